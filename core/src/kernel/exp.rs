@@ -1,0 +1,100 @@
+//! The exponential, and the softmax and logistic function that are made of it.
+
+use core::f32::consts::LOG2_E;
+
+use super::{Isa, Job, Portable, Simd};
+
+/// Arguments are held within this of zero, which keeps results and their products normal.
+const RANGE: f32 = 60.0;
+
+/// `e^x` for `x` within [`RANGE`], to 3e-7 relative.
+#[inline(always)]
+fn exp_lanes<S: Simd>(s: S, x: S::V) -> S::V {
+    // Adding 1.5 * 2^23 rounds to an integer and leaves it, with the exponent bias, in the low bits.
+    const ROUNDER: f32 = 12_582_912.0 + 127.0;
+    // ln 2 in two parts, the first short enough to be multiplied exactly.
+    const LN_2_HIGH: f32 = 355.0 / 512.0;
+    const LN_2_LOW: f32 = -2.121_944_4e-4;
+    let rounded = s.mul_add(x, s.splat(LOG2_E), s.splat(ROUNDER));
+    let twos = s.sub(rounded, s.splat(ROUNDER));
+    let rest = s.mul_add(twos, s.splat(-LN_2_LOW), s.mul_add(twos, s.splat(-LN_2_HIGH), x));
+    let mut series = s.splat(1.0 / 720.0);
+    for coefficient in [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0] {
+        series = s.mul_add(series, rest, s.splat(coefficient));
+    }
+    s.mul(series, s.low_bits_to_exponent(rounded))
+}
+
+#[inline(always)]
+fn clamped<S: Simd>(s: S, x: S::V) -> S::V {
+    s.min(s.max(x, s.splat(-RANGE)), s.splat(RANGE))
+}
+
+/// `e^x`, with `x` held within [`RANGE`].
+pub(crate) fn exp(x: f32) -> f32 {
+    exp_lanes(Portable, clamped(Portable, x))
+}
+
+/// The step of negative sampling for one pair of words: `rate * (label - σ(logit))`.
+#[inline(always)]
+pub fn logistic_gradient<S: Simd>(s: S, logit: S::V, label: S::V, rate: S::V) -> S::V {
+    let odds_against = exp_lanes(s, clamped(s, s.sub(s.splat(0.0), logit)));
+    s.mul(rate, s.sub(label, s.div(s.splat(1.0), s.add(s.splat(1.0), odds_against))))
+}
+
+/// Sums over a run of logits `x`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Exponentials {
+    /// What was taken from every logit: at least the largest of them.
+    pub shift: f32,
+    /// `Σ e^(x - shift)`.
+    pub mass: f32,
+    /// `Σ (x - shift) e^(x - shift)`.
+    pub energy: f32,
+}
+
+/// Replaces each logit `x` with `e^(x - shift)`, for a shift of at least `floor`.
+pub(crate) fn exponentiate(logits: &mut [f32], floor: f32) -> Exponentials {
+    Isa::best().run(Exponentiate { logits, floor })
+}
+
+/// Replaces logits with their softmax.
+pub fn softmax(logits: &mut [f32]) {
+    let scale = exponentiate(logits, f32::MIN).mass.recip();
+    logits.iter_mut().for_each(|weight| *weight *= scale);
+}
+
+pub(super) struct Exponentiate<'a> {
+    pub logits: &'a mut [f32],
+    pub floor: f32,
+}
+
+impl Job for Exponentiate<'_> {
+    type Output = Exponentials;
+
+    #[inline(always)]
+    fn run<S: Simd>(self, s: S) -> Exponentials {
+        let (whole, tail) = self.logits.split_at_mut(self.logits.len() / S::LANES * S::LANES);
+        let mut largest = s.max(s.splat(self.floor), s.read_or(tail, f32::MIN));
+        for lanes in whole.chunks_exact(S::LANES) {
+            largest = s.max(largest, s.read(lanes));
+        }
+        let shift = s.largest(largest);
+        let mut sums = [s.splat(0.0); 2];
+        for lanes in whole.chunks_exact_mut(S::LANES) {
+            exponentiate_lanes(s, lanes, shift, &mut sums);
+        }
+        if !tail.is_empty() {
+            exponentiate_lanes(s, tail, shift, &mut sums);
+        }
+        Exponentials { shift, mass: s.sum(sums[0]), energy: s.sum(sums[1]) }
+    }
+}
+
+#[inline(always)]
+fn exponentiate_lanes<S: Simd>(s: S, lanes: &mut [f32], shift: f32, sums: &mut [S::V; 2]) {
+    let shifted = s.max(s.sub(s.read_or(lanes, f32::MIN), s.splat(shift)), s.splat(-RANGE));
+    let weights = exp_lanes(s, shifted);
+    *sums = [s.add(sums[0], weights), s.mul_add(weights, shifted, sums[1])];
+    s.write(lanes, weights);
+}

@@ -1,0 +1,132 @@
+//! Every loop over a row or a table: written once against [`Simd`], dispatched in one place.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod codec;
+mod exp;
+mod integer;
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+mod neon;
+mod portable;
+mod queries;
+mod rows;
+mod simd;
+mod slices;
+#[cfg(test)]
+mod tests;
+mod tile;
+
+pub(crate) use codec::{I4_MIDDLE, scale_of};
+pub(crate) use exp::{exp, exponentiate};
+pub use exp::{logistic_gradient, softmax};
+pub use portable::Portable;
+pub use queries::{Arithmetic, Queries};
+pub(crate) use rows::add_rows;
+pub use simd::Simd;
+pub(crate) use slices::scaled_difference;
+pub use slices::{add_scaled, dot, normalise};
+
+/// How many rows a scan scores at a time. Chips trade speed for less scratch.
+pub const BLOCK_ROWS: usize = if WIDE_TARGET { 256 } else { 16 };
+
+const WIDE_TARGET: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
+
+/// Work that can run on any instruction set.
+pub trait Job {
+    /// What the work yields.
+    type Output;
+
+    /// Does the work. Mark it `#[inline(always)]`, or it is compiled without the wide registers.
+    fn run<S: Simd>(self, simd: S) -> Self::Output;
+}
+
+/// An instruction set that this CPU is known to have.
+#[derive(Clone, Copy, Debug)]
+pub enum Isa {
+    /// AVX-512 F, with AVX2, FMA and F16C.
+    #[cfg(target_arch = "x86_64")]
+    Avx512(avx512::Avx512),
+    /// AVX2 with FMA and F16C.
+    #[cfg(target_arch = "x86_64")]
+    Avx2(avx2::Avx2),
+    /// NEON.
+    #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+    Neon(neon::Neon),
+    /// One value at a time.
+    Portable,
+}
+
+/// Whether the CPU has every named x86 feature. Without `std`, only the build's flags can say.
+#[cfg(target_arch = "x86_64")]
+macro_rules! cpu_has {
+    ($($feature:tt),+) => {{
+        #[cfg(any(feature = "std", test))]
+        let found = $(std::arch::is_x86_feature_detected!($feature))&&+;
+        #[cfg(not(any(feature = "std", test)))]
+        let found = cfg!(all($(target_feature = $feature),+));
+        found
+    }};
+}
+#[cfg(target_arch = "x86_64")]
+use cpu_has;
+
+impl Isa {
+    /// Every instruction set of this CPU, widest first.
+    #[inline]
+    pub fn available() -> impl Iterator<Item = Self> {
+        [
+            #[cfg(target_arch = "x86_64")]
+            avx512::Avx512::detect().map(Self::Avx512),
+            #[cfg(target_arch = "x86_64")]
+            avx2::Avx2::detect().map(Self::Avx2),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            Some(Self::Neon(neon::Neon)),
+            Some(Self::Portable),
+        ]
+        .into_iter()
+        .flatten()
+    }
+
+    /// The widest instruction set of this CPU.
+    #[inline]
+    pub fn best() -> Self {
+        #[cfg(feature = "std")]
+        {
+            static BEST: std::sync::OnceLock<Isa> = std::sync::OnceLock::new();
+            *BEST.get_or_init(|| Self::available().next().unwrap_or(Self::Portable))
+        }
+        #[cfg(not(feature = "std"))]
+        Self::available().next().unwrap_or(Self::Portable)
+    }
+
+    /// The name that reports show.
+    pub fn name(self) -> &'static str {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => "avx512",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => "avx2",
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            Self::Neon(_) => "neon",
+            Self::Portable => "portable",
+        }
+    }
+
+    /// Runs `job` with this instruction set.
+    #[inline]
+    pub fn run<J: Job>(self, job: J) -> J::Output {
+        match self {
+            // SAFETY: the token exists only where its features were detected.
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(simd) => unsafe { simd.run(job) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(simd) => unsafe { simd.run(job) },
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            Self::Neon(simd) => job.run(simd),
+            Self::Portable => job.run(Portable),
+        }
+    }
+}

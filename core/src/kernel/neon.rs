@@ -1,0 +1,59 @@
+use core::arch::aarch64::*;
+use core::arch::asm;
+
+use super::simd::intrinsics;
+use super::{I4_MIDDLE, Simd};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Neon;
+
+type V = float32x4_t;
+
+impl Simd for Neon {
+    type V = V;
+    const LANES: usize = 4;
+    const TILE_COLUMNS: usize = 10;
+
+    intrinsics! {
+        fn splat(value: f32) -> V { vdupq_n_f32(value) }
+        fn add(a: V, b: V) -> V { vaddq_f32(a, b) }
+        fn sub(a: V, b: V) -> V { vsubq_f32(a, b) }
+        fn mul(a: V, b: V) -> V { vmulq_f32(a, b) }
+        fn div(a: V, b: V) -> V { vdivq_f32(a, b) }
+        fn mul_add(a: V, b: V, c: V) -> V { vfmaq_f32(c, a, b) }
+        fn max(a: V, b: V) -> V { vmaxq_f32(a, b) }
+        fn min(a: V, b: V) -> V { vminq_f32(a, b) }
+        fn sum(a: V) -> f32 { vaddvq_f32(a) }
+        fn largest(a: V) -> f32 { vmaxvq_f32(a) }
+        fn low_bits_to_exponent(a: V) -> V {
+            vreinterpretq_f32_u32(vshlq_n_u32::<23>(vreinterpretq_u32_f32(a)))
+        }
+        fn zip(a: V, b: V) -> (V, V) { (vzip1q_f32(a, b), vzip2q_f32(a, b)) }
+    }
+
+    intrinsics! {
+        unsafe:
+        fn load(from: *const f32) -> V { vld1q_f32(from) }
+        fn store(to: *mut f32, a: V) -> () { vst1q_f32(to, a) }
+        fn load_f16(from: *const u16) -> V {
+            // The intrinsic for this is newer than the oldest supported compiler.
+            let wide: V;
+            asm!(
+                "fcvtl {0:v}.4s, {1:v}.4h",
+                lateout(vreg) wide,
+                in(vreg) vld1_u16(from),
+                options(pure, nomem, nostack)
+            );
+            wide
+        }
+        fn load_i8(from: *const i8) -> V {
+            let bytes = vreinterpret_s8_u32(vdup_n_u32(from.cast::<u32>().read_unaligned()));
+            vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(bytes))))
+        }
+        fn load_i4(row: *const u8, at: usize) -> V {
+            let word = vdupq_n_u32(row.add(at / 2).cast::<u16>().read_unaligned().into());
+            let shifted = vshlq_u32(word, vld1q_s32([0, -4, -8, -12].as_ptr()));
+            vsubq_f32(vcvtq_f32_u32(vandq_u32(shifted, vdupq_n_u32(15))), vdupq_n_f32(I4_MIDDLE))
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Vectors laid out for a scan over a table.
+
+use super::rows::RowDots;
+use super::tile::TileDots;
+use super::{BLOCK_ROWS, Isa, integer};
+use crate::{Error, Table};
+
+/// How a scan multiplies an i8 or four-bit table. Other encodings always use floats.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Arithmetic {
+    /// In `f32`.
+    #[default]
+    Float,
+    /// The query is rounded to 16 bits and multiplied in integers: the cheaper way on a chip.
+    Integer,
+}
+
+/// Vectors that are scored together against one table.
+pub struct Queries<'a> {
+    table: Table<'a>,
+    count: usize,
+    integer: bool,
+    storage: &'a mut [f32],
+}
+
+impl<'a> Queries<'a> {
+    /// The floats of storage that `count` queries need.
+    pub fn storage_len(table: &Table<'_>, count: usize, arithmetic: Arithmetic) -> usize {
+        let each =
+            if in_integers(table, arithmetic) { integer_len(table) } else { table.dimensions() };
+        count.saturating_mul(each)
+    }
+
+    /// Takes room for `count` queries from the front of `scratch`.
+    pub fn new<'s: 'a>(
+        table: Table<'a>,
+        count: usize,
+        arithmetic: Arithmetic,
+        scratch: &mut &'s mut [f32],
+    ) -> Result<Self, Error> {
+        let length = Self::storage_len(&table, count, arithmetic);
+        let storage = scratch.split_off_mut(..length).ok_or(Error::Scratch)?;
+        Ok(Self { table, count, integer: in_integers(&table, arithmetic), storage })
+    }
+
+    /// Makes `vector` the query at `index`.
+    pub fn set(&mut self, index: usize, vector: &[f32]) {
+        if self.integer {
+            let query = self.storage.chunks_exact_mut(integer_len(&self.table)).nth(index);
+            if let Some([unit, levels @ ..]) = query {
+                *unit = integer::quantise(vector, bytemuck::cast_slice_mut(levels));
+            }
+        } else if index < self.count {
+            let places = self.storage.iter_mut().skip(index).step_by(self.count);
+            places.zip(vector).for_each(|(place, value)| *place = *value);
+        }
+    }
+
+    /// Scores the block of rows from `first`, and returns how many rows it has.
+    ///
+    /// Query `q` against row `first + i` lands in `scores[q * BLOCK_ROWS + i]`.
+    pub fn score(&self, first: usize, scores: &mut [f32]) -> usize {
+        self.score_with(Isa::best(), first, scores)
+    }
+
+    pub(super) fn score_with(&self, isa: Isa, first: usize, scores: &mut [f32]) -> usize {
+        let (table, count) = (&self.table, self.count);
+        if self.integer {
+            let queries = self.storage.chunks_exact(integer_len(table));
+            for (query, scores) in queries.zip(scores.chunks_mut(BLOCK_ROWS)) {
+                if let [unit, levels @ ..] = query {
+                    integer::dots(table, first, bytemuck::cast_slice(levels), *unit, scores);
+                }
+            }
+        } else if count == 1 {
+            let length = scores.len().min(BLOCK_ROWS);
+            isa.run(RowDots { table, first, query: self.storage, scores: &mut scores[..length] });
+        } else {
+            isa.run(TileDots { table, first, queries: self.storage, count, scores });
+        }
+        table.rows().saturating_sub(first).min(BLOCK_ROWS)
+    }
+}
+
+fn in_integers(table: &Table<'_>, arithmetic: Arithmetic) -> bool {
+    arithmetic == Arithmetic::Integer && table.encoding().is_scaled()
+}
+
+/// An integer query is its unit, then 16-bit levels padded to a multiple of eight.
+fn integer_len(table: &Table<'_>) -> usize {
+    1 + table.dimensions().next_multiple_of(8) / 2
+}

@@ -1,0 +1,129 @@
+//! Kernels between a table's rows and one vector.
+
+use super::codec::{Codec, with_codec};
+use super::{Isa, Job, Simd};
+use crate::Table;
+
+/// Rows that share each load of the vector.
+const GROUP: usize = 4;
+
+/// How far ahead a scan asks for memory, in bytes.
+const PREFETCH_DISTANCE: usize = 4096;
+
+/// `sum += Σ weights[i] * table[first + i]`. Rows past the table's end count as zero.
+pub(crate) fn add_rows(table: &Table<'_>, first: usize, weights: &[f32], sum: &mut [f32]) {
+    Isa::best().run(AddRows { table, first, weights, sum });
+}
+
+/// `scores[i] = table[first + i] · query`, for the rows that the table has.
+pub(super) struct RowDots<'a> {
+    pub table: &'a Table<'a>,
+    pub first: usize,
+    pub query: &'a [f32],
+    pub scores: &'a mut [f32],
+}
+
+impl Job for RowDots<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd>(self, s: S) {
+        with_codec!(self.table.encoding(), C => self.scan::<S, C>(s));
+    }
+}
+
+impl RowDots<'_> {
+    #[inline(always)]
+    fn scan<S: Simd, C: Codec>(self, s: S) {
+        let Self { table, first, query, scores } = self;
+        let query = &query[..query.len().min(table.dimensions())];
+        let count = scores.len().min(table.rows().saturating_sub(first));
+        let whole = query.len() / S::LANES * S::LANES;
+        // Zeros in the tail cancel whatever a load takes from past the row's end.
+        let tail = s.read(&query[whole..]);
+        for (group, scores) in scores[..count].chunks_mut(GROUP).enumerate() {
+            let top = first + group * GROUP;
+            let mut rows = [table.row_start(top); GROUP];
+            for (offset, row) in rows.iter_mut().enumerate().take(scores.len()) {
+                *row = table.row_start(top + offset);
+            }
+            if S::LANES > 1 {
+                for line in (0..GROUP * table.stride()).step_by(64) {
+                    s.prefetch(rows[0].wrapping_add(PREFETCH_DISTANCE + line));
+                }
+            }
+            let mut sums = [s.splat(0.0); GROUP];
+            for step in 0..whole / S::LANES {
+                let at = step * S::LANES;
+                for (sum, row) in sums.iter_mut().zip(rows) {
+                    // SAFETY: the row is in the table, and a register from `at` in the query.
+                    *sum = unsafe {
+                        s.mul_add(C::load(s, row, at), s.load(query.as_ptr().add(at)), *sum)
+                    };
+                }
+            }
+            if whole < query.len() {
+                for (sum, row) in sums.iter_mut().zip(rows) {
+                    // SAFETY: the row is in the table, and `whole` below its dimensions.
+                    *sum = s.mul_add(unsafe { C::load(s, row, whole) }, tail, *sum);
+                }
+            }
+            for (offset, sum) in sums.into_iter().enumerate() {
+                if let Some(score) = scores.get_mut(offset) {
+                    *score = s.sum(sum) * table.scale(top + offset);
+                }
+            }
+        }
+    }
+}
+
+pub(super) struct AddRows<'a> {
+    pub table: &'a Table<'a>,
+    pub first: usize,
+    pub weights: &'a [f32],
+    pub sum: &'a mut [f32],
+}
+
+impl Job for AddRows<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd>(self, s: S) {
+        let Self { table, first, weights, sum } = self;
+        let weights = &weights[..weights.len().min(table.rows().saturating_sub(first))];
+        let (groups, singles) = weights.as_chunks::<GROUP>();
+        with_codec!(table.encoding(), C => {
+            for (index, group) in groups.iter().enumerate() {
+                add_group::<S, C, GROUP>(s, table, first + index * GROUP, group, sum);
+            }
+            for (index, &weight) in singles.iter().enumerate() {
+                add_group::<S, C, 1>(s, table, first + groups.len() * GROUP + index, &[weight], sum);
+            }
+        });
+    }
+}
+
+/// Adds rows `top..top + N`, which the table must have.
+#[inline(always)]
+fn add_group<S: Simd, C: Codec, const N: usize>(
+    s: S,
+    table: &Table<'_>,
+    top: usize,
+    weights: &[f32; N],
+    sum: &mut [f32],
+) {
+    let mut rows = [(table.row_start(top), s.splat(0.0)); N];
+    for (offset, row) in rows.iter_mut().enumerate() {
+        *row =
+            (table.row_start(top + offset), s.splat(weights[offset] * table.scale(top + offset)));
+    }
+    let length = sum.len().min(table.dimensions());
+    for (step, lanes) in sum[..length].chunks_mut(S::LANES).enumerate() {
+        let mut total = s.read(lanes);
+        for (row, weight) in rows {
+            // SAFETY: the row is in the table, and the position below its dimensions.
+            total = s.mul_add(unsafe { C::load(s, row, step * S::LANES) }, weight, total);
+        }
+        s.write(lanes, total);
+    }
+}

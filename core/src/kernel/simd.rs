@@ -1,0 +1,122 @@
+//! The few vector operations that the kernels are written in.
+
+/// The most lanes of any instruction set.
+pub(super) const MAX_LANES: usize = 16;
+
+/// A token that proves the CPU has an instruction set, and offers its operations.
+pub trait Simd: Copy {
+    /// A register of `LANES` floats.
+    type V: Copy;
+    /// Floats in a register: a power of two.
+    const LANES: usize;
+    /// How many columns of a two-register tile fit in the register file.
+    const TILE_COLUMNS: usize;
+
+    /// `value` in every lane.
+    fn splat(self, value: f32) -> Self::V;
+    /// `a + b`.
+    fn add(self, a: Self::V, b: Self::V) -> Self::V;
+    /// `a - b`.
+    fn sub(self, a: Self::V, b: Self::V) -> Self::V;
+    /// `a * b`.
+    fn mul(self, a: Self::V, b: Self::V) -> Self::V;
+    /// `a / b`.
+    fn div(self, a: Self::V, b: Self::V) -> Self::V;
+    /// `a * b + c`.
+    fn mul_add(self, a: Self::V, b: Self::V, c: Self::V) -> Self::V;
+    /// The larger of each pair of lanes.
+    fn max(self, a: Self::V, b: Self::V) -> Self::V;
+    /// The smaller of each pair of lanes.
+    fn min(self, a: Self::V, b: Self::V) -> Self::V;
+    /// The sum of the lanes.
+    fn sum(self, a: Self::V) -> f32;
+    /// The largest lane.
+    fn largest(self, a: Self::V) -> f32;
+    /// Moves each lane's low bits into its exponent field.
+    fn low_bits_to_exponent(self, a: Self::V) -> Self::V;
+    /// Interleaves `a` and `b`: their first halves, then their second halves.
+    fn zip(self, a: Self::V, b: Self::V) -> (Self::V, Self::V);
+
+    /// Loads `LANES` floats.
+    ///
+    /// # Safety
+    /// They must be readable.
+    unsafe fn load(self, from: *const f32) -> Self::V;
+    /// Stores `LANES` floats.
+    ///
+    /// # Safety
+    /// They must be writable.
+    unsafe fn store(self, to: *mut f32, a: Self::V);
+    /// Loads `LANES` half-precision floats.
+    ///
+    /// # Safety
+    /// They must be readable.
+    unsafe fn load_f16(self, from: *const u16) -> Self::V;
+    /// Loads `LANES` signed bytes.
+    ///
+    /// # Safety
+    /// They must be readable.
+    unsafe fn load_i8(self, from: *const i8) -> Self::V;
+    /// Loads the `LANES` four-bit levels from element `at` of `row`, centred on zero.
+    ///
+    /// # Safety
+    /// Their bytes must be readable, and `at` a multiple of `LANES`.
+    unsafe fn load_i4(self, row: *const u8, at: usize) -> Self::V;
+
+    /// Asks for the cache line at `address`, which need not be valid.
+    #[inline(always)]
+    fn prefetch(self, _address: *const u8) {}
+
+    /// Loads the first `LANES` of `values`, with `fill` in the lanes past their end.
+    #[inline(always)]
+    fn read_or(self, values: &[f32], fill: f32) -> Self::V {
+        if values.len() >= Self::LANES {
+            // SAFETY: the slice holds a whole register.
+            return unsafe { self.load(values.as_ptr()) };
+        }
+        let mut lanes = [fill; MAX_LANES];
+        lanes[..values.len()].copy_from_slice(values);
+        // SAFETY: the array holds a whole register.
+        unsafe { self.load(lanes.as_ptr()) }
+    }
+
+    /// Loads the first `LANES` of `values`, with zero in the lanes past their end.
+    #[inline(always)]
+    fn read(self, values: &[f32]) -> Self::V {
+        self.read_or(values, 0.0)
+    }
+
+    /// Stores as many lanes as `values` has room for.
+    #[inline(always)]
+    fn write(self, values: &mut [f32], a: Self::V) {
+        if values.len() >= Self::LANES {
+            // SAFETY: the slice holds a whole register.
+            return unsafe { self.store(values.as_mut_ptr(), a) };
+        }
+        let mut lanes = [0.0; MAX_LANES];
+        // SAFETY: the array holds a whole register.
+        unsafe { self.store(lanes.as_mut_ptr(), a) };
+        values.copy_from_slice(&lanes[..values.len()]);
+    }
+}
+
+/// Implements [`Simd`] methods that are each one expression of intrinsics.
+#[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon")))]
+macro_rules! intrinsics {
+    (unsafe: $(fn $name:ident($($arg:ident: $kind:ty),*) -> $out:ty $body:block)*) => {$(
+        #[inline(always)]
+        unsafe fn $name(self, $($arg: $kind),*) -> $out {
+            // SAFETY: `self` proves the instruction set, and the caller vouches for the memory.
+            unsafe { $body }
+        }
+    )*};
+    ($(fn $name:ident($($arg:ident: $kind:ty),*) -> $out:ty $body:block)*) => {$(
+        #[inline(always)]
+        fn $name(self, $($arg: $kind),*) -> $out {
+            // SAFETY: `self` proves the instruction set, and any access is masked to its slice.
+            unsafe { $body }
+        }
+    )*};
+}
+#[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon")))]
+pub(super) use intrinsics;

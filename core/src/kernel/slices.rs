@@ -1,0 +1,74 @@
+//! Kernels over plain `f32` slices. Where lengths differ, the shorter one counts.
+
+use super::{Isa, Job, Simd};
+
+/// The dot product of `a` and `b`.
+pub fn dot(a: &[f32], b: &[f32]) -> f32 {
+    Isa::best().run(Dot(a, b))
+}
+
+/// `sum += weight * values`.
+pub fn add_scaled(sum: &mut [f32], weight: f32, values: &[f32]) {
+    Isa::best().run(Blend { target: sum, own: 1.0, weight, values });
+}
+
+/// `part = (whole - part) * scale`.
+pub(crate) fn scaled_difference(whole: &[f32], part: &mut [f32], scale: f32) {
+    Isa::best().run(Blend { target: part, own: -scale, weight: scale, values: whole });
+}
+
+/// Scales `vector` to unit length and returns the length it had. A zero vector stays zero.
+pub fn normalise(vector: &mut [f32]) -> f32 {
+    let length = libm::sqrtf(dot(vector, vector));
+    if length > 0.0 {
+        let scale = length.recip();
+        vector.iter_mut().for_each(|value| *value *= scale);
+    }
+    length
+}
+
+pub(super) struct Dot<'a>(pub &'a [f32], pub &'a [f32]);
+
+impl Job for Dot<'_> {
+    type Output = f32;
+
+    #[inline(always)]
+    fn run<S: Simd>(self, s: S) -> f32 {
+        let length = self.0.len().min(self.1.len());
+        let mut a = self.0[..length].chunks_exact(4 * S::LANES);
+        let mut b = self.1[..length].chunks_exact(4 * S::LANES);
+        let mut sums = [s.splat(0.0); 4];
+        for (a, b) in a.by_ref().zip(b.by_ref()) {
+            for (index, sum) in sums.iter_mut().enumerate() {
+                let at = index * S::LANES;
+                *sum = s.mul_add(s.read(&a[at..]), s.read(&b[at..]), *sum);
+            }
+        }
+        let done = length - a.remainder().len();
+        let mut sum = s.add(s.add(sums[0], sums[1]), s.add(sums[2], sums[3]));
+        for (a, b) in a.remainder().chunks(S::LANES).zip(self.1[done..length].chunks(S::LANES)) {
+            sum = s.mul_add(s.read(a), s.read(b), sum);
+        }
+        s.sum(sum)
+    }
+}
+
+/// `target = own * target + weight * values`.
+pub(super) struct Blend<'a> {
+    pub target: &'a mut [f32],
+    pub own: f32,
+    pub weight: f32,
+    pub values: &'a [f32],
+}
+
+impl Job for Blend<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd>(self, _: S) {
+        // The compiler vectorises this for the registers that the dispatcher enabled.
+        for (target, value) in self.target.iter_mut().zip(self.values) {
+            *target = self.own * *target + self.weight * value;
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Every kernel, on every instruction set of this CPU, against plain `f64` arithmetic.
+
+use std::vec;
+use std::vec::Vec;
+
+use super::exp::Exponentiate;
+use super::rows::AddRows;
+use super::slices::{Blend, Dot};
+use super::*;
+use crate::{Encoding, Random, Table};
+
+const DIMENSIONS: [usize; 9] = [1, 3, 8, 17, 48, 100, 113, 200, 301];
+
+fn values(random: &mut Random, count: usize) -> Vec<f32> {
+    (0..count).map(|_| 2.0 * random.unit() - 1.0).collect()
+}
+
+fn plain_dot(a: &[f64], b: &[f32]) -> f64 {
+    a.iter().zip(b).map(|(a, &b)| a * f64::from(b)).sum()
+}
+
+#[track_caller]
+fn assert_near(found: f32, expected: f64, tolerance: f64) {
+    assert!((f64::from(found) - expected).abs() <= tolerance, "{found} is not {expected}");
+}
+
+/// A random table, its source values, and its rows as the format's definition decodes them.
+struct Sample {
+    words: Vec<u32>,
+    length: usize,
+    source: Vec<f32>,
+    rows: Vec<Vec<f64>>,
+}
+
+impl Sample {
+    fn new(random: &mut Random, encoding: Encoding, rows: usize, dimensions: usize) -> Self {
+        let source = values(random, rows * dimensions);
+        let length = encoding.table_bytes(rows, dimensions) as usize;
+        let mut words = vec![0u32; length.div_ceil(4)];
+        encoding.write_table(
+            &source,
+            dimensions,
+            &mut bytemuck::cast_slice_mut(&mut words)[..length],
+        );
+        let mut sample = Self { words, length, source, rows: Vec::new() };
+        sample.rows = (0..rows).map(|row| decode(&sample.table(), row)).collect();
+        sample
+    }
+
+    fn table(&self) -> Table<'_> {
+        Table::parse(&bytemuck::cast_slice(&self.words)[..self.length]).unwrap()
+    }
+}
+
+fn decode(table: &Table<'_>, row: usize) -> Vec<f64> {
+    let codes = table.row_codes(row);
+    let element = |at: usize| match table.encoding() {
+        Encoding::F32 => f64::from(f32::from_le_bytes(codes[4 * at..][..4].try_into().unwrap())),
+        Encoding::F16 => half::f16::from_le_bytes([codes[2 * at], codes[2 * at + 1]]).to_f64(),
+        Encoding::I8 => f64::from(codes[at] as i8),
+        Encoding::I4 => f64::from(codes[at / 2] >> (at % 2 * 4) & 15) - 7.5,
+    };
+    (0..table.dimensions()).map(|at| element(at) * f64::from(table.scale(row))).collect()
+}
+
+fn for_each_sample(rows: usize, mut check: impl FnMut(&Sample, &mut Random)) {
+    let random = &mut Random::new(1);
+    for &encoding in Encoding::ALL {
+        for dimensions in DIMENSIONS {
+            check(&Sample::new(random, encoding, rows, dimensions), random);
+        }
+    }
+}
+
+#[test]
+fn encodings_keep_values_to_their_precision() {
+    for_each_sample(20, |sample, _| {
+        let tolerance = match sample.table().encoding() {
+            Encoding::F32 => 0.0,
+            Encoding::F16 => 5e-4,
+            Encoding::I8 => 4e-3,
+            Encoding::I4 => 0.2,
+        };
+        for (&source, &decoded) in sample.source.iter().zip(sample.rows.iter().flatten()) {
+            assert_near(source, decoded, tolerance);
+        }
+    });
+}
+
+#[test]
+fn slice_kernels_match_f64() {
+    let random = &mut Random::new(2);
+    for (isa, length) in Isa::available().flat_map(|isa| (0..140).map(move |length| (isa, length)))
+    {
+        let (a, b) = (values(random, length), values(random, length + 2));
+        let wide: Vec<f64> = a.iter().map(|&a| a.into()).collect();
+        assert_near(isa.run(Dot(&a, &b)), plain_dot(&wide, &b), 1e-5);
+        let mut blend = a.clone();
+        isa.run(Blend { target: &mut blend, own: 0.5, weight: -2.0, values: &b });
+        for at in 0..length {
+            assert_near(blend[at], 0.5 * wide[at] - 2.0 * f64::from(b[at]), 1e-6);
+        }
+    }
+}
+
+#[test]
+fn scans_match_f64_for_any_number_of_queries() {
+    let rows = BLOCK_ROWS + 7;
+    for_each_sample(rows, |sample, random| {
+        let table = sample.table();
+        for count in (1..=13).chain([25]) {
+            let vectors: Vec<_> = (0..count).map(|_| values(random, table.dimensions())).collect();
+            for (arithmetic, tolerance) in [(Arithmetic::Float, 3e-5), (Arithmetic::Integer, 6e-4)]
+            {
+                let mut storage = vec![f32::NAN; Queries::storage_len(&table, count, arithmetic)];
+                let mut queries =
+                    Queries::new(table, count, arithmetic, &mut &mut storage[..]).unwrap();
+                vectors.iter().enumerate().for_each(|(index, vector)| queries.set(index, vector));
+                for (isa, first) in Isa::available().flat_map(|isa| [(isa, 0), (isa, BLOCK_ROWS)]) {
+                    let mut scores = vec![f32::NAN; count * BLOCK_ROWS];
+                    let scored = queries.score_with(isa, first, &mut scores);
+                    assert_eq!(scored, (rows - first).min(BLOCK_ROWS));
+                    for (vector, scores) in vectors.iter().zip(scores.chunks(BLOCK_ROWS)) {
+                        for (row, &score) in sample.rows[first..].iter().zip(scores) {
+                            assert_near(score, plain_dot(row, vector), tolerance);
+                        }
+                    }
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn weighted_row_sums_match_f64_and_stop_at_the_table_end() {
+    for_each_sample(12, |sample, random| {
+        let table = sample.table();
+        let (weights, start) = (values(random, 14), values(random, table.dimensions()));
+        for isa in Isa::available() {
+            let mut sum = start.clone();
+            isa.run(AddRows { table: &table, first: 1, weights: &weights, sum: &mut sum });
+            for at in 0..table.dimensions() {
+                let column: Vec<f64> = sample.rows[1..].iter().map(|row| row[at]).collect();
+                assert_near(sum[at], f64::from(start[at]) + plain_dot(&column, &weights), 1e-5);
+            }
+        }
+    });
+}
+
+#[test]
+fn exp_is_accurate_over_its_whole_range() {
+    for step in -60_000..=60_000 {
+        let x = step as f32 / 1000.0;
+        let expected = f64::from(x).exp();
+        assert_near(exp(x), expected, 3e-7 * expected);
+    }
+}
+
+#[test]
+fn exponential_sums_match_f64() {
+    let random = &mut Random::new(3);
+    for (isa, length) in Isa::available().flat_map(|isa| (1..70).map(move |length| (isa, length))) {
+        let logits: Vec<f32> = values(random, length).iter().map(|x| 10.0 * x + 200.0).collect();
+        let mut weights = logits.clone();
+        let sums = isa.run(Exponentiate { logits: &mut weights, floor: f32::MIN });
+        assert_eq!(sums.shift, logits.iter().copied().fold(f32::MIN, f32::max));
+        let shifted: Vec<f64> = logits.iter().map(|x| f64::from(x - sums.shift)).collect();
+        assert_near(sums.mass, shifted.iter().map(|x| x.exp()).sum(), 1e-5);
+        assert_near(sums.energy, shifted.iter().map(|x| x * x.exp()).sum(), 1e-5);
+        weights.iter().zip(shifted).for_each(|(&weight, x)| assert_near(weight, x.exp(), 1e-6));
+    }
+}
+
+#[test]
+fn the_logistic_gradient_matches_f64_even_when_saturated() {
+    for logit in [-1e9, -70.0, -3.0, 0.0, 0.4, 12.0, 1e9] {
+        let expected = 0.5 * (1.0 - 1.0 / (1.0 + f64::from(-logit).exp()));
+        assert_near(logistic_gradient(Portable, logit, 1.0, 0.5), expected, 1e-7);
+    }
+}

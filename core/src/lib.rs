@@ -1,0 +1,50 @@
+//! The mathematics of wug: a vector for a new word from as little as one sentence.
+//!
+//! The crate needs neither `std` nor an allocator. A [`Space`] is read in place from bytes,
+//! [`Tokens`] turns raw text into [`Token`]s, a [`Learner`] turns those into a vector, and
+//! [`Space::nearest`] finds its neighbours. All working memory belongs to the caller.
+#![no_std]
+
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+#[cfg(target_endian = "big")]
+compile_error!("spaces are read in place, and they are little-endian");
+
+mod error;
+mod informativeness;
+mod learn;
+mod lexicon;
+pub mod limits;
+mod neighbours;
+mod random;
+mod space;
+mod table;
+mod text;
+
+#[allow(unsafe_code)]
+mod kernel;
+
+pub use error::Error;
+pub use informativeness::Cwi;
+pub use kernel::Arithmetic;
+pub use learn::{Learner, Method, Options, Sentence, Workspace};
+pub use lexicon::{BoundedOverlay, Lexicon, NoLexicon, OutputRow, Overlay};
+pub use neighbours::{Neighbour, cosine};
+pub use random::Random;
+pub use space::{Casing, Space, TableKind};
+pub use table::{Encoding, Table};
+pub use text::{Token, Tokens};
+
+/// What wug's own crates share. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::informativeness::ExactPass;
+    pub use crate::kernel::{
+        BLOCK_ROWS, Isa, Job, Queries, Simd, add_scaled, dot, logistic_gradient, normalise, softmax,
+    };
+    pub use crate::learn::{SkipGram, decayed_rate, keep_probability, slot_window};
+    pub use crate::neighbours::{Best, scan_cosines};
+    pub use crate::space::{format, negative_weight};
+    pub use crate::text::{Spelling, fold, words};
+}

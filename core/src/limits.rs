@@ -1,0 +1,16 @@
+//! The largest inputs that wug accepts.
+
+/// The longest word or term, in bytes of UTF-8.
+pub const WORD_BYTES: usize = 256;
+
+/// The most words in one sentence.
+pub const SENTENCE_WORDS: usize = 10_000;
+
+/// The most dimensions of a table.
+pub const DIMENSIONS: usize = 8192;
+
+/// The most words in a space.
+pub const SPACE_WORDS: usize = 50_000_000;
+
+/// The most negatives in one skip-gram step.
+pub const NEGATIVES: usize = 32;

@@ -1,0 +1,273 @@
+//! A checked view of a `.wug` file.
+
+mod container;
+pub mod format;
+
+use self::container::Container;
+use self::format::{Meta, Packed, Tag};
+use crate::{Error, Random, Table};
+
+/// How the text of a space's corpus was cased.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Casing {
+    /// Every word is in lower case.
+    Lower,
+    /// Words keep their capitals.
+    Cased,
+}
+
+/// The tables that hold a row for each word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum TableKind {
+    /// The skip-gram input vectors: what is meant by a word's vector.
+    Meaning,
+    /// The skip-gram output vectors, which Nonce2Vec trains against.
+    SkipGramOutput,
+    /// The CBOW input vectors, for informativeness.
+    CbowInput,
+    /// The CBOW output vectors, for informativeness.
+    CbowOutput,
+}
+
+impl TableKind {
+    /// Every kind.
+    pub const ALL: &[Self] =
+        &[Self::Meaning, Self::SkipGramOutput, Self::CbowInput, Self::CbowOutput];
+
+    /// The name that messages show.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Meaning => "meaning",
+            Self::SkipGramOutput => "skip-gram output",
+            Self::CbowInput => "CBOW input",
+            Self::CbowOutput => "CBOW output",
+        }
+    }
+
+    /// The section that holds the table.
+    #[doc(hidden)]
+    pub const fn tag(self) -> Tag {
+        match self {
+            Self::Meaning => *b"SGIN",
+            Self::SkipGramOutput => *b"SGOU",
+            Self::CbowInput => *b"CBIN",
+            Self::CbowOutput => *b"CBOU",
+        }
+    }
+}
+
+/// How often a word of this count is drawn as a negative, relative to others: `count^0.75`.
+pub fn negative_weight(count: u64) -> f64 {
+    libm::pow(count as f64, 0.75)
+}
+
+/// Words by falling frequency, with their counts and tables. A word's position is its row.
+#[derive(Clone, Copy)]
+pub struct Space<'a> {
+    container: Container<'a>,
+    meta: &'a Meta,
+    text: &'a [u8],
+    ends: Packed<'a>,
+    index: Packed<'a>,
+    counts: Packed<'a>,
+    meaning: Table<'a>,
+    inverse_norms: &'a [f32],
+    mean: &'a [f32],
+}
+
+impl<'a> Space<'a> {
+    /// Opens the space that `bytes` start with, reading only its headers.
+    ///
+    /// `bytes` must be aligned to four. Damage inside a section gives wrong answers but no panic;
+    /// [`Space::verify`] finds it.
+    pub fn open(bytes: &'a [u8]) -> Result<Self, Error> {
+        let container = Container::open(bytes)?;
+        let section = |tag| container.section(tag).ok_or(Error::Damaged(tag));
+        let tag = TableKind::Meaning.tag();
+        let meaning = Table::parse(section(tag)?).ok_or(Error::Damaged(tag))?;
+        let packed = |tag, least| {
+            let values = Packed::parse(section(tag)?).filter(|values| values.len() >= least);
+            values.ok_or(Error::Damaged(tag))
+        };
+        let floats = |tag, count| {
+            let values = bytemuck::try_cast_slice::<u8, f32>(section(tag)?).ok();
+            values.filter(|values| values.len() == count).ok_or(Error::Damaged(tag))
+        };
+        let words = meaning.rows();
+        let space = Self {
+            container,
+            meta: bytemuck::try_from_bytes(section(format::META)?)
+                .map_err(|_| Error::Damaged(format::META))?,
+            text: section(format::TEXT)?,
+            ends: packed(format::ENDS, words)?,
+            index: packed(format::INDEX, words)?,
+            counts: packed(format::COUNTS, words)?,
+            meaning,
+            inverse_norms: floats(format::INVERSE_NORMS, words)?,
+            mean: floats(format::MEAN, meaning.dimensions())?,
+        };
+        space.check_optional_tables()?;
+        Ok(space)
+    }
+
+    fn check_optional_tables(&self) -> Result<(), Error> {
+        for &kind in TableKind::ALL {
+            let partner = match kind {
+                TableKind::Meaning | TableKind::SkipGramOutput => Some(self.meaning),
+                TableKind::CbowInput => self.table(TableKind::CbowOutput),
+                TableKind::CbowOutput => self.table(TableKind::CbowInput),
+            };
+            let sound = self.table(kind).zip(partner).is_some_and(|(table, partner)| {
+                table.rows() <= self.words() && table.dimensions() == partner.dimensions()
+            });
+            if !sound && self.section(kind.tag()).is_some() {
+                return Err(Error::Damaged(kind.tag()));
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks every section against its checksum, which reads the whole space.
+    pub fn verify(&self) -> Result<(), Error> {
+        self.container.verify()
+    }
+
+    /// The whole space, as it is stored.
+    pub fn bytes(&self) -> &'a [u8] {
+        self.container.bytes
+    }
+
+    /// The number of words.
+    pub fn words(&self) -> usize {
+        self.meaning.rows()
+    }
+
+    /// The length of a word's vector.
+    pub fn dimensions(&self) -> usize {
+        self.meaning.dimensions()
+    }
+
+    /// The word at `row`, or `""` if there is none.
+    pub fn word(&self, row: u32) -> &'a str {
+        str::from_utf8(self.word_bytes(row as usize)).unwrap_or_default()
+    }
+
+    fn word_bytes(&self, row: usize) -> &'a [u8] {
+        let start = row.checked_sub(1).map_or(0, |before| self.ends.get(before));
+        self.text.get(start as usize..self.ends.get(row) as usize).unwrap_or_default()
+    }
+
+    /// The row of the word with exactly this spelling.
+    pub fn find(&self, word: &str) -> Option<u32> {
+        format::probes(word, self.index.len())
+            .map_while(|slot| (self.index.get(slot) as usize).checked_sub(1))
+            .find(|&row| row < self.words() && self.word_bytes(row) == word.as_bytes())
+            .map(|row| row as u32)
+    }
+
+    /// How often the word at `row` occurs in the corpus.
+    pub fn count(&self, row: u32) -> u64 {
+        self.counts.get(row as usize)
+    }
+
+    /// The share of the corpus that is the word at `row`.
+    pub fn frequency(&self, row: u32) -> f32 {
+        self.count(row) as f32 / self.meta.tokens.max(1) as f32
+    }
+
+    /// The share of the corpus's sentences that hold the word at `row`.
+    pub(crate) fn sentence_share(&self, row: u32) -> f32 {
+        let sentences = self.meta.sentences.max(1) as f32;
+        match self.packed(format::SENTENCES) {
+            Some(counts) => counts.get(row as usize).max(1) as f32 / sentences,
+            None => {
+                // As if occurrences fell at random. This is 1 - e^-x, accurate for small x too.
+                let expected = self.count(row).max(1) as f32 / sentences;
+                let grown = expected * (1.0 + expected * (0.5 + expected / 6.0));
+                grown / (1.0 + grown)
+            }
+        }
+    }
+
+    /// How the corpus was cased.
+    pub fn casing(&self) -> Casing {
+        if self.meta.flags & format::CASED == 0 { Casing::Lower } else { Casing::Cased }
+    }
+
+    /// Identifies the coordinates: a vector means something only under the same fingerprint.
+    pub fn fingerprint(&self) -> u64 {
+        self.meta.fingerprint
+    }
+
+    /// The fingerprint of the space that this one was pruned from.
+    pub fn parent(&self) -> Option<u64> {
+        Some(self.meta.parent).filter(|&parent| parent != 0)
+    }
+
+    /// Every word's vector.
+    pub fn meaning(&self) -> Table<'a> {
+        self.meaning
+    }
+
+    /// The mean of the words' vectors.
+    pub fn mean(&self) -> &'a [f32] {
+        self.mean
+    }
+
+    /// A table, if the space has it.
+    pub fn table(&self, kind: TableKind) -> Option<Table<'a>> {
+        self.tagged_table(kind.tag())
+    }
+
+    pub(crate) fn require(&self, kind: TableKind) -> Result<Table<'a>, Error> {
+        self.table(kind).ok_or(Error::MissingTable(kind))
+    }
+
+    /// Draws a row of the skip-gram output table by [`negative_weight`].
+    pub(crate) fn draw_negative(&self, random: &mut Random) -> Option<u32> {
+        let totals = self.packed(format::DRAWS)?;
+        let (mut low, mut high) = (0, totals.len().checked_sub(1)?);
+        let point = u64::from(random.below(totals.get(high) as u32));
+        while low < high {
+            let middle = low.midpoint(high);
+            if totals.get(middle) > point { high = middle } else { low = middle + 1 }
+        }
+        Some(low as u32)
+    }
+
+    fn packed(&self, tag: Tag) -> Option<Packed<'a>> {
+        Packed::parse(self.section(tag)?)
+    }
+}
+
+/// The file's parts, for wug's own crates.
+#[doc(hidden)]
+impl<'a> Space<'a> {
+    pub fn meta(&self) -> Meta {
+        *self.meta
+    }
+
+    pub fn tags(&self) -> impl Iterator<Item = Tag> + use<'a> {
+        self.container.directory.iter().map(|entry| entry.tag)
+    }
+
+    pub fn section(&self, tag: Tag) -> Option<&'a [u8]> {
+        self.container.section(tag)
+    }
+
+    pub fn tagged_table(&self, tag: Tag) -> Option<Table<'a>> {
+        Table::parse(self.section(tag)?)
+    }
+
+    pub fn inverse_norms(&self) -> &'a [f32] {
+        self.inverse_norms
+    }
+
+    pub fn stored_sentence_count(&self, row: u32) -> Option<u64> {
+        self.packed(format::SENTENCES).map(|counts| counts.get(row as usize))
+    }
+}

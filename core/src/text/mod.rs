@@ -1,0 +1,7 @@
+//! From raw text to the rows of a space.
+
+mod spelling;
+mod tokens;
+
+pub use spelling::{Spelling, fold, words};
+pub use tokens::{Token, Tokens};

@@ -1,0 +1,216 @@
+//! Finds the slot and the known words of a sentence.
+
+use core::ops::Range;
+
+use super::spelling::{Spelling, fold, is_word_char, plain, word_length};
+use crate::{Casing, Lexicon, Space, limits};
+
+const ABSENT: u32 = u32::MAX;
+
+/// One word of a sentence: what it is, and what a learner made of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Token {
+    row: u32,
+    learned: u32,
+    start: u32,
+    end: u32,
+    pub(crate) cwi: f32,
+    pub(crate) weight: f32,
+    slot: bool,
+    pub(crate) stop_word: bool,
+}
+
+impl Default for Token {
+    fn default() -> Self {
+        Self::UNKNOWN
+    }
+}
+
+impl Token {
+    /// A word that neither the space nor the lexicon knows.
+    pub const UNKNOWN: Self = Self {
+        row: ABSENT,
+        learned: ABSENT,
+        start: 0,
+        end: 0,
+        cwi: 0.0,
+        weight: 0.0,
+        slot: false,
+        stop_word: false,
+    };
+
+    /// The place of the word being learned.
+    pub const SLOT: Self = Self { slot: true, ..Self::UNKNOWN };
+
+    /// The space's word at `row`, for callers that tokenise text themselves.
+    pub const fn known(row: u32) -> Self {
+        Self { row, ..Self::UNKNOWN }
+    }
+
+    /// Whether this is the word being learned.
+    pub fn is_slot(&self) -> bool {
+        self.slot
+    }
+
+    /// The space's row of this spelling.
+    pub fn row(&self) -> Option<u32> {
+        Some(self.row).filter(|&row| row != ABSENT)
+    }
+
+    /// The lexicon's entry of this spelling. It takes the place of the space's vector.
+    pub fn learned(&self) -> Option<u32> {
+        Some(self.learned).filter(|&index| index != ABSENT)
+    }
+
+    /// Whether the word has a vector, and so is context.
+    pub fn is_known(&self) -> bool {
+        self.row != ABSENT || self.learned != ABSENT
+    }
+
+    /// The word's bytes in its sentence.
+    pub fn span(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// The word's informativeness, once its sentence has a CI.
+    pub fn cwi(&self) -> f32 {
+        self.cwi
+    }
+
+    /// How much the last learner used the word: its weight in a sum, or its learning rate.
+    pub fn weight(&self) -> f32 {
+        self.weight
+    }
+
+    /// Makes the word one that `additive` and `isf` leave out.
+    pub fn mark_stop_word(&mut self) {
+        self.stop_word = true;
+    }
+
+    /// Forgets the space's row, as if the space lacked the word.
+    pub fn hide(&mut self) {
+        self.row = ABSENT;
+    }
+
+    /// Points the word at a lexicon's entry, so that a sentence need not be read again.
+    #[doc(hidden)]
+    pub fn set_learned(&mut self, index: Option<u32>) {
+        self.learned = index.unwrap_or(ABSENT);
+    }
+
+    /// Records the weight that a learner outside this crate gave the word.
+    #[doc(hidden)]
+    pub fn set_weight(&mut self, weight: f32) {
+        self.weight = weight;
+    }
+}
+
+/// The tokens of one sentence of raw text.
+///
+/// Words are runs of letters and digits in any script. One that holds punctuation, such as
+/// `don't` or `c++`, stays whole if it is known that way. The word being learned, in any case,
+/// and `___` are slots. Accents are taken as they come: a host composes them first.
+pub struct Tokens<'a> {
+    space: &'a Space<'a>,
+    lexicon: &'a dyn Lexicon,
+    term: &'a str,
+    text: &'a str,
+    at: usize,
+    /// Whether no token has come since the last white space.
+    fresh: bool,
+}
+
+impl<'a> Tokens<'a> {
+    /// Reads `text` as context for `term`, which may be several words, or none.
+    pub fn new(
+        space: &'a Space<'a>,
+        lexicon: &'a dyn Lexicon,
+        term: &'a str,
+        text: &'a str,
+    ) -> Self {
+        Self { space, lexicon, term: term.trim(), text, at: 0, fresh: true }
+    }
+
+    fn look_up(&self, word: &str) -> Token {
+        let buffer = &mut Spelling::new();
+        for casing in [self.space.casing(), Casing::Lower] {
+            let Some(word) = fold(word, casing, buffer) else { break };
+            let row = self.space.find(word).unwrap_or(ABSENT);
+            let token =
+                Token { learned: self.lexicon.find(word).unwrap_or(ABSENT), ..Token::known(row) };
+            if token.is_known() || casing == Casing::Lower {
+                return token;
+            }
+        }
+        Token::UNKNOWN
+    }
+
+    /// The known word with punctuation in it that `rest` starts with, and its length.
+    fn punctuated(&self, rest: &str) -> Option<(Token, usize)> {
+        let ends = rest.char_indices().take(limits::WORD_BYTES).find(|(_, c)| c.is_whitespace());
+        let chunk = rest.get(..ends.map_or(rest.len(), |(end, _)| end))?;
+        if chunk.len() > limits::WORD_BYTES {
+            return None;
+        }
+        let bare = chunk.trim_end_matches(|c| ".,;:!?\"')]}…”’»".contains(c));
+        if word_length(bare) == bare.len() || !bare.contains(is_word_char) {
+            return None;
+        }
+        let abbreviation = chunk.get(..bare.len() + 1).filter(|word| word.ends_with('.'));
+        let spellings = abbreviation.into_iter().chain([bare]);
+        spellings.map(|word| (self.look_up(word), word.len())).find(|(token, _)| token.is_known())
+    }
+
+    fn read(&self, rest: &str) -> Option<(Token, usize)> {
+        let blank = rest.bytes().take_while(|&byte| byte == b'_').count();
+        if let Some(length) =
+            Some(blank).filter(|&n| n >= 3).or_else(|| term_length(self.term, rest))
+        {
+            return Some((Token::SLOT, length));
+        }
+        if let Some(found) = self.fresh.then(|| self.punctuated(rest)).flatten() {
+            return Some(found);
+        }
+        let word = rest.get(..word_length(rest)).filter(|word| !word.is_empty())?;
+        Some((self.look_up(word), word.len()))
+    }
+}
+
+impl Iterator for Tokens<'_> {
+    type Item = Token;
+
+    fn next(&mut self) -> Option<Token> {
+        loop {
+            let rest = self.text.get(self.at..)?;
+            let first = rest.chars().next()?;
+            if first.is_whitespace() {
+                self.fresh = true;
+            } else if let Some((token, length)) = self.read(rest) {
+                let start = self.at as u32;
+                self.at += length;
+                self.fresh = false;
+                return Some(Token { start, end: self.at as u32, ..token });
+            }
+            self.at += first.len_utf8();
+        }
+    }
+}
+
+/// The bytes of `term` at the start of `text`, in any case, with spaces and hyphens alike.
+fn term_length(term: &str, text: &str) -> Option<usize> {
+    let is_gap = |c: char| c.is_whitespace() || matches!(plain(c), '-' | '_');
+    let letter = |c: char| if c == 'ς' { Some('σ') } else { plain(c).to_lowercase().next() };
+    let (mut wanted, mut rest) = (term, text);
+    while let Some(expected) = wanted.chars().next() {
+        let found = rest.chars().next()?;
+        if is_gap(expected) && is_gap(found) && wanted.len() < term.len() {
+            (wanted, rest) = (wanted.trim_start_matches(is_gap), rest.trim_start_matches(is_gap));
+        } else if letter(expected) == letter(found) {
+            (wanted, rest) = (wanted.get(expected.len_utf8()..)?, rest.get(found.len_utf8()..)?);
+        } else {
+            return None;
+        }
+    }
+    let runs_on = term.ends_with(is_word_char) && rest.starts_with(is_word_char);
+    (!term.is_empty() && !runs_on).then(|| text.len() - rest.len())
+}
