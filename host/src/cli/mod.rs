@@ -1,0 +1,77 @@
+//! The `wug` command: flags in, library calls, text or JSON out.
+
+mod output;
+mod train;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+
+use self::output::Output;
+use crate::{Error, Result, Space, text};
+
+/// Learns what a new word means from as little as one sentence.
+#[derive(Parser)]
+#[command(name = "wug", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    json: bool,
+    /// Threads to use [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Train a space on a corpus
+    Train(train::Train),
+}
+
+#[derive(Args)]
+struct SpaceArg {
+    /// The space to use [default: the built-in English one]
+    #[arg(long, value_name = "FILE", global = true)]
+    space: Option<PathBuf>,
+}
+
+impl SpaceArg {
+    fn open(&self) -> Result<Space> {
+        self.space.as_ref().map_or_else(Space::built_in, Space::open)
+    }
+}
+
+/// The words of a list file that a flag may name.
+fn word_list(path: Option<&PathBuf>) -> Result<Vec<String>> {
+    path.map_or(Ok(Vec::new()), crate::read_words)
+}
+
+fn run(cli: Cli) -> Result<()> {
+    crate::show_progress(true);
+    if let Some(threads) = cli.threads {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads.into())
+            .build_global()
+            .map_err(Error::request)?;
+    }
+    let output = Output { json: cli.json };
+    match cli.command {
+        Command::Train(command) => command.run(output),
+    }
+}
+
+/// Runs the command that the process's arguments give.
+pub fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            // With standard error closed there is nobody left to tell.
+            let _ = writeln!(std::io::stderr(), "error: {}", text::printable(&error.to_string()));
+            ExitCode::FAILURE
+        }
+    }
+}

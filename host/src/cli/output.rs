@@ -1,0 +1,42 @@
+//! Results on standard output and warnings on standard error.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::{Error, Result, text};
+
+#[derive(Clone, Copy)]
+pub(super) struct Output {
+    pub json: bool,
+}
+
+impl Output {
+    /// Prints `result` as JSON or as the lines that `describe` gives, which may hold users' text.
+    pub fn print<T: Serialize>(
+        self,
+        result: &T,
+        describe: impl FnOnce(&T) -> Vec<String>,
+    ) -> Result<()> {
+        let lines = match self.json {
+            true => vec![serde_json::to_string(result).map_err(Error::request)?],
+            false => describe(result).iter().map(|line| text::printable(line.trim_end())).collect(),
+        };
+        let mut stdout = io::BufWriter::new(io::stdout().lock());
+        match lines
+            .iter()
+            .try_for_each(|line| writeln!(stdout, "{line}"))
+            .and_then(|()| stdout.flush())
+        {
+            // A reader such as `head` has all that it wants.
+            Err(fault) if fault.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            written => written.map_err(Error::io(Path::new("standard output"))),
+        }
+    }
+}
+
+pub(super) fn warn(message: &str) {
+    // With standard error closed there is nobody left to tell.
+    let _ = writeln!(io::stderr(), "warning: {}", text::printable(message));
+}

@@ -1,0 +1,13 @@
+//! The largest inputs that wug accepts.
+
+pub use wug_core::limits::*;
+
+/// The longest line of a word list, a benchmark or a file of text vectors, and the longest stretch
+/// of a corpus without white space, in bytes.
+pub const LINE_BYTES: usize = 1 << 20;
+
+/// The most distinct words that are counted at once. Past it, the rarest so far are forgotten.
+pub const COUNTED_WORDS: usize = 10_000_000;
+
+/// The widest training window, on each side.
+pub const WINDOW: usize = 100;

@@ -1,0 +1,126 @@
+//! Spaces on a host: mapped from a file, built in, or just made.
+
+mod draft;
+mod mapping;
+
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use wug_core::internal::format;
+use wug_core::{Casing, Table};
+
+pub(crate) use self::draft::{Draft, Section, Vocabulary};
+use self::mapping::Mapped;
+use crate::{Error, Result, files, text};
+
+#[repr(C, align(64))]
+struct Aligned<Bytes: ?Sized>(Bytes);
+
+static BUILT_IN: &Aligned<[u8]> = &Aligned(*include_bytes!("../../spaces/english.wug"));
+
+/// A read-only word space. Cloning one is cheap.
+#[derive(Clone)]
+pub struct Space {
+    mapped: Mapped,
+    path: Option<PathBuf>,
+}
+
+impl Space {
+    /// Maps a `.wug` file, reading only its headers. The file must not be edited while it is open.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        if path.is_dir() {
+            return Err(Error::content(path, "this is a folder, not a space"));
+        }
+        let memory =
+            File::open(path).and_then(|file| mapping::map(&file)).map_err(Error::io(path))?;
+        let mapped = Mapped::new(memory).map_err(|cause| Error::content(path, cause))?;
+        Ok(Self { mapped, path: Some(path.into()) })
+    }
+
+    /// The English space that is part of this crate.
+    pub fn built_in() -> Result<Self> {
+        Ok(Self { mapped: Mapped::from_static(&BUILT_IN.0)?, path: None })
+    }
+
+    /// Writes the space, replacing any file at `path` atomically.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        files::replace(path.as_ref(), |file| file.write_all(self.view().bytes()))
+    }
+
+    /// The words and tables.
+    pub fn view(&self) -> &wug_core::Space<'_> {
+        self.mapped.view()
+    }
+
+    /// The file that the space was opened from.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// How the space was made, and whom to credit.
+    pub fn note(&self) -> String {
+        String::from_utf8_lossy(self.view().section(format::NOTE).unwrap_or_default()).into()
+    }
+
+    /// Checks every section against its checksum.
+    pub fn verify(&self) -> Result<()> {
+        self.view().verify().map_err(|cause| self.blame(cause))
+    }
+
+    /// The row of `word`, however its accents are composed: as written, or else in lower case.
+    pub fn find(&self, word: &str) -> Option<u32> {
+        let view = self.view();
+        let find = |casing| view.find(&text::spelled(word, casing)?);
+        view.find(word).or_else(|| find(view.casing())).or_else(|| find(Casing::Lower))
+    }
+
+    /// The vector of `word`.
+    pub fn vector(&self, word: &str) -> Option<Vec<f32>> {
+        Some(self.row_vector(self.find(word)?))
+    }
+
+    pub(crate) fn row_vector(&self, row: u32) -> Vec<f32> {
+        let mut vector = vec![0.0; self.view().dimensions()];
+        self.view().meaning().read(row, &mut vector);
+        vector
+    }
+
+    /// Names this space's file in an error that is about it.
+    pub(crate) fn blame(&self, cause: wug_core::Error) -> Error {
+        use wug_core::Error::{Damaged, MissingTable, NotFitted};
+        match (&self.path, cause) {
+            (Some(path), Damaged(_) | MissingTable(_) | NotFitted(_)) => {
+                Error::content(path, cause)
+            }
+            _ => cause.into(),
+        }
+    }
+
+    /// A copy with these sections added, in place of any with the same tags.
+    pub(crate) fn with_sections(&self, added: Vec<Section<'_>>) -> Result<Self> {
+        let view = self.view();
+        let kept = view.tags().filter(|&tag| added.iter().all(|section| section.tag != tag));
+        let mut sections: Vec<_> =
+            kept.filter_map(|tag| Some(Section::bytes(tag, view.section(tag)?))).collect();
+        sections.extend(added);
+        draft::assemble(&sections)
+    }
+}
+
+impl std::fmt::Debug for Space {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let view = self.view();
+        write!(f, "Space({} words, {} dimensions)", view.words(), view.dimensions())
+    }
+}
+
+/// Every row of a table as `f32`s, end to end.
+pub(crate) fn decoded(table: &Table<'_>) -> Vec<f32> {
+    let mut values = vec![0.0; table.rows() * table.dimensions()];
+    for (row, vector) in (0..).zip(values.chunks_exact_mut(table.dimensions())) {
+        table.add(row, 1.0, vector);
+    }
+    values
+}

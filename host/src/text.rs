@@ -1,0 +1,31 @@
+//! Text on its way in and out.
+
+use std::borrow::Cow;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+use wug_core::Casing;
+use wug_core::internal::{Spelling, fold};
+
+/// `text` with its accents composed (NFC), which is how spaces spell words.
+pub(crate) fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) {
+        text.into()
+    } else {
+        text.nfc().collect::<String>().into()
+    }
+}
+
+/// `word` as a space of this casing spells it, or `None` if it is empty or over the limit.
+pub(crate) fn spelled(word: &str, casing: Casing) -> Option<String> {
+    let word = composed(word.trim());
+    fold(&word, casing, &mut Spelling::new()).filter(|word| !word.is_empty()).map(String::from)
+}
+
+/// `text` with control characters written as escapes, so that a terminal shows it as text.
+pub(crate) fn printable(text: &str) -> String {
+    let steers =
+        |c: char| c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    text.chars()
+        .map(|c| if steers(c) { c.escape_default().to_string() } else { c.into() })
+        .collect()
+}
