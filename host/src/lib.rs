@@ -2,8 +2,14 @@
 
 mod corpus;
 mod error;
+pub mod eval;
 mod files;
+mod info;
+mod learn;
+mod lexicon;
 pub mod limits;
+mod matrix;
+mod near;
 mod progress;
 mod sampler;
 mod space;
@@ -15,6 +21,10 @@ pub mod cli;
 
 pub use error::{Error, Result};
 pub use files::read_words;
+pub use info::{Info, Part};
+pub use learn::{ContextWord, Learned, Learner, SentenceReport};
+pub use lexicon::{Entry, Lexicon};
+pub use near::{Near, Neighbour};
 pub use progress::show_progress;
 pub use space::Space;
 pub use train::{Model, TrainOptions, train};

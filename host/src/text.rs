@@ -6,6 +6,9 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 use wug_core::Casing;
 use wug_core::internal::{Spelling, fold};
 
+use crate::error::require;
+use crate::{Error, Result, limits};
+
 /// `text` with its accents composed (NFC), which is how spaces spell words.
 pub(crate) fn composed(text: &str) -> Cow<'_, str> {
     if text.is_ascii() || is_nfc(text) {
@@ -28,4 +31,17 @@ pub(crate) fn printable(text: &str) -> String {
     text.chars()
         .map(|c| if steers(c) { c.escape_default().to_string() } else { c.into() })
         .collect()
+}
+
+/// A word or term that a user named, spelled for a space of this casing, with single spaces.
+pub(crate) fn checked_word(word: &str, casing: Casing) -> Result<String> {
+    let word = word.split_whitespace().collect::<Vec<_>>().join(" ");
+    require!(!word.is_empty(), "the word is empty");
+    spelled(&word, casing).ok_or_else(|| {
+        let start: String = word.chars().take(20).collect();
+        Error::request(format!(
+            "the word \"{start}…\" is over the limit of {} bytes",
+            limits::WORD_BYTES
+        ))
+    })
 }

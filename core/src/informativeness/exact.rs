@@ -31,6 +31,13 @@ impl<'a> ExactPass<'a> {
         })
     }
 
+    /// The work of a whole pass for a sentence with `words` known words.
+    pub fn multiply_adds(space: &Space<'_>, words: usize) -> usize {
+        Predictor::of(space).map_or(0, |Predictor { output, .. }| {
+            (output.rows() * output.dimensions()).saturating_mul(words)
+        })
+    }
+
     /// Prepares a pass for the known words of `tokens`.
     pub fn new(
         space: &Space<'a>,

@@ -59,6 +59,11 @@ impl Method {
         Self::ALL.iter().copied().find(|method| method.name().eq_ignore_ascii_case(name))
     }
 
+    /// The best method that `space` has the tables for.
+    pub fn default_for(_space: &crate::Space<'_>) -> Self {
+        Self::Bag
+    }
+
     /// Whether the method computes CI and CWI.
     pub const fn uses_cwi(self) -> bool {
         matches!(self, Self::SumCwi | Self::N2vCwiInit | Self::N2vCwiAlpha)

@@ -1,5 +1,10 @@
 //! The `wug` command: flags in, library calls, text or JSON out.
 
+mod eval;
+mod info;
+mod learn;
+mod learning;
+mod near;
 mod output;
 mod train;
 
@@ -28,8 +33,16 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Learn a word from sentences, and show its neighbours
+    Learn(learn::Learn),
+    /// Show a word's neighbours
+    Near(near::Near),
+    /// Describe a space
+    Info(info::Info),
     /// Train a space on a corpus
     Train(train::Train),
+    /// Score a method or a space on a benchmark
+    Eval(eval::Eval),
 }
 
 #[derive(Args)]
@@ -60,6 +73,10 @@ fn run(cli: Cli) -> Result<()> {
     }
     let output = Output { json: cli.json };
     match cli.command {
+        Command::Learn(command) => command.run(output),
+        Command::Near(command) => command.run(output),
+        Command::Info(command) => command.run(output),
+        Command::Eval(command) => command.run(output),
         Command::Train(command) => command.run(output),
     }
 }

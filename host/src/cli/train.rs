@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use super::info::save_and_describe;
 use super::{Output, word_list};
 use crate::{Model, Result, TrainOptions, files};
 
@@ -74,7 +75,6 @@ impl Train {
             credit: self.credit.unwrap_or_default(),
             seed: self.seed,
         };
-        crate::train(&self.corpus, &options)?.save(&self.output)?;
-        output.print(&1, |_| vec![])
+        save_and_describe(&crate::train(&self.corpus, &options)?, &self.output, output)
     }
 }

@@ -55,6 +55,17 @@ pub(crate) struct Vocabulary {
 }
 
 impl Vocabulary {
+    /// Some of a space's words, in rising order of row, with its corpus's totals.
+    pub fn of(space: &Space, rows: impl Iterator<Item = u32> + Clone) -> Self {
+        let view = space.view();
+        Self {
+            words: rows.clone().map(|row| view.word(row).into()).collect(),
+            counts: rows.clone().map(|row| view.count(row)).collect(),
+            sentence_counts: rows.map(|row| view.stored_sentence_count(row)).collect(),
+            meta: view.meta(),
+        }
+    }
+
     /// Slots in the index of so many words: a quarter stay free, so that misses end quickly.
     pub fn index_slots(words: usize) -> usize {
         words + words / 3 + 1

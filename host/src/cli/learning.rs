@@ -1,0 +1,114 @@
+//! The flags that choose a method and its settings.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::{Arithmetic, Cwi, Learner, Method, Options, Result, Space};
+
+pub(super) fn method_parser() -> impl TypedValueParser<Value = Method> {
+    PossibleValuesParser::new(Method::ALL.iter().map(|method| method.name()))
+        .try_map(|name| Method::from_name(&name).ok_or("no such method"))
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum CwiFlag {
+    Exact,
+    Fast,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ArithmeticFlag {
+    Float,
+    Integer,
+}
+
+/// Declares the flags that each override one field of [`Options`].
+macro_rules! hyperparameters {
+    ($($(#[$attribute:meta])* $name:ident: $kind:ty,)*) => {
+        #[derive(clap::Args)]
+        #[command(next_help_heading = "Hyperparameters (the default is the method's paper's)")]
+        struct Hyperparameters {
+            $(
+                $(#[$attribute])*
+                #[arg(long, value_name = "X", allow_negative_numbers = true)]
+                $name: Option<$kind>,
+            )*
+        }
+
+        impl Hyperparameters {
+            fn apply(&self, options: &mut Options) {
+                $(options.$name = self.$name.unwrap_or(options.$name);)*
+            }
+        }
+    };
+}
+
+hyperparameters! {
+    /// The subsampling threshold of sum-random, sum-self and word2vec [0.001]
+    sample: f32,
+    /// The self-information that sum-self asks for [22]
+    self_threshold: f32,
+    /// The CWI that a word needs to be summed [0]
+    cwi_threshold: f32,
+    /// The highest learning rate [1; word2vec 0.025]
+    alpha: f32,
+    /// The lowest learning rate [0.0001]
+    min_alpha: f32,
+    /// How sharply the rate follows CWI [1000]
+    beta: f32,
+    /// How much the rate favours high CWI [1]
+    kappa: f32,
+    /// The steps over which n2v's rate falls by a factor of e [70]
+    lambda: f32,
+    /// Negatives in each step [3; word2vec 5]
+    #[arg(alias = "negative")]
+    negatives: u32,
+    /// Words on each side that steps are taken for [15; word2vec 5]
+    window: u32,
+    /// How much n2v's window shrinks after each sentence [5]
+    window_decay: u32,
+    /// n2v's subsampling threshold, in multiples of the item's tokens [10000]
+    n2v_sample: f32,
+    /// What n2v divides its keep probabilities by after each sentence [1.9]
+    sample_decay: f32,
+    /// Passes of steps over the sentences [1; word2vec 5]
+    epochs: u32,
+}
+
+#[derive(clap::Args)]
+pub(super) struct LearningArgs {
+    /// How to learn [default: wug if the space has it, else bag]
+    #[arg(long, value_name = "M", value_parser = method_parser(), ignore_case = true)]
+    method: Option<Method>,
+    /// Compute CWI exactly, or to first order
+    #[arg(long, value_enum, default_value = "exact")]
+    cwi: CwiFlag,
+    /// Remove the mean vector from the rows that the method sums
+    #[arg(long, alias = "centre")]
+    center: bool,
+    /// Seeds the methods that draw at random
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Scan quantised tables in floats, or in integers as a chip does
+    #[arg(long, value_enum, default_value = "float")]
+    arithmetic: ArithmeticFlag,
+    #[command(flatten)]
+    hyperparameters: Hyperparameters,
+}
+
+impl LearningArgs {
+    pub fn learner(&self, space: &Space) -> Result<Learner> {
+        let mut options =
+            Options::new(self.method.unwrap_or_else(|| Method::default_for(space.view())));
+        options.center = self.center;
+        options.cwi = match self.cwi {
+            CwiFlag::Exact => Cwi::Exact,
+            CwiFlag::Fast => Cwi::Fast,
+        };
+        options.arithmetic = match self.arithmetic {
+            ArithmeticFlag::Float => Arithmetic::Float,
+            ArithmeticFlag::Integer => Arithmetic::Integer,
+        };
+        self.hyperparameters.apply(&mut options);
+        Ok(Learner::new(space, options)?.with_seed(self.seed))
+    }
+}

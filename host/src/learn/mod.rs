@@ -1,0 +1,128 @@
+//! Learns a word from sentences of raw text.
+
+mod context;
+mod informativeness;
+mod report;
+
+use wug_core::{NoLexicon, Options, Random, Token, Workspace};
+
+pub(crate) use self::context::Passage;
+use self::context::as_sentences;
+pub use self::report::{ContextWord, Learned, SentenceReport};
+use crate::error::require;
+use crate::lexicon::ChangedRows;
+use crate::{Entry, Error, Lexicon, Result, Space, text};
+
+/// Learns words in one space by one method.
+#[derive(Clone, Debug)]
+pub struct Learner {
+    space: Space,
+    options: Options,
+    seed: u64,
+}
+
+/// A word's vector, and the output rows that were changed on the way.
+pub(crate) struct Inferred {
+    pub entry: Entry,
+    changed: ChangedRows,
+}
+
+impl Inferred {
+    pub fn store(self, lexicon: &mut Lexicon) {
+        lexicon.amend_overlay(self.changed);
+        lexicon.insert(self.entry);
+    }
+}
+
+impl Learner {
+    /// Checks the options, and that the space has what their method needs.
+    pub fn new(space: &Space, options: Options) -> Result<Self> {
+        wug_core::Learner::new(space.view(), &NoLexicon, options)
+            .map_err(|cause| space.blame(cause))?;
+        Ok(Self { space: space.clone(), options, seed: 0 })
+    }
+
+    /// Seeds the methods that draw at random. The seed starts as zero.
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// The space that words are learned in.
+    pub fn space(&self) -> &Space {
+        &self.space
+    }
+
+    /// The method and its settings.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// Learns `word` from sentences that each hold it, or `___` in its place.
+    ///
+    /// If the space knows the word, that row is hidden and the word is learned afresh.
+    pub fn learn(&self, word: &str, sentences: &[impl AsRef<str>]) -> Result<Learned> {
+        self.learn_into(&mut Lexicon::new(&self.space), word, sentences)
+    }
+
+    /// As [`Learner::learn`], with the words of `lexicon` as context, and adds the word to it.
+    pub fn learn_into(
+        &self,
+        lexicon: &mut Lexicon,
+        word: &str,
+        sentences: &[impl AsRef<str>],
+    ) -> Result<Learned> {
+        lexicon.check(&self.space)?;
+        let word = text::checked_word(word, self.space.view().casing())?;
+        require!(!sentences.is_empty(), "give at least one sentence");
+        let read = |(number, sentence): (usize, &str)| {
+            let passage = Passage::new(&self.space, lexicon, &word, sentence)
+                .map_err(|cause| Error::request(format!("sentence {number}: {cause}")))?;
+            require!(
+                passage.has_slot(),
+                "sentence {number} does not hold \"{word}\": write it just so, or ___ in its place"
+            );
+            Ok(passage)
+        };
+        let mut passages =
+            (1..).zip(sentences.iter().map(AsRef::as_ref)).map(read).collect::<Result<Vec<_>>>()?;
+        require!(
+            passages.iter().flat_map(|passage| &passage.tokens).any(Token::is_known),
+            "there is no known word beside \"{word}\" to learn from: say more about it, \
+             in the language of the space"
+        );
+        let inferred = self.infer(&word, &mut passages, lexicon, &mut Random::new(self.seed))?;
+        let learned = Learned::new(&inferred.entry, &self.space, lexicon, &passages);
+        inferred.store(lexicon);
+        Ok(learned)
+    }
+
+    /// A generator for one item of a run, the same whichever thread takes the item.
+    pub(crate) fn random(&self, item: u64) -> Random {
+        Random::stream(self.seed, item)
+    }
+
+    /// Learns from sentences that have been read. Their CI and CWI are kept, and not computed again.
+    pub(crate) fn infer(
+        &self,
+        word: &str,
+        passages: &mut [Passage],
+        lexicon: &Lexicon,
+        random: &mut Random,
+    ) -> Result<Inferred> {
+        let Self { space, options, .. } = self;
+        if options.method.uses_cwi() {
+            passages
+                .iter_mut()
+                .try_for_each(|passage| informativeness::measure(space, options, passage))?;
+        }
+        let learner = wug_core::Learner::new(space.view(), lexicon, *options)?;
+        let (mut scratch, mut overlay) =
+            (vec![0.0; learner.scratch_len(0)], lexicon.draft_overlay());
+        let mut vector = vec![0.0; space.view().dimensions()];
+        let workspace = &mut Workspace::new(&mut overlay, random, &mut scratch);
+        as_sentences(passages, |sentences| learner.learn(sentences, workspace, &mut vector))?;
+        let entry = Entry::new(word.into(), options.method, passages.len() as u64, vector);
+        Ok(Inferred { entry, changed: overlay.changed })
+    }
+}

@@ -1,0 +1,92 @@
+//! What learning a word yields.
+
+use serde::{Serialize, Serializer};
+use wug_core::Method;
+
+use super::Passage;
+use crate::{Entry, Lexicon, Space};
+
+/// A learned word, and how each sentence was used.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Learned {
+    /// The word, cased as the space's words are.
+    pub word: String,
+    /// The method.
+    #[serde(serialize_with = "method_name")]
+    pub method: Method,
+    /// The word's vector.
+    pub vector: Vec<f32>,
+    /// From 0 to 1, for the methods that give one.
+    pub confidence: Option<f32>,
+    /// The sentences, in the order given.
+    pub sentences: Vec<SentenceReport>,
+}
+
+/// How one sentence was used.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SentenceReport {
+    /// Its context informativeness, if that was computed.
+    pub ci: Option<f32>,
+    /// Its known words, in order.
+    pub context: Vec<ContextWord>,
+    /// Its words that neither the space nor the lexicon knows.
+    pub unknown: Vec<String>,
+}
+
+/// How one word of context was used.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ContextWord {
+    /// The word, as the space or the lexicon spells it.
+    pub word: String,
+    /// Its informativeness, if that was computed.
+    pub cwi: Option<f32>,
+    /// Its weight in the method's sum, or its learning rate.
+    pub weight: f32,
+}
+
+/// Writes a method as the command line names it.
+fn method_name<S: Serializer>(method: &Method, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(method.name())
+}
+
+impl Learned {
+    pub(super) fn new(
+        entry: &Entry,
+        space: &Space,
+        lexicon: &Lexicon,
+        passages: &[Passage],
+    ) -> Self {
+        Self {
+            word: entry.word.clone(),
+            method: entry.method,
+            vector: entry.vector.clone(),
+            confidence: entry.confidence,
+            sentences: passages
+                .iter()
+                .map(|passage| SentenceReport::new(space, lexicon, passage))
+                .collect(),
+        }
+    }
+}
+
+impl SentenceReport {
+    pub(crate) fn new(space: &Space, lexicon: &Lexicon, passage: &Passage) -> Self {
+        let mut report = Self { ci: passage.ci, context: Vec::new(), unknown: Vec::new() };
+        for token in passage.tokens.iter().filter(|token| !token.is_slot()) {
+            let learned =
+                token.learned().map(|index| lexicon.entries()[index as usize].word.as_str());
+            match learned.or(token.row().map(|row| space.view().word(row))) {
+                Some(word) => report.context.push(ContextWord {
+                    word: word.into(),
+                    cwi: passage.ci.map(|_| token.cwi()),
+                    weight: token.weight(),
+                }),
+                None => report.unknown.push(passage.text[token.span()].into()),
+            }
+        }
+        report
+    }
+}

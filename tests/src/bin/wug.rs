@@ -1,0 +1,5 @@
+//! The `wug` command.
+
+fn main() -> std::process::ExitCode {
+    wug::cli::main()
+}

@@ -1,0 +1,8 @@
+//! Tests of the command and the libraries together.
+
+mod train;
+
+/// A new folder to run the command in.
+fn folder() -> wug_tests::Folder {
+    wug_tests::Folder::new(env!("CARGO_BIN_EXE_wug-under-test"))
+}
