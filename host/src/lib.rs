@@ -4,6 +4,7 @@ mod corpus;
 mod error;
 pub mod eval;
 mod files;
+mod fit;
 mod info;
 mod learn;
 mod lexicon;
@@ -21,6 +22,7 @@ pub mod cli;
 
 pub use error::{Error, Result};
 pub use files::read_words;
+pub use fit::{FitOptions, fit};
 pub use info::{Info, Part};
 pub use learn::{ContextWord, Learned, Learner, SentenceReport};
 pub use lexicon::{Entry, Lexicon};

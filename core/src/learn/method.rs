@@ -51,6 +51,14 @@ methods! {
     Word2vec = "word2vec",
     /// The context mean times a fitted matrix (Khodak et al. 2018).
     ALaCarte = "a-la-carte",
+    /// A BiLSTM's context vector, among that model's own target vectors (Melamud et al. 2016).
+    Context2vec = "context2vec",
+    /// The centroid of the words that context2vec would put in the slot (Liu et al. 2019).
+    Substitutes = "substitutes",
+    /// The mean of `substitutes` and `isf`.
+    SubstitutesIsf = "substitutes-isf",
+    /// `substitutes`, from a masked language model.
+    MlmSubstitutes = "mlm-substitutes",
 }
 
 impl Method {
@@ -76,7 +84,15 @@ impl Method {
 
     /// Whether the method needs to know where in a sentence the word stands.
     pub const fn needs_slot(self) -> bool {
-        matches!(self, Self::N2v | Self::N2vCwiInit | Self::Word2vec)
+        matches!(self, Self::N2v | Self::N2vCwiInit | Self::Word2vec) || self.runs_language_model()
+    }
+
+    /// Whether the method runs a neural language model, which only a host can do.
+    pub const fn runs_language_model(self) -> bool {
+        matches!(
+            self,
+            Self::Context2vec | Self::Substitutes | Self::SubstitutesIsf | Self::MlmSubstitutes
+        )
     }
 }
 

@@ -79,6 +79,9 @@ impl<'a> Learner<'a> {
         options: Options,
     ) -> Result<Self, Error> {
         options.check()?;
+        if options.method.runs_language_model() {
+            return Err(Error::HostOnly(options.method));
+        }
         let learner = Self { space, lexicon, options };
         if options.method.takes_steps() {
             space.require(TableKind::SkipGramOutput)?;

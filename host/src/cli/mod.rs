@@ -1,6 +1,7 @@
 //! The `wug` command: flags in, library calls, text or JSON out.
 
 mod eval;
+mod fit;
 mod info;
 mod learn;
 mod learning;
@@ -41,6 +42,8 @@ enum Command {
     Info(info::Info),
     /// Train a space on a corpus
     Train(train::Train),
+    /// Fit a method to a space: a-la-carte or context2vec
+    Fit(fit::Fit),
     /// Score a method or a space on a benchmark
     Eval(eval::Eval),
 }
@@ -75,6 +78,7 @@ fn run(cli: Cli) -> Result<()> {
     match cli.command {
         Command::Learn(command) => command.run(output),
         Command::Near(command) => command.run(output),
+        Command::Fit(command) => command.run(output),
         Command::Info(command) => command.run(output),
         Command::Eval(command) => command.run(output),
         Command::Train(command) => command.run(output),

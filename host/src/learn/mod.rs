@@ -4,6 +4,9 @@ mod context;
 mod informativeness;
 mod report;
 
+use std::sync::Arc;
+
+use foldhash::HashSet;
 use wug_core::{NoLexicon, Options, Random, Token, Workspace};
 
 pub(crate) use self::context::Passage;
@@ -19,6 +22,9 @@ pub struct Learner {
     space: Space,
     options: Options,
     seed: u64,
+    /// Rows that are never substitutes.
+    #[allow(dead_code)]
+    hidden: Arc<HashSet<u32>>,
 }
 
 /// A word's vector, and the output rows that were changed on the way.
@@ -39,7 +45,7 @@ impl Learner {
     pub fn new(space: &Space, options: Options) -> Result<Self> {
         wug_core::Learner::new(space.view(), &NoLexicon, options)
             .map_err(|cause| space.blame(cause))?;
-        Ok(Self { space: space.clone(), options, seed: 0 })
+        Ok(Self { space: space.clone(), options, seed: 0, hidden: Arc::default() })
     }
 
     /// Seeds the methods that draw at random. The seed starts as zero.
@@ -48,7 +54,14 @@ impl Learner {
         Self { seed, ..self }
     }
 
-    /// The space that words are learned in.
+    /// Keeps these rows from being substitutes, as the word being learned always is.
+    #[allow(dead_code)]
+    pub(crate) fn hiding(self, rows: impl IntoIterator<Item = u32>) -> Self {
+        Self { hidden: Arc::new(rows.into_iter().collect()), ..self }
+    }
+
+    /// The space that words are learned in. For `context2vec` it is that model's own: the same
+    /// words, with its target vectors.
     pub fn space(&self) -> &Space {
         &self.space
     }
@@ -102,6 +115,18 @@ impl Learner {
         Random::stream(self.seed, item)
     }
 
+    /// Does all the work that depends on one sentence alone, and keeps it in `passages` and their
+    /// clones. Language models are quickest on many sentences at once.
+    pub(crate) fn prepare(&self, _word: &str, passages: &mut [Passage]) -> Result<()> {
+        let Self { space, options, .. } = self;
+        if options.method.uses_cwi() {
+            passages
+                .iter_mut()
+                .try_for_each(|passage| informativeness::measure(space, options, passage))?;
+        }
+        Ok(())
+    }
+
     /// Learns from sentences that have been read. Their CI and CWI are kept, and not computed again.
     pub(crate) fn infer(
         &self,
@@ -111,11 +136,7 @@ impl Learner {
         random: &mut Random,
     ) -> Result<Inferred> {
         let Self { space, options, .. } = self;
-        if options.method.uses_cwi() {
-            passages
-                .iter_mut()
-                .try_for_each(|passage| informativeness::measure(space, options, passage))?;
-        }
+        self.prepare(word, passages)?;
         let learner = wug_core::Learner::new(space.view(), lexicon, *options)?;
         let (mut scratch, mut overlay) =
             (vec![0.0; learner.scratch_len(0)], lexicon.draft_overlay());

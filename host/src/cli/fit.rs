@@ -1,0 +1,73 @@
+use std::path::PathBuf;
+
+use super::info::save_and_describe;
+use super::learning::method_parser;
+use super::{Output, SpaceArg, word_list};
+use crate::{FitOptions, Method, Result, files};
+
+#[derive(clap::Args)]
+pub(super) struct Fit {
+    /// Text files with a sentence on each line: plain, .gz or .xz
+    #[arg(required = true)]
+    corpus: Vec<PathBuf>,
+    #[command(flatten)]
+    space: SpaceArg,
+    /// The space to write, which may be the one that is read
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// The method to fit
+    #[arg(long, value_name = "M", value_parser = method_parser(), ignore_case = true)]
+    #[arg(default_value_t = FitOptions::default().method, hide_possible_values = true)]
+    method: Method,
+    /// A file of words that are never targets; context2vec leaves out their sentences
+    #[arg(long, value_name = "WORDS")]
+    exclude: Option<PathBuf>,
+    /// Seeds the methods that draw at random
+    #[arg(long, value_name = "N", default_value_t = FitOptions::default().seed)]
+    seed: u64,
+    /// Words that occur less often are not targets [a-la-carte 100; context2vec 1]
+    #[arg(long, value_name = "N")]
+    min_count: Option<u64>,
+    /// Passes over the training examples [context2vec 1]
+    #[arg(long, value_name = "N")]
+    epochs: Option<u32>,
+    /// The words that context2vec trains on in all, in place of --epochs
+    #[arg(long, value_name = "N", conflicts_with = "epochs")]
+    train_words: Option<u64>,
+    /// The width of the network [context2vec 128; the paper has 800]
+    #[arg(long, value_name = "N")]
+    units: Option<usize>,
+    /// The examples in one step [context2vec 128 sentences]
+    #[arg(long, value_name = "N")]
+    batch: Option<usize>,
+    /// The highest learning rate [context2vec 0.002]
+    #[arg(long, value_name = "A")]
+    alpha: Option<f32>,
+    /// Start context2vec from random word vectors, not from the space's
+    #[arg(long)]
+    from_scratch: bool,
+    /// Save context2vec's progress in this file, and resume from it if it exists
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+}
+
+impl Fit {
+    pub fn run(self, output: Output) -> Result<()> {
+        files::check_writable(&self.output)?;
+        let options = FitOptions {
+            method: self.method,
+            exclude: word_list(self.exclude.as_ref())?,
+            seed: self.seed,
+            min_count: self.min_count,
+            epochs: self.epochs,
+            train_words: self.train_words,
+            units: self.units,
+            batch: self.batch,
+            alpha: self.alpha,
+            from_scratch: self.from_scratch,
+            checkpoint: self.checkpoint,
+        };
+        let fitted = crate::fit(&self.space.open()?, &self.corpus, &options)?;
+        save_and_describe(&fitted, &self.output, output)
+    }
+}

@@ -1,0 +1,87 @@
+//! Fits the learned methods to a space.
+
+mod a_la_carte;
+
+use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
+use wug_core::Method;
+
+use crate::error::require;
+use crate::{Error, Result, Space};
+
+/// The settings of [`fit`]. One that is `None` takes the method's default.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FitOptions {
+    /// The method whose model is fitted.
+    pub method: Method,
+    /// Words that are never targets. context2vec leaves out every sentence that holds one.
+    pub exclude: Vec<String>,
+    /// Seeds the methods that draw at random.
+    pub seed: u64,
+    /// Words that occur less often are not targets.
+    pub min_count: Option<u64>,
+    /// Passes over the training examples.
+    pub epochs: Option<u32>,
+    /// The words to train on in all, in place of `epochs`.
+    pub train_words: Option<u64>,
+    /// The width of the network.
+    pub units: Option<usize>,
+    /// The examples in one step.
+    pub batch: Option<usize>,
+    /// The highest learning rate.
+    pub alpha: Option<f32>,
+    /// Whether context2vec starts from random word vectors, rather than from the space's.
+    pub from_scratch: bool,
+    /// A file that context2vec saves its progress in, and resumes from if it exists.
+    pub checkpoint: Option<PathBuf>,
+}
+
+impl FitOptions {
+    /// The usual settings of `method`.
+    pub fn new(method: Method) -> Self {
+        Self {
+            method,
+            exclude: Vec::new(),
+            seed: 1,
+            min_count: None,
+            epochs: None,
+            train_words: None,
+            units: None,
+            batch: None,
+            alpha: None,
+            from_scratch: false,
+            checkpoint: None,
+        }
+    }
+
+    fn excluded_rows(&self, space: &Space) -> HashSet<u32> {
+        self.exclude.iter().filter_map(|word| space.find(word)).collect()
+    }
+}
+
+impl Default for FitOptions {
+    fn default() -> Self {
+        Self::new(Method::ALaCarte)
+    }
+}
+
+/// A copy of `space` with a method's model added, or replaced.
+///
+/// The corpus is text files with a sentence on each line: plain, gzip or xz.
+pub fn fit(space: &Space, corpus: &[impl AsRef<Path>], options: &FitOptions) -> Result<Space> {
+    require!(!corpus.is_empty(), "name at least one corpus file");
+    let paths: &[PathBuf] = &corpus.iter().map(|path| path.as_ref().into()).collect::<Vec<_>>();
+    // The copy gets new checksums, which would hide any damage.
+    space.verify()?;
+    let sections = match options.method {
+        Method::ALaCarte => a_la_carte::fit(space, paths, options)?,
+        other => {
+            return Err(Error::request(format!(
+                "{other} has nothing to fit: give it to `wug learn --method` as it is"
+            )));
+        }
+    };
+    space.with_sections(sections)
+}
