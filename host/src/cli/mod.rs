@@ -7,6 +7,7 @@ mod learn;
 mod learning;
 mod near;
 mod output;
+mod prune;
 mod train;
 
 use std::io::Write;
@@ -44,6 +45,8 @@ enum Command {
     Train(train::Train),
     /// Fit a method to a space: a-la-carte or context2vec
     Fit(fit::Fit),
+    /// Cut a space to a byte budget
+    Prune(prune::Prune),
     /// Score a method or a space on a benchmark
     Eval(eval::Eval),
 }
@@ -81,6 +84,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Fit(command) => command.run(output),
         Command::Info(command) => command.run(output),
         Command::Eval(command) => command.run(output),
+        Command::Prune(command) => command.run(output),
         Command::Train(command) => command.run(output),
     }
 }

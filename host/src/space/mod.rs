@@ -118,8 +118,16 @@ impl std::fmt::Debug for Space {
 
 /// Every row of a table as `f32`s, end to end.
 pub(crate) fn decoded(table: &Table<'_>) -> Vec<f32> {
-    let mut values = vec![0.0; table.rows() * table.dimensions()];
-    for (row, vector) in (0..).zip(values.chunks_exact_mut(table.dimensions())) {
+    decoded_rows(table, 0..table.rows() as u32)
+}
+
+/// Some rows of a table as `f32`s, end to end.
+pub(crate) fn decoded_rows(
+    table: &Table<'_>,
+    rows: impl ExactSizeIterator<Item = u32>,
+) -> Vec<f32> {
+    let mut values = vec![0.0; rows.len() * table.dimensions()];
+    for (row, vector) in rows.zip(values.chunks_exact_mut(table.dimensions())) {
         table.add(row, 1.0, vector);
     }
     values

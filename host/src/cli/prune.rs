@@ -1,0 +1,65 @@
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::info::save_and_describe;
+use super::learning::method_parser;
+use super::{Output, SpaceArg, word_list};
+use crate::{Encoding, Method, PruneOptions, Result, files};
+
+#[derive(clap::Args)]
+pub(super) struct Prune {
+    #[command(flatten)]
+    space: SpaceArg,
+    /// The most that the file may take, such as 768KiB or 3MB
+    #[arg(long, value_name = "SIZE", value_parser = |size: &str| parse_size::parse_size(size))]
+    budget: u64,
+    /// Keep only the tables that these methods need [default: all]
+    #[arg(long, value_name = "M,...", value_delimiter = ',', value_parser = method_parser(), ignore_case = true)]
+    methods: Vec<Method>,
+    /// A file of words that stay however rare they are
+    #[arg(long, value_name = "WORDS")]
+    keep: Option<PathBuf>,
+    /// The space to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Keep at most this many of the most frequent words
+    #[arg(long, value_name = "N")]
+    words: Option<usize>,
+    /// The length of a vector [default: to suit the budget]
+    #[arg(long, value_name = "N")]
+    dim: Option<usize>,
+    /// How values are stored [default: to suit the budget]
+    #[arg(long, value_parser = encoding_parser())]
+    encoding: Option<Encoding>,
+    /// Rows of the CBOW output table, which set what CWI costs [default: to suit the budget]
+    #[arg(long, value_name = "N")]
+    cwi_rows: Option<usize>,
+}
+
+pub(super) fn encoding_parser() -> impl TypedValueParser<Value = Encoding> {
+    let named = |name: String| {
+        Encoding::ALL
+            .iter()
+            .copied()
+            .find(|encoding| encoding.name() == name)
+            .ok_or("no such encoding")
+    };
+    PossibleValuesParser::new(Encoding::ALL.iter().map(|encoding| encoding.name())).try_map(named)
+}
+
+impl Prune {
+    pub fn run(self, output: Output) -> Result<()> {
+        files::check_writable(&self.output)?;
+        let options = PruneOptions {
+            budget: self.budget,
+            methods: self.methods,
+            keep: word_list(self.keep.as_ref())?,
+            words: self.words,
+            dimensions: self.dim,
+            encoding: self.encoding,
+            cwi_rows: self.cwi_rows,
+        };
+        save_and_describe(&crate::prune(&self.space.open()?, &options)?, &self.output, output)
+    }
+}
