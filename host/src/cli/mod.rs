@@ -2,6 +2,7 @@
 
 mod eval;
 mod fit;
+mod import;
 mod info;
 mod learn;
 mod learning;
@@ -43,6 +44,8 @@ enum Command {
     Info(info::Info),
     /// Train a space on a corpus
     Train(train::Train),
+    /// Make a space of word2vec, GloVe or fastText vectors
+    Import(import::Import),
     /// Fit a method to a space: a-la-carte or context2vec
     Fit(fit::Fit),
     /// Cut a space to a byte budget
@@ -82,6 +85,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Learn(command) => command.run(output),
         Command::Near(command) => command.run(output),
         Command::Fit(command) => command.run(output),
+        Command::Import(command) => command.run(output),
         Command::Info(command) => command.run(output),
         Command::Eval(command) => command.run(output),
         Command::Prune(command) => command.run(output),

@@ -32,6 +32,11 @@ impl<'a> Section<'a> {
         Self::bytes(tag, bytes)
     }
 
+    /// [`Section::table`] for values that are not needed again.
+    pub fn drained(tag: Tag, encoding: Encoding, values: Vec<f32>, dimensions: usize) -> Self {
+        Self::table(tag, encoding, &values, dimensions)
+    }
+
     fn floats(tag: Tag, values: &[f32]) -> Self {
         Self::bytes(tag, bytemuck::cast_slice(values).to_vec())
     }

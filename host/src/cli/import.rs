@@ -1,0 +1,68 @@
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::Output;
+use super::info::save_and_describe;
+use crate::{Encoding, ImportOptions, Result, files};
+
+/// The files beside the vectors, which `import` reads and `export` writes.
+#[derive(clap::Args)]
+pub(super) struct TableFiles {
+    /// The output weights that go with the vectors, for Nonce2Vec and informativeness
+    #[arg(long, value_name = "FILE")]
+    pub output_vectors: Option<PathBuf>,
+    /// A CBOW model's input vectors, for informativeness
+    #[arg(long, value_name = "FILE")]
+    pub cbow_input: Option<PathBuf>,
+    /// That model's output weights
+    #[arg(long, value_name = "FILE")]
+    pub cbow_output: Option<PathBuf>,
+    /// A word and its count on each line
+    #[arg(long, value_name = "FILE")]
+    pub counts: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Import {
+    /// word2vec, GloVe or fastText vectors: text or binary, plain, .gz or .xz
+    vectors: PathBuf,
+    /// The space to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    #[command(flatten)]
+    tables: TableFiles,
+    /// How the tables are stored
+    #[arg(long, default_value = "f32", value_parser = encoding())]
+    encoding: Encoding,
+    /// Read only the first N vectors
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// Whom the space's note credits for the vectors
+    #[arg(long, value_name = "TEXT")]
+    credit: Option<String>,
+}
+
+fn encoding() -> impl TypedValueParser<Value = Encoding> {
+    let all = || Encoding::ALL.iter().copied();
+    PossibleValuesParser::new(all().map(Encoding::name)).try_map(move |name| {
+        all().find(|encoding| encoding.name() == name).ok_or("no such encoding")
+    })
+}
+
+impl Import {
+    pub fn run(self, output: Output) -> Result<()> {
+        files::check_writable(&self.output)?;
+        let TableFiles { output_vectors, cbow_input, cbow_output, counts } = self.tables;
+        let options = ImportOptions {
+            output_vectors,
+            cbow_input,
+            cbow_output,
+            counts,
+            encoding: self.encoding,
+            limit: self.limit,
+            credit: self.credit.unwrap_or_default(),
+        };
+        save_and_describe(&crate::import(&self.vectors, &options)?, &self.output, output)
+    }
+}
