@@ -43,6 +43,8 @@ pub mod internal {
     pub use crate::kernel::{
         BLOCK_ROWS, Isa, Job, Queries, Simd, add_scaled, dot, logistic_gradient, normalise, softmax,
     };
+    #[cfg(cortex_m_dsp)]
+    pub use crate::kernel::{CortexM, GroupLevels, IntegerKernels, Portable};
     pub use crate::learn::{SkipGram, decayed_rate, keep_probability, slot_window};
     pub use crate::neighbours::{Best, scan_cosines};
     pub use crate::space::{format, negative_weight};

@@ -204,9 +204,15 @@ impl<'a> Table<'a> {
         self.codes.as_ptr().wrapping_add(row * self.stride)
     }
 
-    #[inline(always)]
+    #[cfg(test)]
     pub(crate) fn row_codes(&self, row: usize) -> &'a [u8] {
         self.codes.get(row * self.stride..(row + 1) * self.stride).unwrap_or_default()
+    }
+
+    /// The scales of the rows from `first`. A table of floats has none.
+    #[inline(always)]
+    pub(crate) fn scales_from(&self, first: usize) -> impl Iterator<Item = f32> + use<'a> {
+        self.scales.get(first..).unwrap_or_default().iter().map(|&bits| scale_of(bits))
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@
 
 use super::moments::Moments;
 use super::{Predictor, context_informativeness, word_informativeness};
-use crate::kernel::{BLOCK_ROWS, Queries, add_rows, add_scaled, dot, exp};
+use crate::kernel::{BLOCK_ROWS, Queries, add_rows_in, add_scaled, dot, exp};
 use crate::{Arithmetic, Error, Sentence};
 
 pub(super) fn scratch_len(predictor: &Predictor<'_>, arithmetic: Arithmetic) -> usize {
@@ -51,8 +51,8 @@ pub(super) fn measure(
             .iter_mut()
             .zip(&*weights)
             .for_each(|(logit, weight)| *logit = (*logit - shift) * weight);
-        add_rows(&output, first, weights, expected_row);
-        add_rows(&output, first, logits, gradient);
+        add_rows_in(arithmetic, &output, first, weights, expected_row);
+        add_rows_in(arithmetic, &output, first, logits, gradient);
     }
     add_scaled(gradient, -moments.mean() as f32, expected_row);
 

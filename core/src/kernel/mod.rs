@@ -5,6 +5,8 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod codec;
+#[cfg(cortex_m_dsp)]
+mod cortex_m;
 mod exp;
 mod integer;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
@@ -19,9 +21,14 @@ mod tests;
 mod tile;
 
 pub(crate) use codec::{I4_MIDDLE, scale_of};
+#[cfg(cortex_m_dsp)]
+pub use cortex_m::CortexM;
 pub(crate) use exp::{exp, exponentiate};
 pub use exp::{logistic_gradient, softmax};
+#[cfg(cortex_m_dsp)]
+pub use integer::{GroupLevels, IntegerKernels};
 pub use portable::Portable;
+pub(crate) use queries::add_rows_in;
 pub use queries::{Arithmetic, Queries};
 pub(crate) use rows::add_rows;
 pub use simd::Simd;

@@ -71,7 +71,11 @@ impl Simd for Portable {
     #[inline(always)]
     unsafe fn load_f16(self, from: *const u16) -> f32 {
         // SAFETY: the caller vouches for the memory.
-        half::f16::from_bits(unsafe { *from }).to_f32()
+        let bits = unsafe { *from };
+        #[cfg(cortex_m_dsp)]
+        return super::cortex_m::widen(bits);
+        #[cfg(not(cortex_m_dsp))]
+        half::f16::from_bits(bits).to_f32()
     }
     #[inline(always)]
     unsafe fn load_i8(self, from: *const i8) -> f32 {

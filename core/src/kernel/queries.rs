@@ -29,8 +29,11 @@ pub struct Queries<'a> {
 impl<'a> Queries<'a> {
     /// The floats of storage that `count` queries need.
     pub fn storage_len(table: &Table<'_>, count: usize, arithmetic: Arithmetic) -> usize {
-        let each =
-            if in_integers(table, arithmetic) { integer_len(table) } else { table.dimensions() };
+        let each = if in_integers(table, arithmetic) {
+            integer::query_len(table)
+        } else {
+            table.dimensions()
+        };
         count.saturating_mul(each)
     }
 
@@ -49,9 +52,9 @@ impl<'a> Queries<'a> {
     /// Makes `vector` the query at `index`.
     pub fn set(&mut self, index: usize, vector: &[f32]) {
         if self.integer {
-            let query = self.storage.chunks_exact_mut(integer_len(&self.table)).nth(index);
-            if let Some([unit, levels @ ..]) = query {
-                *unit = integer::quantise(vector, bytemuck::cast_slice_mut(levels));
+            let mut queries = self.storage.chunks_exact_mut(integer::query_len(&self.table));
+            if let Some(query) = queries.nth(index) {
+                integer::set_query(&self.table, vector, query);
             }
         } else if index < self.count {
             let places = self.storage.iter_mut().skip(index).step_by(self.count);
@@ -68,20 +71,24 @@ impl<'a> Queries<'a> {
 
     pub(super) fn score_with(&self, isa: Isa, first: usize, scores: &mut [f32]) -> usize {
         let (table, count) = (&self.table, self.count);
+        let rows = table.rows().saturating_sub(first).min(BLOCK_ROWS);
         if self.integer {
-            let queries = self.storage.chunks_exact(integer_len(table));
+            let queries = self.storage.chunks_exact(integer::query_len(table));
             for (query, scores) in queries.zip(scores.chunks_mut(BLOCK_ROWS)) {
-                if let [unit, levels @ ..] = query {
-                    integer::dots(table, first, bytemuck::cast_slice(levels), *unit, scores);
-                }
+                integer::dots(table, first, query, scores);
             }
         } else if count == 1 {
             let length = scores.len().min(BLOCK_ROWS);
+            #[cfg(cortex_m_dsp)]
+            if table.encoding() == crate::Encoding::F16 {
+                super::cortex_m::dots_f16(table, first, self.storage, &mut scores[..length]);
+                return rows;
+            }
             isa.run(RowDots { table, first, query: self.storage, scores: &mut scores[..length] });
         } else {
             isa.run(TileDots { table, first, queries: self.storage, count, scores });
         }
-        table.rows().saturating_sub(first).min(BLOCK_ROWS)
+        rows
     }
 }
 
@@ -89,7 +96,17 @@ fn in_integers(table: &Table<'_>, arithmetic: Arithmetic) -> bool {
     arithmetic == Arithmetic::Integer && table.encoding().is_scaled()
 }
 
-/// An integer query is its unit, then 16-bit levels padded to a multiple of eight.
-fn integer_len(table: &Table<'_>) -> usize {
-    1 + table.dimensions().next_multiple_of(8) / 2
+/// `sum += Σ weights[i] * table[first + i]`, with the weights rounded if `arithmetic` says so.
+pub(crate) fn add_rows_in(
+    arithmetic: Arithmetic,
+    table: &Table<'_>,
+    first: usize,
+    weights: &[f32],
+    sum: &mut [f32],
+) {
+    if in_integers(table, arithmetic) {
+        integer::add_rows(table, first, weights, sum);
+    } else {
+        super::add_rows(table, first, weights, sum);
+    }
 }

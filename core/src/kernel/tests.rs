@@ -148,6 +148,22 @@ fn weighted_row_sums_match_f64_and_stop_at_the_table_end() {
 }
 
 #[test]
+fn integer_row_sums_match_f64_and_stop_at_the_table_end() {
+    for_each_sample(40, |sample, random| {
+        let table = sample.table();
+        for count in [1, 16, 21, 45] {
+            let (weights, start) = (values(random, count), values(random, table.dimensions()));
+            let mut sum = start.clone();
+            add_rows_in(Arithmetic::Integer, &table, 3, &weights, &mut sum);
+            for at in 0..table.dimensions() {
+                let column: Vec<f64> = sample.rows[3..].iter().map(|row| row[at]).collect();
+                assert_near(sum[at], f64::from(start[at]) + plain_dot(&column, &weights), 2e-4);
+            }
+        }
+    });
+}
+
+#[test]
 fn exp_is_accurate_over_its_whole_range() {
     for step in -60_000..=60_000 {
         let x = step as f32 / 1000.0;

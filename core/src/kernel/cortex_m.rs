@@ -1,0 +1,241 @@
+//! Kernels for a Cortex-M with the DSP extension and an FPU: the M4F, M7 and M33.
+//!
+//! `smlad` multiplies two pairs of 16-bit values and adds both products in one instruction, so the
+//! integer kernels spread codes into the two halves of a register. Registers are named where an
+//! instruction loads several at once, and because the compiler refuses `sreg` operands here.
+
+use core::arch::asm;
+
+use super::integer::{GroupLevels, IntegerKernels};
+use crate::Table;
+
+/// The kernels of this file.
+pub struct CortexM;
+
+/// The low four bits of each half of a register.
+const NIBBLES: u32 = 0x000F_000F;
+
+/// Runs `$step`, which takes in eight elements, over `$levels`: four steps a turn, then singly.
+macro_rules! dot_loop {
+    ($row:ident, $levels:ident, [$($step:literal),*], $($operand:tt)*) => {{
+        let mut sum = 0;
+        asm!(
+            "subs {left}, #4",
+            "blo 3f",
+            "2:",
+            ".rept 4", "ldm {levels}!, {{r0-r3}}", $($step,)* ".endr",
+            "subs {left}, #4",
+            "bhs 2b",
+            "3:",
+            "adds {left}, #4",
+            "beq 5f",
+            "4:",
+            "ldm {levels}!, {{r0-r3}}", $($step,)*
+            "subs {left}, #1",
+            "bne 4b",
+            "5:",
+            row = inout(reg) $row => _,
+            levels = inout(reg) $levels.as_ptr() => _,
+            left = inout(reg) $levels.len() => _,
+            sum = inout(reg) sum,
+            codes = out(reg) _,
+            pair = out(reg) _,
+            $($operand)*,
+            out("r0") _, out("r1") _, out("r2") _, out("r3") _,
+            options(pure, readonly, nostack),
+        );
+        sum
+    }};
+}
+
+/// Runs `$step`, which adds two rows to the sums `a` to `d`, over a group of sixteen.
+macro_rules! columns_loop {
+    ($top:ident, $stride:ident, $levels:ident, [$($step:literal),*], $($operand:tt)*) => {{
+        let mut sums = [0; 4];
+        asm!(
+            ".rept 8",
+            "ldr {weights}, [{levels}], #4",
+            $($step,)*
+            "add {row}, {row}, {stride}, lsl #1",
+            ".endr",
+            row = inout(reg) $top => _,
+            stride = in(reg) $stride,
+            levels = inout(reg) $levels.0.as_ptr() => _,
+            a = inout(reg) sums[0],
+            b = inout(reg) sums[1],
+            c = inout(reg) sums[2],
+            d = inout(reg) sums[3],
+            weights = out(reg) _,
+            codes = out(reg) _,
+            pair = out(reg) _,
+            $($operand)*,
+            options(pure, readonly, nostack, preserves_flags),
+        );
+        sums
+    }};
+}
+
+impl IntegerKernels for CortexM {
+    #[inline(always)]
+    fn arrange<const BITS: usize>([a, b, c, d, e, f, g, h]: [i16; 8]) -> [i16; 8] {
+        // Each level sits beside the one whose code lies 16 bits further on.
+        if BITS == 4 { [a, e, b, f, c, g, d, h] } else { [a, c, b, d, e, g, f, h] }
+    }
+
+    #[inline(always)]
+    unsafe fn dot<const BITS: usize>(row: *const u8, levels: &[[i16; 8]]) -> i32 {
+        // SAFETY: the loops read eight codes for each eight levels, as the caller allows.
+        unsafe {
+            if BITS == 4 {
+                dot_loop!(
+                    row,
+                    levels,
+                    [
+                        "ldr {codes}, [{row}], #4",
+                        "and {pair}, {nibbles}, {codes}",
+                        "smlad {sum}, {pair}, r0, {sum}",
+                        "and {pair}, {nibbles}, {codes}, lsr #4",
+                        "smlad {sum}, {pair}, r1, {sum}",
+                        "and {pair}, {nibbles}, {codes}, lsr #8",
+                        "smlad {sum}, {pair}, r2, {sum}",
+                        "and {pair}, {nibbles}, {codes}, lsr #12",
+                        "smlad {sum}, {pair}, r3, {sum}"
+                    ],
+                    nibbles = in(reg) NIBBLES
+                )
+            } else {
+                dot_loop!(
+                    row,
+                    levels,
+                    [
+                        "ldrd {codes}, {more}, [{row}], #8",
+                        "sxtb16 {pair}, {codes}",
+                        "smlad {sum}, {pair}, r0, {sum}",
+                        "sxtb16 {pair}, {codes}, ror #8",
+                        "smlad {sum}, {pair}, r1, {sum}",
+                        "sxtb16 {pair}, {more}",
+                        "smlad {sum}, {pair}, r2, {sum}",
+                        "sxtb16 {pair}, {more}, ror #8",
+                        "smlad {sum}, {pair}, r3, {sum}"
+                    ],
+                    more = out(reg) _
+                )
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn columns<const BITS: usize>(
+        top: *const u8,
+        stride: usize,
+        levels: &GroupLevels,
+    ) -> [i32; 4] {
+        // SAFETY: the loops read four codes from each of sixteen rows, as the caller allows.
+        unsafe {
+            if BITS == 4 {
+                columns_loop!(
+                    top,
+                    stride,
+                    levels,
+                    [
+                        "ldrh {codes}, [{row}]",
+                        "ldrh {pair}, [{row}, {stride}]",
+                        "pkhbt {codes}, {codes}, {pair}, lsl #16",
+                        "and {pair}, {nibbles}, {codes}",
+                        "smlad {a}, {pair}, {weights}, {a}",
+                        "and {pair}, {nibbles}, {codes}, lsr #4",
+                        "smlad {b}, {pair}, {weights}, {b}",
+                        "and {pair}, {nibbles}, {codes}, lsr #8",
+                        "smlad {c}, {pair}, {weights}, {c}",
+                        "and {pair}, {nibbles}, {codes}, lsr #12",
+                        "smlad {d}, {pair}, {weights}, {d}"
+                    ],
+                    nibbles = in(reg) NIBBLES
+                )
+            } else {
+                columns_loop!(
+                    top,
+                    stride,
+                    levels,
+                    [
+                        "ldr {codes}, [{row}]",
+                        "ldr {pair}, [{row}, {stride}]",
+                        "pkhtb {more}, {pair}, {codes}, asr #16",
+                        "pkhbt {codes}, {codes}, {pair}, lsl #16",
+                        "sxtb16 {pair}, {codes}",
+                        "smlad {a}, {pair}, {weights}, {a}",
+                        "sxtb16 {pair}, {codes}, ror #8",
+                        "smlad {b}, {pair}, {weights}, {b}",
+                        "sxtb16 {pair}, {more}",
+                        "smlad {c}, {pair}, {weights}, {c}",
+                        "sxtb16 {pair}, {more}, ror #8",
+                        "smlad {d}, {pair}, {weights}, {d}"
+                    ],
+                    more = out(reg) _
+                )
+            }
+        }
+    }
+}
+
+/// Widens a half-precision float in the FPU.
+#[inline(always)]
+pub(super) fn widen(half: u16) -> f32 {
+    let wide: f32;
+    // SAFETY: only the named registers change.
+    unsafe {
+        asm!(
+            "vmov s0, {0}",
+            "vcvtb.f32.f16 s0, s0",
+            "vmov {1}, s0",
+            in(reg) u32::from(half),
+            lateout(reg) wide,
+            out("s0") _,
+            options(pure, nomem, nostack),
+        );
+    }
+    wide
+}
+
+/// `scores[i] = table[first + i] · query`, for the rows that a half-precision table has.
+pub(super) fn dots_f16(table: &Table<'_>, first: usize, query: &[f32], scores: &mut [f32]) {
+    let (whole, tail) = query[..query.len().min(table.dimensions())].as_chunks::<8>();
+    for (row, score) in (first..table.rows()).zip(scores) {
+        let mut codes = table.row_start(row).cast::<u16>();
+        let mut sum = 0.0f32;
+        // SAFETY: the row is aligned to four, and has an element for each of the query's.
+        unsafe {
+            asm!(
+                "vmov s0, {sum}",
+                "cmp {left}, #0",
+                "beq 3f",
+                "2:",
+                "vldm {codes}!, {{s4-s7}}",
+                "vldm {query}!, {{s8-s15}}",
+                "vcvtb.f32.f16 s1, s4", "vcvtt.f32.f16 s2, s4",
+                "vfma.f32 s0, s1, s8", "vfma.f32 s0, s2, s9",
+                "vcvtb.f32.f16 s1, s5", "vcvtt.f32.f16 s2, s5",
+                "vfma.f32 s0, s1, s10", "vfma.f32 s0, s2, s11",
+                "vcvtb.f32.f16 s1, s6", "vcvtt.f32.f16 s2, s6",
+                "vfma.f32 s0, s1, s12", "vfma.f32 s0, s2, s13",
+                "vcvtb.f32.f16 s1, s7", "vcvtt.f32.f16 s2, s7",
+                "vfma.f32 s0, s1, s14", "vfma.f32 s0, s2, s15",
+                "subs {left}, #1",
+                "bne 2b",
+                "3:",
+                "vmov {sum}, s0",
+                codes = inout(reg) codes,
+                query = inout(reg) whole.as_ptr() => _,
+                left = inout(reg) whole.len() => _,
+                sum = inout(reg) sum,
+                out("d0") _, out("d1") _, out("d2") _, out("d3") _,
+                out("d4") _, out("d5") _, out("d6") _, out("d7") _,
+                options(pure, readonly, nostack),
+            );
+            for (at, value) in tail.iter().enumerate() {
+                sum += widen(*codes.add(at)) * value;
+            }
+        }
+        *score = sum;
+    }
+}
