@@ -1,0 +1,13 @@
+//! The limits of every device. A board's [`Memory`](crate::Memory) sets the others.
+
+/// The longest word that a device keeps, in bytes of UTF-8.
+pub const WORD_BYTES: usize = 48;
+
+/// The most dimensions of a device's space.
+pub const DIMENSIONS: usize = 200;
+
+/// The most sentences in one request.
+pub const SENTENCES: usize = 16;
+
+/// The most neighbours in one reply.
+pub const NEIGHBOURS: usize = 20;

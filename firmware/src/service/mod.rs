@@ -1,0 +1,155 @@
+//! From received bytes to sent bytes.
+
+mod learning;
+mod memory;
+mod neighbours;
+mod requests;
+
+use core::fmt::Write;
+use core::ops::Range;
+
+use embedded_storage::nor_flash::NorFlash;
+pub use memory::Memory;
+use wug_core::Space;
+
+use self::requests::{Device, Replies};
+use crate::lexicon::FlashLexicon;
+use crate::protocol::{self, FRAME_BYTES, FrameError, NO_ID, Received, Receiver, Reply};
+use crate::terminal::{self, Terminal};
+use crate::{Error, limits};
+
+/// Room for the longest message of an [`Error`].
+const MESSAGE_BYTES: usize = 256;
+
+/// Measurements that a board can offer, which the service then adds to its replies.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Gauges {
+    instructions: fn() -> u32,
+    peak_stack: fn() -> u32,
+}
+
+impl Gauges {
+    /// Takes a wrapping count of instructions, and the most bytes that the stack has held.
+    pub const fn new(instructions: fn() -> u32, peak_stack: fn() -> u32) -> Self {
+        Self { instructions, peak_stack }
+    }
+}
+
+/// Answers the frames of `wug device`, and lines typed at a terminal, on one serial line.
+pub struct Service<'a, F: NorFlash, const WORDS: usize> {
+    receiver: Receiver<&'a mut [u8]>,
+    device: Device<'a, F, WORDS>,
+}
+
+impl<'a, F: NorFlash, const WORDS: usize> Service<'a, F, WORDS> {
+    /// Checks `space` against its checksums, and keeps the lexicon in the `pages` of `flash`.
+    ///
+    /// Whatever those pages hold that is not a lexicon will be erased.
+    pub fn new<const B: usize, const T: usize, const N: usize, const O: usize>(
+        space: &'a [u8],
+        flash: F,
+        pages: Range<u32>,
+        memory: &'a mut Memory<B, T, N, O, WORDS>,
+    ) -> Result<Self, Error> {
+        let space = Space::open(space)?;
+        space.verify()?;
+        let dimensions = space.dimensions();
+        let overlay_rows = O.min(N / 2 / dimensions);
+        let mut scratch = &mut memory.floats[..];
+        let mut take = |length| scratch.split_off_mut(..length).ok_or(Error::SpaceTooWide);
+        let (vector, overlay_values) = (take(dimensions)?, take(overlay_rows * dimensions)?);
+        if dimensions > limits::DIMENSIONS || scratch.len() < neighbours::scratch_len(&space, WORDS)
+        {
+            return Err(Error::SpaceTooWide);
+        }
+        log!(
+            info,
+            "the space has {=usize} words of {=usize} dimensions",
+            space.words(),
+            dimensions
+        );
+        let buffers = &mut memory.lexicon;
+        let device = Device {
+            lexicon: FlashLexicon::new(flash, pages, space.fingerprint(), dimensions, buffers)?,
+            space,
+            tokens: &mut memory.tokens,
+            vector,
+            overlay_rows: &mut memory.overlay[..overlay_rows],
+            overlay_values,
+            scratch,
+            request_bytes: B as u16,
+            gauges: None,
+        };
+        Ok(Self { receiver: Receiver::new(&mut memory.request), device })
+    }
+
+    /// Adds instruction counts and the stack's peak to the replies.
+    pub fn measure_with(&mut self, gauges: Gauges) {
+        self.device.gauges = Some(gauges);
+    }
+
+    /// Takes in `bytes`, and passes to `send` the answer to each request that they complete.
+    pub fn receive(&mut self, bytes: &[u8], send: &mut dyn FnMut(&[u8])) {
+        for &byte in bytes {
+            match self.receiver.push(byte) {
+                Received::Nothing => {}
+                Received::Typed(byte) => send(&[byte]),
+                Received::RubbedOut => send(b"\x08 \x08"),
+                Received::Line(line) => self.device.answer_line(line, send),
+                Received::Frame(frame) => self.device.answer_frame(frame, send),
+            }
+        }
+    }
+}
+
+impl<F: NorFlash, const WORDS: usize> Device<'_, F, WORDS> {
+    fn answer_frame(&mut self, frame: Option<&mut [u8]>, send: &mut dyn FnMut(&[u8])) {
+        let (id, request) = match frame.map(protocol::decode) {
+            Some(Ok((id, request))) => (id, Ok(request)),
+            Some(Err(FrameError::Unknown(id))) => (id, Err(Error::Unsupported)),
+            Some(Err(FrameError::Version(_))) => (NO_ID, Err(Error::Version)),
+            Some(Err(FrameError::Damaged)) => (NO_ID, Err(Error::Damaged)),
+            None => (NO_ID, Err(Error::TooLong(self.request_bytes))),
+        };
+        let mut replies = 0;
+        let mut reply = |reply: &Reply<'_>| {
+            replies += 1;
+            send_frame(id, reply, send);
+        };
+        match request.and_then(|request| self.answer(&request, &mut reply)) {
+            Ok(()) => send_frame(id, &Reply::Done { replies }, send),
+            Err(error) => refuse(error, &mut reply),
+        }
+    }
+
+    fn answer_line(&mut self, line: Option<&[u8]>, send: &mut dyn FnMut(&[u8])) {
+        let mut terminal = Terminal::start(send);
+        let mut reply = |reply: &Reply<'_>| terminal.show(reply);
+        match line.map(terminal::parse) {
+            Some(Ok(request)) => match self.answer(&request, &mut reply) {
+                Ok(()) => reply(&Reply::Done { replies: 0 }),
+                Err(error) => refuse(error, &mut reply),
+            },
+            Some(Err(advice)) => terminal.advise(advice),
+            None => refuse(Error::TooLong(self.request_bytes), &mut reply),
+        }
+        terminal.prompt();
+    }
+}
+
+// Not inlined, so that its buffer is on the stack only while a frame is sent.
+#[inline(never)]
+fn send_frame(id: u16, reply: &Reply<'_>, send: &mut dyn FnMut(&[u8])) {
+    // Every reply fits; were one not to, the host would miss it in the count.
+    send(protocol::encode(id, reply, &mut [0; 2 * FRAME_BYTES]).unwrap_or_default());
+}
+
+#[inline(never)]
+fn refuse(error: Error, reply: Replies<'_>) {
+    log!(warn, "refused: {}", error);
+    let mut message = heapless::String::<MESSAGE_BYTES>::new();
+    // A message that overflows is sent as far as it got.
+    let _ = write!(message, "{error}");
+    reply(&Reply::Refused { reason: error.reason(), message: &message });
+}

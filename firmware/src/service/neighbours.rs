@@ -1,0 +1,79 @@
+//! The nearest words among the space's and the lexicon's.
+
+use embedded_storage::nor_flash::NorFlash;
+use wug_core::internal::{Best, scan_cosines};
+use wug_core::{Arithmetic, Lexicon, Neighbour, Space, cosine};
+
+use super::learning::Context;
+use super::requests::{Device, Replies};
+use crate::protocol::Reply;
+use crate::{Error, limits};
+
+/// The floats of scratch that a search needs with a lexicon of `slots`.
+pub(super) fn scratch_len(space: &Space<'_>, slots: usize) -> usize {
+    space.nearest_scratch_len().max(space.dimensions() + slots)
+}
+
+impl<F: NorFlash, const WORDS: usize> Device<'_, F, WORDS> {
+    /// Sends the words nearest to `self.vector`, but for `word`, then what the request cost.
+    #[inline(never)]
+    pub fn send_neighbours(
+        &mut self,
+        word: &str,
+        count: u8,
+        learning: u32,
+        reply: Replies<'_>,
+    ) -> Result<(), Error> {
+        let mut found = [Neighbour::default(); limits::NEIGHBOURS];
+        let mut best = Best::new(&mut found[..limits::NEIGHBOURS.min(count.into())]);
+        let start = self.instructions();
+        if count > 0 {
+            self.search_space(word, &mut best)?;
+            self.search_lexicon(word, &mut best)?;
+        }
+        let search = self.instructions().wrapping_sub(start);
+
+        for &Neighbour { row, similarity, .. } in &*best.finish() {
+            let word = match row.checked_sub(self.space.words() as u32) {
+                Some(slot) => self.lexicon.get(slot as u16)?.ok_or(Error::Flash)?.word,
+                None => self.space.word(row),
+            };
+            reply(&Reply::Neighbour { word, similarity });
+        }
+        if self.gauges.is_some() {
+            reply(&Reply::Instructions { learning, search });
+        }
+        Ok(())
+    }
+
+    fn search_space(&mut self, word: &str, best: &mut Best<'_>) -> Result<(), Error> {
+        let (space, context) = (&self.space, Context::new(&mut self.lexicon));
+        // A learned word takes the place of the space's word of that spelling.
+        let allow = |row| {
+            let other = space.word(row);
+            other != word && context.find(other).is_none()
+        };
+        let visit = &mut |_, first, cosines: &[f32]| best.offer(first, cosines, &allow);
+        let rows = 0..space.words();
+        scan_cosines(space, self.vector, rows, Arithmetic::Integer, self.scratch, visit)?;
+        context.finish()
+    }
+
+    /// Offers each learned word as the row that is its slot past the space's last.
+    fn search_lexicon(&mut self, word: &str, best: &mut Best<'_>) -> Result<(), Error> {
+        let (other, rest) = self.scratch.split_at_mut(self.vector.len());
+        let cosines = &mut rest[..WORDS];
+        cosines.fill(f32::NEG_INFINITY);
+        self.lexicon.scan(&mut |slot, entry| {
+            if let Some(place) = cosines.get_mut(usize::from(slot)) {
+                *place =
+                    entry.filter(|entry| entry.word != word).map_or(f32::NEG_INFINITY, |entry| {
+                        entry.vector.copy_to(other);
+                        cosine(self.vector, other)
+                    });
+            }
+        })?;
+        best.offer(self.space.words() as u32, cosines, &|_| true);
+        Ok(())
+    }
+}
