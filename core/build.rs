@@ -1,19 +1,46 @@
-//! Finds the Cortex-M targets that have both the DSP extension and an FPU, which stable Rust does
-//! not show as `cfg(target_feature)`.
+//! Prepares what chips need and stable Rust does not offer.
 
-use std::env;
+use std::path::Path;
+use std::{env, fs};
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rustc-check-cfg=cfg(cortex_m_dsp)");
+    if is_cortex_m_with_dsp_and_fpu() {
+        println!("cargo::rustc-cfg=cortex_m_dsp");
+    }
+    let table = Path::new(&env::var_os("OUT_DIR").expect("cargo sets it")).join("capitals.rs");
+    fs::write(table, format!("&{:?}", runs_of_capitals())).expect("OUT_DIR is writable");
+}
+
+/// `cfg(target_feature)` hides both features.
+fn is_cortex_m_with_dsp_and_fpu() -> bool {
     let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
-    let has_both = match env::var("TARGET").unwrap_or_default().as_str() {
+    match env::var("TARGET").unwrap_or_default().as_str() {
         "thumbv7em-none-eabihf" => true,
         // The extension is optional in Armv8-M, so the build must name a CPU that has it.
         "thumbv8m.main-none-eabihf" => flags.contains("target-cpu=cortex-m33"),
         _ => false,
-    };
-    if has_both {
-        println!("cargo::rustc-cfg=cortex_m_dsp");
     }
+}
+
+/// This compiler's lower-case mapping, in the form that `src/text/case.rs` reads.
+fn runs_of_capitals() -> Vec<(u32, u8, u8, u16)> {
+    let mut runs: Vec<(u32, u8, u8, u16)> = Vec::new();
+    // Only the first two planes have cased letters.
+    for capital in '\0'..='\u{1FFFF}' {
+        let Some(lower) = capital.to_lowercase().next().filter(|&lower| lower != capital) else {
+            continue;
+        };
+        let (code, shift) = (u32::from(capital), (lower as u16).wrapping_sub(capital as u16));
+        if let Some((first, length, step, _)) = runs.last_mut().filter(|run| run.3 == shift) {
+            let gap = code - *first - u32::from(*length);
+            if gap <= 2 && (*length == 0 || gap == u32::from(*step)) && *length < 250 {
+                (*length, *step) = (*length + gap as u8, gap as u8);
+                continue;
+            }
+        }
+        runs.push((code, 0, 1, shift));
+    }
+    runs
 }

@@ -41,7 +41,8 @@ pub use text::{Token, Tokens};
 pub mod internal {
     pub use crate::informativeness::ExactPass;
     pub use crate::kernel::{
-        BLOCK_ROWS, Isa, Job, Queries, Simd, add_scaled, dot, logistic_gradient, normalise, softmax,
+        BLOCK_ROWS, Isa, Job, Queries, Simd, add_scaled, dot, exp, logistic_gradient, normalise,
+        softmax,
     };
     #[cfg(cortex_m_dsp)]
     pub use crate::kernel::{CortexM, GroupLevels, IntegerKernels, Portable};

@@ -28,6 +28,8 @@ pub enum Error {
     UnknownWord,
     /// The word is empty, too long, or holds a control character.
     BadWord,
+    /// The sentence of this number, counted from one, lacks the word.
+    NoSlot(u8),
     /// The vector is not finite.
     BadVector,
     /// The sentences hold more than this many words.
@@ -88,6 +90,10 @@ impl fmt::Display for Error {
             Self::BadWord => {
                 write!(f, "a word must be 1 to {} bytes of printable text", limits::WORD_BYTES)
             }
+            Self::NoSlot(number) => write!(
+                f,
+                "sentence {number} does not hold the word: write it just so, or ___ in its place"
+            ),
             Self::BadVector => f.write_str("the vector is not finite"),
             Self::TooManyWords(words) => {
                 write!(f, "the sentences are over this device's limit of {words} words")

@@ -15,6 +15,11 @@ pub struct CortexM;
 /// The low four bits of each half of a register.
 const NIBBLES: u32 = 0x000F_000F;
 
+/// Repeats lines of assembly. `.rept` would hide their size from the compiler's branch ranges.
+macro_rules! twice {
+    ($($line:expr),*) => { concat!($($line, "\n",)* $($line, "\n",)*) };
+}
+
 /// Runs `$step`, which takes in eight elements, over `$levels`: four steps a turn, then singly.
 macro_rules! dot_loop {
     ($row:ident, $levels:ident, [$($step:literal),*], $($operand:tt)*) => {{
@@ -23,7 +28,7 @@ macro_rules! dot_loop {
             "subs {left}, #4",
             "blo 3f",
             "2:",
-            ".rept 4", "ldm {levels}!, {{r0-r3}}", $($step,)* ".endr",
+            twice!(twice!("ldm {levels}!, {{r0-r3}}", $($step),*)),
             "subs {left}, #4",
             "bhs 2b",
             "3:",
@@ -53,11 +58,11 @@ macro_rules! columns_loop {
     ($top:ident, $stride:ident, $levels:ident, [$($step:literal),*], $($operand:tt)*) => {{
         let mut sums = [0; 4];
         asm!(
-            ".rept 8",
-            "ldr {weights}, [{levels}], #4",
-            $($step,)*
-            "add {row}, {row}, {stride}, lsl #1",
-            ".endr",
+            twice!(twice!(twice!(
+                "ldr {weights}, [{levels}], #4",
+                $($step,)*
+                "add {row}, {row}, {stride}, lsl #1"
+            ))),
             row = inout(reg) $top => _,
             stride = in(reg) $stride,
             levels = inout(reg) $levels.0.as_ptr() => _,

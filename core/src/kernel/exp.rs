@@ -31,7 +31,7 @@ fn clamped<S: Simd>(s: S, x: S::V) -> S::V {
 }
 
 /// `e^x`, with `x` held within [`RANGE`].
-pub(crate) fn exp(x: f32) -> f32 {
+pub fn exp(x: f32) -> f32 {
     exp_lanes(Portable, clamped(Portable, x))
 }
 

@@ -23,8 +23,8 @@ mod tile;
 pub(crate) use codec::{I4_MIDDLE, scale_of};
 #[cfg(cortex_m_dsp)]
 pub use cortex_m::CortexM;
-pub(crate) use exp::{exp, exponentiate};
-pub use exp::{logistic_gradient, softmax};
+pub(crate) use exp::exponentiate;
+pub use exp::{exp, logistic_gradient, softmax};
 #[cfg(cortex_m_dsp)]
 pub use integer::{GroupLevels, IntegerKernels};
 pub use portable::Portable;
@@ -39,6 +39,9 @@ pub use slices::{add_scaled, dot, normalise};
 pub const BLOCK_ROWS: usize = if WIDE_TARGET { 256 } else { 16 };
 
 const WIDE_TARGET: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
+
+/// Whether flash is scarce, so that floats go through one small loop and not through tiles.
+const CHIP: bool = cfg!(target_os = "none") && !WIDE_TARGET;
 
 /// Work that can run on any instruction set.
 pub trait Job {

@@ -2,7 +2,7 @@
 
 use super::rows::RowDots;
 use super::tile::TileDots;
-use super::{BLOCK_ROWS, Isa, integer};
+use super::{BLOCK_ROWS, CHIP, Isa, integer};
 use crate::{Error, Table};
 
 /// How a scan multiplies an i8 or four-bit table. Other encodings always use floats.
@@ -57,7 +57,10 @@ impl<'a> Queries<'a> {
                 integer::set_query(&self.table, vector, query);
             }
         } else if index < self.count {
-            let places = self.storage.iter_mut().skip(index).step_by(self.count);
+            // Tiles read the queries interleaved.
+            let (start, step) =
+                if CHIP { (index * self.table.dimensions(), 1) } else { (index, self.count) };
+            let places = self.storage.iter_mut().skip(start).step_by(step);
             places.zip(vector).for_each(|(place, value)| *place = *value);
         }
     }
@@ -77,14 +80,16 @@ impl<'a> Queries<'a> {
             for (query, scores) in queries.zip(scores.chunks_mut(BLOCK_ROWS)) {
                 integer::dots(table, first, query, scores);
             }
-        } else if count == 1 {
-            let length = scores.len().min(BLOCK_ROWS);
-            #[cfg(cortex_m_dsp)]
-            if table.encoding() == crate::Encoding::F16 {
-                super::cortex_m::dots_f16(table, first, self.storage, &mut scores[..length]);
-                return rows;
+        } else if CHIP || count == 1 {
+            let queries = self.storage.chunks_exact(table.dimensions());
+            for (query, scores) in queries.zip(scores.chunks_mut(BLOCK_ROWS)) {
+                #[cfg(cortex_m_dsp)]
+                if table.encoding() == crate::Encoding::F16 {
+                    super::cortex_m::dots_f16(table, first, query, scores);
+                    continue;
+                }
+                isa.run(RowDots { table, first, query, scores });
             }
-            isa.run(RowDots { table, first, query: self.storage, scores: &mut scores[..length] });
         } else {
             isa.run(TileDots { table, first, queries: self.storage, count, scores });
         }

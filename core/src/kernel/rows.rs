@@ -5,7 +5,7 @@ use super::{Isa, Job, Simd};
 use crate::Table;
 
 /// Rows that share each load of the vector.
-const GROUP: usize = 4;
+const GROUP: usize = if super::CHIP { 1 } else { 4 };
 
 /// How far ahead a scan asks for memory, in bytes.
 const PREFETCH_DISTANCE: usize = 4096;

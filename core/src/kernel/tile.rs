@@ -8,7 +8,7 @@ use super::simd::MAX_LANES;
 use super::{BLOCK_ROWS, Job, Simd, WIDE_TARGET};
 use crate::Table;
 
-/// Dimensions in a panel: few enough to stay in the first-level cache, or in a chip's stack.
+/// Dimensions in a panel: few enough to stay in the first-level cache.
 const DEPTH: usize = if WIDE_TARGET { 112 } else { 32 };
 
 /// `scores[q * BLOCK_ROWS + i] = table[first + i] · query q`, for one block of rows.

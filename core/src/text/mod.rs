@@ -1,5 +1,6 @@
 //! From raw text to the rows of a space.
 
+mod case;
 mod spelling;
 mod tokens;
 

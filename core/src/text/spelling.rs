@@ -1,5 +1,6 @@
 //! What counts as a word, and the one spelling under which it is looked up.
 
+use super::case;
 use crate::{Casing, limits};
 
 /// Room for one word.
@@ -63,10 +64,9 @@ pub fn fold<'a>(word: &'a str, casing: Casing, buffer: &'a mut Spelling) -> Opti
     }
     buffer.clear();
     for c in word.chars().filter(|&c| c != SOFT_HYPHEN).map(plain) {
-        if lower {
-            c.to_lowercase().try_for_each(|c| buffer.push(c)).ok()?;
-        } else {
-            buffer.push(c).ok()?;
+        buffer.push(if lower { case::lower(c) } else { c }).ok()?;
+        if let Some(tail) = case::lower_tail(c).filter(|_| lower) {
+            buffer.push(tail).ok()?;
         }
     }
     // Greek has a separate lower-case sigma for the end of a word.

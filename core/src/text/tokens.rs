@@ -2,6 +2,7 @@
 
 use core::ops::Range;
 
+use super::case;
 use super::spelling::{Spelling, fold, is_word_char, plain, word_length};
 use crate::{Casing, Lexicon, Space, limits};
 
@@ -199,7 +200,7 @@ impl Iterator for Tokens<'_> {
 /// The bytes of `term` at the start of `text`, in any case, with spaces and hyphens alike.
 fn term_length(term: &str, text: &str) -> Option<usize> {
     let is_gap = |c: char| c.is_whitespace() || matches!(plain(c), '-' | '_');
-    let letter = |c: char| if c == 'ς' { Some('σ') } else { plain(c).to_lowercase().next() };
+    let letter = |c: char| if c == 'ς' { 'σ' } else { case::lower(plain(c)) };
     let (mut wanted, mut rest) = (term, text);
     while let Some(expected) = wanted.chars().next() {
         let found = rest.chars().next()?;

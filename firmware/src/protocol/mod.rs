@@ -148,6 +148,8 @@ pub enum Reply<'a> {
         /// Its weight in the sum, or its learning rate.
         weight: f32,
     },
+    /// A word of the sentence that neither the space nor the lexicon knows.
+    Unknown(&'a str),
     /// The next nearest word.
     Neighbour {
         /// Its spelling.

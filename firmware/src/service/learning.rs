@@ -3,7 +3,8 @@
 use core::cell::{Cell, RefCell};
 
 use embedded_storage::nor_flash::NorFlash;
-use wug_core::internal::Spelling;
+use wug_core::internal::{Spelling, fold};
+use wug_core::limits::WORD_BYTES;
 use wug_core::{
     Arithmetic, BoundedOverlay, Learner, Lexicon, Method, Options, Random, Sentence, Token, Tokens,
     Workspace,
@@ -57,7 +58,7 @@ impl<F: NorFlash, const WORDS: usize> Device<'_, F, WORDS> {
         let buffer = &mut Spelling::new();
         let word = spell(&self.space, lesson.word, buffer)?;
         let slot = self.lexicon.slot_for(word)?;
-        let method = lesson.method.unwrap_or(self.default_method());
+        let method = lesson.method.unwrap_or(Method::default_for(&self.space));
 
         let start = self.instructions();
         let measured = self.learn_vector(lesson, method)?;
@@ -101,6 +102,9 @@ impl<F: NorFlash, const WORDS: usize> Device<'_, F, WORDS> {
                 length += 1;
             }
             let tokens = free.split_off_mut(..length).ok_or(too_many)?;
+            if !tokens.iter().any(Token::is_slot) {
+                return Err(Error::NoSlot(sentences.len() as u8 + 1));
+            }
             sentences.push(Sentence::new(tokens)).map_err(|_| too_many)?;
         }
 
@@ -114,17 +118,25 @@ impl<F: NorFlash, const WORDS: usize> Device<'_, F, WORDS> {
         Ok(sentences.iter().map(|sentence| (sentence.tokens.len(), sentence.ci)).collect())
     }
 
+    #[inline(never)]
     fn send_contexts(&self, lesson: &Lesson<'_>, measured: &Measured, reply: Replies<'_>) {
         let mut tokens = self.tokens.iter().copied();
         for (text, &(length, ci)) in lesson.sentences.iter().zip(measured) {
             reply(&Reply::Sentence { ci });
-            for token in tokens.by_ref().take(length).filter(Token::is_known) {
+            for token in tokens.by_ref().take(length).filter(|token| !token.is_slot()) {
                 let typed = text.get(token.span()).unwrap_or_default();
-                let word = token.row().map_or(typed, |row| self.space.word(row));
-                reply(&Reply::Context {
-                    word,
-                    cwi: ci.map(|_| token.cwi()),
-                    weight: token.weight(),
+                let buffer = &mut Spelling::new();
+                let word = match token.row() {
+                    Some(row) => self.space.word(row),
+                    None => fold(typed, self.space.casing(), buffer).unwrap_or_default(),
+                };
+                reply(&match token.is_known() {
+                    true => Reply::Context {
+                        word,
+                        cwi: ci.map(|_| token.cwi()),
+                        weight: token.weight(),
+                    },
+                    false => Reply::Unknown(if typed.len() > WORD_BYTES { "…" } else { typed }),
                 });
             }
         }

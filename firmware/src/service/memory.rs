@@ -1,3 +1,4 @@
+use heapless::Vec;
 use wug_core::{OutputRow, Token};
 
 use crate::lexicon::Buffers;
@@ -17,9 +18,9 @@ pub struct Memory<
     const WORDS: usize,
 > {
     pub(super) request: [u8; REQUEST_BYTES],
-    pub(super) tokens: [Token; REQUEST_WORDS],
+    pub(super) tokens: Vec<Token, REQUEST_WORDS>,
     pub(super) floats: [f32; FLOATS],
-    pub(super) overlay: [Option<(OutputRow, u16)>; OVERLAY_ROWS],
+    pub(super) overlay: Vec<Option<(OutputRow, u16)>, OVERLAY_ROWS>,
     pub(super) lexicon: Buffers<WORDS>,
 }
 
@@ -29,17 +30,17 @@ impl<
     const FLOATS: usize,
     const OVERLAY_ROWS: usize,
     const WORDS: usize,
-> Default for Memory<REQUEST_BYTES, REQUEST_WORDS, FLOATS, OVERLAY_ROWS, WORDS>
+> Memory<REQUEST_BYTES, REQUEST_WORDS, FLOATS, OVERLAY_ROWS, WORDS>
 {
-    // Inlined, the arrays are filled where they stay, with no copy on the stack.
-    #[inline(always)]
-    fn default() -> Self {
+    /// Memory for a `static`. It is all zeros, so it takes no flash.
+    #[allow(clippy::new_without_default, reason = "`default` would build it on the stack")]
+    pub const fn new() -> Self {
         const { assert!(REQUEST_BYTES <= 0xFFFF && REQUEST_WORDS <= 0xFFFF && WORDS <= 0xFFFF) };
         Self {
             request: [0; REQUEST_BYTES],
-            tokens: [Token::UNKNOWN; REQUEST_WORDS],
+            tokens: Vec::new(),
             floats: [0.0; FLOATS],
-            overlay: [None; OVERLAY_ROWS],
+            overlay: Vec::new(),
             lexicon: Buffers::new(),
         }
     }

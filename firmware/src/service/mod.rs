@@ -69,13 +69,16 @@ impl<'a, F: NorFlash, const WORDS: usize> Service<'a, F, WORDS> {
             space.words(),
             dimensions
         );
+        // Both lengths are within their capacities.
+        let _ = (memory.tokens.resize_default(T), memory.overlay.resize(overlay_rows, None));
+        memory.overlay.fill(None);
         let buffers = &mut memory.lexicon;
         let device = Device {
             lexicon: FlashLexicon::new(flash, pages, space.fingerprint(), dimensions, buffers)?,
             space,
             tokens: &mut memory.tokens,
             vector,
-            overlay_rows: &mut memory.overlay[..overlay_rows],
+            overlay_rows: &mut memory.overlay,
             overlay_values,
             scratch,
             request_bytes: B as u16,

@@ -40,10 +40,6 @@ impl<F: NorFlash, const WORDS: usize> Device<'_, F, WORDS> {
         }
     }
 
-    pub fn default_method(&self) -> Method {
-        Method::Bag
-    }
-
     /// The board's count of instructions, or zero.
     pub fn instructions(&self) -> u32 {
         self.gauges.map_or(0, |gauges| (gauges.instructions)())
@@ -55,7 +51,7 @@ impl<F: NorFlash, const WORDS: usize> Device<'_, F, WORDS> {
             words: self.space.words() as u32,
             dimensions: self.space.dimensions() as u32,
             bytes: self.space.bytes().len() as u32,
-            method: self.default_method(),
+            method: Method::default_for(&self.space),
             // A host asks this first, and must get as far as `forget --all` on any flash.
             lexicon: self.lexicon.open().unwrap_or(LexiconState::Unreadable),
             learned: self.lexicon.len(),

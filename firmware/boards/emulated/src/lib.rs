@@ -1,0 +1,94 @@
+//! What the boards that QEMU emulates share: flash in a file, a stack gauge, logs and panics.
+#![no_std]
+
+mod flash;
+mod stack;
+
+use defmt_semihosting as _;
+pub use flash::FileFlash;
+use semihosting::{eprintln, process};
+use wug_firmware::{Gauges, Memory, Service};
+
+/// The memory of the boards with 48 KiB of RAM.
+pub type LargeMemory = Memory<2048, 128, 7168, 48, 160>;
+
+/// A board's serial port and instruction counter.
+pub trait Wiring {
+    /// Sleeps until a byte arrives.
+    fn read() -> u8;
+    /// Sends a byte.
+    fn write(byte: u8);
+    /// A wrapping count, true under `-icount shift=0`.
+    fn instructions() -> u32;
+}
+
+/// Serves for ever, with the lexicon in all of `flash`.
+pub fn serve<
+    Board: Wiring,
+    const PAGE: usize,
+    const B: usize,
+    const T: usize,
+    const N: usize,
+    const O: usize,
+    const W: usize,
+>(
+    _: Board,
+    space: &[u8],
+    flash: FileFlash<PAGE>,
+    memory: &mut Memory<B, T, N, O, W>,
+) -> ! {
+    stack::paint();
+    let pages = flash.range();
+    let mut service = Service::new(space, flash, pages, memory);
+    let service = service.as_mut().unwrap_or_else(|error| stop(error));
+    service.measure_with(Gauges::new(Board::instructions, stack::peak));
+    loop {
+        service
+            .receive(&[Board::read()], &mut |bytes| bytes.iter().copied().for_each(Board::write));
+    }
+}
+
+/// A device register.
+#[derive(Clone, Copy)]
+pub struct Register<T>(*mut T);
+
+impl<T> Register<T> {
+    /// # Safety
+    /// `address` must be a register of this width, and no access to it may change memory.
+    pub const unsafe fn at(address: usize) -> Self {
+        Self(address as *mut T)
+    }
+
+    /// Reads it.
+    pub fn get(self) -> T {
+        // SAFETY: promised to `at`.
+        unsafe { self.0.read_volatile() }
+    }
+
+    /// Writes it.
+    pub fn set(self, value: T) {
+        // SAFETY: promised to `at`.
+        unsafe { self.0.write_volatile(value) }
+    }
+}
+
+/// Names a board's registers. The addresses must meet the terms of [`Register::at`].
+#[macro_export]
+macro_rules! registers {
+    (unsafe { $($name:ident: $width:ty = $address:expr;)* }) => {$(
+        // SAFETY: vouched for where the macro is used.
+        const $name: $crate::Register<$width> = unsafe { $crate::Register::at($address) };
+    )*};
+}
+
+/// Ends QEMU with a message on its standard error.
+fn stop(cause: &dyn core::fmt::Display) -> ! {
+    eprintln!("{}", cause);
+    process::exit(1)
+}
+
+// Messages and places would take 8 KiB of flash, so only a debug build keeps them.
+#[panic_handler]
+fn panic(info: &core::panic::PanicInfo<'_>) -> ! {
+    if cfg!(debug_assertions) { stop(info) } else { stop(&"panic") }
+}

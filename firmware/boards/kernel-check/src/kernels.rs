@@ -1,0 +1,128 @@
+use core::hint::black_box;
+
+use semihosting::println;
+use wug_core::internal::{
+    BLOCK_ROWS, CortexM, GroupLevels, IntegerKernels, Portable, Queries, dot,
+};
+use wug_core::{Arithmetic, Encoding, Random, Table};
+
+use crate::count;
+
+const ROWS: usize = 5 * BLOCK_ROWS + 3;
+const MOST_DIMENSIONS: usize = 200;
+
+/// Room for a table of the largest shape.
+type Storage = [u32; ROWS * MOST_DIMENSIONS + 64];
+
+fn random_values<const N: usize>(random: &mut Random) -> [f32; N] {
+    core::array::from_fn(|_| 2.0 * random.unit() - 1.0)
+}
+
+fn table<'s>(encoding: Encoding, values: &[f32], width: usize, into: &'s mut Storage) -> Table<'s> {
+    into.fill(0);
+    let length = encoding.table_bytes(values.len() / width, width) as usize;
+    let bytes = &mut bytemuck::cast_slice_mut(into)[..length];
+    encoding.write_table(values, width, bytes);
+    Table::parse(bytes).unwrap()
+}
+
+/// Calls `visit(first_row, scores)` for each block of `table`.
+fn scan(table: Table<'_>, query: &[f32], mode: Arithmetic, mut visit: impl FnMut(usize, &[f32])) {
+    let (mut storage, mut scores) = ([0.0; MOST_DIMENSIONS], [0.0; BLOCK_ROWS]);
+    let mut queries = Queries::new(table, 1, mode, &mut &mut storage[..]).unwrap();
+    queries.set(0, query);
+    for first in (0..table.rows()).step_by(BLOCK_ROWS) {
+        let rows = queries.score(first, &mut scores);
+        visit(first, &scores[..rows]);
+    }
+}
+
+pub fn integer_kernels_equal_the_portable_ones() {
+    let random = &mut Random::new(1);
+    for round in 0..200 {
+        // The first rounds take the extremes, where a sum would overflow if it could.
+        let extreme = [(0x8080_8080, -i16::MAX), (u32::MAX, i16::MAX)].get(round);
+        let codes = [(); 64].map(|()| extreme.map_or(random.bits() as u32, |both| both.0));
+        let levels = [(); 208].map(|()| extreme.map_or(random.bits() as i16, |both| both.1));
+        compare::<4>(&codes, &levels);
+        compare::<8>(&codes, &levels);
+    }
+}
+
+fn compare<const BITS: usize>(codes: &[u32; 64], levels: &[i16; 208]) {
+    #[repr(align(4))]
+    struct Aligned([[i16; 8]; 26]);
+    let plain = Aligned(*levels.as_chunks().0.first_chunk().unwrap());
+    let arranged = Aligned(plain.0.map(CortexM::arrange::<BITS>));
+    let group = GroupLevels(*levels.first_chunk().unwrap());
+    let codes = codes.as_ptr().cast::<u8>();
+    // SAFETY: everything is aligned, and no call reads past the 256 bytes of codes.
+    unsafe {
+        for length in 0..=plain.0.len() {
+            let expected = Portable::dot::<BITS>(codes, &plain.0[..length]);
+            assert_eq!(CortexM::dot::<BITS>(codes, &arranged.0[..length]), expected);
+        }
+        for (column, stride) in [(0, 4), (1, 8), (3, 16)] {
+            let top = codes.add(column * BITS / 2);
+            let expected = Portable::columns::<BITS>(top, stride, &group);
+            assert_eq!(CortexM::columns::<BITS>(top, stride, &group), expected);
+        }
+    }
+}
+
+pub fn half_precision_widens_as_in_software() {
+    let storage = &mut [0; _];
+    for high in 0..=255 {
+        let values: [f32; 256] = core::array::from_fn(|low| {
+            let value = half::f16::from_le_bytes([low as u8, high]);
+            if value.is_finite() { value.to_f32() } else { 0.0 }
+        });
+        let mut read = [0.0; 256];
+        table(Encoding::F16, &values, values.len(), storage).read(0, &mut read);
+        assert_eq!(read, values);
+    }
+}
+
+pub fn scans_match_the_portable_ones() {
+    let (random, storage) = (&mut Random::new(2), &mut [0; _]);
+    let values: [f32; ROWS * MOST_DIMENSIONS] = random_values(random);
+    let query: [f32; MOST_DIMENSIONS] = random_values(random);
+    for &encoding in Encoding::ALL {
+        for width in [1, 3, 8, 17, 32, 48, 64, 101, MOST_DIMENSIONS] {
+            let table = table(encoding, &values[..ROWS * width], width, storage);
+            for (mode, tolerance) in [(Arithmetic::Float, 2e-5), (Arithmetic::Integer, 5e-4)] {
+                let mut checked = 0;
+                scan(table, &query[..width], mode, |first, scores| {
+                    for (row, score) in (first as u32..).zip(scores) {
+                        let decoded = &mut [0.0; MOST_DIMENSIONS][..width];
+                        table.read(row, decoded);
+                        assert!((score - dot(decoded, &query)).abs() <= tolerance);
+                        checked += 1;
+                    }
+                });
+                assert_eq!(checked, ROWS);
+            }
+        }
+    }
+}
+
+pub fn scans_keep_to_their_budgets() {
+    let (random, storage) = (&mut Random::new(3), &mut [0; _]);
+    let values: [f32; ROWS * MOST_DIMENSIONS] = random_values(random);
+    println!("instructions for each element of a scan (budget)");
+    for (encoding, budgets) in [
+        (Encoding::F32, [9.0, 9.0]),
+        (Encoding::F16, [9.0, 9.0]),
+        (Encoding::I8, [9.0, 9.0]),
+        (Encoding::I4, [9.0, 9.0]),
+    ] {
+        for (width, budget) in [64, 128].into_iter().zip(budgets) {
+            let table = table(encoding, &values[..ROWS * width], width, storage);
+            let query = &values[..width];
+            let spent = count(|| scan(table, query, Arithmetic::Integer, |_, s| _ = black_box(s)));
+            let each = spent / (ROWS * width) as f32;
+            println!("  {:3} x {:3}  {:.2} ({})", encoding.name(), width, each, budget);
+            assert!(each <= budget);
+        }
+    }
+}

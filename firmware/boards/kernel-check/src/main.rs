@@ -1,0 +1,37 @@
+//! Runs on QEMU's `mps2-an386`: tests the Cortex-M kernels against the portable ones, and counts
+//! the instructions of scans and of libm and micromath. QEMU's exit status says whether all held.
+#![no_std]
+#![no_main]
+
+mod kernels;
+mod maths;
+
+use cortex_m::peripheral::SYST;
+use cortex_m::peripheral::syst::SystClkSource;
+use wug_emulated as _;
+
+/// Under `-icount shift=0` an instruction takes a nanosecond, and the clock runs at 25 MHz.
+const INSTRUCTIONS_PER_TICK: u32 = 40;
+const TICK_MASK: u32 = 0x00FF_FFFF;
+
+/// The instructions that `work` takes, up to 600 million.
+fn count(work: impl FnOnce()) -> f32 {
+    let start = SYST::get_current();
+    work();
+    ((start.wrapping_sub(SYST::get_current()) & TICK_MASK) * INSTRUCTIONS_PER_TICK) as f32
+}
+
+#[cortex_m_rt::entry]
+fn main() -> ! {
+    let mut timer = cortex_m::Peripherals::take().unwrap().SYST;
+    timer.set_clock_source(SystClkSource::Core);
+    timer.set_reload(TICK_MASK);
+    timer.enable_counter();
+
+    kernels::integer_kernels_equal_the_portable_ones();
+    kernels::half_precision_widens_as_in_software();
+    kernels::scans_match_the_portable_ones();
+    kernels::scans_keep_to_their_budgets();
+    maths::micromath_has_nothing_both_harmless_and_cheaper();
+    semihosting::process::exit(0)
+}

@@ -1,0 +1,56 @@
+//! wug on the nRF52840 DK, at 115,200 baud on the debugger's serial port.
+#![no_std]
+#![no_main]
+
+use core::ops::Range;
+
+use defmt_rtt as _;
+use embassy_executor::Spawner;
+use embassy_futures::block_on;
+use embassy_nrf::buffered_uarte::{BufferedUarte, InterruptHandler};
+use embassy_nrf::nvmc::Nvmc;
+use embassy_nrf::{bind_interrupts, peripherals, uarte};
+use embedded_io_async::Write;
+use panic_probe as _;
+use static_cell::ConstStaticCell;
+use wug_firmware::{Memory, Service};
+
+/// The flash that `memory.x` leaves free.
+const LEXICON: Range<u32> = (1024 - 64) * 1024..1024 * 1024;
+
+static MEMORY: ConstStaticCell<Memory<2048, 256, 16384, 96, 160>> =
+    ConstStaticCell::new(Memory::new());
+
+bind_interrupts!(struct Interrupts {
+    UARTE0 => InterruptHandler<peripherals::UARTE0>;
+});
+
+#[embassy_executor::main]
+async fn main(_: Spawner) {
+    let chip = embassy_nrf::init(Default::default());
+    let (mut incoming, mut outgoing) = ([0; 4096], [0; 256]);
+    let (receive_pin, send_pin) = (chip.P0_08, chip.P0_06);
+    let mut uart = BufferedUarte::new(
+        chip.UARTE0,
+        chip.TIMER0,
+        chip.PPI_CH0,
+        chip.PPI_CH1,
+        chip.PPI_GROUP0,
+        receive_pin,
+        send_pin,
+        Interrupts,
+        uarte::Config::default(),
+        &mut incoming,
+        &mut outgoing,
+    );
+
+    let space = wug_firmware::include_space!(env!("WUG_SPACE"));
+    let mut service =
+        defmt::unwrap!(Service::new(space, Nvmc::new(chip.NVMC), LEXICON, MEMORY.take()));
+    let mut bytes = [0; 64];
+    loop {
+        // A byte lost on the line shows as a damaged frame, which is refused.
+        let length = uart.read(&mut bytes).await.unwrap_or(0);
+        service.receive(&bytes[..length], &mut |answer| _ = block_on(uart.write_all(answer)));
+    }
+}
