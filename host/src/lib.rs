@@ -21,6 +21,8 @@ mod train;
 
 #[doc(hidden)]
 pub mod cli;
+#[doc(hidden)]
+pub mod device;
 
 pub use error::{Error, Result};
 pub use files::read_words;

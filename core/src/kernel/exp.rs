@@ -18,10 +18,13 @@ fn exp_lanes<S: Simd>(s: S, x: S::V) -> S::V {
     let rounded = s.mul_add(x, s.splat(LOG2_E), s.splat(ROUNDER));
     let twos = s.sub(rounded, s.splat(ROUNDER));
     let rest = s.mul_add(twos, s.splat(-LN_2_LOW), s.mul_add(twos, s.splat(-LN_2_HIGH), x));
-    let mut series = s.splat(1.0 / 720.0);
-    for coefficient in [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0] {
-        series = s.mul_add(series, rest, s.splat(coefficient));
-    }
+    // Written out, since a build for size would keep a loop.
+    let series = s.mul_add(s.splat(1.0 / 720.0), rest, s.splat(1.0 / 120.0));
+    let series = s.mul_add(series, rest, s.splat(1.0 / 24.0));
+    let series = s.mul_add(series, rest, s.splat(1.0 / 6.0));
+    let series = s.mul_add(series, rest, s.splat(0.5));
+    let series = s.mul_add(series, rest, s.splat(1.0));
+    let series = s.mul_add(series, rest, s.splat(1.0));
     s.mul(series, s.low_bits_to_exponent(rounded))
 }
 

@@ -10,9 +10,18 @@ pub(super) fn method_parser() -> impl TypedValueParser<Value = Method> {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum CwiFlag {
+pub(super) enum CwiFlag {
     Exact,
     Fast,
+}
+
+impl From<CwiFlag> for Cwi {
+    fn from(flag: CwiFlag) -> Self {
+        match flag {
+            CwiFlag::Exact => Self::Exact,
+            CwiFlag::Fast => Self::Fast,
+        }
+    }
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -100,10 +109,7 @@ impl LearningArgs {
         let mut options =
             Options::new(self.method.unwrap_or_else(|| Method::default_for(space.view())));
         options.center = self.center;
-        options.cwi = match self.cwi {
-            CwiFlag::Exact => Cwi::Exact,
-            CwiFlag::Fast => Cwi::Fast,
-        };
+        options.cwi = self.cwi.into();
         options.arithmetic = match self.arithmetic {
             ArithmeticFlag::Float => Arithmetic::Float,
             ArithmeticFlag::Integer => Arithmetic::Integer,

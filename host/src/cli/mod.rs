@@ -1,5 +1,6 @@
 //! The `wug` command: flags in, library calls, text or JSON out.
 
+mod device;
 mod eval;
 mod fit;
 mod import;
@@ -52,6 +53,8 @@ enum Command {
     Prune(prune::Prune),
     /// Score a method or a space on a benchmark
     Eval(eval::Eval),
+    /// Use a board that runs wug's firmware, on a serial port or in QEMU
+    Device(device::Device),
 }
 
 #[derive(Args)]
@@ -87,6 +90,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Fit(command) => command.run(output),
         Command::Import(command) => command.run(output),
         Command::Info(command) => command.run(output),
+        Command::Device(command) => command.run(output),
         Command::Eval(command) => command.run(output),
         Command::Prune(command) => command.run(output),
         Command::Train(command) => command.run(output),

@@ -1,0 +1,228 @@
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::Output;
+use super::learn::Answer;
+use super::learning::{CwiFlag, method_parser};
+use super::near::{Top, neighbour_lines};
+use crate::device::{self, Instructions, Outcome, Settings};
+use crate::{Error, Lexicon, Method, Result};
+
+#[derive(clap::Args)]
+pub(super) struct Device {
+    /// The board's serial port
+    #[arg(long, value_name = "PATH", global = true, conflicts_with_all = ["qemu", "flash"])]
+    port: Option<PathBuf>,
+    /// The port's speed
+    #[arg(long, value_name = "N", global = true, default_value_t = 115_200)]
+    baud: u32,
+    /// Boot this image in QEMU
+    #[arg(long, value_name = "ELF", global = true)]
+    qemu: Option<PathBuf>,
+    /// The file that holds the emulated flash [default: ELF.flash]
+    #[arg(long, value_name = "FILE", global = true)]
+    flash: Option<PathBuf>,
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Learn a word on the device, which keeps it in flash
+    Learn(Learn),
+    /// Show a word's neighbours
+    Near {
+        /// A word of the device's space or lexicon
+        word: String,
+        #[command(flatten)]
+        top: Top,
+    },
+    /// List the learned words
+    List,
+    /// Remove a learned word
+    Forget {
+        /// The word
+        #[arg(required_unless_present = "all")]
+        word: Option<String>,
+        /// Erase the whole lexicon
+        #[arg(long, conflicts_with = "word")]
+        all: bool,
+    },
+    /// Describe the device's space, lexicon and limits
+    Info,
+    /// Copy the device's words into a lexicon file
+    Pull {
+        /// The file, which keeps its other words
+        file: PathBuf,
+    },
+    /// Copy a lexicon file's words to the device
+    Push {
+        /// A lexicon learned in the device's space
+        file: PathBuf,
+    },
+}
+
+#[derive(clap::Args)]
+struct Learn {
+    /// The word, or a term of several words
+    word: String,
+    /// Sentences that hold the word, or ___ in its place
+    #[arg(required = true, value_name = "SENTENCE")]
+    sentences: Vec<String>,
+    /// How to learn [default: wug if the device's space has it, else bag]
+    #[arg(long, value_name = "M", value_parser = method_parser(), ignore_case = true)]
+    method: Option<Method>,
+    /// Compute CWI exactly, or to first order
+    #[arg(long, value_enum, default_value = "exact")]
+    cwi: CwiFlag,
+    /// Remove the mean vector from the rows that the method sums
+    #[arg(long, alias = "centre")]
+    center: bool,
+    /// Seeds the methods that draw at random
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    top: Top,
+}
+
+#[derive(Serialize)]
+struct CountedAnswer {
+    #[serde(flatten)]
+    answer: Answer,
+    instructions: Option<Instructions>,
+}
+
+impl Device {
+    pub fn run(self, output: Output) -> Result<()> {
+        let device = &mut self.connect()?;
+        match self.action {
+            Action::Learn(learn) => learn.run(device, output),
+            Action::Near { word, top } => output.print(&device.near(&word, top.top)?, |near| {
+                let title = format!("{} is near:", near.word);
+                [title].into_iter().chain(neighbour_lines(&near.neighbours)).collect()
+            }),
+            Action::List => list(&device.pull()?, output),
+            Action::Forget { word: Some(word), .. } => {
+                device.forget(&word)?;
+                output.print(&json!({ "forgotten": 1 }), |_| vec![format!("Forgot {word}.")])
+            }
+            Action::Forget { word: None, .. } => {
+                let words = device.info()?.learned;
+                device.forget_all()?;
+                output.print(&json!({ "forgotten": words }), |_| vec!["Forgot every word.".into()])
+            }
+            Action::Info => info(device, output),
+            Action::Pull { file } => {
+                let pulled = device.pull()?;
+                add_to_file(&pulled, &file)?;
+                copied(&pulled, &format!("to {}", file.display()), output)
+            }
+            Action::Push { file } => {
+                let lexicon = Lexicon::open(&file)?;
+                device.push(&lexicon)?;
+                copied(&lexicon, "to the device", output)
+            }
+        }
+    }
+
+    fn connect(&self) -> Result<device::Device> {
+        match (&self.port, &self.qemu) {
+            (Some(port), None) => device::Device::on_port(port, self.baud),
+            (None, Some(image)) => {
+                let mut beside = image.clone().into_os_string();
+                beside.push(".flash");
+                device::Device::in_qemu(image, self.flash.as_deref().unwrap_or(beside.as_ref()))
+            }
+            _ => Err(Error::request("name one device, with --port PATH or --qemu ELF")),
+        }
+    }
+}
+
+impl Learn {
+    fn run(self, device: &mut device::Device, output: Output) -> Result<()> {
+        let Self { word, sentences, method, cwi, center, seed, top } = self;
+        let settings = Settings { method, cwi: cwi.into(), center, seed, neighbours: top.top };
+        let Outcome { learned, neighbours, instructions } =
+            device.learn(&word, &sentences, settings)?;
+        let counted = CountedAnswer { answer: Answer { learned, neighbours }, instructions };
+        output.print(&counted, |counted| {
+            let mut lines = counted.answer.lines();
+            if let Some(Instructions { learning, search }) = instructions {
+                let cost = format!("{learning} instructions to learn, {search} to search.");
+                lines.extend([String::new(), cost]);
+            }
+            lines
+        })
+    }
+}
+
+fn list(lexicon: &Lexicon, output: Output) -> Result<()> {
+    let entries = lexicon.entries().iter();
+    let words = entries.clone().map(|entry| {
+        json!({
+            "word": entry.word,
+            "method": entry.method.name(),
+            "sentences": entry.sentences,
+            "confidence": entry.confidence,
+        })
+    });
+    output.print(&json!({ "words": words.collect::<Vec<_>>() }), |_| {
+        entries.map(|entry| entry.word.clone()).collect()
+    })
+}
+
+fn info(device: &mut device::Device, output: Output) -> Result<()> {
+    let info = device.info()?;
+    let report = json!({
+        "words": info.words,
+        "dimensions": info.dimensions,
+        "bytes": info.bytes,
+        "fingerprint": format!("{:016x}", info.space),
+        "method": info.method.name(),
+        "lexicon": info.lexicon.name(),
+        "learned": info.learned,
+        "capacity": info.capacity,
+        "request_bytes": info.request_bytes,
+        "request_words": info.request_words,
+        "overlay_rows": info.overlay_rows,
+        "peak_stack": info.peak_stack,
+    });
+    output.print(&report, |_| {
+        let (words, dimensions, bytes) = (info.words, info.dimensions, info.bytes);
+        vec![
+            format!("Space: {words} words, {dimensions} dimensions, {bytes} bytes"),
+            format!("Fingerprint: {:016x}", info.space),
+            format!("Default method: {}", info.method),
+            format!(
+                "Lexicon: {} of {} words, {}",
+                info.learned,
+                info.capacity,
+                info.lexicon.name()
+            ),
+            format!("Requests: at most {} bytes, {} words", info.request_bytes, info.request_words),
+        ]
+    })
+}
+
+fn add_to_file(pulled: &Lexicon, file: &Path) -> Result<()> {
+    let coordinates = |lexicon: &Lexicon| (lexicon.fingerprint(), lexicon.dimensions());
+    let is_new = || !file.metadata().is_ok_and(|file| file.len() > 0);
+    let open = || if is_new() { Ok(pulled.clone()) } else { Lexicon::open(file) };
+    Lexicon::update_with(file, open, |lexicon| {
+        if coordinates(lexicon) != coordinates(pulled) {
+            return Err(Error::content(file, "learned in another space: pull into a new file"));
+        }
+        pulled.entries().iter().for_each(|entry| lexicon.insert(entry.clone()));
+        Ok(())
+    })
+}
+
+fn copied(lexicon: &Lexicon, whither: &str, output: Output) -> Result<()> {
+    let words = lexicon.entries().len();
+    let plural = if words == 1 { "" } else { "s" };
+    output.print(&json!({ "copied": words }), |_| {
+        vec![format!("Copied {words} word{plural} {whither}.")]
+    })
+}

@@ -1,0 +1,177 @@
+//! Requests and their answers, over any line of bytes.
+
+use std::io::{self, ErrorKind};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use wug_firmware::protocol::{
+    self, FRAME_BYTES, FrameError, NO_ID, Reason, Received, Receiver, Reply, Request,
+};
+
+use crate::{Error, Result};
+
+/// How long a device may take over one reply. Compacting a full lexicon takes seconds.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// The first request is repeated, since some boards restart when their port is opened.
+const GREETINGS: u32 = 5;
+const GREETING_PATIENCE: Duration = Duration::from_secs(2);
+
+/// A damaged request was not carried out, so it is safe to send again.
+const ATTEMPTS: u32 = 3;
+
+/// The longest frame that any device could take.
+const LONGEST_FRAME: usize = 1 << 16;
+
+/// A serial port, or what stands in for one.
+pub(super) trait Line: Send {
+    fn send(&mut self, bytes: &[u8]) -> io::Result<()>;
+
+    /// The next bytes, or [`ErrorKind::TimedOut`].
+    fn receive(&mut self, patience: Duration) -> io::Result<Vec<u8>>;
+}
+
+impl Line for serial2::SerialPort {
+    fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.write_all(bytes)
+    }
+
+    fn receive(&mut self, patience: Duration) -> io::Result<Vec<u8>> {
+        self.set_read_timeout(patience)?;
+        let mut bytes = [0; 512];
+        match self.read(&mut bytes)? {
+            0 => Err(io::Error::other("the port was closed")),
+            length => Ok(bytes[..length].into()),
+        }
+    }
+}
+
+/// Why a request got no answer.
+enum Failure {
+    Silence,
+    Damaged,
+    Final(Error),
+}
+
+pub(super) struct Link {
+    pub line: Box<dyn Line>,
+    /// The port or image, for messages.
+    pub name: PathBuf,
+    /// The longest frame that the device takes.
+    pub request_bytes: usize,
+    receiver: Receiver<Vec<u8>>,
+    unread: std::vec::IntoIter<u8>,
+    id: u16,
+}
+
+type Visit<'v> = &'v mut dyn FnMut(Reply<'_>);
+
+impl Link {
+    pub fn new(line: Box<dyn Line>, name: PathBuf) -> Self {
+        Self {
+            line,
+            name,
+            request_bytes: LONGEST_FRAME,
+            receiver: Receiver::new(vec![0; FRAME_BYTES]),
+            unread: Vec::new().into_iter(),
+            // The device may still be answering an earlier process, whose ids must not be ours.
+            id: (std::process::id() as u16).wrapping_mul(0x9E37),
+        }
+    }
+
+    /// Asks for the device's description, whatever state an earlier user left the line in.
+    pub fn greet(&mut self, visit: Visit<'_>) -> Result<()> {
+        for _ in 0..GREETINGS {
+            match self.attempt(&Request::Info, GREETING_PATIENCE, visit) {
+                Err(Failure::Final(error)) => return Err(error),
+                Err(_) => {}
+                Ok(()) => return Ok(()),
+            }
+        }
+        Err(self.fault("no answer: is wug's firmware running there, at this --baud?"))
+    }
+
+    /// Sends `request`, and passes on each part of its answer.
+    pub fn ask(&mut self, request: &Request<'_>, visit: Visit<'_>) -> Result<()> {
+        for _ in 0..ATTEMPTS {
+            match self.attempt(request, PATIENCE, visit) {
+                Err(Failure::Damaged) => {}
+                Err(Failure::Silence) => return Err(self.fault("the device stopped answering")),
+                Err(Failure::Final(error)) => return Err(error),
+                Ok(()) => return Ok(()),
+            }
+        }
+        Err(self.fault("the line keeps damaging the request"))
+    }
+
+    pub fn fault(&self, cause: impl std::fmt::Display) -> Error {
+        Error::content(&self.name, cause)
+    }
+
+    fn attempt(
+        &mut self,
+        request: &Request<'_>,
+        patience: Duration,
+        visit: Visit<'_>,
+    ) -> Result<(), Failure> {
+        self.send(request).map_err(Failure::Final)?;
+        let mut seen = 0;
+        let mut deadline = Instant::now() + patience;
+        let cause = loop {
+            let byte = self.next_byte(deadline)?;
+            let Received::Frame(Some(frame)) = self.receiver.push(byte) else { continue };
+            match protocol::decode(frame) {
+                Err(FrameError::Version(theirs)) => {
+                    let ours = protocol::VERSION;
+                    break format!("the device speaks protocol version {theirs}, this wug {ours}");
+                }
+                Ok((NO_ID, Reply::Refused { reason: Reason::Damaged, .. }))
+                    if seen == 0 && *request != Request::Info =>
+                {
+                    return Err(Failure::Damaged);
+                }
+                Ok((id, reply)) if id == self.id => match reply {
+                    Reply::Done { replies } if replies == seen => return Ok(()),
+                    Reply::Done { .. } => {
+                        break "it was done, but part of the answer was lost".into();
+                    }
+                    Reply::Refused { message, .. } => {
+                        return Err(Failure::Final(Error::request(message)));
+                    }
+                    _ => visit(reply),
+                },
+                // A newer firmware may say more than this build understands.
+                Err(FrameError::Unknown(id)) if id == self.id => {}
+                _ => continue,
+            }
+            seen += 1;
+            deadline = Instant::now() + patience;
+        };
+        Err(Failure::Final(self.fault(cause)))
+    }
+
+    fn send(&mut self, request: &Request<'_>) -> Result<()> {
+        self.id = self.id.wrapping_add(1).max(NO_ID + 1);
+        // Three bytes of a frame only mark its ends.
+        let most = self.request_bytes;
+        let buffer = &mut vec![0; 2 * (most + 3)];
+        let frame = protocol::encode(self.id, request, buffer).ok_or_else(|| {
+            Error::request(format!("the request is over this device's limit of {most} bytes"))
+        })?;
+        self.line.send(frame).map_err(Error::io(&self.name))
+    }
+
+    fn next_byte(&mut self, deadline: Instant) -> Result<u8, Failure> {
+        loop {
+            if let Some(byte) = self.unread.next() {
+                return Ok(byte);
+            }
+            let left = deadline.checked_duration_since(Instant::now()).ok_or(Failure::Silence)?;
+            match self.line.receive(left) {
+                Ok(bytes) => self.unread = bytes.into_iter(),
+                Err(fault) if fault.kind() == ErrorKind::TimedOut => return Err(Failure::Silence),
+                Err(fault) => return Err(Failure::Final(Error::io(&self.name)(fault))),
+            }
+        }
+    }
+}
