@@ -11,3 +11,6 @@ pub const COUNTED_WORDS: usize = 10_000_000;
 
 /// The widest training window, on each side.
 pub const WINDOW: usize = 100;
+
+/// The most shuffles or trials of one benchmark.
+pub const RUNS: usize = 1000;

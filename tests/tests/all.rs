@@ -1,5 +1,7 @@
 //! Tests of the command and the libraries together.
 
+mod benchmarks;
+mod eval;
 mod train;
 
 /// A new folder to run the command in.

@@ -1,14 +1,26 @@
 use std::path::PathBuf;
 
-use super::learning::LearningArgs;
+use super::learning::{LearningArgs, method_parser};
 use super::output::warn;
 use super::{Output, SpaceArg};
-use crate::{Result, Space, eval};
+use crate::error::require;
+use crate::eval::crw::Effort;
+use crate::eval::{
+    self, Comparison, Correlation, CrwCount, CrwScore, EvalOptions, Measure, NonceScore,
+};
+use crate::{Lexicon, Method, Result, Space};
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+/// The orders of an incremental run, as in Kabbach et al.
+const SHUFFLES: usize = 10;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Benchmark {
     /// Definitions or natural sentences: the rank of each word's true vector
     Nonce,
+    /// Made-up words in 2, 4 or 6 sentences: similarity to rated probes
+    Chimera,
+    /// Contextual Rare Words: rated pairs, one word learned from 1 to 128 contexts
+    Crw,
     /// Rated word pairs, for the space's own vectors
     Men,
 }
@@ -16,51 +28,153 @@ enum Benchmark {
 #[derive(clap::Args)]
 pub(super) struct Eval {
     benchmark: Benchmark,
-    /// The benchmark's file
-    path: PathBuf,
+    /// The benchmark's file, or CRW's folder. Several chimera files count as one
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
     #[command(flatten)]
     space: SpaceArg,
     /// Rank among all the words of the space that --space was pruned from
     #[arg(long, value_name = "FILE")]
     parent: Option<PathBuf>,
+    /// Compare with this method, item by item
+    #[arg(long, value_name = "M", value_parser = method_parser(), ignore_case = true)]
+    versus: Option<Method>,
+    /// nonce, chimera: keep what is learned from item to item
+    #[arg(long)]
+    incremental: bool,
+    /// The random orders that --incremental averages over [default: 10]
+    #[arg(long, value_name = "N", requires = "incremental")]
+    shuffles: Option<usize>,
+    /// nonce, chimera: start from these learned words, as context but not as neighbours
+    #[arg(long, value_name = "FILE")]
+    lexicon: Option<PathBuf>,
+    /// crw: contexts of each word to draw from [default: 255, or fewer for a costly method]
+    #[arg(long, value_name = "N")]
+    contexts: Option<usize>,
+    /// crw: samples of each size [default: 100, or fewer for a costly method]
+    #[arg(long, value_name = "N")]
+    trials: Option<usize>,
+    /// crw: 255 contexts and 100 trials, however costly the method
+    #[arg(long, conflicts_with_all = ["contexts", "trials"])]
+    full: bool,
     #[command(flatten)]
     learning: LearningArgs,
 }
 
 impl Eval {
     pub fn run(self, output: Output) -> Result<()> {
-        let space = self.space.open()?;
-        let parent = self.parent.map(Space::open).transpose()?;
+        self.check_flags()?;
+        let (space, path) = (self.space.open()?, &self.paths[0]);
+        let learner = self.learning.learner(&space)?;
+        let options = self.options(&space)?;
         match self.benchmark {
             Benchmark::Nonce => {
-                let score =
-                    eval::nonce(&self.learning.learner(&space)?, &self.path, parent.as_ref())?;
-                let coverage = coverage(score.items, score.skipped);
-                output.print(&score, |score| {
-                    vec![format!(
-                        "median rank {}, MRR {:.4} ({coverage})",
-                        score.median_rank, score.mrr
-                    )]
-                })
+                let score = eval::nonce(&learner, path, &options)?;
+                warn_if_sparse(score.items, score.skipped);
+                output.print(&score, nonce_lines)
             }
-            Benchmark::Men => {
-                let score = eval::men(&space, &self.path)?;
-                let coverage = coverage(score.items, score.skipped);
+            Benchmark::Crw => {
+                let score = eval::crw(&learner, path, &options)?;
+                if let Some(CrwCount { score: sparsest, .. }) = score.counts.last() {
+                    warn_if_sparse(sparsest.items, sparsest.skipped);
+                }
+                output.print(&score, crw_lines)
+            }
+            Benchmark::Chimera | Benchmark::Men => {
+                let score = match self.benchmark {
+                    Benchmark::Men => eval::men(learner.space(), path)?,
+                    _ => eval::chimera(&learner, &self.paths, &options)?,
+                };
+                warn_if_sparse(score.items, score.skipped);
                 output.print(&score, |score| {
-                    vec![format!("Spearman {:.4} ({coverage})", score.spearman)]
+                    [correlation_lines(score), vec![coverage(score.items, score.skipped)]].concat()
                 })
             }
         }
     }
+
+    /// Refuses a flag that the benchmark would ignore.
+    fn check_flags(&self) -> Result<()> {
+        use Benchmark::{Chimera, Crw, Men, Nonce};
+        let benchmark = self.benchmark;
+        require!(self.paths.len() == 1 || benchmark == Chimera, "only chimera takes several files");
+        require!(
+            matches!(benchmark, Nonce | Chimera) || !self.incremental && self.lexicon.is_none(),
+            "--incremental and --lexicon are for nonce and chimera"
+        );
+        require!(
+            benchmark == Crw || !self.full && self.contexts.or(self.trials).is_none(),
+            "--contexts, --trials and --full are for crw"
+        );
+        require!(
+            benchmark != Men || self.versus.is_none() && self.parent.is_none(),
+            "men scores the space's own vectors: leave out --versus and --parent"
+        );
+        Ok(())
+    }
+
+    fn options(&self, space: &Space) -> Result<EvalOptions> {
+        let full = self.full.then_some(Effort::FULL);
+        let rival = |method| self.learning.learner_by(space, method);
+        Ok(EvalOptions {
+            parent: self.parent.as_ref().map(Space::open).transpose()?,
+            versus: self.versus.map(rival).transpose()?,
+            shuffles: self.incremental.then_some(self.shuffles.unwrap_or(SHUFFLES)),
+            lexicon: self.lexicon.as_ref().map(Lexicon::open).transpose()?,
+            contexts: full.map(|full| full.contexts).or(self.contexts),
+            trials: full.map(|full| full.trials).or(self.trials),
+        })
+    }
 }
 
-/// Describes how many items were scored, and warns if over a tenth were not.
+fn warn_if_sparse(items: usize, skipped: usize) {
+    eval::coverage_warning(items, skipped).inspect(|warning| warn(warning));
+}
+
 fn coverage(items: usize, skipped: usize) -> String {
-    if 10 * skipped > items + skipped {
-        warn(&format!(
-            "{skipped} of {} items were skipped, so the score may not compare with others",
-            items + skipped
-        ));
-    }
     format!("{items} items, {skipped} skipped")
+}
+
+fn figure(measure: Measure, value: f64, [low, high]: [f64; 2], deviation: Option<f64>) -> String {
+    let (name, decimals) = (measure.name(), measure.decimals());
+    let deviation = deviation.map(|spread| format!(" ± {spread:.decimals$}")).unwrap_or_default();
+    format!("{name} {value:.decimals$}{deviation} (95%: {low:.decimals$} to {high:.decimals$})")
+}
+
+fn comparison_line(comparison: &Comparison) -> String {
+    let Comparison { method, measure, difference, interval, better } = *comparison;
+    let verdict = better.map_or("within noise", |better| if better { "better" } else { "worse" });
+    format!("  minus {method}: {}, {verdict}", figure(measure, difference, interval, None))
+}
+
+fn nonce_lines(score: &NonceScore) -> Vec<String> {
+    let NonceScore { median_rank, median_rank_interval, median_rank_deviation, .. } = *score;
+    let mut lines = vec![
+        figure(Measure::MedianRank, median_rank, median_rank_interval, median_rank_deviation),
+        figure(Measure::Mrr, score.mrr, score.mrr_interval, score.mrr_deviation),
+    ];
+    lines.extend(score.versus.iter().map(comparison_line));
+    lines.push(coverage(score.items, score.skipped));
+    lines
+}
+
+fn correlation_lines(score: &Correlation) -> Vec<String> {
+    let own = figure(Measure::Spearman, score.spearman, score.interval, score.deviation);
+    [own].into_iter().chain(score.versus.iter().map(comparison_line)).collect()
+}
+
+fn crw_lines(score: &CrwScore) -> Vec<String> {
+    let CrwScore { items, skipped, contexts, trials, .. } = *score;
+    let mut lines = Vec::new();
+    for count in &score.counts {
+        let labels = [format!("from {:3}:", count.contexts), String::new()];
+        let labelled = labels.into_iter().zip(correlation_lines(&count.score));
+        lines.extend(labelled.map(|(label, line)| format!("{label:9} {line}")));
+    }
+    let sampling = format!("{trials} trials, drawn from at most {contexts} contexts of each word");
+    lines.push(format!("{}; {sampling}", coverage(items, skipped)));
+    if contexts < Effort::FULL.contexts || trials < Effort::FULL.trials {
+        lines.push("That is less than the papers' protocol, which --full runs.".into());
+    }
+    lines
 }

@@ -106,8 +106,12 @@ pub(super) struct LearningArgs {
 
 impl LearningArgs {
     pub fn learner(&self, space: &Space) -> Result<Learner> {
-        let mut options =
-            Options::new(self.method.unwrap_or_else(|| Method::default_for(space.view())));
+        self.learner_by(space, self.method.unwrap_or_else(|| Method::default_for(space.view())))
+    }
+
+    /// A learner with every setting of these flags but the method.
+    pub fn learner_by(&self, space: &Space, method: Method) -> Result<Learner> {
+        let mut options = Options::new(method);
         options.center = self.center;
         options.cwi = self.cwi.into();
         options.arithmetic = match self.arithmetic {

@@ -2,23 +2,11 @@
 
 use std::path::Path;
 
-use serde::Serialize;
 use wug_core::cosine;
 
-use super::statistics::spearman;
+use super::scores::{Correlation, Scores};
+use super::statistics::spearman_by_pair;
 use crate::{Error, Result, Space, files};
-
-/// How well cosines agree with people's ratings.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Correlation {
-    /// The items that were scored.
-    pub items: usize,
-    /// The items that were left out.
-    pub skipped: usize,
-    /// Spearman's correlation.
-    pub spearman: f64,
-}
 
 pub(crate) struct RatedPair {
     pub words: [String; 2],
@@ -56,20 +44,22 @@ pub(crate) fn read_pairs(path: &Path) -> Result<Vec<RatedPair>> {
     Ok(pairs)
 }
 
-/// Scores the space's own vectors on a file of rated pairs. A pair with an unknown word is skipped.
-pub fn men(space: &Space, path: impl AsRef<Path>) -> Result<Correlation> {
-    let path = path.as_ref();
-    let pairs = read_pairs(path)?;
-    let score = |RatedPair { words: [first, second], rating }: &RatedPair| {
+/// Each pair's score in `space`.
+pub(crate) fn score(space: &Space, pairs: &[RatedPair]) -> Scores {
+    let compare = |RatedPair { words: [first, second], rating }: &RatedPair| {
         Some((f64::from(cosine(&space.vector(first)?, &space.vector(second)?)), *rating))
     };
-    let (cosines, ratings): (Vec<f64>, Vec<f64>) = pairs.iter().filter_map(score).unzip();
-    let (items, total) = (cosines.len(), pairs.len());
-    let spearman = spearman(&cosines, &ratings).ok_or_else(|| {
-        Error::content(
-            path,
-            format!("the space knows {items} of {total} pairs: too few for a correlation"),
-        )
-    })?;
-    Ok(Correlation { items, skipped: total - items, spearman })
+    Scores { runs: vec![spearman_by_pair(&pairs.iter().map(compare).collect::<Vec<_>>())] }
+}
+
+/// Scores the space's own vectors on a file of rated pairs. A pair with an unknown word is skipped.
+pub fn men(space: &Space, path: impl AsRef<Path>) -> Result<Correlation> {
+    let pairs = read_pairs(path.as_ref())?;
+    let scores = score(space, &pairs);
+    if scores.coverage().0 == 0 {
+        let cause =
+            format!("the space knows too few of its {} pairs for a correlation", pairs.len());
+        return Err(Error::content(path.as_ref(), cause));
+    }
+    Ok(Correlation::new(&scores, None))
 }

@@ -4,12 +4,13 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use serde::Serialize;
-use wug_core::NoLexicon;
+use wug_core::cosine;
 
+use super::EvalOptions;
+use super::items::{self, Item, Prepared, Run};
 use super::ranking::{gold_ranks, ranking_space};
-use super::statistics::{mean, median};
-use crate::learn::Passage;
-use crate::{Error, Learner, Lexicon, Result, Space, files, progress, text};
+use super::scores::{Comparison, Measure, Scores};
+use crate::{Error, Learner, Result, Space, files, text};
 
 /// How near learned vectors came to the true ones.
 #[derive(Clone, Debug, Serialize)]
@@ -19,11 +20,21 @@ pub struct NonceScore {
     pub items: usize,
     /// The items with no true vector, or with no context that the method can use.
     pub skipped: usize,
-    /// The median rank of the true vector.
+    /// The median rank of the true vector. Over several shuffles, its mean.
     pub median_rank: f64,
-    /// The mean reciprocal rank.
+    /// Its interval.
+    pub median_rank_interval: [f64; 2],
+    /// Its standard deviation over shuffles, if there were several.
+    pub median_rank_deviation: Option<f64>,
+    /// The mean reciprocal rank. Over several shuffles, its mean.
     pub mrr: f64,
-    /// Each ranked item, in the file's order.
+    /// Its interval.
+    pub mrr_interval: [f64; 2],
+    /// Its standard deviation over shuffles, if there were several.
+    pub mrr_deviation: Option<f64>,
+    /// The comparisons with another method, if one was asked for.
+    pub versus: Vec<Comparison>,
+    /// Each ranked item, in the order of learning: the file's, or the first shuffle's.
     pub ranks: Vec<Rank>,
 }
 
@@ -37,85 +48,112 @@ pub struct Rank {
     pub rank: u32,
 }
 
-/// A word and its sentences.
-#[derive(Clone)]
-pub(crate) struct Item {
-    pub word: String,
-    pub passages: Vec<Passage>,
+/// The ranks of each run.
+pub(crate) struct Ranks {
+    pub scores: Scores,
+    /// Each run's items with their ranks, in the order of learning.
+    pub turns: Vec<Vec<(usize, u32)>>,
 }
 
 /// Reads lines of a word, a tab, and sentences separated by `@@`. `#` starts a comment line.
 pub(crate) fn read_items(space: &Space, path: &Path) -> Result<Vec<Item>> {
     let mut items = Vec::new();
     files::for_each_line(path, |line| {
-        if !line.starts_with('#') {
-            let (word, sentences) =
-                line.split_once('\t').ok_or("expected a word, a tab and a sentence")?;
-            let word = text::checked_word(word, space.view().casing())
-                .map_err(|cause| cause.to_string())?;
-            let passages = sentences
-                .split("@@")
-                .map(|sentence| Passage::new(space, &NoLexicon, &word, sentence));
-            let passages = passages.collect::<Result<_>>().map_err(|cause| cause.to_string())?;
-            items.push(Item { word, passages });
+        match items::fields(line)[..] {
+            [] => {}
+            // The names of the columns: a sentence has a slot and some context.
+            [_, name] if items.is_empty() && !name.contains([' ', '_']) => {}
+            [word, sentences] => {
+                let word = text::checked_word(word, space.view().casing());
+                items.push(Item::new(space, word.map_err(|cause| cause.to_string())?, sentences)?);
+            }
+            _ => return Err("expected a word, a tab and a sentence".into()),
         }
         Ok(())
     })?;
     Ok(items)
 }
 
-/// `None` in place of an error that only means this item cannot be learned.
-pub(crate) fn unless_unlearnable<T>(result: Result<T>) -> Result<Option<T>> {
-    match result {
-        Err(Error::Core(wug_core::Error::NoContext | wug_core::Error::NoSlot)) => Ok(None),
-        result => result.map(Some),
+/// Learns `items` and ranks their true vectors.
+pub(crate) fn rank(
+    learner: &Learner,
+    items: &mut [Item],
+    options: &EvalOptions,
+    prepared: &mut Prepared,
+) -> Result<Ranks> {
+    let judge = ranking_space(learner.space(), options.parent.as_ref())?;
+    let golds: Vec<Option<u32>> = items.iter().map(|item| judge.find(&item.word)).collect();
+    for (item, _) in items.iter_mut().zip(&golds).filter(|(_, gold)| gold.is_none()) {
+        item.passages.clear();
     }
+    let runs = items::learn(learner, items, options, prepared)?;
+    let gold = |item: usize| golds[item].unwrap_or_default();
+    let queries = runs.iter().flatten().map(|(item, vector)| (&vector[..], gold(*item)));
+    let mut ranks = gold_ranks(&judge, &queries.collect::<Vec<_>>())?.into_iter();
+
+    let (mut turns, mut scores) = (Vec::new(), Scores { runs: Vec::new() });
+    for run in &runs {
+        let mut ranked: Vec<(usize, u32)> =
+            run.iter().map(|(item, _)| *item).zip(&mut ranks).collect();
+        if options.shuffles.is_some() {
+            ranked.par_iter_mut().enumerate().for_each(|(turn, (item, rank))| {
+                *rank += rivals(run, turn, items, &judge.row_vector(gold(*item)));
+            });
+        }
+        let mut by_item = vec![None; items.len()];
+        ranked.iter().for_each(|&(item, rank)| by_item[item] = Some(rank.into()));
+        scores.runs.push(by_item);
+        turns.push(ranked);
+    }
+    Ok(Ranks { scores, turns })
+}
+
+/// The other words learned before this turn that are at least as near to its vector as `gold` is.
+fn rivals(run: &Run, turn: usize, items: &[Item], gold: &[f32]) -> u32 {
+    let (item, vector) = &run[turn];
+    let bar = cosine(vector, gold);
+    let earlier = run[..turn].iter().filter(|(other, _)| items[*other].word != items[*item].word);
+    earlier.map(|(_, other)| u32::from(cosine(vector, other) >= bar)).sum()
 }
 
 /// Learns each word of a nonce file afresh, and ranks its true vector.
 ///
-/// With `parent`, the space that the learner's was pruned from, ranks are among all of its words.
+/// With shuffles, the words learned before it are context and neighbours too.
 pub fn nonce(
     learner: &Learner,
     path: impl AsRef<Path>,
-    parent: Option<&Space>,
+    options: &EvalOptions,
 ) -> Result<NonceScore> {
-    let (path, space) = (path.as_ref(), learner.space());
-    let judge = ranking_space(space, parent)?;
-    let mut items = read_items(space, path)?;
-    let (empty, bar) = (Lexicon::new(space), progress::bar("learning", items.len() as u64));
-    let learn = |(index, item): (usize, &mut Item)| {
-        bar.inc(1);
-        let Some(gold) = judge.find(&item.word) else { return Ok(None) };
-        let inferred = learner.infer(
-            &item.word,
-            &mut item.passages,
-            &empty,
-            &mut learner.random(index as u64),
-        );
-        Ok(unless_unlearnable(inferred)?.map(|inferred| (inferred.entry, gold)))
-    };
-    let learned: Vec<_> = items.par_iter_mut().enumerate().map(learn).collect::<Result<_>>()?;
-    let learned: Vec<_> = learned.into_iter().flatten().collect();
-    if learned.is_empty() {
+    options.check(learner)?;
+    let mut items = read_items(learner.space(), path.as_ref())?;
+    let prepared = &mut Prepared::default();
+    let Ranks { scores, turns } = rank(learner, &mut items, options, prepared)?;
+    let (ranked, skipped) = scores.coverage();
+    if ranked == 0 {
         let cause = format!(
-            "none of its {} items has both a word and a context that the space knows",
-            items.len()
+            "none of its {skipped} items has both a word and a context that the space knows"
         );
-        return Err(Error::content(path, cause));
+        return Err(Error::content(path.as_ref(), cause));
     }
-    let queries: Vec<_> = learned.iter().map(|(entry, gold)| (&entry.vector[..], *gold)).collect();
-    let ranks = gold_ranks(&judge, &queries)?;
-    let places: Vec<f64> = ranks.iter().map(|&rank| rank.into()).collect();
+    let measures = [Measure::MedianRank, Measure::Mrr];
+    let mut versus = Vec::new();
+    if let Some(other) = &options.versus {
+        let theirs = rank(other, &mut items, options, prepared)?.scores;
+        let compare = |measure| Comparison::new(measure, &scores, (other, &theirs));
+        versus.extend(measures.into_iter().filter_map(compare));
+    }
+    let [median, mrr] = measures.map(|measure| scores.estimate(measure));
+    let named = |&(item, rank): &(usize, u32)| Rank { word: items[item].word.clone(), rank };
     Ok(NonceScore {
-        items: learned.len(),
-        skipped: items.len() - learned.len(),
-        median_rank: median(&places),
-        mrr: mean(&places.iter().map(|place| place.recip()).collect::<Vec<_>>()),
-        ranks: learned
-            .into_iter()
-            .zip(ranks)
-            .map(|((entry, _), rank)| Rank { word: entry.word, rank })
-            .collect(),
+        items: ranked,
+        skipped,
+        median_rank: median.value,
+        median_rank_interval: median.interval,
+        median_rank_deviation: median.deviation,
+        mrr: mrr.value,
+        mrr_interval: mrr.interval,
+        mrr_deviation: mrr.deviation,
+        versus,
+        ranks: turns[0].iter().map(named).collect(),
     })
 }

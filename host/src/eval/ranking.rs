@@ -1,5 +1,6 @@
 //! Where a word's true vector ranks among the neighbours of its learned one.
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 use wug_core::internal::{format, scan_cosines};
 use wug_core::{Arithmetic, Encoding, TableKind};
@@ -37,6 +38,20 @@ pub(crate) fn ranking_space(space: &Space, parent: Option<&Space>) -> Result<Spa
 
 /// For each vector, one plus the other rows that are at least as near to it as its gold row.
 pub(crate) fn gold_ranks(space: &Space, learned: &[(&[f32], u32)]) -> Result<Vec<u32>> {
+    // Most methods give most words the same vector in every shuffle.
+    let (mut places, mut distinct) = (HashMap::<(&[u8], u32), usize>::default(), Vec::new());
+    let place = |&(vector, gold)| {
+        *places.entry((bytemuck::cast_slice(vector), gold)).or_insert_with(|| {
+            distinct.push((vector, gold));
+            distinct.len() - 1
+        })
+    };
+    let places: Vec<usize> = learned.iter().map(place).collect();
+    let ranks = scan_ranks(space, &distinct)?;
+    Ok(places.into_iter().map(|place| ranks[place]).collect())
+}
+
+fn scan_ranks(space: &Space, learned: &[(&[f32], u32)]) -> Result<Vec<u32>> {
     let view = space.view();
     let rank_batch = |batch: &[(&[f32], u32)]| {
         let vectors = batch.iter().map(|(vector, _)| *vector).collect::<Vec<_>>().concat();

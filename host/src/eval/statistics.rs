@@ -4,22 +4,58 @@ pub(crate) fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
-/// The middle value, or the mean of the middle two.
-pub(crate) fn median(values: &[f64]) -> f64 {
-    let mut sorted = values.to_vec();
-    sorted.sort_by(f64::total_cmp);
-    match sorted.len() {
-        0 => f64::NAN,
-        length => sorted[(length - 1) / 2].midpoint(sorted[length / 2]),
-    }
+/// The sample standard deviation, if there are at least two values.
+pub(crate) fn deviation(values: &[f64]) -> Option<f64> {
+    // From the first value rather than from zero, so that equal values give exactly none.
+    let offsets: Vec<f64> = values.iter().map(|value| value - values[0]).collect();
+    let middle = mean(&offsets);
+    let squares: f64 = offsets.iter().map(|offset| (offset - middle).powi(2)).sum();
+    (values.len() > 1).then(|| (squares / (values.len() - 1) as f64).sqrt())
+}
+
+/// The middle value, or the mean of the middle two. Reorders `values`.
+pub(crate) fn median(values: &mut [f64]) -> f64 {
+    quantile(values, 0.5)
+}
+
+/// The value that has this share of the others below it, interpolated. Reorders `values`.
+pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
+    let Some(last) = values.len().checked_sub(1) else { return f64::NAN };
+    let place = share * last as f64;
+    let (_, &mut below, above) = values.select_nth_unstable_by(place as usize, f64::total_cmp);
+    let above = above.iter().copied().reduce(f64::min).unwrap_or(below);
+    below + (above - below) * place.fract()
 }
 
 /// Spearman's correlation with ties averaged, or `None` if either side is constant.
 pub(crate) fn spearman(a: &[f64], b: &[f64]) -> Option<f64> {
-    let (a, b) = (centred_ranks(a), centred_ranks(b));
-    let product = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    let spread = (product(&a, &a) * product(&b, &b)).sqrt();
-    (spread > 0.0).then(|| product(&a, &b) / spread)
+    let (a, b) = (standard_ranks(a)?, standard_ranks(b)?);
+    Some(mean_product(&a, &b))
+}
+
+/// Spearman's correlation of the pairs that are present, as a score for each of them.
+///
+/// A score is the correlation plus that pair's influence on it, so the scores' mean is the
+/// correlation, and resampling them is a bootstrap that need not rank again.
+pub(crate) fn spearman_by_pair(pairs: &[Option<(f64, f64)>]) -> Vec<Option<f64>> {
+    let (a, b): (Vec<f64>, Vec<f64>) = pairs.iter().flatten().copied().unzip();
+    let Some((a, b)) = standard_ranks(&a).zip(standard_ranks(&b)) else {
+        return vec![None; pairs.len()];
+    };
+    let whole = mean_product(&a, &b);
+    let mut scores = a.iter().zip(&b).map(|(a, b)| whole + a * b - whole * (a * a + b * b) / 2.0);
+    pairs.iter().map(|pair| pair.and_then(|_| scores.next())).collect()
+}
+
+fn mean_product(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>() / a.len() as f64
+}
+
+/// Ranks with a mean of zero and a variance of one.
+fn standard_ranks(values: &[f64]) -> Option<Vec<f64>> {
+    let ranks = centred_ranks(values);
+    let spread = mean_product(&ranks, &ranks).sqrt();
+    (spread > 0.0).then(|| ranks.iter().map(|rank| rank / spread).collect())
 }
 
 fn centred_ranks(values: &[f64]) -> Vec<f64> {
@@ -36,18 +72,43 @@ fn centred_ranks(values: &[f64]) -> Vec<f64> {
 
 #[cfg(test)]
 mod tests {
+    use wug_core::Random;
+
     use super::*;
+
+    #[test]
+    fn scores_by_pair_vary_as_a_bootstrap_that_ranks_again_does() {
+        let mut random = Random::new(3);
+        let mut draw = || f64::from(random.unit());
+        let pair = |_| Some(draw()).map(|rating| (rating, rating + 2.0 * draw()));
+        let mut pairs: Vec<_> = (0..300).map(pair).collect();
+        let plain = |pairs: Vec<(f64, f64)>| {
+            let (a, b): (Vec<f64>, Vec<f64>) = pairs.into_iter().unzip();
+            spearman(&a, &b).unwrap()
+        };
+        let present: Vec<_> = pairs.iter().flatten().copied().collect();
+        let resample = |_| plain((0..300).map(|_| present[random.below(300) as usize]).collect());
+        let expected = deviation(&(0..500).map(resample).collect::<Vec<_>>()).unwrap();
+
+        pairs.insert(7, None);
+        let scores = spearman_by_pair(&pairs);
+        assert_eq!(scores[7], None);
+        let scores: Vec<f64> = scores.into_iter().flatten().collect();
+        assert!((mean(&scores) - plain(present)).abs() < 1e-12);
+        let error = deviation(&scores).unwrap() / 300f64.sqrt();
+        assert!((error / expected - 1.0).abs() < 0.12, "{error} against {expected}");
+    }
 
     #[test]
     fn spearman_averages_ties_and_is_undefined_for_a_constant() {
         let tied = spearman(&[1.0, 2.0, 2.0, 9.0], &[1.0, 3.0, 2.0, 4.0]).unwrap();
         assert!((tied - 0.9f64.sqrt()).abs() < 1e-12);
-        assert_eq!(spearman(&[1.0, 2.0, 3.0], &[9.0, 5.0, -1.0]), Some(-1.0));
+        assert_eq!(spearman(&[1.0, 2.0], &[9.0, -1.0]), Some(-1.0));
         assert_eq!(spearman(&[1.0, 1.0], &[1.0, 2.0]), None);
     }
 
     #[test]
     fn the_median_of_an_even_count_is_between_the_middle_two() {
-        assert_eq!([median(&[9.0, 1.0, 4.0]), median(&[9.0, 1.0, 4.0, 2.0])], [4.0, 3.0]);
+        assert_eq!([median(&mut [9.0, 1.0, 4.0]), median(&mut [9.0, 1.0, 4.0, 2.0])], [4.0, 3.0]);
     }
 }
