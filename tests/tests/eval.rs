@@ -82,7 +82,8 @@ fn incrementally_learned_words_are_context_and_neighbours() {
 fn words_learned_beforehand_are_context_but_not_neighbours() {
     let folder = toy();
     folder.write("nonce.txt", "cat\tthe ___ and blick blick blick dog\n");
-    folder.text(&["learn", "blick", "piano ___ violin flute", "--space=toy.wug", "--lexicon=l"]);
+    let flags = ["--space=toy.wug", "--method=sum", "--lexicon=l"];
+    folder.text(&[&["learn", "blick", "piano ___ violin flute"][..], &flags].concat());
     let score = eval(&folder, "nonce nonce.txt --method sum-cwi --lexicon l");
     let lexicon = Lexicon::open(folder.path("l")).unwrap();
     assert_eq!(ranks(&score), plain_ranks(&folder, &score, &lexicon, false));
