@@ -45,7 +45,7 @@ pub mod internal {
         softmax,
     };
     #[cfg(cortex_m_dsp)]
-    pub use crate::kernel::{CortexM, GroupLevels, IntegerKernels, Portable};
+    pub use crate::kernel::{CortexM, GroupLevels, IntegerKernels, Portable, sqrt};
     pub use crate::learn::{SkipGram, decayed_rate, keep_probability, slot_window};
     pub use crate::neighbours::{Best, scan_cosines};
     pub use crate::space::{format, negative_weight};

@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use crate::kernel::{BLOCK_ROWS, Queries, dot};
+use crate::kernel::{BLOCK_ROWS, CHIP, Queries, dot};
 use crate::{Arithmetic, Error, Space};
 
 /// A word of a space, and its cosine with a query.
@@ -22,7 +22,7 @@ pub fn cosine(a: &[f32], b: &[f32]) -> f32 {
 }
 
 fn inverse_length(vector: &[f32]) -> f32 {
-    let length = libm::sqrtf(dot(vector, vector));
+    let length = crate::kernel::sqrt(dot(vector, vector));
     if length > 0.0 { length.recip() } else { 0.0 }
 }
 
@@ -47,7 +47,12 @@ impl<'a> Best<'a> {
     /// Considers the rows from `first` that `allow` accepts.
     pub fn offer(&mut self, first: u32, similarities: &[f32], allow: &dyn Fn(u32) -> bool) {
         // Without a branch this vectorises, and most blocks end here.
-        if !similarities.iter().fold(false, |any, &similarity| any | (similarity > self.bar)) {
+        let above = |similarity: &f32| *similarity > self.bar;
+        let any = match CHIP {
+            true => similarities.iter().any(above),
+            false => similarities.iter().fold(false, |any, similarity| any | above(similarity)),
+        };
+        if !any {
             return;
         }
         for (row, &similarity) in (first..).zip(similarities) {

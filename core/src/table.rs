@@ -211,8 +211,8 @@ impl<'a> Table<'a> {
 
     /// The scales of the rows from `first`. A table of floats has none.
     #[inline(always)]
-    pub(crate) fn scales_from(&self, first: usize) -> impl Iterator<Item = f32> + use<'a> {
-        self.scales.get(first..).unwrap_or_default().iter().map(|&bits| scale_of(bits))
+    pub(crate) fn scales_from(&self, first: usize) -> &'a [u16] {
+        self.scales.get(first..).unwrap_or_default()
     }
 
     #[inline(always)]

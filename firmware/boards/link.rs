@@ -9,7 +9,14 @@ fn main() {
     if env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|architecture| architecture == "riscv32") {
         println!("cargo::rustc-link-arg=-Tmemory.x");
     }
-    for argument in ["-Tlink.x", "-Tdefmt.x", "--nmagic"] {
+    println!("cargo::rustc-link-arg=-Tlink.x");
+    // The emulated boards log only when asked to, and the real ones always.
+    let real = ["wug-nrf52840", "wug-rp2350"].contains(&env!("CARGO_PKG_NAME"));
+    if real || env::var_os("CARGO_FEATURE_LOGS").is_some() {
+        println!("cargo::rustc-link-arg=-Tdefmt.x");
+    }
+    // Pads no segment to a page, and merges identical functions and strings.
+    for argument in ["--nmagic", "--icf=all", "-O2"] {
         println!("cargo::rustc-link-arg={argument}");
     }
 }

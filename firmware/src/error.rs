@@ -1,7 +1,8 @@
-use core::fmt;
+use core::fmt::{self, Write};
 
 use crate::limits;
 use crate::protocol::{Reason, VERSION};
+use crate::text::{self, Part};
 
 /// Why a service could not start, or refused a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,46 +66,61 @@ impl From<wug_core::Error> for Error {
     }
 }
 
+impl Error {
+    /// Passes the message to `write`.
+    pub(crate) fn describe(self, write: &mut dyn FnMut(char)) {
+        use wug_core::Error as Core;
+        let number = match self {
+            Self::Full(number) | Self::TooManyWords(number) | Self::TooLong(number) => number,
+            Self::NoSlot(number) => number.into(),
+            Self::Version => VERSION.into(),
+            _ => limits::WORD_BYTES as u16,
+        };
+        let template = match self {
+            Self::Core(Core::Scratch) => {
+                "a sentence needs more memory than the device has: shorten it, or use --cwi fast"
+            }
+            Self::Core(Core::MissingTable(_) | Core::NotFitted(_)) => {
+                "the device's space lacks that method: name it in `wug prune --methods`"
+            }
+            Self::Core(Core::HostOnly(_)) => "that method runs only on a host",
+            Self::Core(Core::NoContext) => "there is no known word beside it to learn from",
+            Self::Core(Core::Dimensions | Core::Diverged) | Self::BadVector => {
+                "the vector is not finite, or not of the space's length"
+            }
+            Self::Core(_) => "the space cannot be read: check it with `wug info --verify`",
+            Self::SpaceTooWide => "the space has too many dimensions: prune it with --dim",
+            Self::FlashRange => "the lexicon needs three or more whole flash pages",
+            Self::Flash => "the flash failed",
+            Self::Full(_) => "the lexicon is full at % words: forget one",
+            Self::OtherSpace => {
+                "the lexicon was learned with another space, and is kept: `pull` saves it, and \
+                 `forget --all` clears it"
+            }
+            Self::ForeignWord => "the word was learned with another space",
+            Self::Unreadable => {
+                "this firmware cannot read the lexicon, which is kept: `forget --all` clears it"
+            }
+            Self::UnknownWord => "the word has not been learned",
+            Self::BadWord => "a word must be 1 to % bytes of printable text",
+            Self::NoSlot(_) => {
+                "sentence % does not hold the word: write it just so, or ___ in its place"
+            }
+            Self::TooManyWords(_) => "the sentences are over this device's limit of % words",
+            Self::TooLong(_) => "the request is over this device's limit of % bytes",
+            Self::Damaged => "the request was damaged on its way",
+            Self::Version => "this device speaks protocol version %",
+            Self::Unsupported => "this firmware was built without that request or method",
+        };
+        text::fill(template, &[Part::Number(number.into())], write);
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Core(wug_core::Error::Scratch) => f.write_str(
-                "a sentence is too long for exact CWI in this device's memory: shorten it, or use \
-                 --cwi fast",
-            ),
-            Self::Core(error) => error.fmt(f),
-            Self::SpaceTooWide => f.write_str("the space has too many dimensions: prune it"),
-            Self::FlashRange => f.write_str("the lexicon needs three or more whole flash pages"),
-            Self::Flash => f.write_str("the flash failed"),
-            Self::Full(words) => write!(f, "the lexicon is full at {words} words: forget one"),
-            Self::OtherSpace => f.write_str(
-                "the lexicon was learned with another space, and is kept: save it with `pull`, \
-                 then clear it with `forget --all`",
-            ),
-            Self::ForeignWord => f.write_str("the word was learned with another space"),
-            Self::Unreadable => f.write_str(
-                "this firmware cannot read the lexicon, which is kept: flash the firmware that \
-                 wrote it, or clear it with `forget --all`",
-            ),
-            Self::UnknownWord => f.write_str("the word has not been learned"),
-            Self::BadWord => {
-                write!(f, "a word must be 1 to {} bytes of printable text", limits::WORD_BYTES)
-            }
-            Self::NoSlot(number) => write!(
-                f,
-                "sentence {number} does not hold the word: write it just so, or ___ in its place"
-            ),
-            Self::BadVector => f.write_str("the vector is not finite"),
-            Self::TooManyWords(words) => {
-                write!(f, "the sentences are over this device's limit of {words} words")
-            }
-            Self::TooLong(bytes) => {
-                write!(f, "the request is over this device's limit of {bytes} bytes")
-            }
-            Self::Damaged => f.write_str("the request was damaged on its way"),
-            Self::Version => write!(f, "this device speaks protocol version {VERSION}"),
-            Self::Unsupported => f.write_str("this firmware lacks the request or its method"),
-        }
+        let mut written = Ok(());
+        self.describe(&mut |c| written = written.and_then(|()| f.write_char(c)));
+        written
     }
 }
 

@@ -24,6 +24,7 @@ pub mod limits;
 pub mod protocol;
 mod service;
 mod terminal;
+mod text;
 
 pub use error::Error;
 pub use service::{Gauges, Memory, Service};

@@ -1,13 +1,12 @@
-//! Kernels for a Cortex-M with the DSP extension and an FPU: the M4F, M7 and M33.
+//! Integer kernels for a Cortex-M with the DSP extension and an FPU: the M4F, M7 and M33.
 //!
 //! `smlad` multiplies two pairs of 16-bit values and adds both products in one instruction, so the
 //! integer kernels spread codes into the two halves of a register. Registers are named where an
-//! instruction loads several at once, and because the compiler refuses `sreg` operands here.
+//! instruction loads several at once.
 
 use core::arch::asm;
 
-use super::integer::{GroupLevels, IntegerKernels};
-use crate::Table;
+use super::integer::{GROUP_ROWS, GroupLevels, IntegerKernels};
 
 /// The kernels of this file.
 pub struct CortexM;
@@ -22,8 +21,8 @@ macro_rules! twice {
 
 /// Runs `$step`, which takes in eight elements, over `$levels`: four steps a turn, then singly.
 macro_rules! dot_loop {
-    ($row:ident, $levels:ident, [$($step:literal),*], $($operand:tt)*) => {{
-        let mut sum = 0;
+    ($row:ident, $levels:ident, $start:ident, [$($step:literal),*], $($operand:tt)*) => {{
+        let mut sum = $start;
         asm!(
             "subs {left}, #4",
             "blo 3f",
@@ -53,16 +52,20 @@ macro_rules! dot_loop {
     }};
 }
 
-/// Runs `$step`, which adds two rows to the sums `a` to `d`, over a group of sixteen.
+/// Runs `$step`, which adds two rows to the sums `a` to `d`, over a group: four steps a turn.
 macro_rules! columns_loop {
-    ($top:ident, $stride:ident, $levels:ident, [$($step:literal),*], $($operand:tt)*) => {{
-        let mut sums = [0; 4];
+    ($top:ident, $stride:ident, $levels:ident, $start:ident, [$($step:literal),*], $($operand:tt)*) => {{
+        let mut sums = [$start; 4];
         asm!(
-            twice!(twice!(twice!(
+            "2:",
+            twice!(twice!(
                 "ldr {weights}, [{levels}], #4",
                 $($step,)*
                 "add {row}, {row}, {stride}, lsl #1"
-            ))),
+            )),
+            "subs {turns}, #1",
+            "bne 2b",
+            turns = inout(reg) GROUP_ROWS / 8 => _,
             row = inout(reg) $top => _,
             stride = in(reg) $stride,
             levels = inout(reg) $levels.0.as_ptr() => _,
@@ -74,7 +77,7 @@ macro_rules! columns_loop {
             codes = out(reg) _,
             pair = out(reg) _,
             $($operand)*,
-            options(pure, readonly, nostack, preserves_flags),
+            options(pure, readonly, nostack),
         );
         sums
     }};
@@ -88,13 +91,14 @@ impl IntegerKernels for CortexM {
     }
 
     #[inline(always)]
-    unsafe fn dot<const BITS: usize>(row: *const u8, levels: &[[i16; 8]]) -> i32 {
+    unsafe fn dot<const BITS: usize>(row: *const u8, levels: &[[i16; 8]], start: i32) -> i32 {
         // SAFETY: the loops read eight codes for each eight levels, as the caller allows.
         unsafe {
             if BITS == 4 {
                 dot_loop!(
                     row,
                     levels,
+                    start,
                     [
                         "ldr {codes}, [{row}], #4",
                         "and {pair}, {nibbles}, {codes}",
@@ -112,6 +116,7 @@ impl IntegerKernels for CortexM {
                 dot_loop!(
                     row,
                     levels,
+                    start,
                     [
                         "ldrd {codes}, {more}, [{row}], #8",
                         "sxtb16 {pair}, {codes}",
@@ -134,14 +139,16 @@ impl IntegerKernels for CortexM {
         top: *const u8,
         stride: usize,
         levels: &GroupLevels,
+        start: i32,
     ) -> [i32; 4] {
-        // SAFETY: the loops read four codes from each of sixteen rows, as the caller allows.
+        // SAFETY: the loops read four codes from each row of the group, as the caller allows.
         unsafe {
             if BITS == 4 {
                 columns_loop!(
                     top,
                     stride,
                     levels,
+                    start,
                     [
                         "ldrh {codes}, [{row}]",
                         "ldrh {pair}, [{row}, {stride}]",
@@ -162,6 +169,7 @@ impl IntegerKernels for CortexM {
                     top,
                     stride,
                     levels,
+                    start,
                     [
                         "ldr {codes}, [{row}]",
                         "ldr {pair}, [{row}, {stride}]",
@@ -180,67 +188,5 @@ impl IntegerKernels for CortexM {
                 )
             }
         }
-    }
-}
-
-/// Widens a half-precision float in the FPU.
-#[inline(always)]
-pub(super) fn widen(half: u16) -> f32 {
-    let wide: f32;
-    // SAFETY: only the named registers change.
-    unsafe {
-        asm!(
-            "vmov s0, {0}",
-            "vcvtb.f32.f16 s0, s0",
-            "vmov {1}, s0",
-            in(reg) u32::from(half),
-            lateout(reg) wide,
-            out("s0") _,
-            options(pure, nomem, nostack),
-        );
-    }
-    wide
-}
-
-/// `scores[i] = table[first + i] · query`, for the rows that a half-precision table has.
-pub(super) fn dots_f16(table: &Table<'_>, first: usize, query: &[f32], scores: &mut [f32]) {
-    let (whole, tail) = query[..query.len().min(table.dimensions())].as_chunks::<8>();
-    for (row, score) in (first..table.rows()).zip(scores) {
-        let mut codes = table.row_start(row).cast::<u16>();
-        let mut sum = 0.0f32;
-        // SAFETY: the row is aligned to four, and has an element for each of the query's.
-        unsafe {
-            asm!(
-                "vmov s0, {sum}",
-                "cmp {left}, #0",
-                "beq 3f",
-                "2:",
-                "vldm {codes}!, {{s4-s7}}",
-                "vldm {query}!, {{s8-s15}}",
-                "vcvtb.f32.f16 s1, s4", "vcvtt.f32.f16 s2, s4",
-                "vfma.f32 s0, s1, s8", "vfma.f32 s0, s2, s9",
-                "vcvtb.f32.f16 s1, s5", "vcvtt.f32.f16 s2, s5",
-                "vfma.f32 s0, s1, s10", "vfma.f32 s0, s2, s11",
-                "vcvtb.f32.f16 s1, s6", "vcvtt.f32.f16 s2, s6",
-                "vfma.f32 s0, s1, s12", "vfma.f32 s0, s2, s13",
-                "vcvtb.f32.f16 s1, s7", "vcvtt.f32.f16 s2, s7",
-                "vfma.f32 s0, s1, s14", "vfma.f32 s0, s2, s15",
-                "subs {left}, #1",
-                "bne 2b",
-                "3:",
-                "vmov {sum}, s0",
-                codes = inout(reg) codes,
-                query = inout(reg) whole.as_ptr() => _,
-                left = inout(reg) whole.len() => _,
-                sum = inout(reg) sum,
-                out("d0") _, out("d1") _, out("d2") _, out("d3") _,
-                out("d4") _, out("d5") _, out("d6") _, out("d7") _,
-                options(pure, readonly, nostack),
-            );
-            for (at, value) in tail.iter().enumerate() {
-                sum += widen(*codes.add(at)) * value;
-            }
-        }
-        *score = sum;
     }
 }

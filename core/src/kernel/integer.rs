@@ -3,7 +3,7 @@
 //! The floats on the other side are rounded to 16-bit levels. Sums are then exact, so every
 //! [`IntegerKernels`] gives the same result.
 
-use super::I4_MIDDLE;
+use super::{I4_MIDDLE, scale_of};
 use crate::{Encoding, Table};
 
 /// The kernels of the target being built.
@@ -13,7 +13,7 @@ type Native = super::cortex_m::CortexM;
 type Native = super::Portable;
 
 /// Rows whose weights are rounded together in a sum of rows.
-pub const GROUP_ROWS: usize = 16;
+pub const GROUP_ROWS: usize = 32;
 
 /// The weights of a group of rows, aligned so that a kernel can load two at once.
 #[repr(align(4))]
@@ -24,13 +24,13 @@ pub trait IntegerKernels {
     /// Puts eight of a query's levels in the order that [`IntegerKernels::dot`] reads them.
     fn arrange<const BITS: usize>(levels: [i16; 8]) -> [i16; 8];
 
-    /// The dot product of a row's codes with arranged levels.
+    /// `start` plus the dot product of a row's codes with arranged levels.
     ///
     /// # Safety
     /// `row` and `levels` must be aligned to four, and a code be readable for each level.
-    unsafe fn dot<const BITS: usize>(row: *const u8, levels: &[[i16; 8]]) -> i32;
+    unsafe fn dot<const BITS: usize>(row: *const u8, levels: &[[i16; 8]], start: i32) -> i32;
 
-    /// Four neighbouring columns of a group of rows, each summed with the rows' `levels`.
+    /// Four neighbouring columns of a group of rows, each summed from `start` with `levels`.
     ///
     /// # Safety
     /// Four codes must be readable at `top` and at each of the next rows, `stride` bytes apart.
@@ -38,6 +38,7 @@ pub trait IntegerKernels {
         top: *const u8,
         stride: usize,
         levels: &GroupLevels,
+        start: i32,
     ) -> [i32; 4];
 }
 
@@ -48,13 +49,13 @@ impl IntegerKernels for super::Portable {
     }
 
     #[inline(always)]
-    unsafe fn dot<const BITS: usize>(mut row: *const u8, levels: &[[i16; 8]]) -> i32 {
-        let mut sum = 0;
+    unsafe fn dot<const BITS: usize>(mut row: *const u8, levels: &[[i16; 8]], start: i32) -> i32 {
+        let mut sum = start;
         for levels in levels {
-            for (at, &level) in levels.iter().enumerate() {
-                // SAFETY: the caller vouches for a code for each level.
-                sum += unsafe { code::<BITS>(row, at) } * i32::from(level);
-            }
+            // SAFETY: the caller vouches for a code for each level.
+            let term = |at: usize| unsafe { code::<BITS>(row, at) } * i32::from(levels[at]);
+            // Written out, since a build for size would keep a loop.
+            sum += term(0) + term(1) + term(2) + term(3) + term(4) + term(5) + term(6) + term(7);
             row = row.wrapping_add(BITS);
         }
         sum
@@ -65,14 +66,13 @@ impl IntegerKernels for super::Portable {
         mut top: *const u8,
         stride: usize,
         levels: &GroupLevels,
+        start: i32,
     ) -> [i32; 4] {
-        let mut sums = [0; 4];
-        // An opaque length keeps the loop rolled, which saves a chip kilobytes of flash.
-        for &level in core::hint::black_box(&levels.0[..]) {
-            for (at, sum) in sums.iter_mut().enumerate() {
-                // SAFETY: the caller vouches for four codes in each row.
-                *sum += unsafe { code::<BITS>(top, at) } * i32::from(level);
-            }
+        let mut sums = [start; 4];
+        for &level in &levels.0 {
+            // SAFETY: the caller vouches for four codes in each row.
+            let sum = |at: usize| sums[at] + unsafe { code::<BITS>(top, at) } * i32::from(level);
+            sums = [sum(0), sum(1), sum(2), sum(3)];
             top = top.wrapping_add(stride);
         }
         sums
@@ -88,18 +88,22 @@ unsafe fn code<const BITS: usize>(row: *const u8, at: usize) -> i32 {
     if BITS == 8 { i32::from(byte as i8) } else { i32::from((byte >> (at % 2 * 4)) & 15) }
 }
 
+/// Adding 1.5 * 2^23 rounds to an integer, and leaves it in the low bits.
+const ROUNDER: f32 = 12_582_912.0;
+
 /// Values rounded to levels.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Rounding {
     /// What one level is worth.
     unit: f32,
-    /// What to take from a product with the levels, because four-bit codes are not centred.
-    excess: i32,
+    /// Where a product with the levels starts, which centres four-bit codes to half a unit.
+    start: i32,
 }
 
 impl Rounding {
-    /// Fills `levels`. Four-bit products are doubled so that their excess is a whole number.
+    /// Fills `levels`.
+    #[inline(never)]
     fn new(values: &[f32], levels: &mut [i16], encoding: Encoding) -> Self {
         // The widest range whose dot product with any row stays inside an `i32`.
         let range = (i32::MAX as usize / 128 / values.len().max(1)).min(i16::MAX as usize) as f32;
@@ -109,21 +113,11 @@ impl Rounding {
         let to_levels = if largest > 0.0 { range / largest } else { 0.0 };
         let mut total = 0;
         for (level, value) in levels.iter_mut().zip(values) {
-            *level = (value * to_levels + 0.5f32.copysign(*value)) as i32 as i16;
+            *level = (value * to_levels + ROUNDER).to_bits() as i16;
             total += i32::from(*level);
         }
-        match encoding {
-            Encoding::I4 => {
-                Self { unit: 0.5 * largest / range, excess: (2.0 * I4_MIDDLE) as i32 * total }
-            }
-            _ => Self { unit: largest / range, excess: 0 },
-        }
-    }
-
-    /// A kernel's result, in units.
-    #[inline(always)]
-    fn centred<const BITS: usize>(self, product: i32) -> f32 {
-        (if BITS == 4 { 2 * product - self.excess } else { product }) as f32
+        let twice_middle = if encoding == Encoding::I4 { (2.0 * I4_MIDDLE) as i32 } else { 0 };
+        Self { unit: largest / range, start: -twice_middle * total / 2 }
     }
 }
 
@@ -171,59 +165,58 @@ fn dots_of<const BITS: usize>(
     scores: &mut [f32],
 ) {
     let mut row = table.row_start(first);
-    for (score, scale) in scores.iter_mut().zip(table.scales_from(first)) {
+    for (score, &scale) in scores.iter_mut().zip(table.scales_from(first)) {
         // SAFETY: a row with a scale is in the table, which is aligned and padded past its end.
-        let product = unsafe { Native::dot::<BITS>(row, levels) };
-        *score = rounding.centred::<BITS>(product) * (rounding.unit * scale);
+        let product = unsafe { Native::dot::<BITS>(row, levels, rounding.start) };
+        *score = product as f32 * (rounding.unit * scale_of(scale));
         row = row.wrapping_add(table.stride());
     }
 }
 
 /// `sum += Σ weights[i] * table[first + i]`, for an i8 or four-bit table.
 pub(super) fn add_rows(table: &Table<'_>, first: usize, weights: &[f32], sum: &mut [f32]) {
-    for (top, weights) in (first..).step_by(GROUP_ROWS).zip(weights.chunks(GROUP_ROWS)) {
-        // The kernels read a whole group, which the table's last rows may not make.
-        if top + GROUP_ROWS <= table.rows() {
-            add_group(table, top, weights, sum);
-        } else {
-            super::add_rows(table, top, weights, sum);
+    let Some(last_top) = table.rows().checked_sub(GROUP_ROWS) else {
+        return super::add_rows(table, first, weights, sum);
+    };
+    let length = sum.len().min(table.dimensions());
+    for (group, weights) in weights.chunks(GROUP_ROWS).enumerate() {
+        // The kernels read a whole group, so the table's last is moved back and starts with zeros.
+        let first = first + group * GROUP_ROWS;
+        let top = first.min(last_top);
+        let mut scaled = [0.0; GROUP_ROWS];
+        let places = scaled.get_mut(first - top..).unwrap_or_default();
+        let scales = table.scales_from(first);
+        for at in 0..places.len().min(weights.len()).min(scales.len()) {
+            places[at] = weights[at] * scale_of(scales[at]);
+        }
+        let mut levels = GroupLevels([0; GROUP_ROWS]);
+        let rounding = Rounding::new(&scaled, &mut levels.0, table.encoding());
+        match table.encoding() {
+            Encoding::I4 => add_group::<4>(table, top, rounding, &levels, &mut sum[..length]),
+            Encoding::I8 => add_group::<8>(table, top, rounding, &levels, &mut sum[..length]),
+            _ => {}
         }
     }
 }
 
 /// Adds the rows from `top`, of which the table must have [`GROUP_ROWS`].
-fn add_group(table: &Table<'_>, top: usize, weights: &[f32], sum: &mut [f32]) {
-    let mut scaled = [0.0; GROUP_ROWS];
-    for ((scaled, weight), scale) in scaled.iter_mut().zip(weights).zip(table.scales_from(top)) {
-        *scaled = weight * scale;
-    }
-    let mut levels = GroupLevels([0; GROUP_ROWS]);
-    let rounding = Rounding::new(&scaled[..weights.len()], &mut levels.0, table.encoding());
-    let length = sum.len().min(table.dimensions());
-    match table.encoding() {
-        Encoding::I4 => add_columns::<4>(table, top, rounding, &levels, &mut sum[..length]),
-        Encoding::I8 => add_columns::<8>(table, top, rounding, &levels, &mut sum[..length]),
-        _ => {}
-    }
-}
-
 #[inline(always)]
-fn add_columns<const BITS: usize>(
+fn add_group<const BITS: usize>(
     table: &Table<'_>,
     top: usize,
-    rounding: Rounding,
+    Rounding { unit, start }: Rounding,
     levels: &GroupLevels,
-    sum: &mut [f32],
+    mut sum: &mut [f32],
 ) {
     let mut column = table.row_start(top);
-    for sum in sum.chunks_mut(4) {
+    while !sum.is_empty() {
         // SAFETY: the table has the whole group, and rows are padded to four bytes.
-        let products = unsafe { Native::columns::<BITS>(column, table.stride(), levels) };
-        for (at, product) in products.into_iter().enumerate() {
-            if let Some(sum) = sum.get_mut(at) {
-                *sum += rounding.centred::<BITS>(product) * rounding.unit;
-            }
-        }
-        column = column.wrapping_add(BITS / 2);
+        let products = unsafe { Native::columns::<BITS>(column, table.stride(), levels, start) };
+        let term = |at: usize| products[at] as f32 * unit;
+        let [a, b, c, d, rest @ ..] = sum else {
+            return sum.iter_mut().zip([term(0), term(1), term(2)]).for_each(|(a, b)| *a += b);
+        };
+        (*a, *b, *c, *d) = (*a + term(0), *b + term(1), *c + term(2), *d + term(3));
+        (sum, column) = (rest, column.wrapping_add(BITS / 2));
     }
 }

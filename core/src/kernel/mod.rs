@@ -7,6 +7,8 @@ mod avx512;
 mod codec;
 #[cfg(cortex_m_dsp)]
 mod cortex_m;
+#[cfg(cortex_m_dsp)]
+mod cortex_m_float;
 mod exp;
 mod integer;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
@@ -33,15 +35,16 @@ pub use queries::{Arithmetic, Queries};
 pub(crate) use rows::add_rows;
 pub use simd::Simd;
 pub(crate) use slices::scaled_difference;
+pub use slices::sqrt;
 pub use slices::{add_scaled, dot, normalise};
 
 /// How many rows a scan scores at a time. Chips trade speed for less scratch.
-pub const BLOCK_ROWS: usize = if WIDE_TARGET { 256 } else { 16 };
+pub const BLOCK_ROWS: usize = if WIDE_TARGET { 256 } else { 32 };
 
 const WIDE_TARGET: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
 
 /// Whether flash is scarce, so that floats go through one small loop and not through tiles.
-const CHIP: bool = cfg!(target_os = "none") && !WIDE_TARGET;
+pub(crate) const CHIP: bool = cfg!(target_os = "none") && !WIDE_TARGET;
 
 /// Work that can run on any instruction set.
 pub trait Job {

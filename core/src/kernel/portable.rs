@@ -73,7 +73,7 @@ impl Simd for Portable {
         // SAFETY: the caller vouches for the memory.
         let bits = unsafe { *from };
         #[cfg(cortex_m_dsp)]
-        return super::cortex_m::widen(bits);
+        return super::cortex_m_float::widen(bits);
         #[cfg(not(cortex_m_dsp))]
         half::f16::from_bits(bits).to_f32()
     }

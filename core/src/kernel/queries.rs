@@ -85,7 +85,7 @@ impl<'a> Queries<'a> {
             for (query, scores) in queries.zip(scores.chunks_mut(BLOCK_ROWS)) {
                 #[cfg(cortex_m_dsp)]
                 if table.encoding() == crate::Encoding::F16 {
-                    super::cortex_m::dots_f16(table, first, query, scores);
+                    super::cortex_m_float::dots_f16(table, first, query, scores);
                     continue;
                 }
                 isa.run(RowDots { table, first, query, scores });

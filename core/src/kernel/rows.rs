@@ -12,6 +12,17 @@ const PREFETCH_DISTANCE: usize = 4096;
 
 /// `sum += Σ weights[i] * table[first + i]`. Rows past the table's end count as zero.
 pub(crate) fn add_rows(table: &Table<'_>, first: usize, weights: &[f32], sum: &mut [f32]) {
+    #[cfg(cortex_m_dsp)]
+    if let (crate::Encoding::I4, (sum, [])) = (table.encoding(), sum.as_chunks_mut())
+        && 4 * sum.len() <= table.dimensions()
+    {
+        for (row, weight) in (first..table.rows()).zip(weights) {
+            let (codes, weight) = (table.row_start(row), weight * table.scale(row));
+            // SAFETY: the row is in the table, and no shorter than the sum.
+            unsafe { super::cortex_m_float::add_i4(codes, weight, sum) };
+        }
+        return;
+    }
     Isa::best().run(AddRows { table, first, weights, sum });
 }
 

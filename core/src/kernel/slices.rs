@@ -1,25 +1,46 @@
 //! Kernels over plain `f32` slices. Where lengths differ, the shorter one counts.
 
+// A Cortex-M has its own.
+#![cfg_attr(cortex_m_dsp, allow(dead_code, unused_imports))]
+
 use super::{Isa, Job, Simd};
 
 /// The dot product of `a` and `b`.
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
+    #[cfg(cortex_m_dsp)]
+    return super::cortex_m_float::dot(a, b);
+    #[cfg(not(cortex_m_dsp))]
     Isa::best().run(Dot(a, b))
+}
+
+fn blend(target: &mut [f32], own: f32, weight: f32, values: &[f32]) {
+    #[cfg(cortex_m_dsp)]
+    super::cortex_m_float::blend(target, own, weight, values);
+    #[cfg(not(cortex_m_dsp))]
+    Isa::best().run(Blend { target, own, weight, values });
+}
+
+/// The square root, which every target rounds alike.
+pub fn sqrt(value: f32) -> f32 {
+    #[cfg(cortex_m_dsp)]
+    return super::cortex_m_float::sqrt(value);
+    #[cfg(not(cortex_m_dsp))]
+    libm::sqrtf(value)
 }
 
 /// `sum += weight * values`.
 pub fn add_scaled(sum: &mut [f32], weight: f32, values: &[f32]) {
-    Isa::best().run(Blend { target: sum, own: 1.0, weight, values });
+    blend(sum, 1.0, weight, values);
 }
 
 /// `part = (whole - part) * scale`.
 pub(crate) fn scaled_difference(whole: &[f32], part: &mut [f32], scale: f32) {
-    Isa::best().run(Blend { target: part, own: -scale, weight: scale, values: whole });
+    blend(part, -scale, scale, whole);
 }
 
 /// Scales `vector` to unit length and returns the length it had. A zero vector stays zero.
 pub fn normalise(vector: &mut [f32]) -> f32 {
-    let length = libm::sqrtf(dot(vector, vector));
+    let length = sqrt(dot(vector, vector));
     if length > 0.0 {
         let scale = length.recip();
         vector.iter_mut().for_each(|value| *value *= scale);

@@ -15,7 +15,7 @@ pub fn keep_probability(frequency: f32, sample: f32) -> f32 {
         return 1.0;
     }
     let ratio = frequency / sample;
-    ((libm::sqrtf(ratio) + 1.0) / ratio).min(1.0)
+    ((crate::kernel::sqrt(ratio) + 1.0) / ratio).min(1.0)
 }
 
 /// Which words enter a sum.

@@ -6,6 +6,9 @@ use super::case;
 use super::spelling::{Spelling, fold, is_word_char, plain, word_length};
 use crate::{Casing, Lexicon, Space, limits};
 
+/// Punctuation that may follow a word without being part of it.
+const CLOSERS: &str = ".,;:!?\"')]}…”’»";
+
 const ABSENT: u32 = u32::MAX;
 
 /// One word of a sentence: what it is, and what a learner made of it.
@@ -153,7 +156,7 @@ impl<'a> Tokens<'a> {
         if chunk.len() > limits::WORD_BYTES {
             return None;
         }
-        let bare = chunk.trim_end_matches(|c| ".,;:!?\"')]}…”’»".contains(c));
+        let bare = chunk.trim_end_matches(|c| CLOSERS.chars().any(|closer| closer == c));
         if word_length(bare) == bare.len() || !bare.contains(is_word_char) {
             return None;
         }

@@ -54,6 +54,8 @@ pub(crate) struct FlashLexicon<'a, F: NorFlash, const WORDS: usize> {
     buffers: &'a mut Buffers<WORDS>,
     space: u64,
     capacity: u16,
+    /// No slot from this one on has a word.
+    end: usize,
     /// `None` until the flash has been read, and again after it has failed.
     state: Option<LexiconState>,
 }
@@ -83,6 +85,7 @@ impl<'a, F: NorFlash, const WORDS: usize> FlashLexicon<'a, F, WORDS> {
             buffers,
             space,
             capacity,
+            end: 0,
             state: None,
         })
     }
@@ -103,6 +106,7 @@ impl<'a, F: NorFlash, const WORDS: usize> FlashLexicon<'a, F, WORDS> {
             }
         });
         self.buffers.tags = tags;
+        self.end = tags.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
         let state = match scanned {
             Err(Error::Flash) => return Err(Error::Flash),
             _ if scanned.is_err() || overflows => LexiconState::Unreadable,
@@ -144,7 +148,9 @@ impl<'a, F: NorFlash, const WORDS: usize> FlashLexicon<'a, F, WORDS> {
     /// The slot of the word with exactly this spelling.
     pub fn find(&mut self, word: &str) -> Result<Option<u16>, Error> {
         let (wanted, mut from) = (tag(word), 0);
-        while let Some(skipped) = self.buffers.tags[from..].iter().position(|&tag| tag == wanted) {
+        while let Some(skipped) =
+            self.buffers.tags[from..self.end].iter().position(|&tag| tag == wanted)
+        {
             let slot = (from + skipped) as u16;
             if self.get(slot)?.is_some_and(|entry| entry.word == word) {
                 return Ok(Some(slot));
@@ -167,6 +173,7 @@ impl<'a, F: NorFlash, const WORDS: usize> FlashLexicon<'a, F, WORDS> {
         let stored = block_on(self.map.store_item(&mut record.0, &slot, &Record(entry)));
         stored.map_err(|error| fail(&mut self.state, error))?;
         *place = entry.and_then(|entry| tag(entry.word));
+        self.end = self.end.max(usize::from(slot) + 1);
         Ok(())
     }
 

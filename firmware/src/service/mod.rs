@@ -5,7 +5,6 @@ mod memory;
 mod neighbours;
 mod requests;
 
-use core::fmt::Write;
 use core::ops::Range;
 
 use embedded_storage::nor_flash::NorFlash;
@@ -19,7 +18,7 @@ use crate::terminal::{self, Terminal};
 use crate::{Error, limits};
 
 /// Room for the longest message of an [`Error`].
-const MESSAGE_BYTES: usize = 256;
+const MESSAGE_BYTES: usize = 128;
 
 /// Measurements that a board can offer, which the service then adds to its replies.
 #[derive(Clone, Copy)]
@@ -153,6 +152,6 @@ fn refuse(error: Error, reply: Replies<'_>) {
     log!(warn, "refused: {}", error);
     let mut message = heapless::String::<MESSAGE_BYTES>::new();
     // A message that overflows is sent as far as it got.
-    let _ = write!(message, "{error}");
+    error.describe(&mut |c| _ = message.push(c));
     reply(&Reply::Refused { reason: error.reason(), message: &message });
 }

@@ -69,7 +69,7 @@ impl<F: NorFlash, const WORDS: usize> Device<'_, F, WORDS> {
         self.lexicon.require_ready()?;
         let buffer = &mut Spelling::new();
         for casing in [self.space.casing(), Casing::Lower] {
-            let word = fold(word.trim(), casing, buffer).ok_or(Error::BadWord)?;
+            let word = fold(word.trim_ascii(), casing, buffer).ok_or(Error::BadWord)?;
             if let Some(slot) = self.lexicon.find(word)? {
                 self.lexicon.get(slot)?.ok_or(Error::Flash)?.vector.copy_to(self.vector);
             } else if let Some(row) = self.space.find(word) {
@@ -130,7 +130,8 @@ pub(super) fn spell<'w>(
     word: &'w str,
     buffer: &'w mut Spelling,
 ) -> Result<&'w str, Error> {
-    let word = fold(word.trim(), space.casing(), buffer).ok_or(Error::BadWord)?;
-    let sound = (1..=limits::WORD_BYTES).contains(&word.len()) && !word.contains(char::is_control);
+    let word = fold(word.trim_ascii(), space.casing(), buffer).ok_or(Error::BadWord)?;
+    let sound =
+        (1..=limits::WORD_BYTES).contains(&word.len()) && !word.chars().any(char::is_control);
     sound.then_some(word).ok_or(Error::BadWord)
 }

@@ -42,12 +42,12 @@ impl<const PAGE: usize> FileFlash<PAGE> {
         let mut options = File::options();
         let file = options.read(true).write(true).open(name);
         let file = file.or_else(|_| options.create(true).truncate(true).open(name));
-        let Ok(file) = file else { stop(&"the flash file cannot be opened") };
+        let Ok(file) = file else { stop("the flash file cannot be opened") };
         let mut flash = Self { file, bytes };
         match flash.file.metadata().map(|file| file.len()) {
             Ok(0) if flash.store(bytes as u32 - 1, &[0]).is_ok() => flash,
             Ok(length) if length == bytes as u64 => flash,
-            _ => stop(&"the flash file is not the size of this board's, and was left alone"),
+            _ => stop("the flash file is not the size of this board's, and was left alone"),
         }
     }
 

@@ -1,12 +1,17 @@
 //! What the boards that QEMU emulates share: flash in a file, a stack gauge, logs and panics.
 #![no_std]
 
+#[cfg(target_abi = "eabihf")]
+mod copying;
 mod flash;
 mod stack;
 
+use core::fmt::Write;
+
+#[cfg(feature = "logs")]
 use defmt_semihosting as _;
 pub use flash::FileFlash;
-use semihosting::{eprintln, process};
+use semihosting::sys::arm_compat::sys_writec;
 use wug_firmware::{Gauges, Memory, Service};
 
 /// The memory of the boards with 48 KiB of RAM.
@@ -40,7 +45,10 @@ pub fn serve<
     stack::paint();
     let pages = flash.range();
     let mut service = Service::new(space, flash, pages, memory);
-    let service = service.as_mut().unwrap_or_else(|error| stop(error));
+    let service = service.as_mut().unwrap_or_else(|error| {
+        let _ = write!(Console, "{error}");
+        stop("")
+    });
     service.measure_with(Gauges::new(Board::instructions, stack::peak));
     loop {
         service
@@ -81,14 +89,27 @@ macro_rules! registers {
     )*};
 }
 
-/// Ends QEMU with a message on its standard error.
-fn stop(cause: &dyn core::fmt::Display) -> ! {
-    eprintln!("{}", cause);
-    process::exit(1)
+/// QEMU's standard error.
+struct Console;
+
+impl Write for Console {
+    fn write_str(&mut self, text: &str) -> core::fmt::Result {
+        text.bytes().for_each(sys_writec);
+        Ok(())
+    }
 }
 
-// Messages and places would take 8 KiB of flash, so only a debug build keeps them.
+/// Ends QEMU with a line on its standard error.
+fn stop(cause: &str) -> ! {
+    cause.bytes().chain(*b"\n").for_each(sys_writec);
+    semihosting::process::exit(1)
+}
+
+// Messages and their places take 7 KiB of flash, so they are left out unless asked for.
 #[panic_handler]
 fn panic(info: &core::panic::PanicInfo<'_>) -> ! {
-    if cfg!(debug_assertions) { stop(info) } else { stop(&"panic") }
+    if cfg!(feature = "panic-messages") {
+        let _ = writeln!(Console, "{info}");
+    }
+    stop("the firmware panicked")
 }

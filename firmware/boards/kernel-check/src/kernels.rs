@@ -8,7 +8,7 @@ use wug_core::{Arithmetic, Encoding, Random, Table};
 
 use crate::count;
 
-const ROWS: usize = 5 * BLOCK_ROWS + 3;
+const ROWS: usize = 16 * BLOCK_ROWS + 3;
 const MOST_DIMENSIONS: usize = 200;
 
 /// Room for a table of the largest shape.
@@ -59,13 +59,13 @@ fn compare<const BITS: usize>(codes: &[u32; 64], levels: &[i16; 208]) {
     // SAFETY: everything is aligned, and no call reads past the 256 bytes of codes.
     unsafe {
         for length in 0..=plain.0.len() {
-            let expected = Portable::dot::<BITS>(codes, &plain.0[..length]);
-            assert_eq!(CortexM::dot::<BITS>(codes, &arranged.0[..length]), expected);
+            let expected = Portable::dot::<BITS>(codes, &plain.0[..length], -7);
+            assert_eq!(CortexM::dot::<BITS>(codes, &arranged.0[..length], -7), expected);
         }
-        for (column, stride) in [(0, 4), (1, 8), (3, 16)] {
+        for (column, stride) in [(0, 4), (0, 8), (1, 8)] {
             let top = codes.add(column * BITS / 2);
-            let expected = Portable::columns::<BITS>(top, stride, &group);
-            assert_eq!(CortexM::columns::<BITS>(top, stride, &group), expected);
+            let expected = Portable::columns::<BITS>(top, stride, &group, 5);
+            assert_eq!(CortexM::columns::<BITS>(top, stride, &group, 5), expected);
         }
     }
 }
@@ -83,6 +83,39 @@ pub fn half_precision_widens_as_in_software() {
     }
 }
 
+fn plain_dot(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+pub fn slice_kernels_match_plain_loops() {
+    let random = &mut Random::new(4);
+    for length in 0..70 {
+        let (a, b): ([f32; 72], [f32; 72]) = (random_values(random), random_values(random));
+        assert!((dot(&a[..length], &b) - plain_dot(&a[..length], &b)).abs() <= 1e-5);
+        let mut sum = a;
+        add_scaled(&mut sum, -2.0, &b[..length]);
+        for (at, sum) in sum.into_iter().enumerate() {
+            assert_eq!(sum, if at < length { a[at] - 2.0 * b[at] } else { a[at] });
+        }
+    }
+}
+
+/// The emulated boards bring their own `memmove` and `memset`.
+pub fn bytes_are_moved_and_filled_at_any_alignment() {
+    let before: [u8; 24] = core::array::from_fn(|at| at as u8);
+    for case in 0..6 * 6 * 14 {
+        let (from, to, length) = black_box((case % 6, case / 6 % 6, case / 36));
+        let (mut moved, mut filled) = (before, before);
+        moved.copy_within(from..from + length, to);
+        filled[to..to + length].fill(from as u8 * 50);
+        for at in 0..before.len() {
+            let inside = (to..to + length).contains(&at);
+            assert_eq!(moved[at], before[if inside { at - to + from } else { at }]);
+            assert_eq!(filled[at], if inside { from as u8 * 50 } else { before[at] });
+        }
+    }
+}
+
 pub fn scans_match_the_portable_ones() {
     let (random, storage) = (&mut Random::new(2), &mut [0; _]);
     let values: [f32; ROWS * MOST_DIMENSIONS] = random_values(random);
@@ -96,7 +129,7 @@ pub fn scans_match_the_portable_ones() {
                     for (row, score) in (first as u32..).zip(scores) {
                         let decoded = &mut [0.0; MOST_DIMENSIONS][..width];
                         table.read(row, decoded);
-                        assert!((score - dot(decoded, &query)).abs() <= tolerance);
+                        assert!((score - plain_dot(decoded, &query)).abs() <= tolerance);
                         checked += 1;
                     }
                 });

@@ -30,6 +30,8 @@ fn main() -> ! {
 
     kernels::integer_kernels_equal_the_portable_ones();
     kernels::half_precision_widens_as_in_software();
+    kernels::slice_kernels_match_plain_loops();
+    kernels::bytes_are_moved_and_filled_at_any_alignment();
     kernels::scans_match_the_portable_ones();
     kernels::scans_keep_to_their_budgets();
     maths::micromath_has_nothing_both_harmless_and_cheaper();

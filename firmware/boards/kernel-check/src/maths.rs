@@ -4,7 +4,7 @@ use core::hint::black_box;
 
 use micromath::F32Ext;
 use semihosting::println;
-use wug_core::internal::exp;
+use wug_core::internal::{exp, sqrt};
 
 use crate::count;
 
@@ -46,5 +46,5 @@ pub fn micromath_has_nothing_both_harmless_and_cheaper() {
     println!("instructions for each call, and the largest relative error");
     race("exp", libm::exp, -60.0, 0.0, [exp, libm::expf, F32Ext::exp]);
     race("ln", libm::log, 0.0, 0.999, [libm::logf, libm::logf, F32Ext::ln]);
-    race("sqrt", libm::sqrt, 0.0, 400.0, [libm::sqrtf, libm::sqrtf, F32Ext::sqrt]);
+    race("sqrt", libm::sqrt, 0.0, 400.0, [sqrt, libm::sqrtf, F32Ext::sqrt]);
 }

@@ -24,6 +24,12 @@ const INTERRUPT_ON_RECEIVE: u32 = 1 << 3;
 const UART_INTERRUPT: u32 = 1 << 0;
 const CLOCK_HERTZ: u32 = 25_000_000;
 
+/// No interrupt is ever taken, so the table need not have the usual 240 entries.
+// SAFETY: cortex-m-rt's linker script asks for this name in this section.
+#[unsafe(no_mangle)]
+#[unsafe(link_section = ".vector_table.interrupts")]
+static __INTERRUPTS: [usize; 1] = [0];
+
 struct Board;
 
 impl Wiring for Board {

@@ -1,0 +1,1 @@
+/* No interrupt has a handler. */
