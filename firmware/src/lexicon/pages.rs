@@ -4,6 +4,7 @@
 //! would trust such a page if its first byte survived. So each page starts with three marks, which
 //! this layer hides. A page counts only between the writing of `Erased` and that of `Doomed`.
 
+use core::cell::Cell;
 use core::ops::Range;
 
 use embedded_storage::nor_flash::{ErrorType, NorFlash};
@@ -29,29 +30,48 @@ enum Mark {
     Wipe,
 }
 
-pub(super) struct Pages<F> {
+/// Some bytes of one page.
+#[derive(Clone, Copy)]
+pub(super) struct Span {
+    address: u32,
+    length: u16,
+}
+
+impl Span {
+    pub const EMPTY: Self = Self { address: 0, length: 0 };
+}
+
+pub(super) struct Pages<'a, F> {
     flash: F,
+    /// What sequential-storage read last, which tells where the item that it yields lies.
+    last_read: &'a Cell<Span>,
     start: u32,
     count: u32,
 }
 
-impl<F: NorFlash> Pages<F> {
+impl<'a, F: NorFlash> Pages<'a, F> {
     const MARK_BYTES: usize = larger(PATTERN.len(), larger(F::READ_SIZE, F::WRITE_SIZE));
     const HIDDEN_BYTES: u32 = 3 * Self::MARK_BYTES as u32;
     /// What is left of each page.
     pub const BYTES: u32 = F::ERASE_SIZE as u32 - Self::HIDDEN_BYTES;
 
     /// Takes a range of whole pages.
-    pub fn new(flash: F, range: Range<u32>) -> Option<Self> {
+    pub fn new(flash: F, range: Range<u32>, last_read: &'a Cell<Span>) -> Option<Self> {
         let page = F::ERASE_SIZE as u32;
         let whole = range.start.is_multiple_of(page) && range.end.is_multiple_of(page);
         let usable = range.end as usize <= flash.capacity() && Self::MARK_BYTES <= LARGEST_UNIT;
         let count = range.end.checked_sub(range.start)? / page;
-        (whole && usable).then_some(Self { flash, start: range.start, count })
+        (whole && usable).then_some(Self { flash, last_read, start: range.start, count })
     }
 
     pub fn count(&self) -> u32 {
         self.count
+    }
+
+    /// Reads again what was once `last_read`.
+    pub fn reread<'b>(&mut self, span: Span, buffer: &'b mut [u8]) -> Option<&'b [u8]> {
+        let bytes = buffer.get_mut(..span.length.into())?;
+        self.flash.read(span.address, bytes).ok().map(|()| &*bytes)
     }
 
     /// Finishes what a power cut interrupted, and erases pages that never were a lexicon's.
@@ -122,15 +142,17 @@ const fn larger(a: usize, b: usize) -> usize {
     if a > b { a } else { b }
 }
 
-impl<F: NorFlash> ErrorType for Pages<F> {
+impl<F: NorFlash> ErrorType for Pages<'_, F> {
     type Error = F::Error;
 }
 
-impl<F: NorFlash> asynchronous::ReadNorFlash for Pages<F> {
+impl<F: NorFlash> asynchronous::ReadNorFlash for Pages<'_, F> {
     const READ_SIZE: usize = F::READ_SIZE;
 
     fn read(&mut self, offset: u32, bytes: &mut [u8]) -> impl Future<Output = Outcome<F>> {
-        core::future::ready(self.flash.read(self.locate(offset), bytes))
+        let address = self.locate(offset);
+        self.last_read.set(Span { address, length: bytes.len() as u16 });
+        core::future::ready(self.flash.read(address, bytes))
     }
 
     fn capacity(&self) -> usize {
@@ -138,7 +160,7 @@ impl<F: NorFlash> asynchronous::ReadNorFlash for Pages<F> {
     }
 }
 
-impl<F: NorFlash> asynchronous::NorFlash for Pages<F> {
+impl<F: NorFlash> asynchronous::NorFlash for Pages<'_, F> {
     const WRITE_SIZE: usize = F::WRITE_SIZE;
     const ERASE_SIZE: usize = Self::BYTES as usize;
 

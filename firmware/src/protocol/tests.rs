@@ -1,1 +1,116 @@
+//! The bytes on the wire, which may not change within a version.
 
+use std::string::String;
+use std::vec::Vec;
+use std::{format, vec};
+
+use super::*;
+
+const ENTRY: Entry<'static> = Entry {
+    space: 0x0102_0304_0506_0708,
+    word: "wug",
+    method: Method::Bag,
+    sentences: 2,
+    confidence: Some(0.5),
+    vector: Floats(&[0, 0, 0x80, 0x3F]),
+};
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+fn body(message: &impl Serialize) -> String {
+    hex(postcard::to_slice(message, &mut [0; 64]).unwrap())
+}
+
+fn frames(bytes: &[u8]) -> Vec<Option<Vec<u8>>> {
+    let mut receiver = Receiver::new([0; FRAME_BYTES]);
+    let frame = |&byte| match receiver.push(byte) {
+        Received::Frame(frame) => Some(frame.map(|frame| frame.to_vec())),
+        _ => None,
+    };
+    bytes.iter().filter_map(frame).collect()
+}
+
+#[test]
+fn a_frame_is_marked_stuffed_and_checked() {
+    assert_eq!(hex(encode(7, &Request::Info, &mut [0; 64]).unwrap()), "00fe03010705e225c2b100");
+}
+
+#[test]
+fn requests_keep_their_bytes() {
+    let (sentences, method) = (["a b"].into(), Some(Method::N2vCwiAlpha));
+    let lesson = Lesson {
+        word: "a",
+        sentences,
+        method,
+        cwi: Cwi::Fast,
+        center: true,
+        seed: 300,
+        neighbours: 5,
+    };
+    for (request, expected) in [
+        (Request::Info, "00"),
+        (Request::Learn(lesson), "010161010361206201060101ac0205"),
+        (Request::Near { word: "a", neighbours: 5 }, "02016105"),
+        (Request::List, "03"),
+        (Request::Forget("a"), "040161"),
+        (Request::ForgetAll, "05"),
+        (Request::Put(ENTRY), "060807060504030201037775670702010000003f040000803f"),
+    ] {
+        assert_eq!(body(&request), expected, "{request:?}");
+    }
+}
+
+#[test]
+fn replies_keep_their_bytes() {
+    let info = Info {
+        space: 1,
+        words: 2,
+        dimensions: 3,
+        bytes: 4,
+        method: Method::Bag,
+        lexicon: LexiconState::Unreadable,
+        learned: 5,
+        capacity: 6,
+        request_bytes: 8,
+        request_words: 9,
+        overlay_rows: 10,
+        peak_stack: Some(11),
+    };
+    for (reply, expected) in [
+        (Reply::Done { replies: 3 }, "0003"),
+        (Reply::Refused { reason: Reason::Flash, message: "a" }, "01060161"),
+        (Reply::Info(info), "02010203040702050608090a010b"),
+        (Reply::Entry(ENTRY), "030807060504030201037775670702010000003f040000803f"),
+        (Reply::Word { word: "a", vector: ENTRY.vector }, "040161040000803f"),
+        (Reply::Sentence { ci: None }, "0500"),
+        (Reply::Context { word: "a", cwi: Some(0.5), weight: 1.0 }, "060161010000003f0000803f"),
+        (Reply::Unknown("a"), "070161"),
+        (Reply::Neighbour { word: "a", similarity: 1.0 }, "0801610000803f"),
+        (Reply::Instructions { learning: 1, search: 2 }, "090102"),
+    ] {
+        assert_eq!(body(&reply), expected, "{reply:?}");
+    }
+}
+
+#[test]
+fn the_longest_reply_fits_a_frame() {
+    let (word, vector) = ("a".repeat(wug_core::limits::WORD_BYTES), vec![0.1; limits::DIMENSIONS]);
+    let reply = Reply::Word { word: &word, vector: Floats::new(&vector) };
+    let mut received = frames(encode(u16::MAX, &reply, &mut [0; 2 * FRAME_BYTES]).unwrap());
+    assert_eq!(decode(received[0].as_mut().unwrap()), Ok((u16::MAX, reply)));
+}
+
+#[test]
+fn no_flipped_bit_passes_for_a_request() {
+    let frame = encode(1, &Request::Put(ENTRY), &mut [0; 128]).unwrap().to_vec();
+    assert!(decode::<Request>(frames(&frame)[0].as_mut().unwrap()).is_ok());
+    for bit in 0..8 * frame.len() {
+        let mut damaged = frame.clone();
+        damaged[bit / 8] ^= 1 << (bit % 8);
+        for mut received in frames(&damaged).into_iter().flatten() {
+            assert_eq!(decode::<Request>(&mut received), Err(FrameError::Damaged), "bit {bit}");
+        }
+    }
+}

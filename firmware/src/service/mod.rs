@@ -58,8 +58,7 @@ impl<'a, F: NorFlash, const WORDS: usize> Service<'a, F, WORDS> {
         let mut scratch = &mut memory.floats[..];
         let mut take = |length| scratch.split_off_mut(..length).ok_or(Error::SpaceTooWide);
         let (vector, overlay_values) = (take(dimensions)?, take(overlay_rows * dimensions)?);
-        if dimensions > limits::DIMENSIONS || scratch.len() < neighbours::scratch_len(&space, WORDS)
-        {
+        if dimensions > limits::DIMENSIONS || scratch.len() < space.nearest_scratch_len() {
             return Err(Error::SpaceTooWide);
         }
         log!(

@@ -2,17 +2,12 @@
 
 use embedded_storage::nor_flash::NorFlash;
 use wug_core::internal::{Best, scan_cosines};
-use wug_core::{Arithmetic, Lexicon, Neighbour, Space, cosine};
+use wug_core::{Arithmetic, Lexicon, Neighbour, cosine};
 
 use super::learning::Context;
 use super::requests::{Device, Replies};
 use crate::protocol::Reply;
 use crate::{Error, limits};
-
-/// The floats of scratch that a search needs with a lexicon of `slots`.
-pub(super) fn scratch_len(space: &Space<'_>, slots: usize) -> usize {
-    space.nearest_scratch_len().max(space.dimensions() + slots)
-}
 
 impl<F: NorFlash, const WORDS: usize> Device<'_, F, WORDS> {
     /// Sends the words nearest to `self.vector`, but for `word`, then what the request cost.
@@ -61,19 +56,14 @@ impl<F: NorFlash, const WORDS: usize> Device<'_, F, WORDS> {
 
     /// Offers each learned word as the row that is its slot past the space's last.
     fn search_lexicon(&mut self, word: &str, best: &mut Best<'_>) -> Result<(), Error> {
-        let (other, rest) = self.scratch.split_at_mut(self.vector.len());
-        let cosines = &mut rest[..WORDS];
-        cosines.fill(f32::NEG_INFINITY);
-        self.lexicon.scan(&mut |slot, entry| {
-            if let Some(place) = cosines.get_mut(usize::from(slot)) {
-                *place =
-                    entry.filter(|entry| entry.word != word).map_or(f32::NEG_INFINITY, |entry| {
-                        entry.vector.copy_to(other);
-                        cosine(self.vector, other)
-                    });
+        let other = &mut self.scratch[..self.vector.len()];
+        for slot in self.lexicon.slots() {
+            if let Some(entry) = self.lexicon.get(slot)?.filter(|entry| entry.word != word) {
+                entry.vector.copy_to(other);
+                let row = self.space.words() as u32 + u32::from(slot);
+                best.offer(row, &[cosine(self.vector, other)], &|_| true);
             }
-        })?;
-        best.offer(self.space.words() as u32, cosines, &|_| true);
+        }
         Ok(())
     }
 }

@@ -87,7 +87,7 @@ impl<F: NorFlash, const WORDS: usize> Device<'_, F, WORDS> {
         if self.lexicon.open()? == LexiconState::Unreadable {
             return Err(Error::Unreadable);
         }
-        for slot in 0..WORDS as u16 {
+        for slot in self.lexicon.slots() {
             if let Some(entry) = self.lexicon.get(slot)? {
                 reply(&Reply::Entry(entry));
             }
@@ -113,7 +113,7 @@ impl<F: NorFlash, const WORDS: usize> Device<'_, F, WORDS> {
             return Err(Error::ForeignWord);
         } else if entry.vector.iter().len() != self.space.dimensions() {
             return Err(wug_core::Error::Dimensions.into());
-        } else if !entry.vector.iter().all(f32::is_finite) {
+        } else if !entry.vector.iter().chain(entry.confidence).all(f32::is_finite) {
             return Err(Error::BadVector);
         }
         let buffer = &mut Spelling::new();

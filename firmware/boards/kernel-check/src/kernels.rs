@@ -2,7 +2,7 @@ use core::hint::black_box;
 
 use semihosting::println;
 use wug_core::internal::{
-    BLOCK_ROWS, CortexM, GroupLevels, IntegerKernels, Portable, Queries, dot,
+    BLOCK_ROWS, CortexM, GroupLevels, IntegerKernels, Portable, Queries, add_scaled, dot,
 };
 use wug_core::{Arithmetic, Encoding, Random, Table};
 
