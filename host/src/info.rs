@@ -4,6 +4,7 @@ use serde::Serialize;
 use wug_core::internal::format::{self, ALIGNMENT, ESTIMATED_COUNTS, Tag};
 use wug_core::{Casing, Method, Options, TableKind};
 
+use crate::language_model::Guesser;
 use crate::{Learner, Space};
 
 /// A summary of a space.
@@ -98,9 +99,9 @@ impl Space {
 
     /// The methods that the space has the tables for.
     pub fn methods(&self) -> impl Iterator<Item = Method> {
-        Method::ALL
-            .iter()
-            .copied()
-            .filter(|&method| Learner::new(self, Options::new(method)).is_ok())
+        Method::ALL.iter().copied().filter(|&method| match method.runs_language_model() {
+            true => Guesser::is_stored(self, method),
+            false => Learner::new(self, Options::new(method)).is_ok(),
+        })
     }
 }

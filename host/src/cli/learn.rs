@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::learning::LearningArgs;
 use super::near::{Top, neighbour_lines};
 use super::{Output, SpaceArg};
-use crate::{Learned, Lexicon, Neighbour, Result, SentenceReport};
+use crate::{Learned, Lexicon, Method, Neighbour, Result, SentenceReport};
 
 /// Characters in the bar of a sentence's heaviest word.
 const BAR_WIDTH: f32 = 20.0;
@@ -42,12 +42,12 @@ impl Learn {
         let learn = |lexicon: &mut Lexicon| {
             let learned = learner.learn_into(lexicon, &self.word, &self.sentences)?;
             let neighbours =
-                space.nearest(lexicon, &learned.vector, &learned.word, self.top.top)?;
+                learner.space().nearest(lexicon, &learned.vector, &learned.word, self.top.top)?;
             Ok(Answer { learned, neighbours })
         };
         let answer = match &self.lexicon {
             Some(path) => Lexicon::update(path, &space, learn)?,
-            None => learn(&mut Lexicon::new(&space))?,
+            None => learn(&mut Lexicon::new(learner.space()))?,
         };
         output.print(&answer, Answer::lines)
     }
@@ -62,6 +62,15 @@ impl Answer {
         lines.extend(neighbour_lines(&self.neighbours));
         for (number, sentence) in (1..).zip(sentences) {
             let ci = sentence.ci.map(|ci| format!(" (CI {ci:.4})")).unwrap_or_default();
+            if !sentence.substitutes.is_empty() {
+                let words: Vec<_> = sentence.substitutes.iter().map(|found| &*found.word).collect();
+                lines
+                    .extend([String::new(), format!("Sentence {number}, its slot's substitutes:")]);
+                lines.extend(words.chunks(7).map(|words| format!("  {}", words.join(", "))));
+            }
+            if method.runs_language_model() && *method != Method::SubstitutesIsf {
+                continue;
+            }
             let columns = if sentence.ci.is_some() { "CWI and weight" } else { "weight" };
             lines.extend([String::new(), format!("Sentence {number}{ci}, each word's {columns}:")]);
             lines.extend(context_lines(sentence));

@@ -1,6 +1,7 @@
 //! Fits the learned methods to a space.
 
 mod a_la_carte;
+mod context2vec;
 
 use std::path::{Path, PathBuf};
 
@@ -77,6 +78,9 @@ pub fn fit(space: &Space, corpus: &[impl AsRef<Path>], options: &FitOptions) -> 
     space.verify()?;
     let sections = match options.method {
         Method::ALaCarte => a_la_carte::fit(space, paths, options)?,
+        Method::Context2vec | Method::Substitutes | Method::SubstitutesIsf => {
+            context2vec::fit(space, paths, options)?
+        }
         other => {
             return Err(Error::request(format!(
                 "{other} has nothing to fit: give it to `wug learn --method` as it is"

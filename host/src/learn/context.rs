@@ -1,11 +1,12 @@
 //! A word's sentences, read into tokens once.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use foldhash::HashSet;
 use wug_core::{Sentence, Token, Tokens};
 
 use crate::error::require;
+use crate::language_model::Guess;
 use crate::{Result, Space, limits, text};
 
 static STOP_WORDS: LazyLock<HashSet<&str>> =
@@ -18,6 +19,8 @@ pub(crate) struct Passage {
     pub text: String,
     pub tokens: Vec<Token>,
     pub ci: Option<f32>,
+    /// What the last language model to read it made of its slot.
+    pub guess: Option<Arc<Guess>>,
 }
 
 impl Passage {
@@ -37,7 +40,7 @@ impl Passage {
                 token.mark_stop_word();
             }
         }
-        Ok(Self { text, tokens, ci: None })
+        Ok(Self { text, tokens, ci: None, guess: None })
     }
 
     pub fn has_slot(&self) -> bool {

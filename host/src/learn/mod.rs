@@ -3,16 +3,17 @@
 mod context;
 mod informativeness;
 mod report;
+mod second_order;
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
-use wug_core::{NoLexicon, Options, Random, Token, Workspace};
+use wug_core::{Method, NoLexicon, Options, Random, Token, Workspace};
 
 pub(crate) use self::context::Passage;
 use self::context::as_sentences;
-pub use self::report::{ContextWord, Learned, SentenceReport};
+pub use self::report::{ContextWord, Learned, SentenceReport, Substitute};
 use crate::error::require;
+use crate::language_model::{Guesser, HiddenRows};
 use crate::lexicon::ChangedRows;
 use crate::{Entry, Error, Lexicon, Result, Space, text};
 
@@ -22,9 +23,8 @@ pub struct Learner {
     space: Space,
     options: Options,
     seed: u64,
-    /// Rows that are never substitutes.
-    #[allow(dead_code)]
-    hidden: Arc<HashSet<u32>>,
+    guesser: Option<Arc<Guesser>>,
+    hidden: Arc<HiddenRows>,
 }
 
 /// A word's vector, and the output rows that were changed on the way.
@@ -40,12 +40,22 @@ impl Inferred {
     }
 }
 
+/// The core's part of a method. Of one that runs a language model, that is `isf`.
+fn first_order(mut options: Options) -> Options {
+    if options.method.runs_language_model() {
+        options.method = Method::Isf;
+    }
+    options
+}
+
 impl Learner {
     /// Checks the options, and that the space has what their method needs.
     pub fn new(space: &Space, options: Options) -> Result<Self> {
-        wug_core::Learner::new(space.view(), &NoLexicon, options)
+        wug_core::Learner::new(space.view(), &NoLexicon, first_order(options))
             .map_err(|cause| space.blame(cause))?;
-        Ok(Self { space: space.clone(), options, seed: 0, hidden: Arc::default() })
+        let guesser = Guesser::stored(space, options.method)?.map(Arc::new);
+        let space = guesser.as_ref().map_or(space, |guesser| &guesser.space).clone();
+        Ok(Self { space, options, seed: 0, guesser, hidden: Arc::default() })
     }
 
     /// Seeds the methods that draw at random. The seed starts as zero.
@@ -57,7 +67,7 @@ impl Learner {
     /// Keeps these rows from being substitutes, as the word being learned always is.
     #[allow(dead_code)]
     pub(crate) fn hiding(self, rows: impl IntoIterator<Item = u32>) -> Self {
-        Self { hidden: Arc::new(rows.into_iter().collect()), ..self }
+        Self { hidden: Arc::new(HiddenRows::new(rows)), ..self }
     }
 
     /// The space that words are learned in. For `context2vec` it is that model's own: the same
@@ -85,7 +95,13 @@ impl Learner {
         word: &str,
         sentences: &[impl AsRef<str>],
     ) -> Result<Learned> {
-        lexicon.check(&self.space)?;
+        let fits = lexicon.check(&self.space);
+        require!(
+            fits.is_ok() || self.options.method != Method::Context2vec,
+            "context2vec's vectors lie among its own, not the space's, so they cannot join the \
+             space's lexicon: use the method substitutes"
+        );
+        fits?;
         let word = text::checked_word(word, self.space.view().casing())?;
         require!(!sentences.is_empty(), "give at least one sentence");
         let read = |(number, sentence): (usize, &str)| {
@@ -117,14 +133,18 @@ impl Learner {
 
     /// Does all the work that depends on one sentence alone, and keeps it in `passages` and their
     /// clones. Language models are quickest on many sentences at once.
-    pub(crate) fn prepare(&self, _word: &str, passages: &mut [Passage]) -> Result<()> {
+    pub(crate) fn prepare(&self, word: &str, passages: &mut [Passage]) -> Result<()> {
         let Self { space, options, .. } = self;
         if options.method.uses_cwi() {
             passages
                 .iter_mut()
                 .try_for_each(|passage| informativeness::measure(space, options, passage))?;
         }
-        Ok(())
+        match &self.guesser {
+            Some(guesser) => guesser.guess(word, &self.hidden, passages),
+            None if options.method.runs_language_model() => Err(Guesser::no_masked_model()),
+            None => Ok(()),
+        }
     }
 
     /// Learns from sentences that have been read. Their CI and CWI are kept, and not computed again.
@@ -137,12 +157,17 @@ impl Learner {
     ) -> Result<Inferred> {
         let Self { space, options, .. } = self;
         self.prepare(word, passages)?;
-        let learner = wug_core::Learner::new(space.view(), lexicon, *options)?;
+        let learner = wug_core::Learner::new(space.view(), lexicon, first_order(*options))?;
         let (mut scratch, mut overlay) =
             (vec![0.0; learner.scratch_len(0)], lexicon.draft_overlay());
         let mut vector = vec![0.0; space.view().dimensions()];
         let workspace = &mut Workspace::new(&mut overlay, random, &mut scratch);
-        as_sentences(passages, |sentences| learner.learn(sentences, workspace, &mut vector))?;
+        if !options.method.runs_language_model() || options.method == Method::SubstitutesIsf {
+            as_sentences(passages, |sentences| learner.learn(sentences, workspace, &mut vector))?;
+        }
+        if options.method.runs_language_model() {
+            self.mix_in_guesses(passages, &mut vector)?;
+        }
         let entry = Entry::new(word.into(), options.method, passages.len() as u64, vector);
         Ok(Inferred { entry, changed: overlay.changed })
     }

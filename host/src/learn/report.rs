@@ -33,6 +33,19 @@ pub struct SentenceReport {
     pub context: Vec<ContextWord>,
     /// Its words that neither the space nor the lexicon knows.
     pub unknown: Vec<String>,
+    /// The words that a language model would put in its slot, best first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub substitutes: Vec<Substitute>,
+}
+
+/// A word that could stand in a sentence's slot.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Substitute {
+    /// The word, as the space spells it.
+    pub word: String,
+    /// Its share of the sentence's vector.
+    pub weight: f32,
 }
 
 /// How one word of context was used.
@@ -74,7 +87,12 @@ impl Learned {
 
 impl SentenceReport {
     pub(crate) fn new(space: &Space, lexicon: &Lexicon, passage: &Passage) -> Self {
-        let mut report = Self { ci: passage.ci, context: Vec::new(), unknown: Vec::new() };
+        let substitutes = passage.guess.iter().flat_map(|guess| &guess.substitutes);
+        let substitutes = substitutes
+            .map(|&(row, weight)| Substitute { word: space.view().word(row).into(), weight })
+            .collect();
+        let mut report =
+            Self { ci: passage.ci, context: Vec::new(), unknown: Vec::new(), substitutes };
         for token in passage.tokens.iter().filter(|token| !token.is_slot()) {
             let learned =
                 token.learned().map(|index| lexicon.entries()[index as usize].word.as_str());

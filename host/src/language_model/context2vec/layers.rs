@@ -1,0 +1,206 @@
+//! Linear layers and LSTMs over whole batches, forward and backward.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use wug_core::internal::{Isa, add_scaled};
+
+use super::gates::{self, GATES};
+use crate::matrix::Matrix;
+
+/// An affine map. The gradient of a layer has the layer's own type.
+#[derive(Clone)]
+pub(crate) struct Linear {
+    /// A row for each input.
+    pub weights: Vec<f32>,
+    pub bias: Vec<f32>,
+}
+
+impl Linear {
+    pub fn zeros(inputs: usize, outputs: usize) -> Self {
+        Self { weights: vec![0.0; inputs * outputs], bias: vec![0.0; outputs] }
+    }
+
+    pub fn inputs(&self) -> usize {
+        self.weights.len() / self.bias.len()
+    }
+
+    fn matrix(&self) -> Matrix<'_> {
+        Matrix::new(&self.weights, self.bias.len())
+    }
+
+    pub fn forward(&self, rows: &[f32]) -> Vec<f32> {
+        let mut outputs = self.bias.repeat(rows.len() / self.inputs());
+        Matrix::new(rows, self.inputs()).multiply(self.matrix(), &mut outputs, true);
+        outputs
+    }
+
+    /// From the gradient of the outputs, those of the layer and of `rows`.
+    pub fn backward(&self, rows: &[f32], gradient: &[f32]) -> (Self, Vec<f32>) {
+        let mut bias = vec![0.0; self.bias.len()];
+        gradient.chunks_exact(bias.len()).for_each(|row| add_scaled(&mut bias, 1.0, row));
+        let gradient = Matrix::new(gradient, bias.len());
+        let weights = Matrix::new(rows, self.inputs()).transposed().times(gradient);
+        (Self { weights, bias }, gradient.times(self.matrix().transposed()))
+    }
+}
+
+/// Sequences laid out step by step, longest first, so that each step is one run of rows.
+pub(crate) struct Packing {
+    /// The rows of each step.
+    steps: Vec<Range<usize>>,
+    /// Each sequence's place within a step.
+    lanes: Vec<usize>,
+    /// The word in each row.
+    pub words: Vec<u32>,
+}
+
+impl Packing {
+    pub fn new(sequences: &[Vec<u32>]) -> Self {
+        let mut order: Vec<usize> = (0..sequences.len()).collect();
+        order.sort_by_key(|&sequence| Reverse(sequences[sequence].len()));
+        let mut lanes = vec![0; order.len()];
+        order.iter().enumerate().for_each(|(lane, &sequence)| lanes[sequence] = lane);
+        let (mut steps, mut words) = (Vec::new(), Vec::new());
+        for step in 0..sequences.iter().map(Vec::len).max().unwrap_or(0) {
+            let start = words.len();
+            words.extend(order.iter().map_while(|&sequence| sequences[sequence].get(step)));
+            steps.push(start..words.len());
+        }
+        Self { steps, lanes, words }
+    }
+
+    pub fn row(&self, sequence: usize, step: usize) -> usize {
+        self.steps[step].start + self.lanes[sequence]
+    }
+
+    /// The rows that those of `step` follow on from.
+    fn before(&self, step: usize) -> Option<Range<usize>> {
+        let start = self.steps[step.checked_sub(1)?].start;
+        Some(start..start + self.steps[step].len())
+    }
+}
+
+/// The values of these rows, when each has `width`.
+pub(super) fn span(rows: Range<usize>, width: usize) -> Range<usize> {
+    rows.start * width..rows.end * width
+}
+
+pub(super) fn row_span(row: usize, width: usize) -> Range<usize> {
+    span(row..row + 1, width)
+}
+
+#[derive(Clone)]
+pub(crate) struct Lstm {
+    /// From a word's vector to the gates.
+    pub input: Linear,
+    /// From the last state to the gates.
+    pub recurrent: Vec<f32>,
+}
+
+/// What an LSTM computed for each row of a [`Packing`].
+pub(super) struct Trace {
+    inputs: Vec<f32>,
+    gates: Vec<f32>,
+    cells: Vec<f32>,
+    pub states: Vec<f32>,
+}
+
+impl Lstm {
+    pub fn zeros(inputs: usize, width: usize) -> Self {
+        let input = Linear::zeros(inputs, GATES * width);
+        Self { input, recurrent: vec![0.0; GATES * width * width] }
+    }
+
+    pub fn width(&self) -> usize {
+        self.input.bias.len() / GATES
+    }
+
+    pub fn forget_bias(&mut self) -> &mut [f32] {
+        let width = self.width();
+        &mut self.input.bias[row_span(1, width)]
+    }
+
+    pub(super) fn forward(&self, packing: &Packing, inputs: Vec<f32>) -> Trace {
+        let (width, isa) = (self.width(), Isa::best());
+        let (recurrent, empty) = (Matrix::new(&self.recurrent, GATES * width), vec![0.0; width]);
+        let mut gates = self.input.forward(&inputs);
+        let [mut cells, mut states] = [(); 2].map(|()| vec![0.0; packing.words.len() * width]);
+        for (step, rows) in packing.steps.iter().enumerate() {
+            let before = packing.before(step);
+            if let Some(before) = before.clone() {
+                let gates = &mut gates[span(rows.clone(), GATES * width)];
+                Matrix::new(&states[span(before, width)], width).multiply(recurrent, gates, true);
+            }
+            let (earlier, cells) = cells.split_at_mut(rows.start * width);
+            for (lane, row) in rows.clone().enumerate() {
+                let last = before.as_ref().map(|before| row_span(before.start + lane, width));
+                isa.run(gates::Forward {
+                    gates: &mut gates[row_span(row, GATES * width)],
+                    last_cell: last.map_or(&empty, |last| &earlier[last]),
+                    cell: &mut cells[row_span(lane, width)],
+                    state: &mut states[row_span(row, width)],
+                });
+            }
+        }
+        Trace { inputs, gates, cells, states }
+    }
+
+    /// From the gradient of the states, those of the LSTM and of its inputs.
+    pub(super) fn backward(
+        &self,
+        packing: &Packing,
+        trace: Trace,
+        mut gradient: Vec<f32>,
+    ) -> (Self, Vec<f32>) {
+        let Trace { inputs, mut gates, cells, states } = trace;
+        let (width, isa) = (self.width(), Isa::best());
+        // Transposed once, or each step's small product would gather it again.
+        let transposed = transpose(&self.recurrent, GATES * width);
+        let (mut carried, empty) = (vec![0.0; packing.lanes.len() * width], vec![0.0; width]);
+        for (step, rows) in packing.steps.iter().enumerate().rev() {
+            let before = packing.before(step);
+            for (lane, row) in rows.clone().enumerate() {
+                let last = before.as_ref().map(|before| row_span(before.start + lane, width));
+                isa.run(gates::Backward {
+                    gates: &mut gates[row_span(row, GATES * width)],
+                    last_cell: last.map_or(&empty, |last| &cells[last]),
+                    cell: &cells[row_span(row, width)],
+                    state_gradient: &gradient[row_span(row, width)],
+                    cell_gradient: &mut carried[row_span(lane, width)],
+                });
+            }
+            if let Some(before) = before {
+                Matrix::new(&gates[span(rows.clone(), GATES * width)], GATES * width).multiply(
+                    Matrix::new(&transposed, width),
+                    &mut gradient[span(before, width)],
+                    true,
+                );
+            }
+        }
+        let mut last_states = gradient;
+        last_states.clear();
+        for before in (0..packing.steps.len()).filter_map(|step| packing.before(step)) {
+            last_states.extend_from_slice(&states[span(before, width)]);
+        }
+        let later_gates = &gates[gates.len() - GATES * last_states.len()..];
+        let recurrent = Matrix::new(&last_states, width)
+            .transposed()
+            .times(Matrix::new(later_gates, GATES * width));
+        let (input, input_gradient) = self.input.backward(&inputs, &gates);
+        (Self { input, recurrent }, input_gradient)
+    }
+}
+
+fn transpose(values: &[f32], columns: usize) -> Vec<f32> {
+    // A few rows at a time, so that their cache lines are used up before they are evicted.
+    const BAND: usize = 8;
+    let (rows, mut transposed) = (values.len() / columns, vec![0.0; values.len()]);
+    for (band, values) in values.chunks(BAND * columns).enumerate() {
+        for (column, line) in transposed.chunks_exact_mut(rows).enumerate() {
+            let values = values[column..].iter().step_by(columns);
+            line[band * BAND..].iter_mut().zip(values).for_each(|(to, from)| *to = *from);
+        }
+    }
+    transposed
+}

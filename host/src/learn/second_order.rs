@@ -1,0 +1,49 @@
+//! The methods that average what a language model makes of each sentence.
+
+use wug_core::Method;
+use wug_core::internal::add_scaled;
+
+use super::{Learner, Passage};
+use crate::Result;
+
+/// The share of `isf` in `substitutes-isf`.
+const ISF_SHARE: f32 = 0.5;
+
+impl Learner {
+    /// The mean of the guesses of prepared passages.
+    pub(crate) fn mean_guess(&self, passages: &[Passage], center: bool) -> Result<Vec<f32>> {
+        let slotted =
+            passages.iter().filter_map(|passage| Some((passage, passage.guess.as_ref()?)));
+        let (count, view) = (slotted.clone().count(), self.space.view());
+        if count == 0 {
+            return Err(wug_core::Error::NoSlot.into());
+        }
+        let mut vector = vec![0.0; view.dimensions()];
+        let mut informed = false;
+        for (passage, guess) in slotted {
+            add_scaled(&mut vector, 1.0 / count as f32, &guess.vector);
+            informed = informed || passage.tokens.iter().any(wug_core::Token::is_known);
+        }
+        if !informed || vector.iter().all(|&value| value == 0.0) {
+            return Err(wug_core::Error::NoContext.into());
+        }
+        if !vector.iter().all(|value| value.is_finite()) {
+            return Err(wug_core::Error::Diverged.into());
+        }
+        if center {
+            add_scaled(&mut vector, -1.0, view.mean());
+        }
+        Ok(vector)
+    }
+
+    /// Replaces the vector and the weights that `isf` gave with the method's own.
+    pub(super) fn mix_in_guesses(&self, passages: &mut [Passage], isf: &mut [f32]) -> Result<()> {
+        let share = if self.options.method == Method::SubstitutesIsf { ISF_SHARE } else { 0.0 };
+        isf.iter_mut().for_each(|value| *value *= share);
+        add_scaled(isf, 1.0 - share, &self.mean_guess(passages, self.options.center)?);
+        for token in passages.iter_mut().flat_map(|passage| &mut passage.tokens) {
+            token.set_weight(share * token.weight());
+        }
+        Ok(())
+    }
+}
