@@ -79,6 +79,7 @@ impl Answer {
             }
             (Reply::Sentence { ci }, _) => {
                 self.sentences.push(SentenceReport {
+                    substitutes: Vec::new(),
                     ci,
                     context: Vec::new(),
                     unknown: Vec::new(),

@@ -65,7 +65,6 @@ impl Learner {
     }
 
     /// Keeps these rows from being substitutes, as the word being learned always is.
-    #[allow(dead_code)]
     pub(crate) fn hiding(self, rows: impl IntoIterator<Item = u32>) -> Self {
         Self { hidden: Arc::new(HiddenRows::new(rows)), ..self }
     }
