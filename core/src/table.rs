@@ -67,14 +67,20 @@ impl Encoding {
     /// Writes the rows in `values` as a table into `bytes`, which are zero and of `table_bytes`.
     #[doc(hidden)]
     pub fn write_table(self, values: &[f32], dimensions: usize, bytes: &mut [u8]) {
-        let rows = values.len() / dimensions;
+        self.write_rows(values, 0, [values.len() / dimensions, dimensions], bytes);
+    }
+
+    /// [`Encoding::write_table`] for only some rows, from `first` on, of a table of this shape.
+    #[doc(hidden)]
+    pub fn write_rows(self, values: &[f32], first: usize, shape: [usize; 2], bytes: &mut [u8]) {
+        let [rows, dimensions] = shape;
         let (header, body) = bytes.split_at_mut(HEADER_BYTES);
         for (place, field) in header.chunks_exact_mut(4).zip([self.bits(), rows, dimensions]) {
             place.copy_from_slice(&(field as u32).to_le_bytes());
         }
         let (codes, scales) = body.split_at_mut(rows * self.stride(dimensions));
-        let codes = codes.chunks_exact_mut(self.stride(dimensions));
-        for (row, (values, codes)) in values.chunks_exact(dimensions).zip(codes).enumerate() {
+        let codes = codes.chunks_exact_mut(self.stride(dimensions)).enumerate().skip(first);
+        for (values, (row, codes)) in values.chunks_exact(dimensions).zip(codes) {
             if let Some(scale) = self.encode_row(values, codes) {
                 scales[2 * row..2 * row + 2].copy_from_slice(&scale.to_le_bytes());
             }

@@ -3,6 +3,7 @@
 mod corpus;
 mod error;
 pub mod eval;
+mod fetch;
 mod files;
 mod fit;
 mod formats;
@@ -28,7 +29,7 @@ pub mod device;
 pub use error::{Error, Result};
 pub use files::read_words;
 pub use fit::{FitOptions, fit};
-pub use formats::{ImportOptions, import};
+pub use formats::{ExportOptions, Exported, Format, ImportOptions, export, import};
 pub use info::{Info, Part};
 pub use learn::{ContextWord, Learned, Learner, SentenceReport, Substitute};
 pub use lexicon::{Entry, Lexicon};

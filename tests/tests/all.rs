@@ -2,6 +2,9 @@
 
 mod benchmarks;
 mod eval;
+mod export;
+mod fetch;
+mod import;
 mod train;
 
 /// A new folder to run the command in.

@@ -4,6 +4,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::Output;
 use super::info::save_and_describe;
+use super::output::warn;
+use crate::error::require;
+use crate::formats::import_with_remarks;
 use crate::{Encoding, ImportOptions, Result, files};
 
 /// The files beside the vectors, which `import` reads and `export` writes.
@@ -21,6 +24,34 @@ pub(super) struct TableFiles {
     /// A word and its count on each line
     #[arg(long, value_name = "FILE")]
     pub counts: Option<PathBuf>,
+}
+
+impl TableFiles {
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.output_vectors, &self.cbow_input, &self.cbow_output, &self.counts]
+            .into_iter()
+            .flatten()
+    }
+}
+
+/// Fails unless each output can be written without replacing an input or another output.
+pub(super) fn check_outputs<'a>(
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+    outputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    let identity = |path: &PathBuf| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    let mut taken: Vec<_> = inputs.into_iter().map(identity).collect();
+    for output in outputs {
+        files::check_writable(output)?;
+        let file = identity(output);
+        require!(
+            !taken.contains(&file),
+            "{} is named twice, and would be overwritten",
+            output.display()
+        );
+        taken.push(file);
+    }
+    Ok(())
 }
 
 #[derive(clap::Args)]
@@ -52,7 +83,7 @@ fn encoding() -> impl TypedValueParser<Value = Encoding> {
 
 impl Import {
     pub fn run(self, output: Output) -> Result<()> {
-        files::check_writable(&self.output)?;
+        check_outputs(self.tables.paths().chain([&self.vectors]), [&self.output])?;
         let TableFiles { output_vectors, cbow_input, cbow_output, counts } = self.tables;
         let options = ImportOptions {
             output_vectors,
@@ -63,6 +94,8 @@ impl Import {
             limit: self.limit,
             credit: self.credit.unwrap_or_default(),
         };
-        save_and_describe(&crate::import(&self.vectors, &options)?, &self.output, output)
+        let (space, remarks) = import_with_remarks(&self.vectors, &options)?;
+        remarks.iter().for_each(|remark| warn(remark));
+        save_and_describe(&space, &self.output, output)
     }
 }

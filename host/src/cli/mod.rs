@@ -1,7 +1,9 @@
 //! The `wug` command: flags in, library calls, text or JSON out.
 
+mod data;
 mod device;
 mod eval;
+mod export;
 mod fit;
 mod import;
 mod info;
@@ -47,6 +49,10 @@ enum Command {
     Train(train::Train),
     /// Make a space of word2vec, GloVe or fastText vectors
     Import(import::Import),
+    /// Write a space's vectors, and any learned ones, for other tools
+    Export(export::Export),
+    /// Get the benchmarks
+    Data(data::Data),
     /// Fit a method to a space: a-la-carte or context2vec
     Fit(fit::Fit),
     /// Cut a space to a byte budget
@@ -88,6 +94,8 @@ fn run(cli: Cli) -> Result<()> {
         Command::Learn(command) => command.run(output),
         Command::Near(command) => command.run(output),
         Command::Fit(command) => command.run(output),
+        Command::Data(command) => command.run(output),
+        Command::Export(command) => command.run(output),
         Command::Import(command) => command.run(output),
         Command::Info(command) => command.run(output),
         Command::Device(command) => command.run(output),

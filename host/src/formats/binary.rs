@@ -1,8 +1,9 @@
 //! word2vec's binary format: after a header line, each row is a word, a space and raw `f32`s.
 
-use std::io::Read;
+use std::io::{self, Read, Write};
 use std::path::Path;
 
+use super::listing::Listing;
 use super::rows::{Rows, quoted, spelling};
 use crate::files::Reader;
 use crate::{Error, Result, limits};
@@ -89,4 +90,13 @@ fn are_likely(values: &[u8]) -> bool {
 fn starts_row(bytes: &[u8]) -> bool {
     let word = bytes.trim_ascii_start().iter().take(limits::WORD_BYTES);
     word.take_while(|&&byte| byte != b' ').all(|byte| !byte.is_ascii_control())
+}
+
+/// Ends each row with a newline, as word2vec itself does.
+pub(super) fn write(file: &mut dyn Write, listing: &Listing<'_>) -> io::Result<()> {
+    listing.write_rows(file, |word, vector, row| {
+        for part in [word.as_bytes(), b" ", bytemuck::cast_slice(vector), b"\n"] {
+            row.extend(part);
+        }
+    })
 }

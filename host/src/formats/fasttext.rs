@@ -1,11 +1,13 @@
 //! fastText's `.bin` model: its settings, a dictionary, and the input and output matrices.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, Read, Write};
 use std::path::Path;
 
+use bytemuck::cast_slice;
 use rayon::prelude::*;
 use wug_core::internal::add_scaled;
 
+use super::listing::Listing;
 use super::rows::{Rows, check_shape, spelling};
 use super::source::Source;
 use crate::files::Reader;
@@ -14,6 +16,7 @@ use crate::{Error, Result, limits};
 pub(super) const MAGIC: i32 = 793_712_314;
 const VERSION: i32 = 12;
 const NEGATIVE_SAMPLING: i32 = 2;
+const SKIP_GRAM: i32 = 2;
 const SUPERVISED: i32 = 3;
 const END_OF_SENTENCE: &[u8] = b"</s>";
 
@@ -189,4 +192,41 @@ impl Model {
         }
         self.skip((subwords.buckets - next) as usize, dimensions)
     }
+}
+
+/// Writes a skip-gram model without subwords. Output rows that the space lacks are zero.
+pub(super) fn write(
+    file: &mut dyn Write,
+    input: &Listing<'_>,
+    output: Option<&Listing<'_>>,
+) -> io::Result<()> {
+    let (words, dimensions) = (input.words.len(), input.dimensions());
+    // fastText's defaults: window, epochs, least count, negatives and word n-grams.
+    let training = [5, 5, 5, 5, 1, NEGATIVE_SAMPLING, SKIP_GRAM];
+    let (no_subwords, rate_updates, sampling) = ([0, 0, 0], 100, 1e-4_f64);
+    let identity = [MAGIC, VERSION, dimensions as i32];
+    file.write_all(cast_slice(
+        &[&identity[..], &training, &no_subwords, &[rate_updates]].concat(),
+    ))?;
+    file.write_all(&sampling.to_le_bytes())?;
+
+    let tokens = input.words.iter().fold(0, |total: u64, word| total.saturating_add(word.count));
+    file.write_all(cast_slice(&[words as u32, words as u32, 0]))?;
+    file.write_all(cast_slice(&[tokens as i64, -1]))?;
+    for word in input.words {
+        file.write_all(
+            &[word.spelling.as_bytes(), &[0], &word.count.to_le_bytes(), &[0]].concat(),
+        )?;
+    }
+
+    for matrix in [Some(input), output] {
+        file.write_all(&[&[0], cast_slice(&[words as u64, dimensions as u64])].concat())?;
+        if let Some(matrix) = matrix {
+            matrix
+                .write_rows(file, |_, vector, bytes| bytes.extend(cast_slice::<_, u8>(vector)))?;
+        }
+        let missing = words - matrix.map_or(0, |matrix| matrix.words.len());
+        io::copy(&mut io::repeat(0).take((4 * missing * dimensions) as u64), file)?;
+    }
+    Ok(())
 }

@@ -1,20 +1,15 @@
-//! Makes a space of other tools' vectors.
+//! Makes a space of other tools' files.
 
-use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use wug_core::internal::format::{CASED, ESTIMATED_COUNTS, Meta};
 use wug_core::{Encoding, TableKind};
 
+use super::builder::Builder;
 use super::counts;
-use super::rows::{Rows, check_shape, quoted, spelling};
+use super::rows::{Rows, quoted};
 use super::source::{self, Source};
 use crate::error::require;
-use crate::space::{Draft, Section, Vocabulary};
 use crate::{Error, Result, Space};
-
-/// The tokens in a usual sentence, since no foreign format counts sentences.
-const SENTENCE_TOKENS: u64 = 20;
 
 /// The settings of [`import`]. Each file may be in any format that [`import`] reads.
 #[derive(Clone, Debug)]
@@ -55,7 +50,14 @@ impl Default for ImportOptions {
 /// The format is told from the content. [`Space::note`] lists anything that was odd, such as a
 /// word that came twice.
 pub fn import(vectors: impl AsRef<Path>, options: &ImportOptions) -> Result<Space> {
-    let path = vectors.as_ref();
+    import_with_remarks(vectors.as_ref(), options).map(|(space, _)| space)
+}
+
+/// [`import`], with the lines of the note that the user should be warned of.
+pub(crate) fn import_with_remarks(
+    path: &Path,
+    options: &ImportOptions,
+) -> Result<(Space, Vec<String>)> {
     let ImportOptions { output_vectors, cbow_input, cbow_output, counts, .. } = options;
     require!(
         cbow_input.is_some() == cbow_output.is_some(),
@@ -91,7 +93,9 @@ pub fn import(vectors: impl AsRef<Path>, options: &ImportOptions) -> Result<Spac
         add(TableKind::CbowOutput, output, read(output, true)?, dimensions)?;
     }
     let name = path.file_name().unwrap_or_default().display();
-    builder.build(format!("Imported from {name} ({format}). {}", options.credit).trim_end())
+    let (origin, remarks) =
+        (format!("Imported from {name} ({format}). {}", options.credit), builder.remarks.clone());
+    Ok((builder.build(origin.trim_end())?, remarks))
 }
 
 /// A count for each row, from a file. A word that it lacks is taken to be as rare as any.
@@ -107,162 +111,4 @@ fn listed_counts(path: &Path, rows: &mut Rows) -> Result<Vec<u64>> {
             .push(format!("Words without a count, now the rarest: {missing}, first {word}."));
     }
     Ok(counts.iter().map(|count| count.unwrap_or(rarest)).collect())
-}
-
-impl Space {
-    /// A space of vectors in memory, which lie end to end, one for each word.
-    ///
-    /// Without `counts`, the words should come by falling frequency. They are treated as [`import`]
-    /// treats those of a file.
-    ///
-    /// ```
-    /// let space = wug::Space::from_vectors(&["cat", "dog"], vec![1.0, 0.0, 0.6, 0.8], None)?;
-    /// assert_eq!(space.vector("dog"), Some(vec![0.6, 0.8]));
-    /// # Ok::<(), wug::Error>(())
-    /// ```
-    pub fn from_vectors(
-        words: &[impl AsRef<str>],
-        vectors: Vec<f32>,
-        counts: Option<&[u64]>,
-    ) -> Result<Self> {
-        Self::from_tables(words, vec![(TableKind::Meaning, vectors)], counts)
-    }
-
-    /// [`Space::from_vectors`] with output weights or a CBOW model beside the meaning table.
-    /// Each table has one row for each word.
-    pub fn from_tables(
-        words: &[impl AsRef<str>],
-        mut tables: Vec<(TableKind, Vec<f32>)>,
-        counts: Option<&[u64]>,
-    ) -> Result<Self> {
-        require!(!words.is_empty(), "there are no words");
-        let given = counts.map_or(words.len(), <[_]>::len);
-        require!(given == words.len(), "there are {given} counts for {} words", words.len());
-        let mut take = |kind: TableKind| {
-            let at = tables.iter().position(|table| table.0 == kind);
-            let rows = at.map(|at| rows_of(words, tables.swap_remove(at).1)).transpose();
-            rows.map_err(|cause| Error::request(format!("the {} table: {cause}", kind.name())))
-        };
-        let meaning = take(TableKind::Meaning)?;
-        let meaning = meaning.ok_or_else(|| Error::request("there is no meaning table"))?;
-        let mut builder = Builder::new(meaning, counts.map(<[_]>::to_vec), Encoding::F32)
-            .map_err(Error::request)?;
-        let mut add =
-            |kind, rows, dimensions| builder.add(kind, rows, dimensions).map_err(Error::request);
-        if let Some(rows) = take(TableKind::SkipGramOutput)? {
-            add(TableKind::SkipGramOutput, rows, None)?;
-        }
-        let (input, output) = (take(TableKind::CbowInput)?, take(TableKind::CbowOutput)?);
-        require!(input.is_some() == output.is_some(), "the two CBOW tables go together");
-        if let (Some(input), Some(output)) = (input, output) {
-            let dimensions = Some(input.dimensions);
-            add(TableKind::CbowInput, input, dimensions)?;
-            add(TableKind::CbowOutput, output, dimensions)?;
-        }
-        require!(tables.is_empty(), "a table is given twice");
-        builder.build("Made from vectors in memory.")
-    }
-}
-
-fn rows_of(words: &[impl AsRef<str>], values: Vec<f32>) -> Result<Rows, String> {
-    if !values.len().is_multiple_of(words.len()) {
-        return Err(format!("{} values do not divide among {} words", values.len(), words.len()));
-    }
-    let dimensions = values.len() / words.len();
-    check_shape(words.len() as u64, dimensions as u64)?;
-    let words = words.iter().map(|word| spelling(word.as_ref().as_bytes())).collect();
-    let rows = Rows { words, values, ..Rows::new(dimensions) };
-    source::check_values(&rows).map(|()| rows)
-}
-
-/// A vocabulary, and the tables that have been matched to it so far.
-struct Builder {
-    vocabulary: Vocabulary,
-    dimensions: usize,
-    encoding: Encoding,
-    sections: Vec<Section<'static>>,
-    remarks: Vec<String>,
-}
-
-impl Builder {
-    fn new(mut rows: Rows, counts: Option<Vec<u64>>, encoding: Encoding) -> Result<Self, String> {
-        let mut order = rows.usable();
-        if order.is_empty() {
-            return Err("every word is empty or over the limit on length".into());
-        }
-        let mut flags = if counts.is_none() { ESTIMATED_COUNTS } else { 0 };
-        let counts = match counts {
-            Some(counts) => {
-                order.sort_by_key(|&row| Reverse(counts[row]));
-                order.iter().map(|&row| counts[row].max(1)).collect()
-            }
-            None => counts::estimate(order.len()),
-        };
-        let tokens = counts.iter().try_fold(0_u64, |total, &count| total.checked_add(count));
-        let tokens = tokens.ok_or("the counts are too large to add up")?;
-        rows.select(&order);
-        let Rows { words, dimensions, values, remarks } = rows;
-        // A marker such as <UNK> does not make a space cased.
-        if words
-            .iter()
-            .any(|word| !word.starts_with(['<', '[']) && word.contains(char::is_uppercase))
-        {
-            flags |= CASED;
-        }
-        let meta =
-            Meta { tokens, sentences: tokens.div_ceil(SENTENCE_TOKENS), flags, ..Meta::default() };
-        Ok(Self {
-            vocabulary: Vocabulary { words, counts, sentence_counts: None, meta },
-            sections: vec![Section::drained(
-                TableKind::Meaning.tag(),
-                encoding,
-                values,
-                dimensions,
-            )],
-            dimensions,
-            encoding,
-            remarks,
-        })
-    }
-
-    /// Adds a table, matched by spelling. It may lack the rarest words, but no others.
-    /// Its rows are as long as the meaning table's unless `dimensions` says otherwise.
-    fn add(
-        &mut self,
-        kind: TableKind,
-        mut rows: Rows,
-        dimensions: Option<usize>,
-    ) -> Result<(), String> {
-        let (name, dimensions) = (kind.name(), dimensions.unwrap_or(self.dimensions));
-        if rows.dimensions != dimensions {
-            return Err(format!(
-                "the {name} table has {} dimensions, but its input vectors have {dimensions}",
-                rows.dimensions
-            ));
-        }
-        let (index, words) = (rows.index(), &self.vocabulary.words);
-        let order: Vec<_> =
-            words.iter().map_while(|word| index.get(word.as_str()).copied()).collect();
-        if let [missing, later @ ..] = &words[order.len()..] {
-            if order.is_empty() || later.iter().any(|word| index.contains_key(word.as_str())) {
-                return Err(format!(
-                    "the {name} table has no row for {}: it may lack only the rarest words",
-                    quoted(missing)
-                ));
-            }
-            self.remarks.push(format!("The {name} table ends after word {}.", order.len()));
-        }
-        rows.select(&order);
-        self.sections.push(Section::drained(kind.tag(), self.encoding, rows.values, dimensions));
-        Ok(())
-    }
-
-    fn build(self, origin: &str) -> Result<Space> {
-        let Self { vocabulary, sections, remarks, .. } = self;
-        let estimated = (vocabulary.meta.flags & ESTIMATED_COUNTS != 0)
-            .then_some("Counts are estimated from the order of the rows.");
-        let lines = [origin].into_iter().chain(estimated).chain(remarks.iter().map(String::as_str));
-        Draft { note: lines.collect::<Vec<_>>().join("\n"), vocabulary, sections, mean: None }
-            .build()
-    }
 }

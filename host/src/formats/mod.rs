@@ -1,12 +1,18 @@
 //! Other tools' vector files, in and out.
 
 mod binary;
+mod builder;
 mod counts;
+mod export;
 mod fasttext;
 mod import;
 mod lines;
+mod listing;
+mod memory;
 mod rows;
 mod source;
 mod text;
 
+pub use self::export::{ExportOptions, Exported, Format, export};
+pub(crate) use self::import::import_with_remarks;
 pub use self::import::{ImportOptions, import};

@@ -93,6 +93,7 @@ impl Rows {
             "Words with a character that is cut short or not UTF-8, now U+FFFD",
             &those(&|row| self.words[row].contains(char::REPLACEMENT_CHARACTER)),
         );
+        remark("Words that hold spaces", &those(&|row| self.words[row].contains([' ', '\t'])));
         remark(
             "All-zero vectors, which are near to nothing",
             &those(&|row| self.vector(row).iter().all(|&value| value == 0.0)),

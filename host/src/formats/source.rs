@@ -53,6 +53,15 @@ pub(super) struct Header {
 
 /// Reads at most `limit` rows of a file in any of the formats.
 pub(super) fn read(path: &Path, limit: usize) -> Result<Source> {
+    read_any(path, limit).map_err(|error| match error {
+        Error::Io { source, .. } if source.kind() == io::ErrorKind::UnexpectedEof => {
+            Error::content(path, "the compressed file ends early")
+        }
+        other => other,
+    })
+}
+
+fn read_any(path: &Path, limit: usize) -> Result<Source> {
     let file = File::open(path).map_err(Error::io(path))?;
     let bar = progress::bar("reading", file.metadata().map_or(0, |metadata| metadata.len()));
     let mut reader = files::decode(files::unpack(bar.wrap_read(file)).map_err(Error::io(path))?);

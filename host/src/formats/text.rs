@@ -1,10 +1,12 @@
 //! Text vectors: a word and its numbers on each line. word2vec and fastText put a header first.
 
+use std::io::{self, Write};
 use std::path::Path;
 
 use rayon::prelude::*;
 
 use super::lines::{Blocks, Line};
+use super::listing::Listing;
 use super::rows::{Rows, check_shape, quoted, spelling};
 use super::source::Header;
 use crate::files::{NOT_UTF8, Reader};
@@ -161,6 +163,19 @@ fn fault(line: &[u8], dimensions: Option<usize>) -> String {
         ),
         (None, _) => format!("{} is not a word followed by numbers", show(line)),
     }
+}
+
+/// Writes each value in the fewest digits that read back as the same `f32`.
+pub(super) fn write(file: &mut dyn Write, listing: &Listing<'_>) -> io::Result<()> {
+    listing.write_rows(file, |word, vector, line| {
+        let mut digits = zmij::Buffer::new();
+        line.extend(word.as_bytes());
+        for &value in vector {
+            line.push(b' ');
+            line.extend(digits.format(value).as_bytes());
+        }
+        line.push(b'\n');
+    })
 }
 
 #[cfg(test)]

@@ -32,9 +32,14 @@ impl<'a> Section<'a> {
         Self::bytes(tag, bytes)
     }
 
-    /// [`Section::table`] for values that are not needed again.
+    /// [`Section::table`] for values that are not needed again, which are freed as it is written.
     pub fn drained(tag: Tag, encoding: Encoding, values: Vec<f32>, dimensions: usize) -> Self {
-        Self::table(tag, encoding, &values, dimensions)
+        let shape = [values.len() / dimensions, dimensions];
+        let mut bytes = vec![0; encoding.table_bytes(shape[0], dimensions) as usize];
+        drain(values, dimensions, |start, values| {
+            encoding.write_rows(values, start / dimensions, shape, &mut bytes);
+        });
+        Self::bytes(tag, bytes)
     }
 
     fn floats(tag: Tag, values: &[f32]) -> Self {
@@ -45,6 +50,19 @@ impl<'a> Section<'a> {
         let width = Packed::width_for(values.iter().copied().max().unwrap_or(0));
         let bytes = values.iter().flat_map(|value| value.to_le_bytes().into_iter().take(width));
         Self::bytes(tag, [width as u8].into_iter().chain(bytes).collect::<Vec<_>>())
+    }
+}
+
+/// Hands over `items` in parts, from the end, each a multiple of `unit` and with its start. Every
+/// part is freed before the next, so that a copy of a large table does not double the memory used.
+fn drain<T>(mut items: Vec<T>, unit: usize, mut take: impl FnMut(usize, &[T])) {
+    const PARTS: usize = 32;
+    let part = items.len().div_ceil(PARTS).next_multiple_of(unit);
+    while !items.is_empty() {
+        let start = items.len().saturating_sub(part);
+        take(start, &items[start..]);
+        items.truncate(start);
+        items.shrink_to_fit();
     }
 }
 
@@ -157,7 +175,7 @@ impl Draft<'_> {
         derived
             .extend(table(TableKind::SkipGramOutput).map(|output| vocabulary.draws(output.rows())));
         sections.splice(0..0, derived);
-        assemble(&sections)
+        assemble(sections)
     }
 }
 
@@ -175,7 +193,7 @@ fn norms_and_mean(meaning: &Table<'_>) -> Result<(Vec<f32>, Vec<f32>)> {
 }
 
 /// Lays out a header, a directory and `sections`.
-pub(super) fn assemble(sections: &[Section<'_>]) -> Result<Space> {
+pub(super) fn assemble(sections: Vec<Section<'_>>) -> Result<Space> {
     let head =
         (size_of::<Header>() + sections.len() * size_of::<Entry>()).next_multiple_of(ALIGNMENT);
     let padded = |section: &Section<'_>| section.bytes.len().next_multiple_of(ALIGNMENT);
@@ -187,13 +205,17 @@ pub(super) fn assemble(sections: &[Section<'_>]) -> Result<Space> {
     let (head_bytes, mut rest) = memory.split_at_mut(head);
     let mut places = Vec::new();
     for section in sections {
-        let (offset, place) = (length - rest.len(), rest.split_off_mut(..padded(section)));
+        let (offset, place) = (length - rest.len(), rest.split_off_mut(..padded(&section)));
         places.extend(place.map(|place| (section, offset, place)));
     }
-    let fill = |(section, offset, place): (&Section<'_>, usize, &mut [u8])| {
-        place[..section.bytes.len()].copy_from_slice(&section.bytes);
-        let (checksum, length) = (format::checksum(place), section.bytes.len() as u64);
-        Entry { tag: section.tag, checksum, offset: offset as u64, length }
+    let fill = |(section, offset, place): (Section<'_>, usize, &mut [u8])| {
+        let length = section.bytes.len() as u64;
+        let mut copy = |start, part: &[u8]| place[start..][..part.len()].copy_from_slice(part);
+        match section.bytes {
+            Cow::Borrowed(bytes) => copy(0, bytes),
+            Cow::Owned(bytes) => drain(bytes, ALIGNMENT, copy),
+        }
+        Entry { tag: section.tag, checksum: format::checksum(place), offset: offset as u64, length }
     };
     let directory: Vec<Entry> = places.into_par_iter().map(fill).collect();
 
@@ -202,7 +224,7 @@ pub(super) fn assemble(sections: &[Section<'_>]) -> Result<Space> {
         version: format::VERSION,
         checksum: 0,
         length: length as u64,
-        sections: sections.len() as u32,
+        sections: directory.len() as u32,
     };
     let bytes = [bytes_of(&header), bytemuck::cast_slice(&directory)].concat();
     head_bytes[..bytes.len()].copy_from_slice(&bytes);

@@ -105,7 +105,7 @@ impl Space {
         let mut sections: Vec<_> =
             kept.filter_map(|tag| Some(Section::bytes(tag, view.section(tag)?))).collect();
         sections.extend(added);
-        draft::assemble(&sections)
+        draft::assemble(sections)
     }
 }
 

@@ -1,0 +1,41 @@
+use std::path::PathBuf;
+
+use super::Output;
+use crate::{Result, fetch};
+
+#[derive(clap::Args)]
+pub(super) struct Data {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Download the benchmarks from their authors' repositories, and check them
+    Fetch {
+        /// The folder to fill [default: $WUG_DATA, or else data]
+        #[arg(long, value_name = "DIR")]
+        to: Option<PathBuf>,
+        /// A server that has each file at URL/OWNER/REPOSITORY/COMMIT/PATH
+        #[arg(long, value_name = "URL", default_value = fetch::GITHUB)]
+        mirror: String,
+    },
+}
+
+impl Data {
+    pub fn run(self, output: Output) -> Result<()> {
+        let Action::Fetch { to, mirror } = self.action;
+        let named = std::env::var_os("WUG_DATA").filter(|folder| !folder.is_empty());
+        let folder = to.or(named.map(PathBuf::from)).unwrap_or("data".into());
+        output.print(&fetch::benchmarks(&mirror, &folder)?, |fetched| {
+            let fetch::Fetched { downloaded, kept } = fetched;
+            vec![
+                format!(
+                    "{}: {downloaded} files downloaded, {kept} already right",
+                    folder.display()
+                ),
+                fetch::CREDIT.into(),
+            ]
+        })
+    }
+}
