@@ -254,6 +254,8 @@ fn faults_are_named_with_their_place() {
         (b"a 0.1 0.2\nb 1e30 0.2\n", "row 2"),
         (b"a,0.1,0.2\n", "commas"),
         (b"1 2\na 0,1 0,2\n", "decimal point"),
+        (b"a \"0.1\"\n", "in quotes"),
+        (b"My vectors\na 0.1 0.2\n", "line 1: \"My vectors\" is not a word followed by numbers"),
         (b"just some prose\n", "not a word followed by numbers"),
         (b"a \0\0\x80?\0\0\0\0", "binary vectors need a first line"),
         (b"PK\x03\x04", "zip"),
@@ -347,7 +349,9 @@ fn counts_order_the_words_and_other_tables_follow_by_spelling() {
     for counts_file in [
         "a 5\nb 70\nc 5\nd 900\nstray 1\n",
         "\u{FEFF}word,count\r\nd,900\r\n\"b\",70\r\n\r\nc,5\r\na,5",
-        "d\t900\nb; 70\nc 5.0\n",
+        "d; 9e2\nb; 70\nc; 5.0\n",
+        "    900 d\n     70 b\n      5 a\n      5 c\n      2 1984\n",
+        "4\nd 900 word\nb 70 word\na\t5\tword\nc 5 word\n",
     ] {
         folder.write("counts", counts_file);
         folder

@@ -1,63 +1,109 @@
-//! Word counts: from a file of `word count` lines, or estimated from row order.
+//! Word counts: from a file of words and their counts, or estimated from row order.
 
 use std::path::Path;
 
 use foldhash::HashMap;
 
-use super::lines::Blocks;
+use super::lines::{Block, Blocks};
 use super::rows::{quoted, spelling};
 use crate::{Error, Result, files};
 
-/// Far past any corpus, and low enough that the counts of the largest space add up in 64 bits.
-const LARGEST_COUNT: u64 = 1 << 48;
+/// The largest whole number that a float holds exactly, which is far past any corpus.
+const LARGEST_COUNT: f64 = (1_u64 << 53) as f64;
+
+/// The lines that decide a file's layout.
+const SAMPLE_LINES: usize = 1000;
+
+type Counts<'a> = HashMap<&'a str, Option<u64>>;
 
 /// The count of each of `words` that the file lists. Where it lists one twice, the first holds.
 pub(super) fn read(path: &Path, words: &[String]) -> Result<Vec<Option<u64>>> {
-    let mut counts: HashMap<&str, Option<u64>> =
-        words.iter().map(|word| (word.as_str(), None)).collect();
+    let mut counts: Counts<'_> = words.iter().map(|word| (word.as_str(), None)).collect();
     let mut blocks = Blocks::new(path, files::decode(files::open(path)?));
-    let mut first = true;
+    let (mut layout, mut started) = (None, false);
     while let Some(block) = blocks.next()? {
+        let layout = *layout.get_or_insert_with(|| Layout::of(&block, &counts));
         for line in block.lines() {
             let text = spelling(line.bytes);
-            let may_be_heading = std::mem::take(&mut first) && !text.contains(char::is_numeric);
-            match parse(&text) {
-                Ok((word, count)) => {
-                    let word = listed(word, |word| counts.contains_key(word));
+            match layout.parse(&text, &counts) {
+                Some((word, count)) => {
                     counts.get_mut(word.as_str()).map(|slot| slot.get_or_insert(count));
+                    started = true;
                 }
-                Err(_) if may_be_heading || text.starts_with("# ") => {}
-                Err(cause) => return Err(Error::at_line(path, line.number, cause)),
+                None if text.starts_with("# ") || (!started && is_heading(&text)) => {}
+                None => {
+                    let cause = "is not a word and its count, a whole number in digits alone";
+                    return Err(Error::at_line(
+                        path,
+                        line.number,
+                        format!("{} {cause}", quoted(&text)),
+                    ));
+                }
             }
         }
     }
     Ok(words.iter().map(|word| counts[word.as_str()]).collect())
 }
 
-/// A word, then white space, a comma or a semicolon, then a count.
-fn parse(line: &str) -> Result<(&str, u64), String> {
-    let line = line.trim_ascii();
-    // Where there is white space, a comma is part of a word or of a number.
-    let gap = line.rfind([' ', '\t']).filter(|&gap| !line[gap..].contains(char::is_alphabetic));
-    let gap = gap.or_else(|| line.rfind(';')).or_else(|| line.rfind(','));
-    let parts = gap.and_then(|gap| {
-        let count: f64 = line[gap + 1..].trim_matches('"').parse().ok()?;
-        let whole = count.fract() == 0.0 && (0.0..=LARGEST_COUNT as f64).contains(&count);
-        whole.then_some((line[..gap].trim_ascii_end(), count as u64))
-    });
-    parts.ok_or_else(|| {
-        format!("{} is not a word and then its count, a whole number in digits alone", quoted(line))
-    })
+/// Names of columns, or the number of words, which fastText puts first.
+fn is_heading(line: &str) -> bool {
+    !line.contains(char::is_numeric) || line.parse::<u64>().is_ok()
 }
 
-/// The word that a field means: itself, or what is left without a separator and CSV's quotes.
-fn listed(field: &str, is_known: impl Fn(&str) -> bool) -> String {
-    if is_known(field) {
-        return field.into();
+/// Where on a line the count is.
+#[derive(Clone, Copy)]
+enum Column {
+    Last,
+    /// As `uniq -c` writes it.
+    First,
+    /// With more columns after it.
+    Second,
+}
+
+#[derive(Clone, Copy)]
+struct Layout {
+    separators: &'static [char],
+    count: Column,
+}
+
+impl Layout {
+    const USUAL: Self = Self { separators: &[' ', '\t'], count: Column::Last };
+
+    /// The layout under which most lines name a known word. One line cannot tell: a word may be a
+    /// number, or hold a comma.
+    fn of(block: &Block, known: &Counts<'_>) -> Self {
+        let lines: Vec<_> =
+            block.lines().take(SAMPLE_LINES).map(|line| spelling(line.bytes)).collect();
+        let hits = |layout: &Self| {
+            let parsed = lines.iter().filter_map(|line| layout.parse(line, known));
+            parsed.filter(|(word, _)| known.contains_key(word.as_str())).count()
+        };
+        let layouts = [Column::Last, Column::First, Column::Second].into_iter().flat_map(|count| {
+            [Self::USUAL.separators, &[';'], &[',']].map(|separators| Self { separators, count })
+        });
+        layouts.rev().max_by_key(hits).unwrap_or(Self::USUAL)
     }
-    let field = field.strip_suffix([',', ';']).unwrap_or(field);
-    let inner = field.strip_prefix('"').and_then(|field| field.strip_suffix('"'));
-    inner.map_or_else(|| field.into(), |inner| inner.replace("\"\"", "\""))
+
+    fn parse(self, line: &str, known: &Counts<'_>) -> Option<(String, u64)> {
+        let line = line.trim_ascii();
+        let (word, count) = match self.count {
+            Column::Last => line.rsplit_once(self.separators)?,
+            Column::First => line.split_once(self.separators).map(|(count, word)| (word, count))?,
+            Column::Second => {
+                let mut fields = line.split(self.separators).filter(|field| !field.is_empty());
+                (fields.next()?, fields.next()?)
+            }
+        };
+        let count: f64 = count.trim_matches([' ', '"']).parse().ok()?;
+        let is_whole = count.fract() == 0.0 && (0.0..=LARGEST_COUNT).contains(&count);
+        let word = word.trim_ascii();
+        let unquoted = word.strip_prefix('"').and_then(|word| word.strip_suffix('"'));
+        let word = match unquoted {
+            Some(inner) if !known.contains_key(word) => inner.replace("\"\"", "\""),
+            _ => word.into(),
+        };
+        is_whole.then_some((word, count as u64))
+    }
 }
 
 /// Counts by Zipf's law, as from a corpus of 100M tokens, or more where the vocabulary needs it.

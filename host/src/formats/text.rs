@@ -135,6 +135,8 @@ fn fault(line: &[u8], dimensions: Option<usize>) -> String {
     let show = |bytes| quoted(&String::from_utf8_lossy(bytes));
     let separates = |pair: &[u8]| pair[0].is_ascii_digit() && b",;|".contains(&pair[1]);
     let stray = fields(line).skip(1).filter(|field| number(field).is_none()).last();
+    // Such as "-" or "1e", at the end of the line.
+    let is_cut = |field: &[u8]| line.ends_with(field) && number(&[field, b"0"].concat()).is_some();
     match (dimensions, stray) {
         (None, _) if line.contains(&0) => {
             "this is not text, and binary vectors need a first line with the numbers of words and \
@@ -148,8 +150,17 @@ fn fault(line: &[u8], dimensions: Option<usize>) -> String {
                 show(line)
             )
         }
+        (_, Some(stray)) if is_cut(stray) => {
+            format!("{} is not a number: the row or the file ends early", show(stray))
+        }
+        (_, Some([b'"', inner @ .., b'"'])) if number(inner).is_some() => {
+            "the numbers are in quotes: save the file without them".into()
+        }
         (Some(wanted), Some(stray)) if found < wanted && fields(line).count() > wanted => {
             format!("{} is not a number", show(stray))
+        }
+        (Some(_), Some(_)) if found == 0 => {
+            format!("{} is not a word followed by numbers, or the file ends early", show(line))
         }
         (Some(wanted), _) if found < wanted => format!(
             "{} has {found} numbers, not {wanted}: the row or the file ends early, or the \
