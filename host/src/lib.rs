@@ -16,6 +16,7 @@ mod matrix;
 mod near;
 mod progress;
 mod prune;
+mod reproduce;
 mod sampler;
 mod space;
 mod text;

@@ -5,6 +5,7 @@ mod eval;
 mod export;
 mod fetch;
 mod import;
+mod reproduce;
 mod train;
 
 /// A new folder to run the command in.

@@ -175,7 +175,7 @@ fn crw_reads_packed_contexts_and_says_when_it_is_capped() {
     assert_eq!(eval(&folder, "crw packed"), eval(&folder, "crw loose/CRW-54.txt"));
 
     let counts = |line| eval(&folder, line)["counts"].as_array().unwrap().len();
-    assert_eq!(counts("crw loose --method sum-cwi"), 4);
+    assert_eq!(counts("crw loose --method sum-cwi"), 3);
     assert_eq!(counts("crw loose --method sum-cwi --full"), 6);
     assert!(folder.text(&command("crw loose --method sum-cwi")).contains("--full"));
     assert!(!folder.text(&command("crw loose --method sum")).contains("--full"));

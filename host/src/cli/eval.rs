@@ -10,9 +10,6 @@ use crate::eval::{
 };
 use crate::{Lexicon, Method, Result, Space};
 
-/// The orders of an incremental run, as in Kabbach et al.
-const SHUFFLES: usize = 10;
-
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Benchmark {
     /// Definitions or natural sentences: the rank of each word's true vector
@@ -119,8 +116,12 @@ impl Eval {
         Ok(EvalOptions {
             parent: self.parent.as_ref().map(Space::open).transpose()?,
             versus: self.versus.map(rival).transpose()?,
-            shuffles: self.incremental.then_some(self.shuffles.unwrap_or(SHUFFLES)),
-            lexicon: self.lexicon.as_ref().map(Lexicon::open).transpose()?,
+            shuffles: self.incremental.then_some(self.shuffles.unwrap_or(eval::SHUFFLES)),
+            lexicon: self
+                .lexicon
+                .as_ref()
+                .map(|path| Lexicon::open_for(path, space))
+                .transpose()?,
             contexts: full.map(|full| full.contexts).or(self.contexts),
             trials: full.map(|full| full.trials).or(self.trials),
         })

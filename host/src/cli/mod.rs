@@ -12,6 +12,7 @@ mod learning;
 mod near;
 mod output;
 mod prune;
+mod reproduce;
 mod train;
 
 use std::io::Write;
@@ -59,6 +60,8 @@ enum Command {
     Prune(prune::Prune),
     /// Score a method or a space on a benchmark
     Eval(eval::Eval),
+    /// Run the experiments of both papers, and write a report
+    Reproduce(reproduce::Reproduce),
     /// Use a board that runs wug's firmware, on a serial port or in QEMU
     Device(device::Device),
 }
@@ -81,6 +84,12 @@ fn word_list(path: Option<&PathBuf>) -> Result<Vec<String>> {
     path.map_or(Ok(Vec::new()), crate::read_words)
 }
 
+/// The benchmarks' folder: the one that a flag names, or `$WUG_DATA`, or `data`.
+fn data_folder(flag: Option<PathBuf>) -> PathBuf {
+    let named = std::env::var_os("WUG_DATA").filter(|folder| !folder.is_empty());
+    flag.or(named.map(PathBuf::from)).unwrap_or("data".into())
+}
+
 fn run(cli: Cli) -> Result<()> {
     crate::show_progress(true);
     if let Some(threads) = cli.threads {
@@ -100,6 +109,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Info(command) => command.run(output),
         Command::Device(command) => command.run(output),
         Command::Eval(command) => command.run(output),
+        Command::Reproduce(command) => command.run(output),
         Command::Prune(command) => command.run(output),
         Command::Train(command) => command.run(output),
     }

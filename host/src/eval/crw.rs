@@ -35,11 +35,12 @@ impl Effort {
     /// The protocol of Khodak et al.
     pub const FULL: Self = Self { contexts: 255, trials: 100 };
 
-    /// What `method` can do on a large space in about a minute.
-    pub fn usual(method: Method) -> Self {
+    /// What `learner` can do on a large space in a few minutes.
+    pub fn usual(learner: &Learner) -> Self {
+        let method = learner.options().method;
         match method {
             Method::MlmSubstitutes => Self { contexts: 7, trials: 100 },
-            _ if method.takes_steps() || method.uses_cwi() => Self { contexts: 15, trials: 10 },
+            _ if method.takes_steps() || method.uses_cwi() => Self { contexts: 7, trials: 10 },
             _ => Self::FULL,
         }
     }
@@ -219,8 +220,7 @@ pub fn crw(learner: &Learner, path: impl AsRef<Path>, options: &EvalOptions) -> 
         "CRW is one-shot: it takes no shuffles and no lexicon"
     );
     let (path, other, parent) = (path.as_ref(), options.versus.as_ref(), options.parent.as_ref());
-    let usual = |learner: &Learner| Effort::usual(learner.options().method);
-    let usual = usual(learner).at_most(other.map_or(Effort::FULL, usual));
+    let usual = Effort::usual(learner).at_most(other.map_or(Effort::FULL, Effort::usual));
     let effort = Effort {
         contexts: options.contexts.unwrap_or(usual.contexts),
         trials: options.trials.unwrap_or(usual.trials),

@@ -50,7 +50,7 @@ pub(super) fn fields(line: &str) -> Vec<&str> {
 }
 
 /// `None` in place of an error that only means this item cannot be learned.
-pub(super) fn unless_unlearnable<T>(result: Result<T>) -> Result<Option<T>> {
+pub(crate) fn unless_unlearnable<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(Error::Core(wug_core::Error::NoContext | wug_core::Error::NoSlot)) => Ok(None),
         result => result.map(Some),

@@ -22,6 +22,9 @@ pub use scores::{Comparison, Correlation, Measure};
 use crate::error::require;
 use crate::{Learner, Lexicon, Result, Space, limits};
 
+/// The orders of an incremental run, as in Kabbach et al.
+pub(crate) const SHUFFLES: usize = 10;
+
 /// How a benchmark is run. The default is one-shot, in the learner's own space.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]

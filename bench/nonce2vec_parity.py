@@ -1,0 +1,186 @@
+"""Runs nonce2vec 2.0.2 and wug on one space, and fails unless their ranks agree.
+
+`exact` compares the sums, rank by rank. `spread` compares the methods that draw at
+random, over several seeds. docs/reproducing.md says how to set up nonce2vec's Python.
+"""
+
+from __future__ import annotations
+
+import argparse
+import functools
+import json
+import logging
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import numpy as np
+from gensim.models import KeyedVectors, Word2Vec
+from nonce2vec import main as nonce2vec
+from nonce2vec.models.informativeness import Informativeness
+from nonce2vec.utils.files import DATASETS
+
+STEPS = (
+    "--replication --sample 10000 --alpha 1 --neg 3 --window 15 --epochs 1 "
+    "--lambda 70 --sample-decay 1.9 --window-decay 5"
+)
+FLAGS = {
+    "sum": "--sum-only",
+    "sum-self": "--sum-only --sum-filter self --sum-threshold 22",
+    "sum-cwi": "--sum-only --sum-filter cwi --sum-threshold 0",
+    "n2v": f"--sum-filter random {STEPS}",
+    "n2v-cwi-init": f"--sum-filter cwi --sum-threshold 0 {STEPS}",
+}
+
+# What the authors trained with, which nonce2vec's filters read from the model.
+SAMPLE = 1e-3
+
+
+class Pair:
+    """The two programs, on the same tables and the same definitions."""
+
+    def __init__(self, wug: str, space: Path, folder: Path) -> None:
+        self.wug, self.space, self.folder = wug, space, folder
+        self.definitions = folder / "definitions.txt"
+        self.words: list[str] = []
+        self.run_wug(
+            "export",
+            f"--output={folder}/skipgram.input.bin",
+            f"--output-vectors={folder}/skipgram.output.bin",
+            f"--cbow-input={folder}/cbow.input.bin",
+            f"--cbow-output={folder}/cbow.output.bin",
+            f"--counts={folder}/counts.txt",
+        )
+        lines = (folder / "counts.txt").read_text(encoding="utf-8").splitlines()
+        self.counts = {word: int(count) for word, count in map(str.split, lines)}
+        for name in ("skipgram", "cbow"):
+            self.save_gensim_model(name)
+
+    def save_gensim_model(self, name: str) -> None:
+        inputs, outputs = (
+            KeyedVectors.load_word2vec_format(
+                str(self.folder / f"{name}.{table}.bin"), binary=True
+            )
+            for table in ("input", "output")
+        )
+        least = min(self.counts.values())
+        model = Word2Vec(size=inputs.vector_size, min_count=least, sample=SAMPLE)
+        model.build_vocab_from_freq(dict(self.counts))
+        model.wv.vectors = inputs[model.wv.index2word]
+        model.trainables.syn1neg = outputs[model.wv.index2word]
+        model.save(str(self.folder / name))
+
+    def choose(self, definitions: Path, count: int) -> None:
+        """Takes the first definitions whose word the space has."""
+        lines = definitions.read_text(encoding="utf-8").splitlines()
+        lines = [line for line in lines if line.split("\t")[0] in self.counts][:count]
+        self.definitions.write_text("\n".join(lines) + "\n", encoding="utf-8")
+        self.words = [line.split("\t")[0] for line in lines]
+
+    def run_wug(self, *arguments: str) -> Any:
+        command = [self.wug, *arguments, f"--space={self.space}", "--json"]
+        return json.loads(subprocess.check_output(command))
+
+    def ours(self, method: str, seed: int = 0) -> list[int]:
+        flags = [f"--method={method}", f"--seed={seed}"]
+        score = self.run_wug("eval", "nonce", str(self.definitions), *flags)
+        return [item["rank"] for item in score["ranks"]]
+
+    def theirs(self, method: str, seed: int = 0) -> list[int]:
+        """Runs `n2v test`, changed only to take a seed and to hand over its ranks."""
+        random, load = np.random.RandomState(seed), nonce2vec._load_nonce2vec_model
+        ranks, find_rank = [], nonce2vec._get_rank
+
+        def load_seeded(args: Any, info: Any, nonce: str) -> Any:
+            model = load(args, info, nonce)
+            model.random = info._model.random = random
+            return model
+
+        def record_rank(probe: str, neighbours: Any) -> int:
+            ranks.append(find_rank(probe, neighbours))
+            return int(ranks[-1])
+
+        models = [f"--model={self.folder}/skipgram", f"--info-model={self.folder}/cbow"]
+        argv = ["n2v", "test", "--on=def", "--reload", *models, *FLAGS[method].split()]
+        DATASETS["def"] = str(self.definitions)
+        hooks = {"_load_nonce2vec_model": load_seeded, "_get_rank": record_rank}
+        with mock.patch.object(sys, "argv", argv), mock.patch.multiple(nonce2vec, **hooks):
+            nonce2vec.main()
+        return ranks
+
+
+def exact(pair: Pair) -> bool:
+    agree = True
+    for method in ("sum", "sum-self", "sum-cwi"):
+        rows = list(zip(pair.words, pair.theirs(method), pair.ours(method)))
+        different = [row for row in rows if row[1] != row[2]]
+        print(f"{method}: {len(rows) - len(different)} of {len(pair.words)} ranks equal")
+        for word, theirs, ours in different:
+            print(f"  {word}: nonce2vec {theirs}, wug {ours}")
+        # Rounding may swap the true vector with a neighbour that is all but as near.
+        agree &= len(rows) == len(pair.words)
+        agree &= all(abs(theirs - ours) <= 1 for _, theirs, ours in different)
+    return agree
+
+
+def spread(pair: Pair, seeds: int) -> bool:
+    remember_entropies()
+    measures: dict[str, Any] = {
+        "median rank": statistics.median,
+        "geometric mean rank": lambda ranks: np.exp(np.mean(np.log(ranks))),
+        "MRR": lambda ranks: np.mean(1 / np.array(ranks)),
+    }
+    agree = True
+    for method in ("n2v", "n2v-cwi-init"):
+        runs = [
+            [run(method, seed) for seed in range(seeds)]
+            for run in (pair.theirs, pair.ours)
+        ]
+        for name, measure in measures.items():
+            scores = np.array([[measure(ranks) for ranks in side] for side in runs])
+            means, deviations = scores.mean(axis=1), scores.std(axis=1, ddof=1)
+            print(
+                f"{method}, {name}: nonce2vec {means[0]:.4g} ± {deviations[0]:.2g}, "
+                f"wug {means[1]:.4g} ± {deviations[1]:.2g}"
+            )
+            agree &= bool(abs(means[0] - means[1]) <= np.hypot(*deviations))
+    return agree
+
+
+def remember_entropies() -> None:
+    """Spares nonce2vec from computing the same entropies again for each seed."""
+    compute, known = Informativeness._get_context_entropy, {}
+
+    @functools.wraps(compute)
+    def remembered(self: Any, context: tuple[str, ...]) -> Any:
+        if context not in known:
+            known[context] = compute(self, context)
+        return known[context]
+
+    Informativeness._get_context_entropy = remembered
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("check", choices=["exact", "spread"])
+    parser.add_argument("space", type=Path, help="a space with all four tables in full")
+    parser.add_argument("definitions", type=Path)
+    parser.add_argument("--wug", default="wug", help="the command")
+    parser.add_argument("--items", type=int, default=30)
+    parser.add_argument("--seeds", type=int, default=10)
+    args = parser.parse_args()
+    logging.disable(logging.WARNING)
+    with tempfile.TemporaryDirectory() as folder:
+        pair = Pair(args.wug, args.space, Path(folder))
+        pair.choose(args.definitions, args.items)
+        agree = exact(pair) if args.check == "exact" else spread(pair, args.seeds)
+    print("They agree." if agree else "They differ.")
+    return 0 if agree else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

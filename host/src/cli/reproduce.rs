@@ -1,0 +1,55 @@
+use std::path::PathBuf;
+
+use super::output::warn;
+use super::{Output, SpaceArg};
+use crate::reproduce::{self, Depth, Paper, Plan};
+use crate::{Result, Space};
+
+#[derive(clap::Args)]
+pub(super) struct Reproduce {
+    #[command(flatten)]
+    space: SpaceArg,
+    /// Rank among all the words of the space that --space was pruned from
+    #[arg(long, value_name = "FILE")]
+    parent: Option<PathBuf>,
+    /// The folder that `wug data fetch` filled [default: $WUG_DATA, or else data]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// The folder for report.html, report.md and report.json
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Run only this paper's methods and benchmarks
+    #[arg(long, value_enum, value_name = "PAPER")]
+    only: Option<Paper>,
+    /// Run a little of everything, to check that it works
+    #[arg(long)]
+    quick: bool,
+    /// Run costly methods on all of CRW and natural-4 too, which can take hours
+    #[arg(long, conflicts_with = "quick")]
+    full: bool,
+    /// Seeds the shuffles, the samples and the methods that draw at random
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+}
+
+impl Reproduce {
+    pub fn run(self, output: Output) -> Result<()> {
+        let plan = Plan {
+            space: self.space.open()?,
+            parent: self.parent.map(Space::open).transpose()?,
+            data: super::data_folder(self.data),
+            seed: self.seed,
+            depth: match (self.quick, self.full) {
+                (true, _) => Depth::Quick,
+                (_, true) => Depth::Full,
+                _ => Depth::Usual,
+            },
+            only: self.only,
+        };
+        reproduce::check_folder(&self.output)?;
+        let report = reproduce::report(&plan)?;
+        report.warnings.iter().for_each(|warning| warn(warning));
+        let written = reproduce::save(&report, &self.output)?;
+        output.print(&report, |_| written.iter().map(|path| path.display().to_string()).collect())
+    }
+}

@@ -1,0 +1,113 @@
+//! Line charts, drawn as SVG.
+
+use serde::Serialize;
+
+use super::document::digits;
+use super::html::escaped;
+
+const WIDTH: f64 = 900.0;
+const HEIGHT: f64 = 440.0;
+const LEFT: f64 = 84.0;
+const RIGHT: f64 = 660.0;
+const TOP: f64 = 20.0;
+const BOTTOM: f64 = 384.0;
+
+/// Okabe and Ito's colours, which colour-blind readers can tell apart. Later lines are dashed.
+const COLOURS: [&str; 7] =
+    ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#000000"];
+
+#[derive(Serialize)]
+pub(super) struct Chart {
+    pub id: &'static str,
+    pub title: &'static str,
+    pub x_name: &'static str,
+    pub y_name: &'static str,
+    pub logarithmic: bool,
+    /// The labels of evenly spaced places along the x axis.
+    pub x: Vec<String>,
+    pub series: Vec<Series>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Series {
+    pub name: String,
+    /// One for each place, from the first. A line may stop early.
+    pub y: Vec<f64>,
+}
+
+fn label(x: f64, y: f64, anchor: &str, text: &str) -> String {
+    let text = escaped(text);
+    format!("<text x=\"{x:.1}\" y=\"{y:.1}\" dy=\".35em\" text-anchor=\"{anchor}\">{text}</text>")
+}
+
+impl Chart {
+    pub fn file_name(&self) -> String {
+        format!("{}.svg", self.id)
+    }
+
+    /// A value in units of the y axis, which has a tick at each whole one.
+    fn height(&self, value: f64) -> f64 {
+        if self.logarithmic { value.log10() } else { value * 20.0 }
+    }
+
+    fn tick_label(&self, tick: i32) -> String {
+        if self.logarithmic {
+            digits(10f64.powi(tick), 0)
+        } else {
+            digits(f64::from(tick) / 20.0, 2)
+        }
+    }
+
+    pub fn svg(&self) -> String {
+        let heights = self.series.iter().flat_map(|series| &series.y).map(|&y| self.height(y));
+        let low = heights.clone().reduce(f64::min).unwrap_or(0.0).floor();
+        let high = heights.fold(low + 1.0, f64::max).ceil();
+        let down = |height: f64| BOTTOM - (BOTTOM - TOP) * (height - low) / (high - low);
+        let across =
+            |place: usize| LEFT + (RIGHT - LEFT) * (place as f64 + 0.5) / self.x.len() as f64;
+
+        let mut parts = vec![
+            format!(
+                "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {WIDTH} {HEIGHT}\" \
+                 width=\"{WIDTH}\" height=\"{HEIGHT}\" role=\"img\" font-family=\"sans-serif\" \
+                 font-size=\"13\" fill=\"#1d2430\"><title>{}</title>",
+                escaped(self.title)
+            ),
+            format!("<rect width=\"{WIDTH}\" height=\"{HEIGHT}\" fill=\"#fff\"/>"),
+            label(LEFT.midpoint(RIGHT), HEIGHT - 14.0, "middle", self.x_name),
+            format!(
+                "<g transform=\"rotate(-90)\">{}</g>",
+                label(-TOP.midpoint(BOTTOM), 12.0, "middle", self.y_name)
+            ),
+        ];
+        for tick in low as i32..=high as i32 {
+            let y = down(tick.into());
+            parts.push(format!("<path d=\"M{LEFT} {y:.1}H{RIGHT}\" stroke=\"#d9dde3\"/>"));
+            parts.push(label(LEFT - 8.0, y, "end", &self.tick_label(tick)));
+        }
+        for (place, text) in self.x.iter().enumerate() {
+            parts.push(label(across(place), BOTTOM + 16.0, "middle", text));
+        }
+        for (index, series) in self.series.iter().enumerate() {
+            let colour = COLOURS[index % COLOURS.len()];
+            let dashes = if index < COLOURS.len() { "none" } else { "6 4" };
+            let points = series.y.iter().enumerate();
+            let points: Vec<_> =
+                points.map(|(at, &y)| (across(at), down(self.height(y)))).collect();
+            let line: Vec<_> = points.iter().map(|(x, y)| format!("{x:.1} {y:.1}")).collect();
+            let key = TOP + 10.0 + 22.0 * index as f64;
+            parts.push(format!(
+                "<path d=\"M{} {key}h28M{}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\"2\" \
+                 stroke-dasharray=\"{dashes}\"/>",
+                RIGHT + 16.0,
+                line.join(" ")
+            ));
+            let dot = |(x, y): &(f64, f64)| {
+                format!("<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"2.5\" fill=\"{colour}\"/>")
+            };
+            parts.push(points.iter().map(dot).collect());
+            parts.push(label(RIGHT + 52.0, key, "start", &series.name));
+        }
+        parts.join("\n") + "\n</svg>\n"
+    }
+}

@@ -1,0 +1,122 @@
+//! What was measured, and how it differs from what the papers measured.
+
+use wug_core::TableKind;
+
+use super::document::{Block, Cell, Row, Section, digits, heading, paragraph, table};
+use super::measure::{Results, Task};
+use super::published::{MEN_KABBACH, MEN_LIU};
+use super::{Depth, Paper, Plan};
+use crate::eval::Measure;
+
+pub(super) fn section(plan: &Plan, results: &Results) -> Section {
+    let mut blocks = vec![
+        paragraph(format!(
+            "wug {} ran the experiments of Kabbach, Gulordava and Herbelot, “Towards incremental \
+             learning of word embeddings using context informativeness” (2019), and of Liu, \
+             McCarthy and Korhonen, “Second-order contexts from lexical substitutes for few-shot \
+             learning of word representations” (2019), with seed {}.",
+            env!("CARGO_PKG_VERSION"),
+            plan.seed
+        )),
+        paragraph(
+            "A range is a 95% bootstrap interval over the benchmark's items, and ± is the standard \
+             deviation over shuffles or trials. Rows in italics are quoted from the papers. A lower \
+             median rank is better, as is a higher mean reciprocal rank (MRR) or correlation.",
+        ),
+        heading("How this space differs from theirs"),
+        spaces(plan, results),
+        Block::List { items: deviations(plan, results) },
+        heading("Items"),
+        paragraph(
+            "An item is skipped if the space lacks its word or the method can use none of its \
+             context. These are the most that any method skipped.",
+        ),
+        coverage(results),
+    ];
+    if !results.missing.is_empty() {
+        let items = results.missing.clone();
+        blocks.extend([heading("Methods that could not run"), Block::List { items }]);
+    }
+    Section { id: "setting", title: "The setting", blocks }
+}
+
+fn spaces(plan: &Plan, results: &Results) -> Block {
+    let info = plan.space.info();
+    let own = results.outcomes(false).next();
+    let men = own.and_then(|outcome| outcome.figure(Task::Men, Measure::Spearman));
+    let men = men.filter(|men| men.value.is_finite()).map(|men| digits(men.value, 2));
+    let tokens = info.tokens.map(|tokens| digits(tokens as f64, 0));
+    let unknown = || "not known".to_owned();
+    let rows = [
+        ["words", &digits(info.words as f64, 0), "not stated", "not stated"],
+        ["dimensions", &info.dimensions.to_string(), "400", "400"],
+        ["corpus tokens", &tokens.unwrap_or_else(unknown), "not stated", "1.6 billion"],
+        ["MEN", &men.unwrap_or_else(unknown), &digits(MEN_KABBACH, 2), &digits(MEN_LIU, 2)],
+        [
+            "made from",
+            &info.note.split_whitespace().collect::<Vec<_>>().join(" "),
+            "English Wikipedia of January 2019, by gensim's skip-gram and CBOW",
+            "Herbelot and Baroni's Wikipedia space; for CRW, that of Khodak et al.",
+        ],
+    ]
+    .map(|row| Row::new(row.map(Cell::from)));
+    let this = format!("this space ({})", info.fingerprint);
+    table("spaces", ["", &this, "Kabbach et al.", "Liu et al."], rows)
+}
+
+fn deviations(plan: &Plan, results: &Results) -> Vec<String> {
+    let view = plan.space.view();
+    let quick = format!(
+        "This was a `--quick` run: the first {} items of each file, {} shuffles and {} CRW trials. \
+         It shows that the report works, and little else.",
+        Depth::QUICK_ITEMS,
+        plan.depth.shuffles(),
+        Depth::QUICK_CRW.trials
+    );
+    let liu = plan.covers(Paper::Liu);
+    let notes = [
+        (plan.depth == Depth::Quick, quick.as_str()),
+        (
+            true,
+            "A rank is a place among all of a space's words, so a smaller vocabulary gives lower \
+             ranks. On any space but the authors', compare the order of the methods with the \
+             papers', not the figures.",
+        ),
+        (
+            view.parent().is_some() && plan.parent.is_none(),
+            "This space was pruned from a larger one and is ranked among its own words, which \
+             flatters it. `--parent` ranks it in the larger one.",
+        ),
+        (plan.parent.is_some(), "True vectors and neighbours come from the space's parent."),
+        (
+            view.table(TableKind::CbowOutput).is_none()
+                && view.table(TableKind::SkipGramOutput).is_some(),
+            "This space has no CBOW model, so informativeness comes from its skip-gram pair.",
+        ),
+        (
+            liu && !results.official_crw,
+            "CRW is the development set of Schick and Schütze, not the test set of Liu et al. A \
+             `crw` folder in the data folder would be used in its place.",
+        ),
+        (
+            liu,
+            "Liu et al. ran CRW on vectors whose corpus left out the rare words. Here any rows that \
+             the space has for them are hidden, but its other rows may have been trained beside them.",
+        ),
+        (
+            liu,
+            "Liu et al. tuned a context2vec of 800 units for each benchmark. Here the one model that \
+             the space holds serves all three. `additive` and `isf` use NLTK's stop words, since \
+             the paper names no list.",
+        ),
+    ];
+    notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.into()).collect()
+}
+
+fn coverage(results: &Results) -> Block {
+    let row = |(task, (items, skipped)): (Task, (usize, usize))| {
+        let name = if task == Task::Crw(1) { "CRW".into() } else { task.to_string() };
+        Row::ours(&name, [items, skipped].map(|count| Cell::number(count as f64, 0)))
+    };
+    table("items", ["benchmark", "scored", "skipped"], results.coverage().into_iter().map(row))
+}
