@@ -200,13 +200,17 @@ fn bad_files_and_flags_are_refused_with_the_cause() {
     let folder = toy();
     folder.write("commas.txt", "1\tcat ___\tdog,fox\t4,5,1,5\n");
     folder.write("empty.txt", "");
+    folder.write("unrated.txt", "cat dog n/a\ncat fox 3\ncat harp 1\n");
+    folder.write("swapped.txt", "the ___ and a dog\tcat\n");
     for (line, cause) in [
         ("nonce chimera.txt", "chimera.txt, line 1: expected a word, a tab"),
         ("chimera nonce.txt", "nonce.txt, line 1: expected an id"),
         ("chimera commas.txt", "2 probes but 4 ratings"),
-        ("nonce empty.txt", "none of its 0 items"),
-        ("chimera empty.txt", "none of its 0 items"),
-        ("men empty.txt", "too few"),
+        ("nonce empty.txt", "has no items"),
+        ("chimera chimera.txt empty.txt", "empty.txt: the file has no items"),
+        ("men empty.txt", "has no pairs"),
+        ("men unrated.txt", "line 1: the rating \"n/a\" is not a number"),
+        ("nonce swapped.txt", "line 1: the word must come first"),
         ("crw .", "no file of rated pairs"),
         ("nonce nonce.txt nonce.txt", "only chimera"),
         ("nonce nonce.txt --incremental --shuffles 0", "shuffles must be from 1"),

@@ -83,7 +83,7 @@ fn the_report_has_the_figures_that_eval_gives() {
         assert!(shown.contains("wug fit CORPUS --space SPACE --method a-la-carte"));
         assert!(shown.contains("81,705 ± 14,076"));
     }
-    assert_eq!(html.matches("<svg").count(), 2);
+    assert_eq!(html.matches("<svg").count(), 3);
     assert!(!html.contains("src=") && !html.contains("<link") && !html.contains("<script"));
     assert!(
         markdown.contains("](crw-figure-1.svg)") && folder.path("out/crw-figure-1.svg").exists()

@@ -25,8 +25,7 @@ enum Action {
 impl Data {
     pub fn run(self, output: Output) -> Result<()> {
         let Action::Fetch { to, mirror } = self.action;
-        let named = std::env::var_os("WUG_DATA").filter(|folder| !folder.is_empty());
-        let folder = to.or(named.map(PathBuf::from)).unwrap_or("data".into());
+        let folder = super::data_folder(to);
         output.print(&fetch::benchmarks(&mirror, &folder)?, |fetched| {
             let fetch::Fetched { downloaded, kept } = fetched;
             vec![

@@ -28,20 +28,22 @@ impl Chimeras {
             files::for_each_line(path.as_ref(), |line| {
                 match items::fields(line)[..] {
                     [] => {}
-                    // The names of the columns.
-                    [_, _, _, name]
-                        if all.items.len() == before && !name.contains(char::is_numeric) => {}
+                    [_, _, _, name] if all.items.len() == before && items::is_column_name(name) => {
+                    }
                     [_, sentences, probes, ratings] => {
                         all.probes.push(rated_probes(probes, ratings)?);
                         all.items.push(Item::new(space, String::new(), sentences)?);
                     }
-                    _ => {
-                        let expected = "an id, sentences, probes and ratings, with tabs between";
-                        return Err(format!("expected {expected}"));
+                    ref found => {
+                        let expected = "an id, sentences, probes and ratings";
+                        return Err(items::wrong_fields(expected, found));
                     }
                 }
                 Ok(())
             })?;
+            if all.items.len() == before {
+                return Err(Error::content(path.as_ref(), "the file has no items"));
+            }
         }
         Ok(all)
     }

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
-use wug_core::{NoLexicon, Random};
+use wug_core::NoLexicon;
 
 use super::EvalOptions;
 use crate::learn::{Inferred, Passage};
@@ -25,7 +25,10 @@ impl Item {
     }
 
     /// Learns the word, with the words of `lexicon` as context.
-    fn learn(&self, learner: &Learner, lexicon: &Lexicon, mut random: Random) -> Result<Inferred> {
+    ///
+    /// An item's random draws depend on its `index` alone, so that whatever differs between a
+    /// one-shot run and a shuffle is the effect of the words learned before.
+    fn learn(&self, learner: &Learner, lexicon: &Lexicon, index: usize) -> Result<Inferred> {
         if self.passages.is_empty() {
             return Err(wug_core::Error::NoContext.into());
         }
@@ -37,7 +40,7 @@ impl Item {
                 }
             }
         }
-        learner.infer(&self.word, &mut passages, lexicon, &mut random)
+        learner.infer(&self.word, &mut passages, lexicon, &mut learner.random(index as u64))
     }
 }
 
@@ -47,6 +50,21 @@ pub(super) fn fields(line: &str) -> Vec<&str> {
     let fields = line.split('\t').map(|field| field.trim().trim_matches('"').trim());
     let fields: Vec<&str> = fields.filter(|field| !field.is_empty()).collect();
     if fields.first().is_some_and(|first| first.starts_with('#')) { Vec::new() } else { fields }
+}
+
+/// Whether a field is a heading, rather than a sentence or a number that went wrong.
+pub(super) fn is_column_name(field: &str) -> bool {
+    let is_plain = field.chars().all(|c| c.is_alphabetic() || " _-()".contains(c));
+    let is_no_value = ["na", "nan", "null", "none", "inf"].contains(&field.to_lowercase().as_str());
+    is_plain && field.starts_with(char::is_alphabetic) && !is_no_value && !field.contains("___")
+}
+
+/// The complaint about a line that does not have the `expected` fields.
+pub(super) fn wrong_fields(expected: &str, found: &[&str]) -> String {
+    match found.len() {
+        1 => format!("expected {expected}, but the line has no tab between two fields"),
+        count => format!("expected {expected}, but the line has {count} fields"),
+    }
 }
 
 /// `None` in place of an error that only means this item cannot be learned.
@@ -105,7 +123,7 @@ pub(super) fn learn(
     lexicon.retain(|entry| !words.contains(entry.word.as_str()));
     let Some(shuffles) = options.shuffles else {
         let alone = |(index, item): (usize, &Item)| {
-            let inferred = item.learn(learner, &lexicon, learner.random(index as u64));
+            let inferred = item.learn(learner, &lexicon, index);
             Ok(unless_unlearnable(inferred)?.map(|inferred| (index, inferred.entry.vector)))
         };
         let run = items.par_iter().enumerate().map(alone).filter_map(Result::transpose);
@@ -121,16 +139,11 @@ fn learn_in_turn(
     mut lexicon: Lexicon,
     shuffle: u64,
 ) -> Result<Run> {
-    let streams = (shuffle + 1) << 32;
     let (mut order, mut run) = (Vec::from_iter(0..items.len()), Run::new());
-    learner.random(streams - 1).shuffle(&mut order);
+    learner.random(!shuffle).shuffle(&mut order);
     for index in order {
         let item = &items[index];
-        match unless_unlearnable(item.learn(
-            learner,
-            &lexicon,
-            learner.random(streams + index as u64),
-        )) {
+        match unless_unlearnable(item.learn(learner, &lexicon, index)) {
             Ok(Some(inferred)) => {
                 run.push((index, inferred.entry.vector.clone()));
                 inferred.store(&mut lexicon);

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use wug_core::cosine;
 
+use super::items::is_column_name;
 use super::scores::{Correlation, Scores};
 use super::statistics::spearman_by_pair;
 use crate::{Error, Result, Space, files};
@@ -36,12 +37,12 @@ pub(crate) fn read_pairs(path: &Path) -> Result<Vec<RatedPair>> {
                     rating,
                 });
             }
-            Err(_) if pairs.is_empty() && !headed => headed = true,
+            Err(_) if pairs.is_empty() && !headed && is_column_name(rating) => headed = true,
             _ => return Err(format!("the rating \"{rating}\" is not a number")),
         }
         Ok(())
     })?;
-    Ok(pairs)
+    if pairs.is_empty() { Err(Error::content(path, "the file has no pairs")) } else { Ok(pairs) }
 }
 
 /// Each pair's score in `space`.

@@ -57,21 +57,22 @@ pub(crate) struct Ranks {
 
 /// Reads lines of a word, a tab, and sentences separated by `@@`. `#` starts a comment line.
 pub(crate) fn read_items(space: &Space, path: &Path) -> Result<Vec<Item>> {
-    let mut items = Vec::new();
+    let (mut items, mut first) = (Vec::new(), true);
     files::for_each_line(path, |line| {
         match items::fields(line)[..] {
-            [] => {}
-            // The names of the columns: a sentence has a slot and some context.
-            [_, name] if items.is_empty() && !name.contains([' ', '_']) => {}
+            [] => return Ok(()),
+            [_, name] if first && items::is_column_name(name) && !name.contains(' ') => {}
+            [word, _] if word.contains("___") => return Err("the word must come first".into()),
             [word, sentences] => {
                 let word = text::checked_word(word, space.view().casing());
                 items.push(Item::new(space, word.map_err(|cause| cause.to_string())?, sentences)?);
             }
-            _ => return Err("expected a word, a tab and a sentence".into()),
+            ref found => return Err(items::wrong_fields("a word, a tab and a sentence", found)),
         }
+        first = false;
         Ok(())
     })?;
-    Ok(items)
+    if items.is_empty() { Err(Error::content(path, "the file has no items")) } else { Ok(items) }
 }
 
 /// Learns `items` and ranks their true vectors.

@@ -148,6 +148,9 @@ impl Scores {
         };
         let by_run: Vec<f64> = self.runs.iter().filter_map(summarise).collect();
         let interval = contrast(measure, &[(1.0, self)]).map_or([f64::NAN; 2], |own| own.interval);
+        // A few pairs' influences can add up to more than a correlation can be.
+        let limit = if measure == Measure::Spearman { 1.0 } else { f64::INFINITY };
+        let interval = interval.map(|end| end.clamp(-limit, limit));
         Estimate { value: mean(&by_run), interval, deviation: deviation(&by_run) }
     }
 

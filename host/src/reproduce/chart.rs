@@ -45,21 +45,32 @@ impl Chart {
         format!("{}.svg", self.id)
     }
 
+    fn values(&self) -> impl Iterator<Item = f64> + Clone {
+        self.series.iter().flat_map(|series| series.y.iter().copied())
+    }
+
+    /// The distance between a linear axis's ticks: 1, 2 or 5 times a power of ten.
+    fn step(&self) -> f64 {
+        let [low, high] = [f64::min, f64::max].map(|end| self.values().reduce(end).unwrap_or(0.0));
+        let least = (high - low).max(0.05) / 8.0;
+        let unit = 10f64.powf(least.log10().floor());
+        unit * [1.0, 2.0, 5.0].into_iter().find(|times| unit * times >= least).unwrap_or(10.0)
+    }
+
     /// A value in units of the y axis, which has a tick at each whole one.
     fn height(&self, value: f64) -> f64 {
-        if self.logarithmic { value.log10() } else { value * 20.0 }
+        if self.logarithmic { value.log10() } else { value / self.step() }
     }
 
     fn tick_label(&self, tick: i32) -> String {
-        if self.logarithmic {
-            digits(10f64.powi(tick), 0)
-        } else {
-            digits(f64::from(tick) / 20.0, 2)
+        match (self.logarithmic, self.step()) {
+            (true, _) => digits(10f64.powi(tick), 0),
+            (false, step) => digits(f64::from(tick) * step, if step < 1.0 { 2 } else { 0 }),
         }
     }
 
     pub fn svg(&self) -> String {
-        let heights = self.series.iter().flat_map(|series| &series.y).map(|&y| self.height(y));
+        let heights = self.values().map(|value| self.height(value));
         let low = heights.clone().reduce(f64::min).unwrap_or(0.0).floor();
         let high = heights.fold(low + 1.0, f64::max).ceil();
         let down = |height: f64| BOTTOM - (BOTTOM - TOP) * (height - low) / (high - low);

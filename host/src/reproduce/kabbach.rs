@@ -1,5 +1,7 @@
 //! Tables 1 and 2 of Kabbach et al., the sum and snowball effects, and the Honeywell sentence.
 
+use std::ops::Range;
+
 use super::chart::{Chart, Series};
 use super::document::{Block, Cell, Figure, Row, Section, heading, paragraph, table};
 use super::entrants::Entrant;
@@ -56,6 +58,13 @@ impl Example {
         results.of(method, centred)?.scores.get(&Task::Definitions)?.runs[0][self.item]
     }
 
+    /// The words that the CWI filter keeps.
+    pub fn informative_words(&self) -> Option<Vec<&str>> {
+        let (_, reading) = self.readings.iter().find(|(method, _)| *method == Method::SumCwi)?;
+        let kept = reading.context.iter().filter(|word| word.weight > 0.0);
+        Some(kept.map(|word| word.word.as_str()).collect())
+    }
+
     fn ranks(&self, results: &Results) -> Block {
         let ours = HONEYWELL.map(|(method, _)| Cell::number(self.rank(results, method, false), 0));
         let theirs = Row::published(&self.word, HONEYWELL.map(|(_, rank)| Cell::number(rank, 0)));
@@ -99,17 +108,7 @@ pub(super) fn section(results: &Results) -> Section {
         paragraph("Spearman's correlation with people's ratings, from 2, 4 and 6 sentences."),
         paper_table("kabbach-2", results, &[2, 3, 4], lengths.concat()),
     ];
-    if let Some(chart) = rank_by_turn(results) {
-        let text = "The median rank of the definitions at each stage of an incremental run, over all \
-                    shuffles. In the sum effect, learned vectors crowd together and come before the \
-                    true one, so a sum's line drifts up. In the snowball effect, high learning rates \
-                    damage the output rows for later words, so the line climbs steeply.";
-        blocks.extend([
-            heading("Rank against words learned"),
-            paragraph(text),
-            Block::Chart(chart),
-        ]);
-    }
+    blocks.extend(incremental_effects(results));
     if let Some(example) = &results.example {
         let text = "The rank that each filter gives, then the words that each keeps. The column of \
                     `n2v-cwi-alpha` is its learning rate.";
@@ -156,32 +155,69 @@ fn paper_table(
     table(id, ["method".to_owned()].into_iter().chain(names), rows)
 }
 
-fn rank_by_turn(results: &Results) -> Option<Chart> {
+/// Charts of what happens to the definitions as an incremental run goes on.
+fn incremental_effects(results: &Results) -> Vec<Block> {
     let ran = |outcome: &&Outcome| outcome.turns.first().is_some_and(|turns| !turns.is_empty());
     let outcomes: Vec<&Outcome> = results.outcomes(false).filter(ran).collect();
-    let words = outcomes.first()?.turns[0].len();
-    let stages = STAGES.min(words);
-    let stage = |stage: usize| stage * words / stages..(stage + 1) * words / stages;
-    let line = |outcome: &&Outcome| {
-        let at_stage = |index| {
-            let turns = stage(index);
-            let ranks =
-                outcome.turns.iter().flat_map(|run| run.iter().take(turns.end).skip(turns.start));
-            median(&mut ranks.map(|&(_, rank)| f64::from(rank)).collect::<Vec<_>>())
-        };
-        let y = (0..stages).map(at_stage).take_while(|rank| rank.is_finite()).collect();
-        Series { name: outcome.entrant.name.clone(), y }
+    let Some(words) = outcomes.first().map(|outcome| outcome.turns[0].len()) else {
+        return Vec::new();
     };
-    Some(Chart {
-        id: "rank-against-words-learned",
-        title: "Median rank against the number of words learned before",
-        x_name: "words learned before",
-        y_name: "median rank",
-        logarithmic: true,
-        x: (0..stages)
-            .map(stage)
-            .map(|turns| format!("{}–{}", turns.start, turns.end - 1))
-            .collect(),
-        series: outcomes.iter().map(line).collect(),
-    })
+    let count = STAGES.min(words);
+    let stages = (0..count).map(|stage| stage * words / count..(stage + 1) * words / count);
+    let stages: Vec<Range<usize>> = stages.collect();
+    let x: Vec<_> =
+        stages.iter().map(|turns| format!("{}–{}", turns.start, turns.end - 1)).collect();
+
+    let rank = |outcome: &&Outcome| by_stage(outcome, &stages, |_, rank| Some(rank));
+    let loss = |outcome: &&Outcome| {
+        let one_shot = &outcome.scores[&Task::Definitions].runs[0];
+        by_stage(outcome, &stages, |item, rank| Some(rank - one_shot[item]?))
+    };
+    let sums = outcomes.iter().filter(|outcome| !outcome.entrant.method().takes_steps());
+    vec![
+        heading("Rank against words learned"),
+        paragraph(
+            "The definitions at each stage of an incremental run, over all shuffles. A line that \
+             climbs steeply is the snowball effect: high learning rates damage the output rows that \
+             later words train against.",
+        ),
+        Block::Chart(Chart {
+            id: "rank-against-words-learned",
+            title: "Median rank against the number of words learned before",
+            x_name: "words learned before",
+            y_name: "median rank",
+            logarithmic: true,
+            x: x.clone(),
+            series: outcomes.iter().map(rank).collect(),
+        }),
+        paragraph(
+            "The sum effect is too small for that scale: learned vectors crowd together, and come \
+             before the true one. Here are the places that each word loses against its own one-shot \
+             rank, for the methods that change no rows.",
+        ),
+        Block::Chart(Chart {
+            id: "sum-effect",
+            title: "Places lost against the number of words learned before",
+            x_name: "words learned before",
+            y_name: "median places lost",
+            logarithmic: false,
+            x,
+            series: sums.map(loss).collect(),
+        }),
+    ]
+}
+
+/// For each stage, the median of `value(item, rank)` over its turns in all shuffles.
+fn by_stage(
+    outcome: &Outcome,
+    stages: &[Range<usize>],
+    value: impl Fn(usize, f64) -> Option<f64>,
+) -> Series {
+    let at_stage = |stage: &Range<usize>| {
+        let turns =
+            outcome.turns.iter().flat_map(|run| run.iter().take(stage.end).skip(stage.start));
+        median(&mut turns.filter_map(|&(item, rank)| value(item, rank.into())).collect::<Vec<_>>())
+    };
+    let y = stages.iter().map(at_stage).take_while(|median| median.is_finite()).collect();
+    Series { name: outcome.entrant.name.clone(), y }
 }

@@ -41,6 +41,11 @@ impl Task {
         }
     }
 
+    /// The benchmark's name, for what does not depend on CRW's number of contexts.
+    pub fn benchmark(self) -> String {
+        if matches!(self, Self::Crw(_)) { "CRW".into() } else { self.to_string() }
+    }
+
     /// The same benchmark, incremental.
     pub fn in_turn(self) -> Option<Self> {
         match self {
@@ -143,7 +148,7 @@ impl Results {
     fn warn_of_skipped_items(&mut self) {
         for (task, (items, skipped)) in self.coverage() {
             let warning = coverage_warning(items, skipped);
-            self.warnings.extend(warning.map(|warning| format!("{task}: {warning}")));
+            self.warnings.extend(warning.map(|warning| format!("{}: {warning}", task.benchmark())));
         }
     }
 }

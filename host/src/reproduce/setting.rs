@@ -115,8 +115,7 @@ fn deviations(plan: &Plan, results: &Results) -> Vec<String> {
 
 fn coverage(results: &Results) -> Block {
     let row = |(task, (items, skipped)): (Task, (usize, usize))| {
-        let name = if task == Task::Crw(1) { "CRW".into() } else { task.to_string() };
-        Row::ours(&name, [items, skipped].map(|count| Cell::number(count as f64, 0)))
+        Row::ours(&task.benchmark(), [items, skipped].map(|count| Cell::number(count as f64, 0)))
     };
     table("items", ["benchmark", "scored", "skipped"], results.coverage().into_iter().map(row))
 }

@@ -1,6 +1,6 @@
 //! The claims, each with the section of its paper.
 
-use super::Test::{Beats, Honeywell, Level, Suffers, SuffersLess, Unmoved};
+use super::Test::{Beats, Honeywell, HoneywellWords, Level, Suffers, SuffersLess, Unmoved};
 use super::{Claim, Test};
 use crate::Method::{self, *};
 use crate::eval::crw::COUNTS;
@@ -33,6 +33,10 @@ pub(super) fn kabbach() -> Vec<Claim> {
         ),
         claim("Incrementally, they keep that order (§5.1).", hierarchy(DefinitionsInTurn)),
         claim("The Honeywell sentence shows that order (§5.1).", [Honeywell]),
+        claim(
+            "In it, CWI drops every function word but keeps “international” and “company” (§5.1).",
+            [HoneywellWords],
+        ),
         claim(
             "sum-cwi is the best sum on chimeras of 4 and 6 sentences (§5.1).",
             beats(SumCwi, &weaker_sums, &chimeras[1..]),

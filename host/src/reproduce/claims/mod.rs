@@ -34,6 +34,8 @@ enum Test {
     SuffersLess(Method, Method, Task),
     /// Each filter ranks the paper's example better than the one before.
     Honeywell,
+    /// The CWI filter treats that example's words as the paper says.
+    HoneywellWords,
 }
 
 /// A test's verdict, and the figures behind it.
@@ -44,6 +46,7 @@ impl Test {
     fn apply(self, results: &Results, centred: bool) -> Option<Finding> {
         let (name, task, terms) = match self {
             Self::Honeywell => return honeywell(results, centred),
+            Self::HoneywellWords => return honeywell_words(results),
             Self::Beats(a, b, task) | Self::Level(a, b, task) => {
                 (format!("{a} − {b}"), task, vec![(1.0, a, task), (-1.0, b, task)])
             }
@@ -83,6 +86,22 @@ fn honeywell(results: &Results, centred: bool) -> Option<Finding> {
     let verdict = if ranks.is_sorted_by(|a, b| a > b) { Verdict::Held } else { Verdict::Failed };
     let ranks: Vec<String> = ranks.into_iter().map(|rank| digits(rank, 0)).collect();
     Some((verdict, format!("One sentence, so no interval. Ranks: {}", ranks.join("; "))))
+}
+
+fn honeywell_words(results: &Results) -> Option<Finding> {
+    let kept =
+        results.example.as_ref().filter(|example| example.is_the_papers())?.informative_words()?;
+    let function_words = ["is", "an", "that", "a", "of", "and", "for", "from", "to"];
+    let wrongly_kept = function_words.into_iter().filter(|word| kept.contains(word));
+    let wrongly_dropped =
+        ["international", "company"].into_iter().filter(|word| !kept.contains(word));
+    let faults = wrongly_kept.map(|word| format!("keeps “{word}”"));
+    let faults: Vec<_> =
+        faults.chain(wrongly_dropped.map(|word| format!("drops “{word}”"))).collect();
+    Some(match faults.is_empty() {
+        true => (Verdict::Held, "One sentence, so no interval".into()),
+        false => (Verdict::Failed, format!("It {}", faults.join(", "))),
+    })
 }
 
 /// One failure sinks a claim. It holds only if every test was run and held.
