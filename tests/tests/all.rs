@@ -1,11 +1,13 @@
 //! Tests of the command and the libraries together.
 
 mod benchmarks;
+mod emulated;
 mod eval;
 mod export;
 mod fetch;
 mod import;
 mod reproduce;
+mod service;
 mod train;
 
 /// A new folder to run the command in.

@@ -26,7 +26,7 @@ bind_interrupts!(struct Interrupts {
 });
 
 #[embassy_executor::main]
-async fn main(_: Spawner) {
+async fn main(_spawner: Spawner) {
     let chip = embassy_nrf::init(Default::default());
     let (mut incoming, mut outgoing) = ([0; 4096], [0; 256]);
     let (receive_pin, send_pin) = (chip.P0_08, chip.P0_06);

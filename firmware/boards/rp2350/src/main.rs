@@ -28,7 +28,7 @@ bind_interrupts!(struct Interrupts {
 });
 
 #[embassy_executor::main]
-async fn main(_: Spawner) {
+async fn main(_spawner: Spawner) {
     let chip = embassy_rp::init(Default::default());
     let (mut incoming, mut outgoing) = ([0; 4096], [0; 256]);
     let mut uart = BufferedUart::new(

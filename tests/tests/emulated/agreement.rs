@@ -1,0 +1,72 @@
+//! Every board gives the host's vector.
+
+use wug::device::Settings;
+use wug::{Arithmetic, Cwi, Method, Options};
+use wug_core::{BoundedOverlay, Learner, NoLexicon, Random, Sentence, Tokens, Workspace, cosine};
+
+use super::Image;
+
+const WORD: &str = "blicket";
+
+/// What the core makes of `text` on this machine, with a chip's arithmetic and overlay.
+fn on_the_host(image: &Image, text: &str, settings: Settings, overlay_rows: usize) -> Vec<f32> {
+    let space = image.space.view();
+    let mut options = Options::new(settings.method.unwrap());
+    (options.cwi, options.arithmetic) = (settings.cwi, Arithmetic::Integer);
+    let learner = Learner::new(space, &NoLexicon, options).unwrap();
+    let mut tokens: Vec<_> = Tokens::new(space, &NoLexicon, WORD, text).collect();
+    let (dimensions, mut held) = (space.dimensions(), vec![None; overlay_rows]);
+    let mut rows = vec![0.0; overlay_rows * dimensions];
+    let mut overlay = BoundedOverlay::new(&mut held, &mut rows, dimensions);
+    let (mut random, mut vector) = (Random::new(settings.seed), vec![0.0; dimensions]);
+    let mut scratch = vec![0.0; learner.scratch_len(tokens.len())];
+    let workspace = &mut Workspace::new(&mut overlay, &mut random, &mut scratch);
+    learner.learn(&mut [Sentence::new(&mut tokens)], workspace, &mut vector).unwrap();
+    vector
+}
+
+fn agree(name: &str, runs: &[(Method, Cwi, u64)]) {
+    let Some(image) = Image::named(name) else { return };
+    let (mut device, random) = (image.boot(), &mut Random::new(1));
+    let overlay_rows = device.info().unwrap().overlay_rows.into();
+    for &(method, cwi, sentences) in runs {
+        let mut lowest = 1.0f32;
+        for seed in 0..sentences {
+            let text = image.sentence(random);
+            let settings = Settings { method: Some(method), cwi, seed, ..Settings::default() };
+            let found = device.learn(WORD, &[&text], settings).unwrap().learned.vector;
+            let agreement = cosine(&found, &on_the_host(&image, &text, settings, overlay_rows));
+            assert!(agreement >= 0.9999, "{name}, {method}, {cwi:?}: {agreement} on {text}");
+            lowest = lowest.min(agreement);
+            // Forgetting also empties the overlay.
+            device.forget(WORD).unwrap();
+        }
+        println!(
+            "{name}: {method}, {cwi:?} CWI, {sentences} sentences: cosine {lowest:.6} or more"
+        );
+    }
+}
+
+const NONCE2VEC: [(Method, Cwi, u64); 6] = [
+    (Method::N2vCwiAlpha, Cwi::Exact, 100),
+    (Method::N2vCwiAlpha, Cwi::Fast, 100),
+    (Method::N2v, Cwi::Exact, 5),
+    (Method::SumCwi, Cwi::Fast, 5),
+    (Method::SumSelf, Cwi::Exact, 5),
+    (Method::Bag, Cwi::Exact, 5),
+];
+
+#[test]
+fn the_cortex_m4f_gives_the_hosts_vectors() {
+    agree("mps2-an386-n2v", &NONCE2VEC);
+}
+
+#[test]
+fn the_cortex_m0_gives_the_hosts_vectors() {
+    agree("microbit-n2v", &NONCE2VEC);
+}
+
+#[test]
+fn risc_v_gives_the_hosts_vectors() {
+    agree("riscv-virt-both", &NONCE2VEC);
+}

@@ -1,0 +1,142 @@
+//! Flash, RAM and instructions, each printed and held to its budget.
+
+use elf::ElfBytes;
+use elf::abi::{PT_LOAD, SHF_ALLOC, SHF_WRITE};
+use elf::endian::LittleEndian;
+use wug::device::{Device, Instructions, Settings};
+use wug::{Cwi, Method};
+use wug_core::{Random, TableKind};
+
+use super::Image;
+
+const KIB: u64 = 1024;
+
+/// One image's figures.
+struct Report {
+    name: &'static str,
+    image: Image,
+    device: Device,
+    over: Vec<String>,
+}
+
+impl Report {
+    fn of(name: &'static str) -> Option<Self> {
+        let image = Image::named(name)?;
+        let view = image.space.view();
+        println!("{name}: {} words of {} dimensions", view.words(), view.dimensions());
+        Some(Self { name, device: image.boot(), image, over: Vec::new() })
+    }
+
+    fn hold(&mut self, what: &str, found: f64, budget: f64) {
+        let found = (found * 100.0).round() / 100.0;
+        println!("{}: {what:46} {found:>9} (budget {budget})", self.name);
+        if found > budget {
+            self.over.push(what.into());
+        }
+    }
+
+    /// The most that learning, and that a search, took over a few 20-word sentences.
+    fn dearest(&mut self, settings: Settings) -> Instructions {
+        let (random, mut most) = (&mut Random::new(2), Instructions { learning: 0, search: 0 });
+        for _ in 0..10 {
+            let text = self.image.sentence(random);
+            let spent = self.device.learn("blicket", &[text], settings).unwrap().instructions;
+            let Instructions { learning, search } = spent.unwrap();
+            most = Instructions {
+                learning: learning.max(most.learning),
+                search: search.max(most.search),
+            };
+            self.device.forget("blicket").unwrap();
+        }
+        most
+    }
+
+    fn learning(&mut self, what: &str, settings: Settings, budget: u32) {
+        let spent = self.dearest(settings).learning;
+        assert!(spent > 10_000, "the counter is not running");
+        self.hold(&format!("instructions, {what}"), spent.into(), budget.into());
+    }
+
+    fn nonce2vec(&mut self, exact: u32, fast: u32) {
+        let settings =
+            |cwi| Settings { method: Some(Method::N2vCwiAlpha), cwi, ..Settings::default() };
+        self.learning("n2v-cwi-alpha, exact CWI", settings(Cwi::Exact), exact);
+        self.learning("n2v-cwi-alpha, first-order CWI", settings(Cwi::Fast), fast);
+    }
+
+    fn search(&mut self, budget: f64) {
+        let settings =
+            Settings { method: Some(Method::Bag), neighbours: 10, ..Settings::default() };
+        let (spent, view) = (self.dearest(settings).search, self.image.space.view());
+        let each = f64::from(spent) / (view.words() * view.dimensions()) as f64;
+        self.hold("instructions an element, 10 neighbours", each, budget);
+    }
+
+    /// Goes down every path that may be the deepest, then adds up the memory.
+    fn memory(mut self, code: u64, flash: u64, ram: u64) {
+        self.fill_and_compact();
+        let stack = u64::from(self.device.info().unwrap().peak_stack.unwrap());
+        let bytes = std::fs::read(&self.image.elf).unwrap();
+        let elf = ElfBytes::<LittleEndian>::minimal_parse(&bytes).unwrap();
+        let segments = elf.segments().unwrap().iter().filter(|segment| segment.p_type == PT_LOAD);
+        let loaded: u64 = segments.map(|segment| segment.p_filesz).sum();
+        let (sections, names) = elf.section_headers_with_strtab().unwrap();
+        let in_ram = u64::from(SHF_ALLOC | SHF_WRITE);
+        // On RISC-V, a section spans all the room left for the stack.
+        let statics = sections.unwrap().iter().filter(|section| {
+            section.sh_flags & in_ram == in_ram
+                && names.unwrap().get(section.sh_name as usize).unwrap() != ".stack"
+        });
+        let statics: u64 = statics.map(|section| section.sh_size).sum();
+        let lexicon = self.image.flash().metadata().unwrap().len();
+
+        let space = self.image.space.view().bytes().len() as u64;
+        self.hold("flash bytes of code and constants", (loaded - space) as f64, code as f64);
+        self.hold("flash bytes with space and lexicon", (loaded + lexicon) as f64, flash as f64);
+        // A stack that overflowed would read as all the RAM, so some must be left.
+        let what = format!("RAM bytes, {stack} of them stack");
+        self.hold(&what, (statics + stack) as f64, (ram - 256) as f64);
+        assert!(self.over.is_empty(), "{} is over budget: {:?}", self.name, self.over);
+    }
+
+    fn fill_and_compact(&mut self) {
+        let (device, settings) = (&mut self.device, Settings::default());
+        let capacity = device.info().unwrap().capacity;
+        for number in (0..capacity).chain(0..capacity / 2) {
+            let settings = Settings { neighbours: usize::from(number < 3), ..settings };
+            device.learn(&format!("w{number}"), &["The W0 of ___ and w1."], settings).unwrap();
+        }
+        let refusal = device.learn("more", &["one more"], settings).unwrap_err().to_string();
+        assert!(refusal.contains(&format!("full at {capacity} words")), "{refusal}");
+        device.send_raw("learn w0 The É of w0 and w1\rnear w1\rinfo\rlist\r".as_bytes()).unwrap();
+        let lexicon = device.pull().unwrap();
+        assert_eq!(lexicon.entries().len(), usize::from(capacity));
+    }
+}
+
+#[test]
+fn the_cortex_m4f_keeps_to_its_budgets_with_nonce2vec() {
+    let Some(mut report) = Report::of("mps2-an386-n2v") else { return };
+    let view = report.image.space.view();
+    assert!(view.words() >= 5000 && view.dimensions() >= 48);
+    assert!(view.table(TableKind::CbowOutput).unwrap().rows() >= 2000);
+    report.nonce2vec(8_000_000, 1_500_000);
+    report.search(2.4);
+    report.memory(64 * KIB, 1024 * KIB, 48 * KIB);
+}
+
+#[test]
+fn the_cortex_m0_keeps_to_its_budgets_with_nonce2vec() {
+    let Some(mut report) = Report::of("microbit-n2v") else { return };
+    report.nonce2vec(99_000_000, 99_000_000);
+    report.search(99.0);
+    report.memory(80 * KIB, 256 * KIB, 16 * KIB);
+}
+
+#[test]
+fn risc_v_keeps_to_its_budgets() {
+    let Some(mut report) = Report::of("riscv-virt-both") else { return };
+    report.nonce2vec(99_000_000, 99_000_000);
+    report.search(99.0);
+    report.memory(96 * KIB, 1024 * KIB, 48 * KIB);
+}

@@ -1,0 +1,151 @@
+//! `wug device` against an emulated board.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+
+use serde_json::Value;
+use wug::device::{Settings, qemu_command};
+use wug_core::Random;
+use wug_tests::{Folder, floats, relative_error, words};
+
+use super::Image;
+
+const SENTENCE: &str = "The wug is a small bird that lives near the qzx river.";
+
+/// `arguments` for `wug device` on `image`, with the flash in the command's folder.
+fn device<'a>(image: &'a Image, arguments: &[&'a str]) -> Vec<&'a str> {
+    [&["device", "--qemu", image.elf.to_str().unwrap(), "--flash", "a,b flash"], arguments].concat()
+}
+
+fn folder_with_space(image: &Image) -> Folder {
+    let folder = crate::folder();
+    image.space.save(folder.path("chip.wug")).unwrap();
+    folder
+}
+
+#[test]
+fn learn_and_near_answer_as_the_host_does() {
+    let Some(image) = Image::named("mps2-an386-n2v") else { return };
+    let folder = folder_with_space(&image);
+    let on_host = ["--space", "chip.wug", "--lexicon", "host.lex"];
+    let same = |arguments: &[&str]| -> (Value, Value) {
+        let host = folder.json(&[arguments, &on_host].concat());
+        let chip = folder.json(&device(&image, arguments));
+        assert!(host.as_object().unwrap().keys().all(|key| chip.get(key).is_some()));
+        assert!(relative_error(&floats(&chip["vector"]), &floats(&host["vector"])) < 1e-4);
+        assert_eq!(words(&chip["neighbours"]), words(&host["neighbours"]));
+        assert_eq!((&chip["word"], &chip["method"]), (&host["word"], &host["method"]));
+        (chip["sentences"][0].clone(), host["sentences"][0].clone())
+    };
+    let (chip, host) = same(&["learn", "Wug", SENTENCE, "--method", "sum-cwi"]);
+    assert_eq!(words(&chip["context"]), words(&host["context"]));
+    assert_eq!(chip["unknown"], host["unknown"]);
+    assert!((chip["ci"].as_f64().unwrap() - host["ci"].as_f64().unwrap()).abs() < 1e-4);
+    let (chip, host) = same(&["learn", "dax", "A WUG and a dax.", "Dax fish"]);
+    assert_eq!(words(&chip["context"]), words(&host["context"]));
+    same(&["near", "wug"]);
+    same(&["near", "River", "--top", "3"]);
+}
+
+#[test]
+fn words_survive_a_kill_between_them() {
+    for name in ["mps2-an386-n2v", "microbit-n2v", "riscv-virt-both"] {
+        let Some(image) = Image::named(name) else { return };
+        let (random, mut acknowledged) = (&mut Random::new(3), Vec::new());
+        for word in ["wug", "dax", "blicket"] {
+            // Dropping a device kills its QEMU.
+            let outcome = image.boot().learn(word, &[image.sentence(random)], Settings::default());
+            acknowledged.push(outcome.unwrap().learned.vector);
+        }
+        let kept = image.boot().pull().unwrap();
+        assert!(kept.entries().iter().map(|entry| &entry.vector).eq(&acknowledged), "{name}");
+    }
+}
+
+#[test]
+fn after_noise_or_a_cut_or_oversized_frame_the_next_request_is_answered() {
+    for name in ["mps2-an386-n2v", "microbit-n2v", "riscv-virt-both"] {
+        let Some(image) = Image::named(name) else { return };
+        let (mut device, random) = (image.boot(), &mut Random::new(4));
+        let noise: Vec<u8> = (0..1500).map(|_| random.bits() as u8).collect();
+        let oversized = [&b"\0\xFE"[..], &[7; 2500], b"\0"].concat();
+        for (word, fault) in [("a1", &noise[..]), ("a2", b"\0\xFE\x09cut"), ("a3", &oversized)] {
+            device.send_raw(fault).unwrap();
+            let outcome = device.learn(word, &["the ___ of it"], Settings::default()).unwrap();
+            assert_eq!(outcome.learned.word, word);
+        }
+        let kept = device.pull().unwrap();
+        assert!(kept.entries().iter().map(|entry| entry.sentences).eq([1; 3]), "{name}");
+    }
+}
+
+#[test]
+fn lexicons_are_pulled_and_pushed() {
+    let Some(image) = Image::named("mps2-an386-n2v") else { return };
+    let folder = folder_with_space(&image);
+    let listed = || words(&folder.json(&device(&image, &["list"]))["words"]).join(" ");
+    let near = |word| folder.json(&["near", word, "--space", "chip.wug", "--lexicon", "my.lex"]);
+    folder.text(&["learn", "dax", "a dax in water", "--space", "chip.wug", "--lexicon", "my.lex"]);
+    let learned = folder.json(&device(&image, &["learn", "wug", SENTENCE]));
+    folder.text(&device(&image, &["pull", "my.lex"]));
+    assert_eq!(near("wug")["vector"], learned["vector"]);
+
+    folder.text(&device(&image, &["forget", "WUG"]));
+    assert_eq!(listed(), "");
+    folder.fails(&device(&image, &["forget", "wug"]), "has not been learned");
+    folder.text(&device(&image, &["push", "my.lex"]));
+    assert_eq!(listed(), "dax wug");
+    assert_eq!(folder.json(&device(&image, &["near", "dax"]))["vector"], near("dax")["vector"]);
+
+    folder.text(&["learn", "dax", "a dax in water", "--lexicon", "other.lex"]);
+    folder.fails(&device(&image, &["push", "other.lex"]), "another space");
+    folder.fails(&device(&image, &["pull", "other.lex"]), "other.lex: learned in another space");
+    folder.fails(&device(&image, &["learn", "wug", &"wug ".repeat(600)]), "limit of 2048 bytes");
+}
+
+#[test]
+fn a_lexicon_outlives_new_firmware_with_another_space() {
+    let Some(old) = Image::named("mps2-an386-n2v") else { return };
+    let Some(new) = Image::named("mps2-an386") else { return };
+    let folder = folder_with_space(&old);
+    let learned = folder.json(&device(&old, &["learn", "wug", SENTENCE]));
+    assert_eq!(folder.json(&device(&new, &["info"]))["lexicon"], "learned with another space");
+    folder.fails(&device(&new, &["learn", "wug", SENTENCE]), "another space, and is kept");
+    folder.text(&device(&new, &["pull", "old.lex"]));
+    let kept = folder.json(&["near", "wug", "--space", "chip.wug", "--lexicon", "old.lex"]);
+    assert_eq!(kept["vector"], learned["vector"]);
+    folder.text(&device(&new, &["forget", "--all"]));
+    folder.text(&device(&new, &["learn", "wug", SENTENCE]));
+}
+
+#[test]
+fn a_missing_qemu_and_a_file_that_is_not_a_flash_are_named() {
+    let Some(image) = Image::named("mps2-an386") else { return };
+    let folder = crate::folder();
+    let output = folder.command(&device(&image, &["info"])).env("PATH", "").output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("qemu-system-arm: not on the PATH"));
+    folder.write("a,b flash", "my notes");
+    folder.fails(&device(&image, &["info"]), "was left alone");
+    assert_eq!(folder.read("a,b flash"), b"my notes");
+}
+
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).unwrap();
+    }
+}
+
+#[test]
+fn a_serial_port_works_like_the_emulator() {
+    let Some(image) = Image::named("mps2-an386") else { return };
+    let mut command = qemu_command(&image.elf, &image.flash()).unwrap();
+    command.args(["-serial", "pty"]).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut qemu = Running(command.spawn().unwrap());
+    let notice = BufReader::new(qemu.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+    let port = notice.split(' ').find(|word| word.starts_with('/')).unwrap();
+    let folder = crate::folder();
+    assert_eq!(folder.json(&["device", "--port", port, "learn", "wug", SENTENCE])["word"], "wug");
+    assert_eq!(folder.text(&["device", "list", "--port", port]), "wug\n");
+}
