@@ -11,6 +11,7 @@ extern crate std;
 #[cfg(target_endian = "big")]
 compile_error!("spaces are read in place, and they are little-endian");
 
+mod encoder;
 mod error;
 mod informativeness;
 mod learn;
@@ -39,10 +40,14 @@ pub use text::{Token, Tokens};
 /// What wug's own crates share. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    /// The `wug` method's parts that fitting shares with inference.
+    pub mod encoder {
+        pub use crate::encoder::*;
+    }
     pub use crate::informativeness::ExactPass;
     pub use crate::kernel::{
         BLOCK_ROWS, Isa, Job, Queries, Simd, add_scaled, dot, exp, logistic_gradient, normalise,
-        softmax,
+        scale, sigmoid, softmax,
     };
     #[cfg(cortex_m_dsp)]
     pub use crate::kernel::{CortexM, GroupLevels, IntegerKernels, Portable, sqrt};

@@ -38,11 +38,21 @@ pub fn exp(x: f32) -> f32 {
     exp_lanes(Portable, clamped(Portable, x))
 }
 
+#[inline(always)]
+fn sigmoid_lanes<S: Simd>(s: S, logit: S::V) -> S::V {
+    let odds_against = exp_lanes(s, clamped(s, s.sub(s.splat(0.0), logit)));
+    s.div(s.splat(1.0), s.add(s.splat(1.0), odds_against))
+}
+
+/// The logistic function σ.
+pub fn sigmoid(logit: f32) -> f32 {
+    sigmoid_lanes(Portable, logit)
+}
+
 /// The step of negative sampling for one pair of words: `rate * (label - σ(logit))`.
 #[inline(always)]
 pub fn logistic_gradient<S: Simd>(s: S, logit: S::V, label: S::V, rate: S::V) -> S::V {
-    let odds_against = exp_lanes(s, clamped(s, s.sub(s.splat(0.0), logit)));
-    s.mul(rate, s.sub(label, s.div(s.splat(1.0), s.add(s.splat(1.0), odds_against))))
+    s.mul(rate, s.sub(label, sigmoid_lanes(s, logit)))
 }
 
 /// Sums over a run of logits `x`.
@@ -63,8 +73,8 @@ pub(crate) fn exponentiate(logits: &mut [f32], floor: f32) -> Exponentials {
 
 /// Replaces logits with their softmax.
 pub fn softmax(logits: &mut [f32]) {
-    let scale = exponentiate(logits, f32::MIN).mass.recip();
-    logits.iter_mut().for_each(|weight| *weight *= scale);
+    let mass = exponentiate(logits, f32::MIN).mass;
+    super::scale(logits, mass.recip());
 }
 
 pub(super) struct Exponentiate<'a> {

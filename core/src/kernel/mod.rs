@@ -26,7 +26,7 @@ pub(crate) use codec::{I4_MIDDLE, scale_of};
 #[cfg(cortex_m_dsp)]
 pub use cortex_m::CortexM;
 pub(crate) use exp::exponentiate;
-pub use exp::{exp, logistic_gradient, softmax};
+pub use exp::{exp, logistic_gradient, sigmoid, softmax};
 #[cfg(cortex_m_dsp)]
 pub use integer::{GroupLevels, IntegerKernels};
 pub use portable::Portable;
@@ -36,7 +36,7 @@ pub(crate) use rows::add_rows;
 pub use simd::Simd;
 pub(crate) use slices::scaled_difference;
 pub use slices::sqrt;
-pub use slices::{add_scaled, dot, normalise};
+pub use slices::{add_scaled, dot, normalise, scale};
 
 /// How many rows a scan scores at a time. Chips trade speed for less scratch.
 pub const BLOCK_ROWS: usize = if WIDE_TARGET { 256 } else { 32 };

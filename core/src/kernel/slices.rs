@@ -38,12 +38,16 @@ pub(crate) fn scaled_difference(whole: &[f32], part: &mut [f32], scale: f32) {
     blend(part, -scale, scale, whole);
 }
 
+/// `vector *= factor`.
+pub fn scale(vector: &mut [f32], factor: f32) {
+    vector.iter_mut().for_each(|value| *value *= factor);
+}
+
 /// Scales `vector` to unit length and returns the length it had. A zero vector stays zero.
 pub fn normalise(vector: &mut [f32]) -> f32 {
     let length = sqrt(dot(vector, vector));
     if length > 0.0 {
-        let scale = length.recip();
-        vector.iter_mut().for_each(|value| *value *= scale);
+        scale(vector, length.recip());
     }
     length
 }
@@ -86,10 +90,18 @@ impl Job for Blend<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<S: Simd>(self, _: S) {
-        // The compiler vectorises this for the registers that the dispatcher enabled.
-        for (target, value) in self.target.iter_mut().zip(self.values) {
-            *target = self.own * *target + self.weight * value;
+    fn run<S: Simd>(self, s: S) {
+        let length = self.target.len().min(self.values.len());
+        let (whole, tail) = self.target[..length].split_at_mut(length / S::LANES * S::LANES);
+        let (own, weight) = (s.splat(self.own), s.splat(self.weight));
+        for (target, values) in
+            whole.chunks_exact_mut(S::LANES).zip(self.values.chunks_exact(S::LANES))
+        {
+            s.write(target, s.mul_add(weight, s.read(values), s.mul(own, s.read(target))));
+        }
+        if !tail.is_empty() {
+            let values = s.read(&self.values[whole.len()..]);
+            s.write(tail, s.mul_add(weight, values, s.mul(own, s.read(tail))));
         }
     }
 }

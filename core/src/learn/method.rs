@@ -59,6 +59,8 @@ methods! {
     SubstitutesIsf = "substitutes-isf",
     /// `substitutes`, from a masked language model.
     MlmSubstitutes = "mlm-substitutes",
+    /// A small fitted network over the sentence, with evidence from spelling.
+    Wug = "wug",
 }
 
 impl Method {
@@ -68,8 +70,8 @@ impl Method {
     }
 
     /// The best method that `space` has the tables for.
-    pub fn default_for(_space: &crate::Space<'_>) -> Self {
-        Self::Bag
+    pub fn default_for(space: &crate::Space<'_>) -> Self {
+        if space.section(crate::encoder::layout::READOUT).is_some() { Self::Wug } else { Self::Bag }
     }
 
     /// Whether the method computes CI and CWI.
@@ -84,7 +86,8 @@ impl Method {
 
     /// Whether the method needs to know where in a sentence the word stands.
     pub const fn needs_slot(self) -> bool {
-        matches!(self, Self::N2v | Self::N2vCwiInit | Self::Word2vec) || self.runs_language_model()
+        matches!(self, Self::N2v | Self::N2vCwiInit | Self::Word2vec | Self::Wug)
+            || self.runs_language_model()
     }
 
     /// Whether the method runs a neural language model, which only a host can do.

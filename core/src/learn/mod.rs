@@ -1,5 +1,6 @@
 //! From tokens to a vector.
 
+mod evidence;
 mod method;
 mod n2v;
 mod options;
@@ -14,6 +15,7 @@ pub use options::Options;
 pub use step::SkipGram;
 pub use sums::keep_probability;
 
+use crate::encoder::{Encoder, Readout};
 use crate::space::format;
 use crate::{
     Error, Lexicon, Overlay, Random, Space, Table, TableKind, Token, informativeness, limits,
@@ -92,12 +94,18 @@ impl<'a> Learner<'a> {
         if options.method == Method::ALaCarte {
             learner.a_la_carte_matrix()?;
         }
+        if options.method == Method::Wug {
+            Encoder::of(space)?;
+        }
         Ok(learner)
     }
 
     /// The floats of scratch needed when the longest sentence has `words` words.
     pub fn scratch_len(&self, words: usize) -> usize {
         let Options { method, cwi, arithmetic, .. } = self.options;
+        if let (Method::Wug, Ok(encoder)) = (method, Encoder::of(self.space)) {
+            return encoder.scratch_len().max(Readout::scratch_len(self.space.dimensions()));
+        }
         let measuring = informativeness::scratch_len(self.space, words, cwi, arithmetic);
         let stepping = SkipGram::scratch_len(self.space);
         if method.uses_cwi() { measuring.max(stepping) } else { stepping }
@@ -113,6 +121,9 @@ impl<'a> Learner<'a> {
     }
 
     /// Learns a word from `sentences` into `vector`, and records each token's weight.
+    ///
+    /// [`Method::Wug`] gives evidence, which points the right way and adds up over calls.
+    /// [`Learner::conclude`] finishes it.
     pub fn learn(
         &self,
         sentences: &mut [Sentence<'_>],
@@ -127,7 +138,9 @@ impl<'a> Learner<'a> {
                 .try_for_each(|sentence| self.measure(sentence, workspace.scratch))?;
         }
         vector.fill(0.0);
-        if method.takes_steps() {
+        if method == Method::Wug {
+            self.add_evidence(sentences, workspace.scratch, vector)?;
+        } else if method.takes_steps() {
             self.learn_by_steps(sentences, workspace, vector)?;
         } else {
             self.learn_by_sum(sentences, workspace, vector)?;

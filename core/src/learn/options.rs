@@ -8,6 +8,8 @@ pub struct Options {
     pub method: Method,
     /// Whether the mean vector is removed from the rows that the method sums.
     pub center: bool,
+    /// Whether `wug` adds evidence from known words that are spelled alike.
+    pub spelling: bool,
     /// How CWI is computed.
     pub cwi: Cwi,
     /// How quantised tables are scanned.
@@ -49,6 +51,7 @@ impl Options {
         Self {
             method,
             center: false,
+            spelling: true,
             cwi: Cwi::Exact,
             arithmetic: Arithmetic::Float,
             sample: 1e-3,

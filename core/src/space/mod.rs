@@ -156,7 +156,8 @@ impl<'a> Space<'a> {
         str::from_utf8(self.word_bytes(row as usize)).unwrap_or_default()
     }
 
-    fn word_bytes(&self, row: usize) -> &'a [u8] {
+    #[inline]
+    pub(crate) fn word_bytes(&self, row: usize) -> &'a [u8] {
         let start = row.checked_sub(1).map_or(0, |before| self.ends.get(before));
         self.text.get(start as usize..self.ends.get(row) as usize).unwrap_or_default()
     }

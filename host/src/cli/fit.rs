@@ -25,24 +25,27 @@ pub(super) struct Fit {
     /// Seeds the methods that draw at random
     #[arg(long, value_name = "N", default_value_t = FitOptions::default().seed)]
     seed: u64,
-    /// Words that occur less often are not targets [a-la-carte 100; context2vec 1]
+    /// Words that occur less often are not targets [wug 1; a-la-carte 100; context2vec 1]
     #[arg(long, value_name = "N")]
     min_count: Option<u64>,
-    /// Passes over the training examples [context2vec 1]
+    /// Passes over the training examples [wug up to 3; context2vec 1]
     #[arg(long, value_name = "N")]
     epochs: Option<u32>,
-    /// The words that context2vec trains on in all, in place of --epochs
+    /// The words to train on in all, in place of --epochs
     #[arg(long, value_name = "N", conflicts_with = "epochs")]
     train_words: Option<u64>,
-    /// The width of the network [context2vec 128; the paper has 800]
+    /// The width of the network [wug up to 384; context2vec 128; the paper has 800]
     #[arg(long, value_name = "N")]
     units: Option<usize>,
-    /// The examples in one step [context2vec 128 sentences]
+    /// The examples in one step [wug 1024; context2vec 128 sentences]
     #[arg(long, value_name = "N")]
     batch: Option<usize>,
-    /// The highest learning rate [context2vec 0.002]
+    /// The highest learning rate [wug 0.005; context2vec 0.002]
     #[arg(long, value_name = "A")]
     alpha: Option<f32>,
+    /// Hold parts of the wug network at zero: words, local, first, second, output, copy, attention
+    #[arg(long, value_name = "PART,...", value_delimiter = ',')]
+    ablate: Vec<String>,
     /// Start context2vec from random word vectors, not from the space's
     #[arg(long)]
     from_scratch: bool,
@@ -64,6 +67,7 @@ impl Fit {
             units: self.units,
             batch: self.batch,
             alpha: self.alpha,
+            ablate: self.ablate,
             from_scratch: self.from_scratch,
             checkpoint: self.checkpoint,
         };

@@ -94,6 +94,9 @@ pub(super) struct LearningArgs {
     /// Remove the mean vector from the rows that the method sums
     #[arg(long, alias = "centre")]
     center: bool,
+    /// Keep the wug method to context, without evidence from words spelled alike
+    #[arg(long)]
+    no_spelling: bool,
     /// Seeds the methods that draw at random
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -112,6 +115,7 @@ impl LearningArgs {
     /// A learner with every setting of these flags but the method.
     pub fn learner_by(&self, space: &Space, method: Method) -> Result<Learner> {
         let mut options = Options::new(method);
+        options.spelling = !self.no_spelling;
         options.center = self.center;
         options.cwi = self.cwi.into();
         options.arithmetic = match self.arithmetic {

@@ -9,10 +9,12 @@ mod import;
 mod info;
 mod learn;
 mod learning;
+mod lexicon;
 mod near;
 mod output;
 mod prune;
 mod reproduce;
+mod read;
 mod train;
 
 use std::io::Write;
@@ -44,6 +46,10 @@ enum Command {
     Learn(learn::Learn),
     /// Show a word's neighbours
     Near(near::Near),
+    /// Learn every word of a text that the space lacks
+    Read(read::Read),
+    /// List, forget or merge learned words
+    Lexicon(lexicon::Manage),
     /// Describe a space
     Info(info::Info),
     /// Train a space on a corpus
@@ -111,6 +117,8 @@ fn run(cli: Cli) -> Result<()> {
         Command::Eval(command) => command.run(output),
         Command::Reproduce(command) => command.run(output),
         Command::Prune(command) => command.run(output),
+        Command::Read(command) => command.run(output),
+        Command::Lexicon(command) => command.run(output),
         Command::Train(command) => command.run(output),
     }
 }

@@ -5,10 +5,15 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::info::save_and_describe;
 use super::learning::method_parser;
 use super::{Output, SpaceArg, word_list};
-use crate::{Encoding, Method, PruneOptions, Result, files};
+use crate::{Encoding, FitOptions, Method, PruneOptions, Result, files};
 
 #[derive(clap::Args)]
 pub(super) struct Prune {
+    /// Text to refit the wug method on, which is much better than carrying it over
+    corpus: Vec<PathBuf>,
+    /// The same as CORPUS
+    #[arg(long = "corpus", value_name = "FILE", num_args = 1.., hide = true)]
+    flagged_corpus: Vec<PathBuf>,
     #[command(flatten)]
     space: SpaceArg,
     /// The most that the file may take, such as 768KiB or 3MB
@@ -35,6 +40,12 @@ pub(super) struct Prune {
     /// Rows of the CBOW output table, which set what CWI costs [default: to suit the budget]
     #[arg(long, value_name = "N")]
     cwi_rows: Option<usize>,
+    /// A file of words that are never targets when wug is refitted
+    #[arg(long, value_name = "WORDS")]
+    exclude: Option<PathBuf>,
+    /// The examples that wug is refitted on [default: to suit the corpus]
+    #[arg(long, value_name = "N")]
+    train_words: Option<u64>,
 }
 
 pub(super) fn encoding_parser() -> impl TypedValueParser<Value = Encoding> {
@@ -59,6 +70,12 @@ impl Prune {
             dimensions: self.dim,
             encoding: self.encoding,
             cwi_rows: self.cwi_rows,
+            corpus: [self.corpus, self.flagged_corpus].concat(),
+            fit: FitOptions {
+                exclude: word_list(self.exclude.as_ref())?,
+                train_words: self.train_words,
+                ..FitOptions::new(Method::Wug)
+            },
         };
         save_and_describe(&crate::prune(&self.space.open()?, &options)?, &self.output, output)
     }

@@ -20,6 +20,15 @@ pub(crate) struct Chunk {
 }
 
 impl Chunk {
+    /// The text with each paragraph on one line. A blank line ends a paragraph.
+    pub fn unwrapped(&self) -> Self {
+        let pieces = self
+            .text
+            .lines()
+            .flat_map(|line| [line, if line.trim().is_empty() { "\n" } else { " " }]);
+        Self { place: self.place, text: pieces.collect() }
+    }
+
     pub fn lines(&self) -> impl Iterator<Item = &str> {
         let lines = self.text.split('\n').flat_map(|line| line.split('\r'));
         lines.filter(|line| !line.is_empty())

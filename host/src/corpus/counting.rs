@@ -19,32 +19,59 @@ const THREAD_WORDS: usize = 500_000;
 const SENTENCE_WORDS: usize = 1000;
 
 #[derive(Clone, Copy, Default)]
-struct Tally {
-    count: u64,
+pub(crate) struct Tally {
+    pub count: u64,
     sentences: u64,
     last_sentence: u64,
 }
 
 #[derive(Default)]
-struct Counts {
+pub(crate) struct Counts {
     words: HashMap<Box<str>, Tally>,
     sentences: u64,
 }
 
 impl Counts {
+    /// Counts, on all threads, whatever `read` finds in each chunk.
+    pub fn gather(paths: &[PathBuf], read: impl Fn(&mut Self, &Chunk) + Sync) -> Result<Self> {
+        let all = Mutex::new(Self::default());
+        let remainders = fold_chunks(paths, "counting", |own: &mut Self, chunk| {
+            read(own, &chunk);
+            if own.words.len() > THREAD_WORDS {
+                all.lock().unwrap_or_else(PoisonError::into_inner).absorb(std::mem::take(own));
+            }
+            Ok(())
+        })?;
+        let mut all = all.into_inner().unwrap_or_else(PoisonError::into_inner);
+        remainders.into_iter().for_each(|own| all.absorb(own));
+        Ok(all)
+    }
+
+    #[inline]
+    pub fn count(&mut self, word: &str) {
+        let tally = match self.words.get_mut(word) {
+            Some(tally) => tally,
+            None => self.words.entry(word.into()).or_default(),
+        };
+        tally.count += 1;
+        tally.sentences += u64::from(tally.last_sentence != self.sentences);
+        tally.last_sentence = self.sentences;
+    }
+
+    /// Words of equal count come in the order of their spellings.
+    pub fn by_falling_count(self) -> Vec<(Box<str>, Tally)> {
+        let mut words: Vec<_> = self.words.into_iter().collect();
+        words.sort_unstable_by(|a, b| b.1.count.cmp(&a.1.count).then_with(|| a.0.cmp(&b.0)));
+        words
+    }
+
     fn read(&mut self, chunk: &Chunk, splitting: Splitting) {
         for line in chunk.lines() {
             let mut position = 0;
             splitting.for_each_word(line, |word| {
                 self.sentences += u64::from(position % SENTENCE_WORDS == 0);
                 position += 1;
-                let tally = match self.words.get_mut(word) {
-                    Some(tally) => tally,
-                    None => self.words.entry(word.into()).or_default(),
-                };
-                tally.count += 1;
-                tally.sentences += u64::from(tally.last_sentence != self.sentences);
-                tally.last_sentence = self.sentences;
+                self.count(word);
             });
         }
     }
@@ -74,38 +101,21 @@ pub(crate) fn count_words(
     min_count: u64,
     excluded: &HashSet<String>,
 ) -> Result<Vocabulary> {
-    let all = Mutex::new(Counts::default());
-    let remainders = fold_chunks(paths, "counting", |own: &mut Counts, chunk| {
-        own.read(&chunk, splitting);
-        if own.words.len() > THREAD_WORDS {
-            all.lock().unwrap_or_else(PoisonError::into_inner).absorb(std::mem::take(own));
-        }
-        Ok(())
-    })?;
-    let mut all = all.into_inner().unwrap_or_else(PoisonError::into_inner);
-    remainders.into_iter().for_each(|own| all.absorb(own));
-
+    let mut all = Counts::gather(paths, |counts, chunk| counts.read(chunk, splitting))?;
     let names = paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ");
     let most = all.words.values().map(|tally| tally.count).max().unwrap_or(0);
     require!(most > 0, "{names}: the corpus holds no words");
-    let wanted =
-        |(word, tally): &(Box<str>, Tally)| tally.count >= min_count && !excluded.contains(&**word);
-    let mut kept: Vec<_> = all.words.into_iter().filter(wanted).collect();
+    all.words.retain(|word, tally| tally.count >= min_count && !excluded.contains(&**word));
+    let (sentences, kept) = (all.sentences, all.by_falling_count());
     require!(
         kept.len() > 1,
         "{names}: fewer than two words occur {min_count} times (the commonest occurs {most}): \
          give more text or lower --min-count"
     );
-    kept.sort_unstable_by(|a, b| b.1.count.cmp(&a.1.count).then_with(|| a.0.cmp(&b.0)));
     let counts: Vec<u64> = kept.iter().map(|(_, tally)| tally.count).collect();
     let flags = if splitting.casing == Casing::Cased { CASED } else { 0 };
     Ok(Vocabulary {
-        meta: Meta {
-            tokens: counts.iter().sum(),
-            sentences: all.sentences,
-            flags,
-            ..Meta::default()
-        },
+        meta: Meta { tokens: counts.iter().sum(), sentences, flags, ..Meta::default() },
         counts,
         sentence_counts: Some(kept.iter().map(|(_, tally)| tally.sentences).collect()),
         words: kept.into_iter().map(|(word, _)| word.into()).collect(),

@@ -10,7 +10,7 @@ use wug_core::Casing;
 use wug_core::internal::{Spelling, fold, words};
 
 pub(crate) use self::chunks::{Chunk, fold_chunks};
-pub(crate) use self::counting::count_words;
+pub(crate) use self::counting::{Counts, count_words};
 pub(crate) use self::encoded::{EncodedCorpus, UNKNOWN};
 use crate::error::require;
 use crate::{Error, Result, text};

@@ -2,6 +2,7 @@
 
 mod a_la_carte;
 mod context2vec;
+pub(crate) mod encoder;
 
 use std::path::{Path, PathBuf};
 
@@ -25,7 +26,7 @@ pub struct FitOptions {
     pub min_count: Option<u64>,
     /// Passes over the training examples.
     pub epochs: Option<u32>,
-    /// The words to train on in all, in place of `epochs`.
+    /// The words to train on in all (for `wug`, examples), in place of `epochs`.
     pub train_words: Option<u64>,
     /// The width of the network.
     pub units: Option<usize>,
@@ -33,6 +34,8 @@ pub struct FitOptions {
     pub batch: Option<usize>,
     /// The highest learning rate.
     pub alpha: Option<f32>,
+    /// Parts of the `wug` network to hold at zero, to measure what they add.
+    pub ablate: Vec<String>,
     /// Whether context2vec starts from random word vectors, rather than from the space's.
     pub from_scratch: bool,
     /// A file that context2vec saves its progress in, and resumes from if it exists.
@@ -52,6 +55,7 @@ impl FitOptions {
             units: None,
             batch: None,
             alpha: None,
+            ablate: Vec::new(),
             from_scratch: false,
             checkpoint: None,
         }
@@ -64,7 +68,7 @@ impl FitOptions {
 
 impl Default for FitOptions {
     fn default() -> Self {
-        Self::new(Method::ALaCarte)
+        Self::new(Method::Wug)
     }
 }
 
@@ -77,6 +81,7 @@ pub fn fit(space: &Space, corpus: &[impl AsRef<Path>], options: &FitOptions) -> 
     // The copy gets new checksums, which would hide any damage.
     space.verify()?;
     let sections = match options.method {
+        Method::Wug => encoder::fit(space, paths, options)?,
         Method::ALaCarte => a_la_carte::fit(space, paths, options)?,
         Method::Context2vec | Method::Substitutes | Method::SubstitutesIsf => {
             context2vec::fit(space, paths, options)?

@@ -57,6 +57,10 @@ pub(crate) struct HiddenRows {
 }
 
 impl HiddenRows {
+    pub fn contains(&self, row: &u32) -> bool {
+        self.rows.contains(row)
+    }
+
     pub fn new(rows: impl IntoIterator<Item = u32>) -> Self {
         let rows: HashSet<u32> = rows.into_iter().collect();
         Self { digest: rows.iter().fold(0, |all, row| all ^ xxh3_64(&row.to_le_bytes())), rows }

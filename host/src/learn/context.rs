@@ -19,6 +19,8 @@ pub(crate) struct Passage {
     pub text: String,
     pub tokens: Vec<Token>,
     pub ci: Option<f32>,
+    /// What the `wug` encoder made of it.
+    pub evidence: Option<std::sync::Arc<[f32]>>,
     /// What the last language model to read it made of its slot.
     pub guess: Option<Arc<Guess>>,
 }
@@ -40,7 +42,7 @@ impl Passage {
                 token.mark_stop_word();
             }
         }
-        Ok(Self { text, tokens, ci: None, guess: None })
+        Ok(Self { text, tokens, ci: None, evidence: None, guess: None })
     }
 
     pub fn has_slot(&self) -> bool {

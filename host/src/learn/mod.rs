@@ -1,9 +1,11 @@
 //! Learns a word from sentences of raw text.
 
 mod context;
+mod evidence;
 mod informativeness;
 mod report;
 mod second_order;
+mod trigrams;
 
 use std::sync::Arc;
 
@@ -12,6 +14,7 @@ use wug_core::{Method, NoLexicon, Options, Random, Token, Workspace};
 pub(crate) use self::context::Passage;
 use self::context::as_sentences;
 pub use self::report::{ContextWord, Learned, SentenceReport, Substitute};
+pub(crate) use self::trigrams::TrigramIndex;
 use crate::error::require;
 use crate::language_model::{Guesser, HiddenRows};
 use crate::lexicon::ChangedRows;
@@ -23,6 +26,7 @@ pub struct Learner {
     space: Space,
     options: Options,
     seed: u64,
+    lookalikes: Arc<evidence::Lookalikes>,
     guesser: Option<Arc<Guesser>>,
     hidden: Arc<HiddenRows>,
 }
@@ -55,7 +59,14 @@ impl Learner {
             .map_err(|cause| space.blame(cause))?;
         let guesser = Guesser::stored(space, options.method)?.map(Arc::new);
         let space = guesser.as_ref().map_or(space, |guesser| &guesser.space).clone();
-        Ok(Self { space, options, seed: 0, guesser, hidden: Arc::default() })
+        Ok(Self {
+            space,
+            options,
+            seed: 0,
+            lookalikes: Arc::default(),
+            guesser,
+            hidden: Arc::default(),
+        })
     }
 
     /// Seeds the methods that draw at random. The seed starts as zero.
@@ -88,6 +99,8 @@ impl Learner {
     }
 
     /// As [`Learner::learn`], with the words of `lexicon` as context, and adds the word to it.
+    ///
+    /// `wug` takes no context from `lexicon`, and refines a word that it has learned there before.
     pub fn learn_into(
         &self,
         lexicon: &mut Lexicon,
@@ -103,8 +116,11 @@ impl Learner {
         fits?;
         let word = text::checked_word(word, self.space.view().casing())?;
         require!(!sentences.is_empty(), "give at least one sentence");
+        // So that order cannot matter, `wug` takes context from the space's words alone.
+        let context: &dyn wug_core::Lexicon =
+            if self.options.method == Method::Wug { &NoLexicon } else { lexicon };
         let read = |(number, sentence): (usize, &str)| {
-            let passage = Passage::new(&self.space, lexicon, &word, sentence)
+            let passage = Passage::new(&self.space, context, &word, sentence)
                 .map_err(|cause| Error::request(format!("sentence {number}: {cause}")))?;
             require!(
                 passage.has_slot(),
@@ -134,6 +150,9 @@ impl Learner {
     /// clones. Language models are quickest on many sentences at once.
     pub(crate) fn prepare(&self, word: &str, passages: &mut [Passage]) -> Result<()> {
         let Self { space, options, .. } = self;
+        if options.method == Method::Wug {
+            self.prepare_evidence(passages)?;
+        }
         if options.method.uses_cwi() {
             passages
                 .iter_mut()
@@ -156,6 +175,10 @@ impl Learner {
     ) -> Result<Inferred> {
         let Self { space, options, .. } = self;
         self.prepare(word, passages)?;
+        if options.method == Method::Wug {
+            let entry = self.infer_from_evidence(word, passages, lexicon)?;
+            return Ok(Inferred { entry, changed: ChangedRows::default() });
+        }
         let learner = wug_core::Learner::new(space.view(), lexicon, first_order(*options))?;
         let (mut scratch, mut overlay) =
             (vec![0.0; learner.scratch_len(0)], lexicon.draft_overlay());

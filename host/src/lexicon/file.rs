@@ -47,8 +47,9 @@ impl Lexicon {
             return Err(damaged());
         }
         let mut lexicon: Self = postcard::from_bytes(body).map_err(|_| damaged())?;
-        let mut vectors =
-            lexicon.entries.iter().map(|entry| &entry.vector).chain(lexicon.overlay.values());
+        let sums = lexicon.entries.iter().filter_map(|entry| Some(&entry.evidence.as_ref()?.sum));
+        let vectors = lexicon.entries.iter().map(|entry| &entry.vector);
+        let mut vectors = vectors.chain(sums).chain(lexicon.overlay.values());
         if vectors.any(|vector| vector.len() != lexicon.dimensions) {
             return Err(damaged());
         }

@@ -1,6 +1,7 @@
 //! The words that have been learned in one space.
 
 mod file;
+mod merge;
 
 use std::collections::BTreeMap;
 
@@ -25,11 +26,20 @@ pub struct Entry {
     pub vector: Vec<f32>,
     /// From 0 to 1, for the methods that give one.
     pub confidence: Option<f32>,
+    pub(crate) evidence: Option<Evidence>,
+}
+
+/// The running state of a word that `wug` learned. Its vector follows from this.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Evidence {
+    /// Over all of its sentences.
+    pub sum: Vec<f32>,
+    pub spelling: bool,
 }
 
 impl Entry {
     pub(crate) fn new(word: String, method: Method, sentences: u64, vector: Vec<f32>) -> Self {
-        Self { word, method, sentences, vector, confidence: None }
+        Self { word, method, sentences, vector, confidence: None, evidence: None }
     }
 }
 
@@ -78,6 +88,10 @@ impl Lexicon {
     /// The entry of `word`, however its accents are composed: as written, or else in lower case.
     pub fn get(&self, word: &str) -> Option<&Entry> {
         self.entries.get(self.position(word)? as usize)
+    }
+
+    pub(crate) fn exactly(&self, word: &str) -> Option<&Entry> {
+        self.entries.get(*self.index.get(word)? as usize)
     }
 
     pub(crate) fn position(&self, word: &str) -> Option<u32> {

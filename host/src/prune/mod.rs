@@ -3,15 +3,18 @@
 mod plan;
 mod projection;
 
+use std::path::PathBuf;
+
 use wug_core::internal::{add_scaled, format};
 use wug_core::{Encoding, Method, Options, Table, TableKind};
 
 use self::plan::{Plan, Planner, Shape};
 use self::projection::{projection, scatter};
 use crate::error::require;
+use crate::fit::encoder;
 use crate::matrix::Matrix;
 use crate::space::{Draft, Section, Vocabulary, decoded, decoded_rows};
-use crate::{Error, Learner, Result, Space};
+use crate::{Error, FitOptions, Learner, Result, Space};
 
 /// The settings of [`prune`]. Whatever is `None` is chosen to suit the budget.
 #[derive(Clone, Debug)]
@@ -31,6 +34,10 @@ pub struct PruneOptions {
     pub encoding: Option<Encoding>,
     /// The rows of the CBOW output table, which set what CWI costs.
     pub cwi_rows: Option<usize>,
+    /// Text to refit `wug` on. Without any, a smaller network imitates the space's own.
+    pub corpus: Vec<PathBuf>,
+    /// How `wug` is refitted on `corpus`. Its width follows from the budget.
+    pub fit: FitOptions,
 }
 
 impl PruneOptions {
@@ -45,14 +52,27 @@ impl PruneOptions {
             dimensions: None,
             encoding: None,
             cwi_rows: None,
+            corpus: Vec::new(),
+            fit: FitOptions::new(Method::Wug),
         }
     }
 
     fn methods_for(&self, space: &Space) -> Result<Vec<Method>> {
+        let refitted = |method| method == Method::Wug && !self.corpus.is_empty();
         if self.methods.is_empty() {
-            return Ok(space.methods().filter(|&method| can_be_pruned(method)).collect());
+            let served: Vec<Method> =
+                space.methods().filter(|&method| can_be_pruned(method)).collect();
+            return Ok(Method::ALL
+                .iter()
+                .copied()
+                .filter(|method| served.contains(method) || refitted(*method))
+                .collect());
         }
-        for &method in &self.methods {
+        require!(
+            self.corpus.is_empty() || self.methods.contains(&Method::Wug),
+            "a corpus is only for refitting wug, which is not among the methods"
+        );
+        for &method in self.methods.iter().filter(|&&method| !refitted(method)) {
             require!(
                 can_be_pruned(method),
                 "{method} cannot be pruned: prune first, then run `wug fit`"
@@ -84,7 +104,7 @@ impl PruneOptions {
 
 /// A language model is not cut down with its space.
 fn can_be_pruned(method: Method) -> bool {
-    !["context2vec", "substitutes", "substitutes-isf"].contains(&method.name())
+    !method.runs_language_model()
 }
 
 /// A smaller space that remembers its parent, and how the parent's coordinates map to its own.
@@ -95,6 +115,8 @@ pub fn prune(space: &Space, options: &PruneOptions) -> Result<Space> {
         (options.methods_for(space)?, options.kept_rows(space)?, space.note());
     let plan = Planner { space, options, methods: &methods, kept: &kept, note_bytes: note.len() }
         .plan()?;
+    // The new space gets new checksums, which would hide any damage.
+    space.verify()?;
     let view = space.view();
 
     let mut sections = Vec::new();
@@ -139,8 +161,19 @@ pub fn prune(space: &Space, options: &PruneOptions) -> Result<Space> {
     let mut vocabulary = Vocabulary::of(space, plan.rows.iter().copied());
     vocabulary.meta.parent = view.fingerprint();
     vocabulary.sentence_counts = vocabulary.sentence_counts.filter(|_| plan.sentence_counts);
-    let pruned = Draft { vocabulary, sections, mean: Some(map.apply(view.mean().to_vec())), note }
-        .build()?;
+    let mut pruned =
+        Draft { vocabulary, sections, mean: Some(map.apply(view.mean().to_vec())), note }
+            .build()?;
+    if let Some(size) = plan.encoder {
+        let sections = match &options.corpus[..] {
+            [] => encoder::imitate(space, &pruned, &map, size)?,
+            corpus => {
+                let vectors = map.apply(decoded(&view.meaning()));
+                encoder::fit_for(&pruned, space, vectors, Some(size), corpus, &options.fit)?
+            }
+        };
+        pruned = pruned.with_sections(sections)?;
+    }
     match pruned.view().bytes().len() as u64 <= options.budget {
         true => Ok(pruned),
         false => {

@@ -5,6 +5,7 @@ use wug_core::{Encoding, Method, TableKind};
 
 use super::PruneOptions;
 use crate::error::require;
+use crate::fit::encoder::Size;
 use crate::space::Vocabulary;
 use crate::{Result, Space};
 
@@ -17,6 +18,15 @@ const CWI_ROWS: usize = 8000;
 /// What a chip can scan for each word that it learns, and a budget that suggests a chip.
 const CHIP_CWI_ROWS: usize = 2048;
 const CHIP_BUDGET: u64 = 1 << 20;
+
+/// The widest network that a chip runs in half a million instructions.
+const CHIP_UNITS: usize = 96;
+
+/// Beyond this, a pruned space gains more from words than from a wider network.
+const HOST_UNITS: usize = 256;
+
+/// The encoder takes at most one part in so many of a budget.
+const ENCODER_SHARE: u64 = 6;
 
 /// The shape of one table.
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +54,7 @@ pub(super) struct Plan {
     /// Absent where dimensions and encoding stay as they are.
     pub projection: Option<Shape>,
     pub a_la_carte: Option<Shape>,
+    pub encoder: Option<Size>,
     pub sentence_counts: bool,
 }
 
@@ -136,9 +147,28 @@ impl Planner<'_> {
                 .methods
                 .contains(&Method::ALaCarte)
                 .then(|| matrix(dimensions, Encoding::F16)),
+            encoder: self
+                .methods
+                .contains(&Method::Wug)
+                .then(|| self.encoder(dimensions, rows.len())),
             sentence_counts: options.budget > CHIP_BUDGET && self.methods.contains(&Method::Isf),
             rows,
         }
+    }
+
+    /// The widest network that keeps to its share of the budget.
+    fn encoder(&self, dimensions: usize, words: usize) -> Size {
+        let budget = self.options.budget;
+        let most = if budget <= CHIP_BUDGET { CHIP_UNITS } else { HOST_UNITS };
+        // A bigger space can fill a wider network, but a small one has too few words to teach it.
+        let most = most.min(2 * self.space.view().words().isqrt());
+        let sized = |units| Size::with_units(units, dimensions, words);
+        let fits = |size: &Size| size.section_bytes().sum::<u64>() <= budget / ENCODER_SHARE;
+        (3..=most / 8)
+            .rev()
+            .map(|eighths| sized(8 * eighths))
+            .find(fits)
+            .unwrap_or_else(|| sized(16))
     }
 
     /// The size of the file, or a little more.
@@ -162,6 +192,7 @@ impl Planner<'_> {
         sections.extend(
             tables.into_iter().flatten().chain(plan.cbow.into_iter().flatten()).map(Shape::bytes),
         );
+        sections.extend(plan.encoder.into_iter().flat_map(Size::section_bytes));
         sections.push((size_of::<Header>() + sections.len() * size_of::<Entry>()) as u64);
         sections.into_iter().map(|bytes| bytes.next_multiple_of(ALIGNMENT as u64)).sum()
     }

@@ -1,0 +1,116 @@
+//! From summed evidence to a vector and a confidence.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::layout::centred_direction;
+use super::{LOOKALIKE_FEATURES, Spelled};
+use crate::kernel::{add_scaled, dot, exp, normalise, scale, sigmoid, sqrt};
+use crate::{Error, Space};
+
+/// Weighted means of the lookalikes that are taken: they come to stand for stem and for ending.
+pub const SPELLING_HEADS: usize = 3;
+
+/// How many numbers the confidence is computed from.
+pub const CONFIDENCE_FEATURES: usize = 5;
+
+/// What is fitted on held-out words once the network is trained.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Readout {
+    /// A lookalike's score under each head, from its features.
+    pub scores: [[f32; LOOKALIKE_FEATURES]; SPELLING_HEADS],
+    /// The evidence that each head adds when it is sure.
+    pub gains: [f32; SPELLING_HEADS],
+    /// The sum over `n` sentences is divided by `n` to this power, since they repeat each other.
+    pub overlap: f32,
+    /// The length of a typical word's vector.
+    pub length: f32,
+    /// The log-odds of a good vector from its features: without spelling, and with it.
+    pub confidence: [[f32; CONFIDENCE_FEATURES]; 2],
+}
+
+impl Readout {
+    /// The floats of scratch that [`Readout::add_spelling`] needs.
+    pub fn scratch_len(dimensions: usize) -> usize {
+        (SPELLING_HEADS + 1) * dimensions
+    }
+
+    /// What the summed evidence of so many sentences is multiplied by.
+    pub fn discount(&self, sentences: u64) -> f32 {
+        exp(-self.overlap * libm::logf(sentences.max(1) as f32))
+    }
+
+    /// Discounts summed evidence. Every sentence's holds the `prior`, which must count only once.
+    pub fn combine(&self, prior: &[f32], sentences: u64, evidence: &mut [f32]) {
+        let discount = self.discount(sentences);
+        scale(evidence, discount);
+        add_scaled(evidence, 1.0 - sentences as f32 * discount, prior);
+    }
+
+    /// A lookalike's weight under each head, against a weight of one for trusting none.
+    pub fn weights(&self, features: &[f32; LOOKALIKE_FEATURES]) -> [f32; SPELLING_HEADS] {
+        self.scores.map(|scores| exp(scores.iter().zip(features).map(|(a, b)| a * b).sum()))
+    }
+
+    /// Adds to `evidence` that of the lookalikes among `rows`.
+    pub fn add_spelling(
+        &self,
+        space: &Space<'_>,
+        word: &str,
+        rows: &mut dyn Iterator<Item = u32>,
+        scratch: &mut [f32],
+        evidence: &mut [f32],
+    ) -> Result<(), Error> {
+        let dimensions = evidence.len();
+        let scratch = scratch.get_mut(..Self::scratch_len(dimensions)).ok_or(Error::Scratch)?;
+        scratch.fill(0.0);
+        let (direction, sums) = scratch.split_at_mut(dimensions);
+        let (spelled, length) = (Spelled::new(word), sqrt(dot(evidence, evidence)));
+        let mut totals = [1.0; SPELLING_HEADS];
+        for lookalike in rows.filter_map(|row| spelled.compare(space, row)) {
+            centred_direction(space, lookalike.row, direction);
+            let weights = self.weights(&lookalike.features(space, direction, evidence, length));
+            for ((sum, total), weight) in
+                sums.chunks_exact_mut(dimensions).zip(&mut totals).zip(weights)
+            {
+                add_scaled(sum, weight, direction);
+                *total += weight;
+            }
+        }
+        for ((sum, total), gain) in sums.chunks_exact(dimensions).zip(totals).zip(self.gains) {
+            add_scaled(evidence, gain / total, sum);
+        }
+        Ok(())
+    }
+
+    /// Describes how sure the context alone is, and the evidence in the end.
+    pub fn confidence_features(
+        space: &Space<'_>,
+        context: &[f32],
+        sentences: u64,
+        evidence: &[f32],
+    ) -> [f32; CONFIDENCE_FEATURES] {
+        let log_length = |vector| 0.5 * libm::logf(dot(vector, vector).max(1e-12));
+        // The mean vector leans towards rare words, of which there are many to confuse.
+        let rarity = crate::cosine(evidence, space.mean());
+        [
+            1.0,
+            log_length(context),
+            libm::logf(sentences.clamp(1, 64) as f32),
+            log_length(evidence),
+            rarity,
+        ]
+    }
+
+    /// Scales `evidence` to a word's length, and returns the confidence for these features.
+    pub(crate) fn finish(
+        &self,
+        features: &[f32; CONFIDENCE_FEATURES],
+        spelling: bool,
+        evidence: &mut [f32],
+    ) -> f32 {
+        normalise(evidence);
+        scale(evidence, self.length);
+        sigmoid(dot(&self.confidence[usize::from(spelling)], features))
+    }
+}
