@@ -107,8 +107,14 @@ class Pair:
         models = [f"--model={self.folder}/skipgram", f"--info-model={self.folder}/cbow"]
         argv = ["n2v", "test", "--on=def", "--reload", *models, *FLAGS[method].split()]
         DATASETS["def"] = str(self.definitions)
-        hooks = {"_load_nonce2vec_model": load_seeded, "_get_rank": record_rank}
-        with mock.patch.object(sys, "argv", argv), mock.patch.multiple(nonce2vec, **hooks):
+        hooks: dict[str, Any] = {
+            "_load_nonce2vec_model": load_seeded,
+            "_get_rank": record_rank,
+        }
+        with (
+            mock.patch.object(sys, "argv", argv),
+            mock.patch.multiple(nonce2vec, **hooks),
+        ):
             nonce2vec.main()
         return ranks
 
@@ -118,7 +124,9 @@ def exact(pair: Pair) -> bool:
     for method in ("sum", "sum-self", "sum-cwi"):
         rows = list(zip(pair.words, pair.theirs(method), pair.ours(method)))
         different = [row for row in rows if row[1] != row[2]]
-        print(f"{method}: {len(rows) - len(different)} of {len(pair.words)} ranks equal")
+        print(
+            f"{method}: {len(rows) - len(different)} of {len(pair.words)} ranks equal"
+        )
         for word, theirs, ours in different:
             print(f"  {word}: nonce2vec {theirs}, wug {ours}")
         # Rounding may swap the true vector with a neighbour that is all but as near.
