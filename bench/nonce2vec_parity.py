@@ -111,10 +111,8 @@ class Pair:
             "_load_nonce2vec_model": load_seeded,
             "_get_rank": record_rank,
         }
-        with (
-            mock.patch.object(sys, "argv", argv),
-            mock.patch.multiple(nonce2vec, **hooks),
-        ):
+        hooked = mock.patch.multiple(nonce2vec, **hooks)
+        with hooked, mock.patch.object(sys, "argv", argv):
             nonce2vec.main()
         return ranks
 
