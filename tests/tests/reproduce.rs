@@ -146,3 +146,17 @@ fn a_quick_report_on_the_built_in_space_has_every_table() {
     assert!(value("crw", "bag", 3) > 0.1);
     assert_eq!(row(&report, "example-words", "international").len(), 5);
 }
+
+#[test]
+fn the_wug_method_is_reported_apart_with_and_without_spelling() {
+    let folder = toy();
+    folder.text(&["fit", "toy.txt", "--space=toy.wug", "--train-words=5000", "-o", "toy.wug"]);
+    let report = folder.json(&[&TOY[..], &["--quick"]].concat());
+    let run = ["eval", "nonce", "data/nonce/nonce.definitions.299.test", "--space", "toy.wug"];
+    for (name, flags) in [("wug, context only", &["--no-spelling"][..]), ("wug with spelling", &[])]
+    {
+        let expected = folder.json(&[&run[..], flags].concat());
+        assert_eq!(row(&report, "liu-1", name)[1]["value"], expected["mrr"], "{name}");
+    }
+    assert!(row(&report, "liu-1", "wug with spelling")[2].is_null(), "a chimera has no spelling");
+}

@@ -13,8 +13,8 @@ mod lexicon;
 mod near;
 mod output;
 mod prune;
-mod reproduce;
 mod read;
+mod reproduce;
 mod train;
 
 use std::io::Write;

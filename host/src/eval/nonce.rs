@@ -61,8 +61,8 @@ pub(crate) fn read_items(space: &Space, path: &Path) -> Result<Vec<Item>> {
     files::for_each_line(path, |line| {
         match items::fields(line)[..] {
             [] => return Ok(()),
-            [_, name] if first && items::is_column_name(name) && !name.contains(' ') => {}
             [word, _] if word.contains("___") => return Err("the word must come first".into()),
+            [_, name] if first && items::is_column_name(name) && !name.contains(' ') => {}
             [word, sentences] => {
                 let word = text::checked_word(word, space.view().casing());
                 items.push(Item::new(space, word.map_err(|cause| cause.to_string())?, sentences)?);

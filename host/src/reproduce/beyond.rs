@@ -42,7 +42,7 @@ fn scores_table(
             Cell::from(outcome.figure(task, measure).map(marked))
         };
         let scored = columns.iter().any(|column| has(outcome, column));
-        scored.then(|| Row::ours(&outcome.entrant.name, columns.iter().map(cell)))
+        scored.then(|| Row::ours(outcome.entrant.name, columns.iter().map(cell)))
     };
     let name = |(task, measure): &Column| match measure {
         Spearman => task.to_string(),
@@ -58,7 +58,7 @@ fn natural_cap(results: &Results) -> Option<Block> {
     let words = |outcome: &Outcome| Some(outcome.scores.get(&Task::Natural(4))?.runs[0].len());
     let most = results.outcomes(false).filter_map(words).max()?;
     let capped = || results.outcomes(false).filter(|outcome| words(outcome) < Some(most));
-    let names: Vec<_> = capped().map(|outcome| outcome.entrant.name.as_str()).collect();
+    let names: Vec<_> = capped().map(|outcome| outcome.entrant.name).collect();
     Some(paragraph(format!(
         "On natural-4, only the first {} of {most} words were run for: {}. `--full` lifts that.",
         capped().find_map(words)?,

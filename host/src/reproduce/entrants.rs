@@ -7,7 +7,7 @@ use crate::{Error, Learner, Method, Options, Result};
 /// A method with its settings: a row of the report.
 #[derive(Clone)]
 pub(super) struct Entrant {
-    pub name: String,
+    pub name: &'static str,
     pub learner: Learner,
 }
 
@@ -22,7 +22,7 @@ impl Entrant {
 
     /// Whether the word's spelling counts, which chimeras have none of.
     pub fn uses_spelling(&self) -> bool {
-        false
+        self.learner.options().spelling
     }
 
     /// Whether one sentence takes many milliseconds.
@@ -34,26 +34,39 @@ impl Entrant {
 /// Every entrant that the space allows, as it is and centred, and what each other method lacks.
 ///
 /// Those that share a language model come together, as a sentence keeps only one model's reading.
-pub(super) fn entrants(plan: &Plan) -> Result<(Vec<Entrant>, Vec<String>)> {
+pub(super) fn entrants(plan: &Plan) -> (Vec<Entrant>, Vec<String>) {
     let is_wanted = |method: &&Method| match plan.only {
         Some(Paper::Kabbach) => kabbach_has(**method),
         Some(Paper::Liu) => liu_has(**method),
         None => true,
     };
-    let centrings: &[bool] = if plan.only.is_none() { &[false, true] } else { &[false] };
     let (mut entrants, mut missing) = (Vec::new(), Vec::new());
     for &method in Method::ALL.iter().filter(is_wanted) {
-        let enter = |&center: &bool| {
-            let mut options = Options::new(method);
-            options.center = center;
-            let learner = Learner::new(&plan.space, options)?.with_seed(plan.seed);
-            Ok(Entrant { name: method.name().into(), learner })
-        };
-        match centrings.iter().map(enter).collect::<Result<Vec<_>>>() {
+        match entrants_of(plan, method) {
             Ok(entered) => entrants.extend(entered),
             Err(Error::Content { cause, .. }) => missing.push(format!("`{method}`: {cause}.")),
             Err(error) => missing.push(format!("`{method}`: {error}.")),
         }
     }
-    Ok((entrants, missing))
+    (entrants, missing)
+}
+
+/// A method's entrants, the one from context alone first.
+fn entrants_of(plan: &Plan, method: Method) -> Result<Vec<Entrant>> {
+    let settings = match method {
+        Method::Wug => vec![("wug, context only", false), ("wug with spelling", true)],
+        _ => vec![(method.name(), false)],
+    };
+    let mut entrants = Vec::new();
+    for (name, spelling) in settings {
+        for center in [false].into_iter().chain(plan.only.is_none().then_some(true)) {
+            let mut options = Options::new(method);
+            (options.spelling, options.center) = (spelling, center);
+            let learner = Learner::new(&plan.space, options)?.with_seed(plan.seed);
+            // A learner that lacks its masked language model says so only now.
+            learner.prepare("", &mut [])?;
+            entrants.push(Entrant { name, learner });
+        }
+    }
+    Ok(entrants)
 }

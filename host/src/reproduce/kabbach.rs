@@ -130,7 +130,7 @@ fn paper_table(
         let one_shot = columns.iter().map(|&at| COLUMNS[at]);
         let in_turn =
             one_shot.clone().filter_map(|(task, measure)| Some((task.in_turn()?, measure)));
-        Row::ours(&outcome.entrant.name, one_shot.chain(in_turn).map(|column| outcome.cell(column)))
+        Row::ours(outcome.entrant.name, one_shot.chain(in_turn).map(|column| outcome.cell(column)))
     };
     let figure = |at: usize, value: f64| Figure::new(value, COLUMNS[at].1.decimals());
     let mut rows = Vec::new();
@@ -219,5 +219,5 @@ fn by_stage(
         median(&mut turns.filter_map(|&(item, rank)| value(item, rank.into())).collect::<Vec<_>>())
     };
     let y = stages.iter().map(at_stage).take_while(|median| median.is_finite()).collect();
-    Series { name: outcome.entrant.name.clone(), y }
+    Series { name: outcome.entrant.name, y }
 }

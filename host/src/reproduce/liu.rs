@@ -43,7 +43,7 @@ pub(super) fn section(results: &Results) -> Section {
 
 fn table_1(results: &Results) -> Block {
     let measured = |outcome: &Outcome| {
-        Row::ours(&outcome.entrant.name, COLUMNS.map(|column| outcome.cell(column)))
+        Row::ours(outcome.entrant.name, COLUMNS.map(|column| outcome.cell(column)))
     };
     let quoted = |name: &str, values: [f64; 5]| {
         let decimals =
@@ -71,7 +71,7 @@ fn table_2(results: &Results) -> Block {
         let vector = learner.learn(word, &[ELEPHANT_BISON]).ok()?.vector;
         let near = space.nearest(&Lexicon::new(space), &vector, word, 5).ok()?;
         let words: Vec<_> = near.into_iter().map(|neighbour| neighbour.word).collect();
-        Some(Row::ours(&outcome.entrant.name, [Cell::Text(words.join(", "))]))
+        Some(Row::ours(outcome.entrant.name, [Cell::Text(words.join(", "))]))
     };
     let mut rows = Vec::new();
     for (method, words) in NEIGHBOURS {
@@ -86,10 +86,7 @@ fn table_2(results: &Results) -> Block {
 fn figure_1(results: &Results) -> Option<Chart> {
     let line = |outcome: &Outcome| {
         let at_count = |&count| Some(outcome.figure(Task::Crw(count), Spearman)?.value);
-        Series {
-            name: outcome.entrant.name.clone(),
-            y: COUNTS.iter().map_while(at_count).collect(),
-        }
+        Series { name: outcome.entrant.name, y: COUNTS.iter().map_while(at_count).collect() }
     };
     let is_shown = |outcome: &&Outcome| {
         let method = outcome.entrant.method();
@@ -123,7 +120,7 @@ pub(super) fn crw_table<'a>(
         let brief = |figure| Figure { deviation: None, decimals: 3, ..figure };
         let means =
             COUNTS.map(|count| outcome.figure(Task::Crw(count), Spearman).map(brief).into());
-        Some(Row::ours(&outcome.entrant.name, effort.into_iter().chain(means)))
+        Some(Row::ours(outcome.entrant.name, effort.into_iter().chain(means)))
     };
     table(id, with_counts(&["method", "pool", "trials"]), outcomes.filter_map(row))
 }
@@ -131,7 +128,7 @@ pub(super) fn crw_table<'a>(
 fn appendix_b(results: &Results) -> Block {
     let measured = |outcome: &Outcome| {
         let deviation = |count| outcome.figure(Task::Crw(count), Spearman)?.deviation;
-        Row::ours(&outcome.entrant.name, COUNTS.map(|count| Cell::number(deviation(count), 4)))
+        Row::ours(outcome.entrant.name, COUNTS.map(|count| Cell::number(deviation(count), 4)))
     };
     let mut rows = Vec::new();
     for (method, deviations) in CRW_DEVIATIONS {

@@ -102,7 +102,7 @@ pub(super) struct Results {
 
 impl Results {
     pub fn measure(plan: &Plan) -> Result<Self> {
-        let (entrants, missing) = entrants(plan)?;
+        let (entrants, missing) = entrants(plan);
         let mut data = Benchmarks::read(plan, &entrants)?;
         let definitions = data.nonces.iter().find(|(task, _)| *task == Task::Definitions);
         let example = definitions.filter(|_| plan.covers(Paper::Kabbach));
