@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use ring::digest::{SHA256, digest};
 use serde::Serialize;
-use ureq::tls::TlsConfig;
+use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Proxy};
 
 use crate::error::require;
@@ -57,17 +57,23 @@ fn listed(manifest: &str) -> Vec<Listed<'_>> {
 
 /// Fills `folder` with every benchmark file that is missing or wrong there.
 pub(crate) fn benchmarks(mirror: &str, folder: &Path) -> Result<Fetched> {
-    fetch(&listed(MANIFEST), &agent(Proxy::try_from_env()), mirror, folder)
+    fetch(
+        &listed(MANIFEST),
+        &agent(Proxy::try_from_env(), RootCerts::WebPki, TIMEOUT),
+        mirror,
+        folder,
+    )
 }
 
-fn agent(proxy: Option<Proxy>) -> Agent {
+pub(crate) fn agent(proxy: Option<Proxy>, roots: RootCerts, timeout: Duration) -> Agent {
     #[allow(deprecated, reason = "its successor takes minutes to build, for files that are public")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build();
+    let tls =
+        TlsConfig::builder().unversioned_rustls_crypto_provider(provider).root_certs(roots).build();
     Agent::config_builder()
         .tls_config(tls)
         .proxy(proxy)
-        .timeout_global(Some(TIMEOUT))
+        .timeout_global(Some(timeout))
         .build()
         .into()
 }
@@ -142,7 +148,10 @@ mod tests {
                 let _ = stream.write_all(reply.as_bytes());
             }
         });
-        (fetch(&listed(TWO_FILES), &agent(None), &mirror, folder), requests.try_iter().collect())
+        (
+            fetch(&listed(TWO_FILES), &agent(None, RootCerts::WebPki, TIMEOUT), &mirror, folder),
+            requests.try_iter().collect(),
+        )
     }
 
     #[test]

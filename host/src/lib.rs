@@ -33,6 +33,7 @@ pub use files::read_words;
 pub use fit::{FitOptions, fit};
 pub use formats::{ExportOptions, Exported, Format, ImportOptions, export, import};
 pub use info::{Info, Part};
+pub use language_model::MaskedModel;
 pub use learn::{ContextWord, Learned, Learner, SentenceReport, Substitute};
 pub use lexicon::{Entry, Lexicon};
 pub use near::{Near, Neighbour};

@@ -1,13 +1,16 @@
 //! Tests of the command and the libraries together.
 
+mod a_la_carte;
 mod benchmarks;
 mod emulated;
+mod context2vec;
 mod eval;
 mod export;
 mod fetch;
 mod import;
 mod reproduce;
 mod service;
+mod masked_models;
 mod train;
 
 /// A new folder to run the command in.

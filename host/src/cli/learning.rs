@@ -1,8 +1,11 @@
 //! The flags that choose a method and its settings.
 
+use std::cell::OnceCell;
+use std::path::PathBuf;
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::{Arithmetic, Cwi, Learner, Method, Options, Result, Space};
+use crate::{Arithmetic, Cwi, Learner, MaskedModel, Method, Options, Result, Space};
 
 pub(super) fn method_parser() -> impl TypedValueParser<Value = Method> {
     PossibleValuesParser::new(Method::ALL.iter().map(|method| method.name()))
@@ -88,6 +91,12 @@ pub(super) struct LearningArgs {
     /// How to learn [default: wug if the space has it, else bag]
     #[arg(long, value_name = "M", value_parser = method_parser(), ignore_case = true)]
     method: Option<Method>,
+    /// The masked language model of mlm-substitutes: a folder or a Hugging Face name
+    #[arg(long, value_name = "MODEL")]
+    mlm: Option<PathBuf>,
+    /// That model, once it has been loaded.
+    #[arg(skip)]
+    masked_model: OnceCell<MaskedModel>,
     /// Compute CWI exactly, or to first order
     #[arg(long, value_enum, default_value = "exact")]
     cwi: CwiFlag,
@@ -109,7 +118,11 @@ pub(super) struct LearningArgs {
 
 impl LearningArgs {
     pub fn learner(&self, space: &Space) -> Result<Learner> {
-        self.learner_by(space, self.method.unwrap_or_else(|| Method::default_for(space.view())))
+        let usual = match Method::default_for(space.view()) {
+            Method::Bag if self.mlm.is_some() => Method::MlmSubstitutes,
+            usual => usual,
+        };
+        self.learner_by(space, self.method.unwrap_or(usual))
     }
 
     /// A learner with every setting of these flags but the method.
@@ -123,6 +136,9 @@ impl LearningArgs {
             ArithmeticFlag::Integer => Arithmetic::Integer,
         };
         self.hyperparameters.apply(&mut options);
-        Ok(Learner::new(space, options)?.with_seed(self.seed))
+        let learner = Learner::new(space, options)?.with_seed(self.seed);
+        let Some(name) = &self.mlm else { return Ok(learner) };
+        let model = self.masked_model.get().cloned().map_or_else(|| MaskedModel::open(name), Ok)?;
+        Ok(learner.with_masked_model(self.masked_model.get_or_init(|| model)))
     }
 }

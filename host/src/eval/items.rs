@@ -91,6 +91,8 @@ impl Prepared {
                 |passage| self.0.remove(&key(word, passage)).unwrap_or_else(|| passage.clone());
             distinct.push(Item { word: word.clone(), passages: fresh.map(kept).collect() });
         }
+        learner
+            .guess_together(distinct.iter_mut().map(|item| (&*item.word, &mut *item.passages)))?;
         let bar = progress::bar("reading", distinct.len() as u64);
         distinct.par_iter_mut().try_for_each(|item| {
             bar.inc(1);

@@ -86,6 +86,11 @@ pub fn fit(space: &Space, corpus: &[impl AsRef<Path>], options: &FitOptions) -> 
         Method::Context2vec | Method::Substitutes | Method::SubstitutesIsf => {
             context2vec::fit(space, paths, options)?
         }
+        Method::MlmSubstitutes => {
+            return Err(Error::request(
+                "mlm-substitutes has nothing to fit: give `wug learn` its model with --mlm",
+            ));
+        }
         other => {
             return Err(Error::request(format!(
                 "{other} has nothing to fit: give it to `wug learn --method` as it is"

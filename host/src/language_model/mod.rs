@@ -2,16 +2,22 @@
 
 pub(crate) mod activation;
 pub(crate) mod context2vec;
+mod linear;
+#[cfg_attr(not(feature = "mlm"), path = "masked/absent.rs")]
+mod masked;
+mod masked_model;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use indicatif::ProgressBar;
 use rayon::prelude::*;
 use wug_core::{Method, Neighbour, Token};
 use xxhash_rust::xxh3::xxh3_64;
 
 use self::context2vec::{Context2vec, Stored};
+pub use self::masked_model::MaskedModel;
 use crate::learn::Passage;
 use crate::{Error, Result, Space};
 
@@ -19,12 +25,14 @@ use crate::{Error, Result, Space};
 const SUBSTITUTES: usize = 20;
 
 /// Sentences that go through a model together.
-const BATCH_SENTENCES: usize = 64;
+const BATCH_SENTENCES: usize = 32;
+
+/// Stands for a model and the hidden rows, so that another learner does not reuse a guess.
+type Source = (u64, u64);
 
 /// What a language model made of one sentence.
 pub(crate) struct Guess {
-    /// Stands for the model and the hidden rows, so that another learner does not reuse the guess.
-    source: (u64, u64),
+    source: Source,
     /// The substitutes' centroid, not centred; or context2vec's context vector.
     pub vector: Vec<f32>,
     /// Rows, best first, with weights that sum to one.
@@ -35,15 +43,20 @@ pub(crate) struct Guess {
 struct Slot<'a> {
     passage: &'a Passage,
     position: usize,
+    /// The word being learned, in lower case.
+    word: String,
+    space: &'a Space,
+    hidden: &'a HiddenRows,
 }
 
 impl Slot<'_> {
-    /// At most `most` tokens, with the slot as near their middle as the sentence allows.
-    fn window(&self, most: usize) -> Range<usize> {
-        window_around(self.position, self.passage.tokens.len(), most)
+    /// Whether the word at `row` may be a substitute.
+    fn allows(&self, row: u32) -> bool {
+        !self.hidden.rows.contains(&row) && self.space.view().word(row).to_lowercase() != self.word
     }
 }
 
+/// At most `most` of `length` places, with `position` as near their middle as may be.
 fn window_around(position: usize, length: usize, most: usize) -> Range<usize> {
     let start = position.saturating_sub(most / 2).min(length.saturating_sub(most));
     start..length.min(start + most)
@@ -70,6 +83,8 @@ impl HiddenRows {
 enum Kind {
     Contexts(Context2vec),
     Substitutes(Context2vec),
+    /// With the space's row of each of its pieces.
+    Masked(MaskedModel, Vec<Option<u32>>),
 }
 
 /// A language model, ready to guess in one space.
@@ -106,51 +121,71 @@ impl Guesser {
         })
     }
 
-    pub fn no_masked_model() -> Error {
-        Error::request("mlm-substitutes needs a masked language model")
+    pub fn masked(space: &Space, model: &MaskedModel) -> Self {
+        Self { kind: Kind::Masked(model.clone(), model.model.rows_in(space)), space: space.clone() }
     }
 
-    /// Gives a guess to each passage that has a slot, unless it has this one's already.
-    pub fn guess(&self, word: &str, hidden: &HiddenRows, passages: &mut [Passage]) -> Result<()> {
-        let model = match self.kind {
+    pub fn no_masked_model() -> Error {
+        let build =
+            if cfg!(feature = "mlm") { "" } else { "build wug with `--features mlm`, then " };
+        Error::request(format!(
+            "mlm-substitutes needs a masked language model: {build}give --mlm a model's folder or \
+             Hugging Face name, such as distilbert/distilbert-base-uncased"
+        ))
+    }
+
+    /// Gives this model's guess to each passage that has a slot for its word.
+    pub fn guess<'a>(
+        &self,
+        passages: impl Iterator<Item = (&'a str, &'a mut Passage)>,
+        hidden: &HiddenRows,
+        bar: Option<&ProgressBar>,
+    ) -> Result<()> {
+        let model = match &self.kind {
             Kind::Contexts(_) => 0,
             Kind::Substitutes(_) => 1,
+            Kind::Masked(model, _) => xxh3_64(model.name.as_os_str().as_encoded_bytes()),
         };
-        let source = (model, hidden.digest);
-        let is_due = |passage: &&mut Passage| {
-            passage.guess.as_ref().is_none_or(|guess| guess.source != source) && passage.has_slot()
-        };
-        let mut due: Vec<&mut Passage> = passages.iter_mut().filter(is_due).collect();
-        if due.is_empty() {
-            return Ok(());
+        let (source, mut due) = ((model, hidden.digest), Vec::new());
+        for (word, passage) in
+            passages.filter_map(|(word, one)| (!recall(one, source)).then_some((word, one)))
+        {
+            due.extend(
+                passage.tokens.iter().position(Token::is_slot).map(|at| (word, at, passage)),
+            );
         }
-        let word = word.to_lowercase();
-        let allow =
-            |row| !hidden.rows.contains(&row) && self.space.view().word(row).to_lowercase() != word;
+        bar.inspect(|bar| bar.set_length(due.len() as u64));
         due.par_chunks_mut(BATCH_SENTENCES).try_for_each(|batch| {
-            let slots = batch.iter().filter_map(|passage| {
-                Some(Slot { passage, position: passage.tokens.iter().position(Token::is_slot)? })
+            let slots = batch.iter().map(|&(word, position, ref passage)| Slot {
+                passage,
+                position,
+                word: word.to_lowercase(),
+                space: &self.space,
+                hidden,
             });
-            let slots: Vec<Slot<'_>> = slots.collect();
-            let centroids = |found: Vec<Vec<Neighbour>>| {
-                found.iter().map(|found| self.centroid(source, found)).collect()
-            };
-            let guesses: Vec<Guess> = match &self.kind {
-                Kind::Contexts(model) => {
-                    let guess = |vector| Guess { source, vector, substitutes: Vec::new() };
-                    model.contexts(&slots)?.into_iter().map(guess).collect()
-                }
-                Kind::Substitutes(model) => centroids(model.substitutes(&slots, &allow)?),
-            };
-            for (passage, guess) in batch.iter_mut().zip(guesses) {
-                passage.guess = Some(Arc::new(guess));
+            let guesses = self.guesses(source, &slots.collect::<Vec<_>>())?;
+            for ((.., passage), guess) in batch.iter_mut().zip(guesses) {
+                passage.other_guesses.extend(passage.guess.replace(Arc::new(guess)));
             }
+            bar.inspect(|bar| bar.inc(batch.len() as u64));
             Ok(())
         })
     }
 
+    fn guesses(&self, source: Source, slots: &[Slot<'_>]) -> Result<Vec<Guess>> {
+        let found = match &self.kind {
+            Kind::Contexts(model) => {
+                let guess = |vector| Guess { source, vector, substitutes: Vec::new() };
+                return Ok(model.contexts(slots)?.into_iter().map(guess).collect());
+            }
+            Kind::Substitutes(model) => model.substitutes(slots)?,
+            Kind::Masked(masked, rows) => masked.model.substitutes(slots, rows),
+        };
+        Ok(found.iter().map(|found| self.centroid(source, found)).collect())
+    }
+
     /// Equations 1 and 2 of Liu et al.: the substitutes' vectors, weighted by normalised fitness.
-    fn centroid(&self, source: (u64, u64), found: &[Neighbour]) -> Guess {
+    fn centroid(&self, source: Source, found: &[Neighbour]) -> Guess {
         // A cosine below zero would turn the weights inside out.
         let fitness = |substitute: &Neighbour| substitute.similarity.max(f32::EPSILON);
         let total: f32 = found.iter().map(fitness).sum();
@@ -162,4 +197,13 @@ impl Guesser {
         }
         Guess { source, vector, substitutes }
     }
+}
+
+/// Whether `passage` has had a guess from `source`, which then becomes its current one.
+fn recall(passage: &mut Passage, source: Source) -> bool {
+    let Some(current) = &mut passage.guess else { return false };
+    if let Some(other) = passage.other_guesses.iter_mut().find(|other| other.source == source) {
+        std::mem::swap(current, other);
+    }
+    current.source == source
 }

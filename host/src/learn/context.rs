@@ -23,6 +23,8 @@ pub(crate) struct Passage {
     pub evidence: Option<std::sync::Arc<[f32]>>,
     /// What the last language model to read it made of its slot.
     pub guess: Option<Arc<Guess>>,
+    /// What the models before that one did.
+    pub other_guesses: Vec<Arc<Guess>>,
 }
 
 impl Passage {
@@ -42,7 +44,7 @@ impl Passage {
                 token.mark_stop_word();
             }
         }
-        Ok(Self { text, tokens, ci: None, evidence: None, guess: None })
+        Ok(Self { text, tokens, ci: None, evidence: None, guess: None, other_guesses: Vec::new() })
     }
 
     pub fn has_slot(&self) -> bool {

@@ -159,7 +159,11 @@ impl Learner {
                 .try_for_each(|passage| informativeness::measure(space, options, passage))?;
         }
         match &self.guesser {
-            Some(guesser) => guesser.guess(word, &self.hidden, passages),
+            Some(guesser) => guesser.guess(
+                passages.iter_mut().map(|passage| (word, passage)),
+                &self.hidden,
+                None,
+            ),
             None if options.method.runs_language_model() => Err(Guesser::no_masked_model()),
             None => Ok(()),
         }

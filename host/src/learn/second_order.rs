@@ -1,15 +1,38 @@
 //! The methods that average what a language model makes of each sentence.
 
+use std::sync::Arc;
+
 use wug_core::Method;
 use wug_core::internal::add_scaled;
 
 use super::{Learner, Passage};
-use crate::Result;
+use crate::language_model::Guesser;
+use crate::{MaskedModel, Result, progress};
 
 /// The share of `isf` in `substitutes-isf`.
 const ISF_SHARE: f32 = 0.5;
 
 impl Learner {
+    /// Gives `mlm-substitutes` its model. A method that has no use for one ignores it.
+    #[must_use]
+    pub fn with_masked_model(mut self, model: &MaskedModel) -> Self {
+        if self.options.method == Method::MlmSubstitutes {
+            self.guesser = Some(Arc::new(Guesser::masked(&self.space, model)));
+        }
+        self
+    }
+
+    /// Does the language model's part of [`Learner::prepare`] for many words at once, so that its
+    /// batches are full when each word has few sentences.
+    pub(crate) fn guess_together<'a>(
+        &self,
+        words: impl Iterator<Item = (&'a str, &'a mut [Passage])>,
+    ) -> Result<()> {
+        let Some(guesser) = &self.guesser else { return Ok(()) };
+        let passages = words.flat_map(|(word, all)| all.iter_mut().map(move |one| (word, one)));
+        guesser.guess(passages, &self.hidden, Some(&progress::bar("guessing", 0)))
+    }
+
     /// The mean of the guesses of prepared passages.
     pub(crate) fn mean_guess(&self, passages: &[Passage], center: bool) -> Result<Vec<f32>> {
         let slotted =

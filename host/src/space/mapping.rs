@@ -31,7 +31,7 @@ impl Mapped {
     }
 }
 
-pub(super) fn map(file: &File) -> io::Result<Mmap> {
+pub(crate) fn map(file: &File) -> io::Result<Mmap> {
     // SAFETY: spaces are read-only. wug replaces one by renaming, which leaves a mapping intact.
     unsafe { Mmap::map(file) }
 }

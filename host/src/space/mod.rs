@@ -12,6 +12,8 @@ use wug_core::{Casing, Table};
 
 pub(crate) use self::draft::{Draft, Section, Vocabulary};
 use self::mapping::Mapped;
+#[cfg(feature = "mlm")]
+pub(crate) use self::mapping::map;
 use crate::{Error, Result, files, text};
 
 #[repr(C, align(64))]

@@ -3,9 +3,11 @@
 mod checkpoint;
 mod model;
 mod optimiser;
+#[cfg(test)]
+mod tests;
 mod text;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -135,11 +137,11 @@ impl Run {
         parts
     }
 
-    fn save(&mut self, path: &std::path::Path) -> Result<()> {
+    fn save(&mut self, path: &Path) -> Result<()> {
         checkpoint::save(path, self.identity, self.progress, &self.parts())
     }
 
-    fn resume(&mut self, path: &std::path::Path) -> Result<()> {
+    fn resume(&mut self, path: &Path) -> Result<()> {
         let saved = checkpoint::load(path, self.identity, &mut self.parts())?;
         self.progress = saved.unwrap_or_default();
         Ok(())

@@ -1,7 +1,7 @@
 //! A trained context2vec model: how a space stores it, and what it makes of a slot.
 
 mod gates;
-mod layers;
+mod lstm;
 pub(crate) mod network;
 
 use std::sync::OnceLock;
@@ -13,7 +13,8 @@ use wug_core::internal::{Best, normalise};
 use wug_core::{Encoding, Method, Neighbour, Table, TableKind, Token};
 
 use self::network::{FIRST_WORD, LONGEST_SENTENCE, Network, OTHER_WORD, Place, WIDENING};
-use super::{SUBSTITUTES, Slot};
+use super::linear::row_span;
+use super::{SUBSTITUTES, Slot, window_around};
 use crate::matrix::Matrix;
 use crate::space::{Draft, Section, Vocabulary};
 use crate::{Result, Space};
@@ -121,7 +122,7 @@ impl Context2vec {
         };
         let (mut sentences, mut places) = (Vec::<Vec<u32>>::new(), Vec::new());
         for (sentence, slot) in slots.iter().enumerate() {
-            let window = slot.window(LONGEST_SENTENCE);
+            let window = window_around(slot.position, slot.passage.tokens.len(), LONGEST_SENTENCE);
             places.push(Place { sentence, position: slot.position - window.start });
             sentences.push(slot.passage.tokens[window].iter().map(input_row).collect());
         }
@@ -136,20 +137,15 @@ impl Context2vec {
     }
 
     /// For each slot, the nearest allowed targets and their cosines.
-    pub fn substitutes(
-        &self,
-        slots: &[Slot<'_>],
-        allow: &dyn Fn(u32) -> bool,
-    ) -> Result<Vec<Vec<Neighbour>>> {
+    pub fn substitutes(&self, slots: &[Slot<'_>]) -> Result<Vec<Vec<Neighbour>>> {
         let (width, targets) = (self.network.width(), Stored::of(&self.space)?.targets);
         let candidates = self.candidates.get_or_init(|| {
             let mut values = vec![0.0; targets.rows().min(CANDIDATES) * width];
             (0..).zip(values.chunks_exact_mut(width)).for_each(|(row, to)| targets.read(row, to));
             values
         });
-        let is_target = |row: u32| {
-            candidates[layers::row_span(row as usize, width)].iter().any(|&value| value != 0.0)
-        };
+        let is_target =
+            |row: u32| candidates[row_span(row as usize, width)].iter().any(|&value| value != 0.0);
         let contexts = self.contexts(slots)?.concat();
         let mut found = vec![[Neighbour::default(); SUBSTITUTES]; slots.len()];
         let mut best: Vec<Best<'_>> = found.iter_mut().map(|found| Best::new(found)).collect();
@@ -157,8 +153,9 @@ impl Context2vec {
         for (first, block) in firsts.zip(candidates.chunks(BLOCK_CANDIDATES * width)) {
             let cosines =
                 Matrix::new(&contexts, width).times(Matrix::new(block, width).transposed());
-            for (best, cosines) in best.iter_mut().zip(cosines.chunks_exact(block.len() / width)) {
-                best.offer(first, cosines, &|row| is_target(row) && allow(row));
+            let cosines = cosines.chunks_exact(block.len() / width);
+            for ((best, slot), cosines) in best.iter_mut().zip(slots).zip(cosines) {
+                best.offer(first, cosines, &|row| is_target(row) && slot.allows(row));
             }
         }
         Ok(best.into_iter().map(|best| best.finish().to_vec()).collect())

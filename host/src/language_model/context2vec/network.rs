@@ -1,6 +1,7 @@
 //! The network of Melamud et al. 2016: an LSTM from each end of the sentence, then an MLP.
 
-use super::layers::{Linear, Lstm, Packing, Trace, row_span};
+use super::lstm::{Lstm, Packing, Trace};
+use crate::language_model::linear::{Linear, row_span};
 
 /// The input row that both LSTMs start on.
 pub(crate) const BOUNDARY: u32 = 0;
