@@ -2,15 +2,15 @@
 
 mod a_la_carte;
 mod benchmarks;
-mod emulated;
 mod context2vec;
+mod emulated;
 mod eval;
 mod export;
 mod fetch;
 mod import;
+mod masked_models;
 mod reproduce;
 mod service;
-mod masked_models;
 mod train;
 
 /// A new folder to run the command in.

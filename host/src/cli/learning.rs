@@ -91,7 +91,7 @@ pub(super) struct LearningArgs {
     /// How to learn [default: wug if the space has it, else bag]
     #[arg(long, value_name = "M", value_parser = method_parser(), ignore_case = true)]
     method: Option<Method>,
-    /// The masked language model of mlm-substitutes: a folder or a Hugging Face name
+    /// A masked language model for mlm-substitutes or wug: a folder or a Hugging Face name
     #[arg(long, value_name = "MODEL")]
     mlm: Option<PathBuf>,
     /// That model, once it has been loaded.

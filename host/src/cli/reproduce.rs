@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use super::output::warn;
 use super::{Output, SpaceArg};
 use crate::reproduce::{self, Depth, Paper, Plan};
-use crate::{Result, Space};
+use crate::{MaskedModel, Result, Space};
 
 #[derive(clap::Args)]
 pub(super) struct Reproduce {
@@ -12,6 +12,9 @@ pub(super) struct Reproduce {
     /// Rank among all the words of the space that --space was pruned from
     #[arg(long, value_name = "FILE")]
     parent: Option<PathBuf>,
+    /// The masked language model of mlm-substitutes: a folder or a Hugging Face name
+    #[arg(long, value_name = "MODEL")]
+    mlm: Option<PathBuf>,
     /// The folder that `wug data fetch` filled [default: $WUG_DATA, or else data]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
@@ -37,6 +40,7 @@ impl Reproduce {
         let plan = Plan {
             space: self.space.open()?,
             parent: self.parent.map(Space::open).transpose()?,
+            masked_model: self.mlm.map(MaskedModel::open).transpose()?,
             data: super::data_folder(self.data),
             seed: self.seed,
             depth: match (self.quick, self.full) {

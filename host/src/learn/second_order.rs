@@ -13,10 +13,10 @@ use crate::{MaskedModel, Result, progress};
 const ISF_SHARE: f32 = 0.5;
 
 impl Learner {
-    /// Gives `mlm-substitutes` its model. A method that has no use for one ignores it.
+    /// Gives `mlm-substitutes` its model, or has `wug` mix in its substitutes. Other methods ignore it.
     #[must_use]
     pub fn with_masked_model(mut self, model: &MaskedModel) -> Self {
-        if self.options.method == Method::MlmSubstitutes {
+        if matches!(self.options.method, Method::MlmSubstitutes | Method::Wug) {
             self.guesser = Some(Arc::new(Guesser::masked(&self.space, model)));
         }
         self

@@ -32,8 +32,6 @@ impl Entrant {
 }
 
 /// Every entrant that the space allows, as it is and centred, and what each other method lacks.
-///
-/// Those that share a language model come together, as a sentence keeps only one model's reading.
 pub(super) fn entrants(plan: &Plan) -> (Vec<Entrant>, Vec<String>) {
     let is_wanted = |method: &&Method| match plan.only {
         Some(Paper::Kabbach) => kabbach_has(**method),
@@ -62,7 +60,10 @@ fn entrants_of(plan: &Plan, method: Method) -> Result<Vec<Entrant>> {
         for center in [false].into_iter().chain(plan.only.is_none().then_some(true)) {
             let mut options = Options::new(method);
             (options.spelling, options.center) = (spelling, center);
-            let learner = Learner::new(&plan.space, options)?.with_seed(plan.seed);
+            let mut learner = Learner::new(&plan.space, options)?.with_seed(plan.seed);
+            if let (Method::MlmSubstitutes, Some(model)) = (method, &plan.masked_model) {
+                learner = learner.with_masked_model(model);
+            }
             // A learner that lacks its masked language model says so only now.
             learner.prepare("", &mut [])?;
             entrants.push(Entrant { name, learner });

@@ -55,6 +55,7 @@ impl Depth {
 pub(crate) struct Plan {
     pub space: Space,
     pub parent: Option<Space>,
+    pub masked_model: Option<crate::MaskedModel>,
     /// The folder that `wug data fetch` fills.
     pub data: PathBuf,
     pub seed: u64,

@@ -124,7 +124,7 @@ fn a_pass_reads_every_word_once() {
     let folder = tempfile::tempdir().unwrap();
     let (space, paths) = space_and_corpus(folder.path(), 35);
     let text = Text::new(&space, &paths, &FitOptions::new(Method::Context2vec)).unwrap();
-    assert_eq!(text.words, (1..=105).sum());
+    assert_eq!(text.words, 105 * 106 / 2);
     let mut expected: Vec<usize> = (1..=64).chain([64; 41]).chain(1..=41).collect();
     expected.sort_unstable();
     for pass in [0..35, 35..70] {

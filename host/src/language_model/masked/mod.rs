@@ -59,7 +59,8 @@ impl Model {
             let allow = |piece| rows[piece as usize].is_some_and(|row| slot.allows(row));
             best.offer(0, &logits[..rows.len()], &allow);
             let mut found = best.finish().to_vec();
-            let mut shares: Vec<f32> = found.iter().map(|piece| piece.similarity / TEMPERATURE).collect();
+            let mut shares: Vec<f32> =
+                found.iter().map(|piece| piece.similarity / TEMPERATURE).collect();
             softmax(&mut shares);
             for (found, share) in found.iter_mut().zip(shares) {
                 (found.row, found.similarity) = (rows[found.row as usize].unwrap_or(0), share);
