@@ -9,6 +9,7 @@ mod export;
 mod fetch;
 mod import;
 mod masked_models;
+mod make_corpus;
 mod reproduce;
 mod service;
 mod train;

@@ -12,7 +12,7 @@ pub(super) struct Reproduce {
     /// Rank among all the words of the space that --space was pruned from
     #[arg(long, value_name = "FILE")]
     parent: Option<PathBuf>,
-    /// The masked language model of mlm-substitutes: a folder or a Hugging Face name
+    /// Add the methods that use this masked language model: a folder or a Hugging Face name
     #[arg(long, value_name = "MODEL")]
     mlm: Option<PathBuf>,
     /// The folder that `wug data fetch` filled [default: $WUG_DATA, or else data]

@@ -5,7 +5,7 @@ use std::path::Path;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde::Serialize;
-use wug_core::{Method, NoLexicon, Random, Token, cosine};
+use wug_core::{NoLexicon, Random, Token, cosine};
 
 use super::items::{Item, unless_unlearnable};
 use super::men::{RatedPair, read_pairs};
@@ -38,10 +38,10 @@ impl Effort {
     /// What `learner` can do on a large space in a few minutes.
     pub fn usual(learner: &Learner) -> Self {
         let method = learner.options().method;
-        match method {
-            Method::MlmSubstitutes => Self { contexts: 7, trials: 100 },
-            _ if method.takes_steps() || method.uses_cwi() => Self { contexts: 7, trials: 10 },
-            _ => Self::FULL,
+        if method.takes_steps() || method.uses_cwi() || learner.uses_masked_model() {
+            Self { contexts: 7, trials: 10 }
+        } else {
+            Self::FULL
         }
     }
 

@@ -22,6 +22,12 @@ impl Learner {
         self
     }
 
+    /// Whether each sentence goes through a masked language model.
+    pub(crate) fn uses_masked_model(&self) -> bool {
+        matches!(self.options.method, Method::MlmSubstitutes | Method::Wug)
+            && self.guesser.is_some()
+    }
+
     /// Does the language model's part of [`Learner::prepare`] for many words at once, so that its
     /// batches are full when each word has few sentences.
     pub(crate) fn guess_together<'a>(

@@ -27,7 +27,7 @@ impl Entrant {
 
     /// Whether one sentence takes many milliseconds.
     pub fn is_costly(&self) -> bool {
-        self.method().uses_cwi() || self.method() == Method::MlmSubstitutes
+        self.method().uses_cwi() || self.learner.uses_masked_model()
     }
 }
 
@@ -51,17 +51,19 @@ pub(super) fn entrants(plan: &Plan) -> (Vec<Entrant>, Vec<String>) {
 
 /// A method's entrants, the one from context alone first.
 fn entrants_of(plan: &Plan, method: Method) -> Result<Vec<Entrant>> {
-    let settings = match method {
-        Method::Wug => vec![("wug, context only", false), ("wug with spelling", true)],
-        _ => vec![(method.name(), false)],
-    };
+    let model = plan.masked_model.as_ref();
+    let mut settings = vec![(method.name(), false, model)];
+    if method == Method::Wug {
+        settings = vec![("wug, context only", false, None), ("wug with spelling", true, None)];
+        settings.extend(model.map(|_| ("wug with MLM, context only", false, model)));
+    }
     let mut entrants = Vec::new();
-    for (name, spelling) in settings {
+    for (name, spelling, model) in settings {
         for center in [false].into_iter().chain(plan.only.is_none().then_some(true)) {
             let mut options = Options::new(method);
             (options.spelling, options.center) = (spelling, center);
             let mut learner = Learner::new(&plan.space, options)?.with_seed(plan.seed);
-            if let (Method::MlmSubstitutes, Some(model)) = (method, &plan.masked_model) {
+            if let Some(model) = model {
                 learner = learner.with_masked_model(model);
             }
             // A learner that lacks its masked language model says so only now.

@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use self::document::Document;
 use self::measure::Results;
 use crate::eval::crw::Effort;
-use crate::{Error, Result, Space, files};
+use crate::{Error, MaskedModel, Result, Space, files};
 
 /// One of the two papers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -55,7 +55,7 @@ impl Depth {
 pub(crate) struct Plan {
     pub space: Space,
     pub parent: Option<Space>,
-    pub masked_model: Option<crate::MaskedModel>,
+    pub masked_model: Option<MaskedModel>,
     /// The folder that `wug data fetch` fills.
     pub data: PathBuf,
     pub seed: u64,

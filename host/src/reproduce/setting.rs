@@ -109,6 +109,11 @@ fn deviations(plan: &Plan, results: &Results) -> Vec<String> {
              the space holds serves all three. `additive` and `isf` use NLTK's stop words, since \
              the paper names no list.",
         ),
+        (
+            plan.masked_model.is_some() && plan.only.is_none(),
+            "The masked language model (MLM) was trained on other text, which for BERT includes \
+             Wikipedia and these very words. That may flatter it on all but the chimeras.",
+        ),
     ];
     notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.into()).collect()
 }
