@@ -23,6 +23,8 @@ pub enum Error {
     NotFitted(Method),
     /// The method runs a language model, which only the host crate can do.
     HostOnly(Method),
+    /// The crate was built without the feature that the method needs.
+    NotBuilt(Method),
     /// No sentence holds the word or `___`.
     NoSlot,
     /// No sentence holds a word that the method can use.
@@ -66,6 +68,7 @@ impl fmt::Display for Error {
                 method.name()
             ),
             Self::HostOnly(method) => write!(f, "{} runs only on a host", method.name()),
+            Self::NotBuilt(method) => write!(f, "wug-core was built without {}", method.name()),
             Self::NoSlot => f.write_str("no sentence holds the word or ___ in its place"),
             Self::NoContext => f.write_str("the context holds no usable word that the space knows"),
             Self::SentenceTooLong => {

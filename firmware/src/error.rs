@@ -67,8 +67,8 @@ impl From<wug_core::Error> for Error {
 }
 
 impl Error {
-    /// Passes the message to `write`.
-    pub(crate) fn describe(self, write: &mut dyn FnMut(char)) {
+    /// Passes the message to `write`, which takes less flash than going through `Display`.
+    pub fn describe(self, write: &mut dyn FnMut(char)) {
         use wug_core::Error as Core;
         let number = match self {
             Self::Full(number) | Self::TooManyWords(number) | Self::TooLong(number) => number,
@@ -82,6 +82,9 @@ impl Error {
             }
             Self::Core(Core::MissingTable(_) | Core::NotFitted(_)) => {
                 "the device's space lacks that method: name it in `wug prune --methods`"
+            }
+            Self::Core(Core::NotBuilt(_)) | Self::Unsupported => {
+                "this firmware was built without that method or request"
             }
             Self::Core(Core::HostOnly(_)) => "that method runs only on a host",
             Self::Core(Core::NoContext) => "there is no known word beside it to learn from",
@@ -110,7 +113,6 @@ impl Error {
             Self::TooLong(_) => "the request is over this device's limit of % bytes",
             Self::Damaged => "the request was damaged on its way",
             Self::Version => "this device speaks protocol version %",
-            Self::Unsupported => "this firmware was built without that request or method",
         };
         text::fill(template, &[Part::Number(number.into())], write);
     }

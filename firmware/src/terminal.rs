@@ -1,6 +1,6 @@
 //! Requests and replies as text, for someone with only a serial terminal.
 
-use crate::protocol::{Lesson, Reply, Request};
+use crate::protocol::{Entry, Lesson, Reply, Request};
 use crate::text::Part::{Number, Text};
 use crate::text::{self, Part};
 
@@ -48,6 +48,10 @@ fn first_word(text: &str) -> (&str, &str) {
     (text.get(..end).unwrap_or(text), text.get(end + 1..).unwrap_or_default().trim_ascii())
 }
 
+fn hundredths(value: f32) -> u32 {
+    (value.abs() * 100.0 + 0.5) as u32
+}
+
 /// Writes one answer. Line ends become CRLF.
 pub(crate) struct Terminal<'s> {
     send: &'s mut dyn FnMut(&[u8]),
@@ -72,13 +76,16 @@ impl<'s> Terminal<'s> {
         match *reply {
             Reply::Done { .. } => self.advise("ok\n"),
             Reply::Refused { message, .. } => self.write("error: %\n", &[Text(message)]),
-            Reply::Entry(entry) => self.write(
-                "% (by %, sentences: %)\n",
-                &[Text(entry.word), Text(entry.method.name()), Number(entry.sentences)],
-            ),
+            Reply::Entry(Entry { word, method, sentences, confidence, .. }) => {
+                let line = match confidence {
+                    Some(_) => "% (by %, sentences: %, confidence: %/100)\n",
+                    None => "% (by %, sentences: %)\n",
+                };
+                let confidence = Number(hundredths(confidence.unwrap_or_default()));
+                self.write(line, &[Text(word), Text(method.name()), Number(sentences), confidence]);
+            }
             Reply::Neighbour { word, similarity } => {
-                let hundredths = (similarity.abs() * 100.0 + 0.5) as u32;
-                let digit = |place: u32| Number(hundredths / place % 10);
+                let digit = |place: u32| Number(hundredths(similarity) / place % 10);
                 let sign = Text(if similarity < 0.0 { "-" } else { " " });
                 self.write(" %%.%%  %\n", &[sign, digit(100), digit(10), digit(1), Text(word)]);
             }

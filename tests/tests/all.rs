@@ -11,6 +11,7 @@ mod import;
 mod masked_models;
 mod make_corpus;
 mod reproduce;
+mod sbc;
 mod service;
 mod train;
 

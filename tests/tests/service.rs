@@ -10,7 +10,7 @@ use wug_firmware::protocol::{
 };
 use wug_firmware::{Error, Memory, Service};
 
-const FLASH_BYTES: usize = 4 * 1024;
+const FLASH_BYTES: usize = 5 * 1024;
 
 static SPACE: LazyLock<Space> =
     LazyLock::new(|| Space::open(crate::folder().with_toy_space().path("toy.wug")).unwrap());
@@ -134,7 +134,8 @@ fn bad_requests_are_refused_with_their_reason() {
     let (board, long) = (&mut Board::new(), "cat ".repeat(24) + "wug");
     let (space, vector) = (SPACE.view().fingerprint(), [1.0; 20]);
     let (method, confidence, vector) = (Method::Bag, None, Floats::new(&vector));
-    let entry = Entry { space, word: "wug", method, sentences: 1, confidence, vector };
+    let entry =
+        Entry { space, word: "wug", method, sentences: 1, confidence, vector, evidence: None };
     for (request, reason) in [
         (lesson("wug", "the cat", method), Reason::BadRequest),
         (lesson("wug", "wug zzz", method), Reason::BadRequest),

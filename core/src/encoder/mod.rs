@@ -11,14 +11,15 @@ pub use lookalikes::{LOOKALIKE_FEATURES, Lookalike, Spelled, for_each_trigram};
 pub use readout::{CONFIDENCE_FEATURES, Readout, SPELLING_HEADS};
 
 use self::layout::{ADJACENT, BIAS_ROWS, BIAS_WIDTH, CUES, POOLS, REACH};
-use crate::kernel::{add_scaled, dot, exp, scale, sigmoid};
+use crate::kernel::{add_rows_in, add_scaled, dot, exp, scale, sigmoid};
 use crate::learn::slot_window;
-use crate::{Error, Method, Space, Table, Token};
+use crate::{Arithmetic, Error, Method, Space, Table, Token};
 
 /// A space's fitted network.
 #[derive(Clone, Copy)]
 pub(crate) struct Encoder<'a> {
     space: &'a Space<'a>,
+    arithmetic: Arithmetic,
     words: Table<'a>,
     local: Table<'a>,
     first: Table<'a>,
@@ -33,7 +34,7 @@ pub(crate) struct Encoder<'a> {
 }
 
 impl<'a> Encoder<'a> {
-    pub fn of(space: &'a Space<'a>) -> Result<Self, Error> {
+    pub fn of(space: &'a Space<'a>, arithmetic: Arithmetic) -> Result<Self, Error> {
         let readout = space.section(layout::READOUT).ok_or(Error::NotFitted(Method::Wug))?;
         let split = readout.split_at_checked(size_of::<Readout>()).and_then(|(readout, prior)| {
             bytemuck::try_from_bytes(readout).ok().zip(bytemuck::try_cast_slice(prior).ok())
@@ -62,6 +63,7 @@ impl<'a> Encoder<'a> {
         let (biases, cues) = rest.split_at(BIAS_ROWS * BIAS_WIDTH);
         Ok(Self {
             space,
+            arithmetic,
             words: table(layout::WORDS, None, Some(dimensions))?,
             local,
             first,
@@ -117,12 +119,12 @@ impl<'a> Encoder<'a> {
             (take(2 * dimensions)?, take(dimensions)?, take(dimensions)?);
 
         self.gather(tokens, offset, input, features);
-        self.first.add_all(features, hidden);
+        self.apply(&self.first, features, hidden);
         activate(hidden);
-        self.second.add_all(hidden, refined);
+        self.apply(&self.second, hidden, refined);
         refined.iter_mut().zip(&*hidden).for_each(|(unit, below)| *unit = rectified(*unit) + below);
         activate(refined);
-        self.output.add_all(refined, outputs);
+        self.apply(&self.output, refined, outputs);
 
         let (direct, query) = outputs.split_at_mut(dimensions);
         add_scaled(query, self.pool_share, features);
@@ -134,7 +136,7 @@ impl<'a> Encoder<'a> {
             add_scaled(copied, gate, input);
             token.weight += if token.row().is_some() { share * gate } else { 0.0 };
         }
-        self.copy.add_all(copied, direct);
+        self.apply(&self.copy, copied, direct);
         add_scaled(evidence, share, direct);
         Ok(())
     }
@@ -156,7 +158,7 @@ impl<'a> Encoder<'a> {
                 add_scaled(pool, weight, input);
             }
             if let Some(place) = ADJACENT.iter().position(|&adjacent| adjacent == offset) {
-                self.local.add_all(input, &mut adjacent[place * narrow..][..narrow]);
+                self.apply(&self.local, input, &mut adjacent[place * narrow..][..narrow]);
             }
         }
         pools
@@ -164,6 +166,11 @@ impl<'a> Encoder<'a> {
             .zip(totals)
             .for_each(|(pool, total)| scale(pool, total.recip()));
         adjacent[ADJACENT.len() * narrow] = 1.0;
+    }
+
+    /// Adds `input` times a layer's matrix to `output`.
+    fn apply(&self, layer: &Table<'_>, input: &[f32], output: &mut [f32]) {
+        add_rows_in(self.arithmetic, layer, 0, input, output);
     }
 
     fn read_input(&self, token: &Token, input: &mut [f32]) {

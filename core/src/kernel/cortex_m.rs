@@ -55,7 +55,7 @@ macro_rules! dot_loop {
 /// Runs `$step`, which adds two rows to the sums `a` to `d`, over a group: four steps a turn.
 macro_rules! columns_loop {
     ($top:ident, $stride:ident, $levels:ident, $start:ident, [$($step:literal),*], $($operand:tt)*) => {{
-        let mut sums = [$start; 4];
+        let mut sums = [$start, $start, $start, $start];
         asm!(
             "2:",
             twice!(twice!(

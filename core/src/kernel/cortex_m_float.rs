@@ -4,7 +4,7 @@
 
 use core::arch::asm;
 
-use crate::Table;
+use crate::{Encoding, Table};
 
 /// Runs `$body` `$turns` times, between `$before` and `$after`. They may use `s0` to `s17`.
 macro_rules! float_loop {
@@ -104,58 +104,69 @@ pub(super) fn widen(half: u16) -> f32 {
     wide
 }
 
-/// `scores[i] = table[first + i] · query`, for the rows that a half-precision table has.
-pub(super) fn dots_f16(table: &Table<'_>, first: usize, query: &[f32], scores: &mut [f32]) {
-    let (whole, tail) = query[..query.len().min(table.dimensions())].as_chunks::<8>();
+/// `scores[i] = table[first + i] · query`, for the rows that a table of floats has.
+pub(super) fn dots(table: &Table<'_>, first: usize, query: &[f32], scores: &mut [f32]) {
+    let query = &query[..query.len().min(table.dimensions())];
     for (row, score) in (first..table.rows()).zip(scores) {
-        let mut codes = table.row_start(row).cast::<u16>();
-        let mut sum = 0.0f32;
+        let row = table.row_start(row);
         // SAFETY: the row is aligned to four, and has an element for each of the query's.
-        unsafe {
-            float_loop!(
-                whole.len(),
-                ["vmov s0, {sum}"],
-                [
-                    "vldm {codes}!, {{s4-s7}}", "vldm {query}!, {{s8-s15}}",
-                    "vcvtb.f32.f16 s1, s4", "vcvtt.f32.f16 s2, s4",
-                    "vfma.f32 s0, s1, s8", "vfma.f32 s0, s2, s9",
-                    "vcvtb.f32.f16 s1, s5", "vcvtt.f32.f16 s2, s5",
-                    "vfma.f32 s0, s1, s10", "vfma.f32 s0, s2, s11",
-                    "vcvtb.f32.f16 s1, s6", "vcvtt.f32.f16 s2, s6",
-                    "vfma.f32 s0, s1, s12", "vfma.f32 s0, s2, s13",
-                    "vcvtb.f32.f16 s1, s7", "vcvtt.f32.f16 s2, s7",
-                    "vfma.f32 s0, s1, s14", "vfma.f32 s0, s2, s15"
-                ],
-                ["vmov {sum}, s0"],
-                codes = inout(reg) codes,
-                query = inout(reg) whole.as_ptr() => _,
-                sum = inout(reg) sum
-            );
-            for (at, value) in tail.iter().enumerate() {
-                sum += widen(*codes.add(at)) * value;
+        *score = unsafe {
+            match table.encoding() {
+                Encoding::F32 => dot(core::slice::from_raw_parts(row.cast(), query.len()), query),
+                Encoding::F16 => dot_f16(row.cast(), query),
+                _ => return,
             }
-        }
-        *score = sum;
+        };
     }
 }
 
-/// `sum += wfour * row`, for a row of four-bit codes without its scale.
+/// # Safety
+/// `codes` must be aligned to four, and have an element for each of the query's.
+#[inline(always)]
+unsafe fn dot_f16(mut codes: *const u16, query: &[f32]) -> f32 {
+    let ((whole, tail), mut sum) = (query.as_chunks::<8>(), 0.0f32);
+    // SAFETY: passed on from the caller.
+    unsafe {
+        float_loop!(
+            whole.len(),
+            ["vmov s0, {sum}"],
+            [
+                "vldm {codes}!, {{s4-s7}}", "vldm {query}!, {{s8-s15}}",
+                "vcvtb.f32.f16 s1, s4", "vcvtt.f32.f16 s2, s4",
+                "vfma.f32 s0, s1, s8", "vfma.f32 s0, s2, s9",
+                "vcvtb.f32.f16 s1, s5", "vcvtt.f32.f16 s2, s5",
+                "vfma.f32 s0, s1, s10", "vfma.f32 s0, s2, s11",
+                "vcvtb.f32.f16 s1, s6", "vcvtt.f32.f16 s2, s6",
+                "vfma.f32 s0, s1, s12", "vfma.f32 s0, s2, s13",
+                "vcvtb.f32.f16 s1, s7", "vcvtt.f32.f16 s2, s7",
+                "vfma.f32 s0, s1, s14", "vfma.f32 s0, s2, s15"
+            ],
+            ["vmov {sum}, s0"],
+            codes = inout(reg) codes,
+            query = inout(reg) whole.as_ptr() => _,
+            sum = inout(reg) sum
+        );
+        (0..tail.len()).fold(sum, |sum, at| sum + widen(*codes.add(at)) * tail[at])
+    }
+}
+
+/// `sum += weight * row`, for a row of four-bit codes without its scale.
 ///
 /// # Safety
 /// `row` must have a code for each value of `sum`.
 #[inline(always)]
-pub(super) unsafe fn add_i4(row: *const u8, wfour: f32, sum: &mut [[f32; 4]]) {
+pub(super) unsafe fn add_i4(row: *const u8, weight: f32, sum: &mut [[f32; 4]]) {
     // SAFETY: each turn reads four codes, and changes four values of `sum`.
     unsafe {
         float_loop!(
             sum.len(),
-            ["vmov s8, s9, {wfour}, {middle}"],
+            ["vmov s8, s9, {weight}, {middle}"],
             [
                 "ldrh {codes}, [{row}], #2", "vldm {sum}, {{s4-s7}}",
-                "ubfx {wfour}, {codes}, #0, #4", "ubfx {middle}, {codes}, #4, #4",
-                "vmov s0, s1, {wfour}, {middle}",
-                "ubfx {wfour}, {codes}, #8, #4", "ubfx {middle}, {codes}, #12, #4",
-                "vmov s2, s3, {wfour}, {middle}",
+                "ubfx {weight}, {codes}, #0, #4", "ubfx {middle}, {codes}, #4, #4",
+                "vmov s0, s1, {weight}, {middle}",
+                "ubfx {weight}, {codes}, #8, #4", "ubfx {middle}, {codes}, #12, #4",
+                "vmov s2, s3, {weight}, {middle}",
                 "vcvt.f32.s32 s0, s0", "vsub.f32 s0, s0, s9", "vfma.f32 s4, s0, s8",
                 "vcvt.f32.s32 s1, s1", "vsub.f32 s1, s1, s9", "vfma.f32 s5, s1, s8",
                 "vcvt.f32.s32 s2, s2", "vsub.f32 s2, s2, s9", "vfma.f32 s6, s2, s8",
@@ -165,7 +176,7 @@ pub(super) unsafe fn add_i4(row: *const u8, wfour: f32, sum: &mut [[f32; 4]]) {
             [],
             row = inout(reg) row => _,
             sum = inout(reg) sum.as_mut_ptr() => _,
-            wfour = inout(reg) wfour => _,
+            weight = inout(reg) weight => _,
             middle = inout(reg) super::I4_MIDDLE => _,
             codes = out(reg) _
         );

@@ -68,7 +68,7 @@ impl IntegerKernels for super::Portable {
         levels: &GroupLevels,
         start: i32,
     ) -> [i32; 4] {
-        let mut sums = [start; 4];
+        let mut sums = [start, start, start, start];
         for &level in &levels.0 {
             // SAFETY: the caller vouches for four codes in each row.
             let sum = |at: usize| sums[at] + unsafe { code::<BITS>(top, at) } * i32::from(level);

@@ -84,8 +84,8 @@ impl<'a> Queries<'a> {
             let queries = self.storage.chunks_exact(table.dimensions());
             for (query, scores) in queries.zip(scores.chunks_mut(BLOCK_ROWS)) {
                 #[cfg(cortex_m_dsp)]
-                if table.encoding() == crate::Encoding::F16 {
-                    super::cortex_m_float::dots_f16(table, first, query, scores);
+                if !table.encoding().is_scaled() {
+                    super::cortex_m_float::dots(table, first, query, scores);
                     continue;
                 }
                 isa.run(RowDots { table, first, query, scores });

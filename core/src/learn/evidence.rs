@@ -1,8 +1,8 @@
 //! The `wug` method's two halves: sentences add evidence, and evidence becomes a vector.
 
 use super::{Learner, Sentence};
+use crate::Error;
 use crate::encoder::{Encoder, Readout};
-use crate::{Error, Method};
 
 impl Learner<'_> {
     pub(super) fn add_evidence(
@@ -11,7 +11,7 @@ impl Learner<'_> {
         scratch: &mut [f32],
         evidence: &mut [f32],
     ) -> Result<(), Error> {
-        let encoder = Encoder::of(self.space)?;
+        let encoder = self.encoder()?;
         sentences
             .iter_mut()
             .try_for_each(|sentence| encoder.add_sentence(sentence.tokens, scratch, evidence))
@@ -19,7 +19,7 @@ impl Learner<'_> {
 
     /// Turns what [`Learner::learn`] gave for `word` into its vector, and returns its confidence.
     ///
-    /// For [`Method::Wug`], `learned` may be the sum of several calls' results, over `sentences`
+    /// For [`Method::Wug`](crate::Method::Wug), `learned` may be the sum of several calls' results, over `sentences`
     /// sentences in all. Spelling is added if the options ask, and the confidence is the chance
     /// that the true vector is among the hundred nearest. Other methods' vectors are only copied.
     pub fn conclude(
@@ -55,11 +55,10 @@ impl Learner<'_> {
             return Err(Error::Dimensions);
         }
         vector.copy_from_slice(learned);
-        if self.options.method != Method::Wug {
+        if !self.encodes() {
             return Ok(None);
         }
-        let (Encoder { readout, prior, .. }, spelling) =
-            (Encoder::of(self.space)?, self.options.spelling);
+        let (Encoder { readout, prior, .. }, spelling) = (self.encoder()?, self.options.spelling);
         readout.combine(prior, sentences, vector);
         if spelling {
             readout.add_spelling(self.space, word, rows, scratch, vector)?;

@@ -21,6 +21,10 @@ use crate::{
     Error, Lexicon, Overlay, Random, Space, Table, TableKind, Token, informativeness, limits,
 };
 
+// Behind a constant that is false, a method's code is left out of the program.
+const ENCODER: bool = cfg!(feature = "encoder");
+const NONCE2VEC: bool = cfg!(feature = "nonce2vec");
+
 /// One sentence's tokens, and its CI once that has been measured.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -85,25 +89,29 @@ impl<'a> Learner<'a> {
             return Err(Error::HostOnly(options.method));
         }
         let learner = Self { space, lexicon, options };
-        if options.method.takes_steps() {
+        if NONCE2VEC && options.method.takes_steps() {
             space.require(TableKind::SkipGramOutput)?;
         }
-        if options.method.uses_cwi() {
+        if NONCE2VEC && options.method.uses_cwi() {
             informativeness::check(space)?;
         }
         if options.method == Method::ALaCarte {
             learner.a_la_carte_matrix()?;
         }
-        if options.method == Method::Wug {
-            Encoder::of(space)?;
+        if learner.encodes() {
+            learner.encoder()?;
         }
-        Ok(learner)
+        let built = match options.method {
+            Method::Wug => ENCODER,
+            method => NONCE2VEC || !(method.uses_cwi() || method.takes_steps()),
+        };
+        if built { Ok(learner) } else { Err(Error::NotBuilt(options.method)) }
     }
 
     /// The floats of scratch needed when the longest sentence has `words` words.
     pub fn scratch_len(&self, words: usize) -> usize {
         let Options { method, cwi, arithmetic, .. } = self.options;
-        if let (Method::Wug, Ok(encoder)) = (method, Encoder::of(self.space)) {
+        if let (Method::Wug, Ok(encoder)) = (method, self.encoder()) {
             return encoder.scratch_len().max(Readout::scratch_len(self.space.dimensions()));
         }
         let measuring = informativeness::scratch_len(self.space, words, cwi, arithmetic);
@@ -132,15 +140,15 @@ impl<'a> Learner<'a> {
     ) -> Result<(), Error> {
         self.check(sentences, vector)?;
         let method = self.options.method;
-        if method.uses_cwi() {
+        if NONCE2VEC && method.uses_cwi() {
             sentences
                 .iter_mut()
                 .try_for_each(|sentence| self.measure(sentence, workspace.scratch))?;
         }
         vector.fill(0.0);
-        if method == Method::Wug {
+        if self.encodes() {
             self.add_evidence(sentences, workspace.scratch, vector)?;
-        } else if method.takes_steps() {
+        } else if NONCE2VEC && method.takes_steps() {
             self.learn_by_steps(sentences, workspace, vector)?;
         } else {
             self.learn_by_sum(sentences, workspace, vector)?;
@@ -160,6 +168,14 @@ impl<'a> Learner<'a> {
         } else {
             Ok(())
         }
+    }
+
+    fn encodes(&self) -> bool {
+        ENCODER && self.options.method == Method::Wug
+    }
+
+    fn encoder(&self) -> Result<Encoder<'a>, Error> {
+        Encoder::of(self.space, self.options.arithmetic)
     }
 
     fn a_la_carte_matrix(&self) -> Result<Table<'a>, Error> {

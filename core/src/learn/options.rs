@@ -73,27 +73,17 @@ impl Options {
 
     pub(super) fn check(&self) -> Result<(), Error> {
         let positive = |value: f32| value > 0.0 && value.is_finite();
-        let rules = [
-            (positive(self.sample) && positive(self.n2v_sample), "sample must be above 0"),
-            (positive(self.sample_decay), "sample-decay must be above 0"),
-            (positive(self.alpha), "alpha must be above 0"),
-            (
-                self.min_alpha >= 0.0 && self.min_alpha <= self.alpha,
-                "min-alpha must be from 0 to alpha",
-            ),
-            (positive(self.beta) && positive(self.lambda), "beta and lambda must be above 0"),
-            (self.kappa >= 0.01 && self.kappa <= 30.0, "kappa must be from 0.01 to 30"),
-            (
-                self.self_threshold.is_finite() && self.cwi_threshold.is_finite(),
-                "a threshold must be a number",
-            ),
-            (self.negatives as usize <= limits::NEGATIVES, "negative must be at most 32"),
-            (self.window > 0, "window must be at least 1"),
-            (self.epochs > 0 && self.epochs <= 1000, "epochs must be from 1 to 1000"),
-        ];
-        rules
-            .iter()
-            .find(|(holds, _)| !holds)
-            .map_or(Ok(()), |(_, rule)| Err(Error::BadOption(rule)))
+        let require = |holds: bool, rule| if holds { Ok(()) } else { Err(Error::BadOption(rule)) };
+        require(positive(self.sample) && positive(self.n2v_sample), "sample must be above 0")?;
+        require(positive(self.sample_decay), "sample-decay must be above 0")?;
+        require(positive(self.alpha), "alpha must be above 0")?;
+        require((0.0..=self.alpha).contains(&self.min_alpha), "min-alpha must be from 0 to alpha")?;
+        require(positive(self.beta) && positive(self.lambda), "beta and lambda must be above 0")?;
+        require((0.01..=30.0).contains(&self.kappa), "kappa must be from 0.01 to 30")?;
+        let finite = self.self_threshold.is_finite() && self.cwi_threshold.is_finite();
+        require(finite, "a threshold must be a number")?;
+        require(self.negatives as usize <= limits::NEGATIVES, "negative must be at most 32")?;
+        require(self.window > 0, "window must be at least 1")?;
+        require((1..=1000).contains(&self.epochs), "epochs must be from 1 to 1000")
     }
 }

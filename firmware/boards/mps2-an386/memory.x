@@ -1,7 +1,7 @@
 /* The machine has more, but the image is held to 1 MiB of flash and 48 KiB of RAM. */
 MEMORY {
-  FLASH   : ORIGIN = 0x00000000, LENGTH = 960K
-  LEXICON : ORIGIN = 0x000F0000, LENGTH = 64K
+  FLASH   : ORIGIN = 0x00000000, LENGTH = 896K
+  LEXICON : ORIGIN = 0x000E0000, LENGTH = 128K
   RAM     : ORIGIN = 0x20000000, LENGTH = 48K
 }
 _lexicon_start = ORIGIN(LEXICON);

@@ -1,6 +1,6 @@
-/* src/main.rs keeps the lexicon in the last 128 KiB of the flash. */
+/* src/main.rs keeps the lexicon in the last 256 KiB of the flash. */
 MEMORY {
-  FLASH : ORIGIN = 0x10000000, LENGTH = 4096K - 128K
+  FLASH : ORIGIN = 0x10000000, LENGTH = 4096K - 256K
   RAM   : ORIGIN = 0x20000000, LENGTH = 512K
 }
 

@@ -11,8 +11,8 @@ const FORMAT: u8 = 1;
 /// The most bytes of a slot's key and record, in a space of these dimensions.
 pub(super) const fn largest_bytes(dimensions: usize) -> usize {
     // Key 2, format 1, presence 1, fingerprint 8, word length 1, method 1, sentences 5,
-    // confidence 5, vector length 2.
-    26 + limits::WORD_BYTES + 4 * dimensions
+    // confidence 5, vector length 2, and 4 around the evidence.
+    30 + limits::WORD_BYTES + 2 * 4 * dimensions
 }
 
 pub(super) struct Record<'a>(pub Option<Entry<'a>>);

@@ -12,9 +12,9 @@ use embedded_storage::nor_flash::{
 use wug_core::{Method, Random};
 
 use super::*;
-use crate::protocol::Floats;
+use crate::protocol::{Evidence, Floats};
 
-const PAGE: usize = 256;
+const PAGE: usize = 320;
 const PAGES: usize = 5;
 const DIMENSIONS: usize = 4;
 const SPACE: u64 = 0x0123_4567_89AB_CDEF;
@@ -154,10 +154,11 @@ impl Change {
         let entry = value.as_ref().map(|vector| Entry {
             space: lexicon.space,
             word,
-            method: Method::Bag,
+            method: Method::Wug,
             sentences: u32::MAX,
             confidence: Some(0.5),
             vector: Floats::new(vector),
+            evidence: Some(Evidence { sum: Floats::new(vector), spelling: true }),
         });
         let slot = lexicon.slot_for(word)?;
         lexicon.set(slot, entry)
@@ -293,6 +294,9 @@ fn the_first_format_is_still_written_and_read() {
     let chip = Chip::erased();
     for change in [Change::Learn("wug".into(), 1.5), learn(1), Change::Forget(word(1))] {
         boot(&chip, SPACE, |lexicon| change.make(lexicon)).unwrap();
+    }
+    if std::env::var_os("WRITE").is_some() {
+        std::fs::write("src/lexicon/format-1.flash", &chip.borrow().cells).unwrap();
     }
     let stored = include_bytes!("format-1.flash");
     assert_eq!(chip.borrow().cells, stored);

@@ -11,8 +11,8 @@ use crate::limits;
 /// After a zero, starts a frame. UTF-8 never holds it, so typed text can share the line.
 pub(super) const MARK: u8 = 0xFE;
 
-/// The longest body of a reply, with its CRC: a vector, a word of the space, and small fields.
-const BODY_BYTES: usize = 4 * limits::DIMENSIONS + wug_core::limits::WORD_BYTES + 32;
+/// The longest body of a reply, with its CRC: an entry's two vectors, word and small fields.
+const BODY_BYTES: usize = 2 * 4 * limits::DIMENSIONS + limits::WORD_BYTES + 40;
 
 /// The longest frame that a device sends.
 pub const FRAME_BYTES: usize = cobs::max_encoding_length(BODY_BYTES) + 3;

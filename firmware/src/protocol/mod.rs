@@ -61,6 +61,8 @@ pub struct Lesson<'a> {
     pub cwi: Cwi,
     /// Whether the mean vector is removed from the rows that are summed.
     pub center: bool,
+    /// Whether `wug` leaves out the evidence of spelling.
+    pub no_spelling: bool,
     /// Decides subsampling and negatives.
     pub seed: u64,
     /// How many neighbours to give.
@@ -84,6 +86,19 @@ pub struct Entry<'a> {
     /// The vector.
     #[serde(borrow)]
     pub vector: Floats<'a>,
+    /// What later sentences add to, for a word learned by `wug`.
+    #[serde(borrow)]
+    pub evidence: Option<Evidence<'a>>,
+}
+
+/// The running state of a word learned by `wug`. Its vector follows from this.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Evidence<'a> {
+    /// Over all of its sentences.
+    #[serde(borrow)]
+    pub sum: Floats<'a>,
+    /// Whether spelling went into the vector.
+    pub spelling: bool,
 }
 
 /// Little-endian `f32`s, which need not be aligned.
@@ -99,6 +114,11 @@ impl<'a> Floats<'a> {
     /// The values.
     pub fn iter(self) -> impl ExactSizeIterator<Item = f32> + 'a {
         self.0.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes))
+    }
+
+    /// Whether these are exactly `length` finite values.
+    pub(crate) fn is_vector_of(self, length: usize) -> bool {
+        self.0.len() == 4 * length && self.iter().all(f32::is_finite)
     }
 
     pub(crate) fn copy_to(self, vector: &mut [f32]) {

@@ -13,6 +13,7 @@ const ENTRY: Entry<'static> = Entry {
     sentences: 2,
     confidence: Some(0.5),
     vector: Floats(&[0, 0, 0x80, 0x3F]),
+    evidence: Some(Evidence { sum: Floats(&[0, 0, 0, 0x40]), spelling: true }),
 };
 
 fn hex(bytes: &[u8]) -> String {
@@ -46,17 +47,18 @@ fn requests_keep_their_bytes() {
         method,
         cwi: Cwi::Fast,
         center: true,
+        no_spelling: false,
         seed: 300,
         neighbours: 5,
     };
     for (request, expected) in [
         (Request::Info, "00"),
-        (Request::Learn(lesson), "010161010361206201060101ac0205"),
+        (Request::Learn(lesson), "01016101036120620106010100ac0205"),
         (Request::Near { word: "a", neighbours: 5 }, "02016105"),
         (Request::List, "03"),
         (Request::Forget("a"), "040161"),
         (Request::ForgetAll, "05"),
-        (Request::Put(ENTRY), "060807060504030201037775670702010000003f040000803f"),
+        (Request::Put(ENTRY), "060807060504030201037775670702010000003f040000803f01040000004001"),
     ] {
         assert_eq!(body(&request), expected, "{request:?}");
     }
@@ -82,7 +84,7 @@ fn replies_keep_their_bytes() {
         (Reply::Done { replies: 3 }, "0003"),
         (Reply::Refused { reason: Reason::Flash, message: "a" }, "01060161"),
         (Reply::Info(info), "02010203040702050608090a010b"),
-        (Reply::Entry(ENTRY), "030807060504030201037775670702010000003f040000803f"),
+        (Reply::Entry(ENTRY), "030807060504030201037775670702010000003f040000803f01040000004001"),
         (Reply::Word { word: "a", vector: ENTRY.vector }, "040161040000803f"),
         (Reply::Sentence { ci: None }, "0500"),
         (Reply::Context { word: "a", cwi: Some(0.5), weight: 1.0 }, "060161010000003f0000803f"),
@@ -96,8 +98,10 @@ fn replies_keep_their_bytes() {
 
 #[test]
 fn the_longest_reply_fits_a_frame() {
-    let (word, vector) = ("a".repeat(wug_core::limits::WORD_BYTES), vec![0.1; limits::DIMENSIONS]);
-    let reply = Reply::Word { word: &word, vector: Floats::new(&vector) };
+    let (word, vector) = ("a".repeat(limits::WORD_BYTES), vec![0.1; limits::DIMENSIONS]);
+    let vector = Floats::new(&vector);
+    let evidence = Some(Evidence { sum: vector, spelling: true });
+    let reply = Reply::Entry(Entry { word: &word, sentences: u32::MAX, vector, evidence, ..ENTRY });
     let mut received = frames(encode(u16::MAX, &reply, &mut [0; 2 * FRAME_BYTES]).unwrap());
     assert_eq!(decode(received[0].as_mut().unwrap()), Ok((u16::MAX, reply)));
 }

@@ -3,16 +3,16 @@
 use core::cell::{Cell, RefCell};
 
 use embedded_storage::nor_flash::NorFlash;
-use wug_core::internal::{Spelling, fold};
+use wug_core::internal::{Spelling, add_scaled, fold};
 use wug_core::limits::WORD_BYTES;
 use wug_core::{
-    Arithmetic, BoundedOverlay, Learner, Lexicon, Method, Options, Random, Sentence, Token, Tokens,
-    Workspace,
+    Arithmetic, BoundedOverlay, Learner, Lexicon, Method, NoLexicon, Options, Random, Sentence,
+    Space, Token, Tokens, Workspace,
 };
 
 use super::requests::{Device, Replies, spell};
 use crate::lexicon::FlashLexicon;
-use crate::protocol::{Entry, Floats, Lesson, Reply};
+use crate::protocol::{Entry, Evidence, Floats, Lesson, Reply};
 use crate::{Error, limits};
 
 /// Lends the flash lexicon to the core, whose look-ups cannot fail, and remembers if one did.
@@ -48,8 +48,15 @@ impl<F: NorFlash, const WORDS: usize> Lexicon for Context<'_, '_, F, WORDS> {
     }
 }
 
-/// A sentence's length in tokens, and its CI.
-type Measured = heapless::Vec<(usize, Option<f32>), { limits::SENTENCES }>;
+/// What learning leaves beside the vector.
+#[derive(Default)]
+struct Learned {
+    /// Each sentence's length in tokens, and its CI.
+    measured: heapless::Vec<(usize, Option<f32>), { limits::SENTENCES }>,
+    /// Those that the vector rests on, earlier requests' included.
+    sentences: u32,
+    confidence: Option<f32>,
+}
 
 impl<F: NorFlash, const WORDS: usize> Device<'_, F, WORDS> {
     #[inline(never)]
@@ -60,68 +67,90 @@ impl<F: NorFlash, const WORDS: usize> Device<'_, F, WORDS> {
         let slot = self.lexicon.slot_for(word)?;
         let method = lesson.method.unwrap_or(Method::default_for(&self.space));
 
-        let start = self.instructions();
-        let measured = self.learn_vector(lesson, method)?;
+        let (start, mut learned) = (self.instructions(), Learned::default());
+        self.evidence.fill(0.0);
+        if method == Method::Wug
+            && let Some(Entry { evidence: Some(earlier), sentences, .. }) =
+                self.lexicon.get(slot)?
+        {
+            earlier.sum.copy_to(self.evidence);
+            learned.sentences = sentences;
+        }
+        self.learn_vector(word, lesson, method, &mut learned)?;
         let spent = self.instructions().wrapping_sub(start);
 
+        let evidence = Evidence { sum: Floats::new(self.evidence), spelling: !lesson.no_spelling };
         let entry = Entry {
             space: self.space.fingerprint(),
             word,
             method,
-            sentences: measured.len() as u32,
-            confidence: None,
+            sentences: learned.sentences,
+            confidence: learned.confidence,
             vector: Floats::new(self.vector),
+            evidence: (method == Method::Wug).then_some(evidence),
         };
         self.lexicon.set(slot, Some(entry))?;
         log!(info, "learned {=str} by {}", word, method);
         reply(&Reply::Entry(entry));
-        self.send_contexts(lesson, &measured, reply);
+        self.send_contexts(lesson, &learned, reply);
         self.send_neighbours(word, lesson.neighbours, spent, reply)
     }
 
-    /// Leaves the word's vector in `self.vector`, and its sentences end to end in `self.tokens`.
+    /// Adds to `self.evidence`, and concludes `self.vector` from it. The sentences are left end to
+    /// end in `self.tokens`.
     #[inline(never)]
-    fn learn_vector(&mut self, lesson: &Lesson<'_>, method: Method) -> Result<Measured, Error> {
+    fn learn_vector(
+        &mut self,
+        word: &str,
+        lesson: &Lesson<'_>,
+        method: Method,
+        learned: &mut Learned,
+    ) -> Result<(), Error> {
         // Their stop words are a list that only the host has.
         if matches!(method, Method::Additive | Method::Isf) {
             return Err(wug_core::Error::HostOnly(method).into());
         }
         let mut options = Options::new(method);
         (options.cwi, options.center) = (lesson.cwi, lesson.center);
-        options.arithmetic = Arithmetic::Integer;
+        (options.arithmetic, options.spelling) = (Arithmetic::Integer, !lesson.no_spelling);
         let context = Context::new(&mut self.lexicon);
-        let learner = Learner::new(&self.space, &context, options)?;
-
-        let too_many = Error::TooManyWords(self.tokens.len() as u16);
-        let mut free = &mut *self.tokens;
-        let mut sentences = heapless::Vec::<Sentence, { limits::SENTENCES }>::new();
-        for text in &lesson.sentences {
-            let mut length = 0;
-            for token in Tokens::new(&self.space, &context, lesson.word, text) {
-                *free.get_mut(length).ok_or(too_many)? = token;
-                length += 1;
-            }
-            let tokens = free.split_off_mut(..length).ok_or(too_many)?;
-            if !tokens.iter().any(Token::is_slot) {
-                return Err(Error::NoSlot(sentences.len() as u8 + 1));
-            }
-            sentences.push(Sentence::new(tokens)).map_err(|_| too_many)?;
-        }
+        // So that order cannot matter, `wug` takes context from the space's words alone.
+        let lexicon: &dyn Lexicon = if method == Method::Wug { &NoLexicon } else { &context };
+        let learner = Learner::new(&self.space, lexicon, options)?;
+        let mut sentences = heapless::Vec::new();
+        read_sentences(&self.space, lexicon, lesson, self.tokens, &mut sentences)?;
 
         let dimensions = self.space.dimensions();
         let mut overlay = BoundedOverlay::new(self.overlay_rows, self.overlay_values, dimensions);
         let mut random = Random::new(lesson.seed);
         let workspace = &mut Workspace::new(&mut overlay, &mut random, self.scratch);
-        let learned = learner.learn(&mut sentences, workspace, self.vector);
-        context.finish()?;
-        learned?;
-        Ok(sentences.iter().map(|sentence| (sentence.tokens.len(), sentence.ci)).collect())
+        // `wug` counts only the sentences with a known word, so it takes them one by one.
+        let batch = if method == Method::Wug { 1 } else { limits::SENTENCES };
+        let mut outcome = Err(wug_core::Error::NoContext);
+        for sentences in sentences.chunks_mut(batch) {
+            match learner.learn(sentences, workspace, self.vector) {
+                Err(wug_core::Error::NoContext) => continue,
+                learned => outcome = Ok(learned?),
+            }
+            add_scaled(self.evidence, 1.0, self.vector);
+            learned.sentences = learned.sentences.saturating_add(sentences.len() as u32);
+        }
+        context.outcome.get()?;
+        outcome?;
+        let count = learned.sentences.into();
+        learned.confidence =
+            learner.conclude(word, self.evidence, count, self.scratch, self.vector)?;
+        for sentence in &sentences {
+            // Both have the same capacity.
+            let _ = learned.measured.push((sentence.tokens.len(), sentence.ci));
+        }
+        Ok(())
     }
 
     #[inline(never)]
-    fn send_contexts(&self, lesson: &Lesson<'_>, measured: &Measured, reply: Replies<'_>) {
+    fn send_contexts(&self, lesson: &Lesson<'_>, learned: &Learned, reply: Replies<'_>) {
         let mut tokens = self.tokens.iter().copied();
-        for (text, &(length, ci)) in lesson.sentences.iter().zip(measured) {
+        for (text, &(length, ci)) in lesson.sentences.iter().zip(&learned.measured) {
             reply(&Reply::Sentence { ci });
             for token in tokens.by_ref().take(length).filter(|token| !token.is_slot()) {
                 let typed = text.get(token.span()).unwrap_or_default();
@@ -141,4 +170,28 @@ impl<F: NorFlash, const WORDS: usize> Device<'_, F, WORDS> {
             }
         }
     }
+}
+
+/// Tokenises the lesson's sentences into `free`.
+fn read_sentences<'t>(
+    space: &Space<'_>,
+    lexicon: &dyn Lexicon,
+    lesson: &Lesson<'_>,
+    mut free: &'t mut [Token],
+    sentences: &mut heapless::Vec<Sentence<'t>, { limits::SENTENCES }>,
+) -> Result<(), Error> {
+    let too_many = Error::TooManyWords(free.len() as u16);
+    for text in &lesson.sentences {
+        let mut length = 0;
+        for token in Tokens::new(space, lexicon, lesson.word, text) {
+            *free.get_mut(length).ok_or(too_many)? = token;
+            length += 1;
+        }
+        let sentence = Sentence::new(free.split_off_mut(..length).ok_or(too_many)?);
+        if !sentence.has_slot() {
+            return Err(Error::NoSlot(sentences.len() as u8 + 1));
+        }
+        sentences.push(sentence).map_err(|_| too_many)?;
+    }
+    Ok(())
 }

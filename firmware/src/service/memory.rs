@@ -7,7 +7,7 @@ use crate::lexicon::Buffers;
 ///
 /// - `REQUEST_BYTES` is the longest request or typed line.
 /// - `REQUEST_WORDS` is the most words in one request's sentences, at 28 bytes each.
-/// - `FLOATS` hold the new vector, Nonce2Vec's changed rows (at most half of them) and scratch.
+/// - `FLOATS` hold two vectors, Nonce2Vec's changed rows (at most half of them) and scratch.
 /// - `OVERLAY_ROWS` is the most changed rows.
 /// - `WORDS` is the most words in the lexicon, if the flash has room, at 20 bytes each.
 pub struct Memory<

@@ -57,7 +57,8 @@ impl<'a, F: NorFlash, const WORDS: usize> Service<'a, F, WORDS> {
         let overlay_rows = O.min(N / 2 / dimensions);
         let mut scratch = &mut memory.floats[..];
         let mut take = |length| scratch.split_off_mut(..length).ok_or(Error::SpaceTooWide);
-        let (vector, overlay_values) = (take(dimensions)?, take(overlay_rows * dimensions)?);
+        let (vector, evidence) = (take(dimensions)?, take(dimensions)?);
+        let overlay_values = take(overlay_rows * dimensions)?;
         if dimensions > limits::DIMENSIONS || scratch.len() < space.nearest_scratch_len() {
             return Err(Error::SpaceTooWide);
         }
@@ -76,6 +77,7 @@ impl<'a, F: NorFlash, const WORDS: usize> Service<'a, F, WORDS> {
             space,
             tokens: &mut memory.tokens,
             vector,
+            evidence,
             overlay_rows: &mut memory.overlay,
             overlay_values,
             scratch,

@@ -17,6 +17,8 @@ pub(super) struct Device<'a, F: NorFlash, const WORDS: usize> {
     pub lexicon: FlashLexicon<'a, F, WORDS>,
     pub tokens: &'a mut [Token],
     pub vector: &'a mut [f32],
+    /// What the sentences gave, from which `vector` is concluded.
+    pub evidence: &'a mut [f32],
     pub overlay_rows: &'a mut [Option<(OutputRow, u16)>],
     pub overlay_values: &'a mut [f32],
     pub scratch: &'a mut [f32],
@@ -111,16 +113,18 @@ impl<F: NorFlash, const WORDS: usize> Device<'_, F, WORDS> {
         self.lexicon.require_ready()?;
         if entry.space != self.space.fingerprint() {
             return Err(Error::ForeignWord);
-        } else if entry.vector.iter().len() != self.space.dimensions() {
-            return Err(wug_core::Error::Dimensions.into());
-        } else if !entry.vector.iter().chain(entry.confidence).all(f32::is_finite) {
+        }
+        let sound = |values: Floats<'_>| values.is_vector_of(self.space.dimensions());
+        if !sound(entry.vector)
+            || entry.evidence.is_some_and(|evidence| !sound(evidence.sum))
+            || entry.confidence.is_some_and(|confidence| !confidence.is_finite())
+        {
             return Err(Error::BadVector);
         }
         let buffer = &mut Spelling::new();
         let word = spell(&self.space, entry.word, buffer)?;
         let slot = self.lexicon.slot_for(word)?;
-        entry.vector.copy_to(self.vector);
-        self.lexicon.set(slot, Some(Entry { word, vector: Floats::new(self.vector), ..*entry }))
+        self.lexicon.set(slot, Some(Entry { word, ..*entry }))
     }
 }
 

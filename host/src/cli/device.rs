@@ -80,6 +80,9 @@ struct Learn {
     /// Remove the mean vector from the rows that the method sums
     #[arg(long, alias = "centre")]
     center: bool,
+    /// Let the wug method use context alone
+    #[arg(long)]
+    no_spelling: bool,
     /// Seeds the methods that draw at random
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -142,8 +145,9 @@ impl Device {
 
 impl Learn {
     fn run(self, device: &mut device::Device, output: Output) -> Result<()> {
-        let Self { word, sentences, method, cwi, center, seed, top } = self;
-        let settings = Settings { method, cwi: cwi.into(), center, seed, neighbours: top.top };
+        let Self { word, sentences, method, cwi, center, no_spelling, seed, top } = self;
+        let settings =
+            Settings { method, cwi: cwi.into(), center, no_spelling, seed, neighbours: top.top };
         let Outcome { learned, neighbours, instructions } =
             device.learn(&word, &sentences, settings)?;
         let counted = CountedAnswer { answer: Answer { learned, neighbours }, instructions };

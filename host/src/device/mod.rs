@@ -14,6 +14,7 @@ use wug_firmware::protocol::{self, Floats, Info, Lesson, Reply, Request};
 use self::link::{Line, Link};
 use self::qemu::Qemu;
 use crate::error::require;
+use crate::lexicon::Evidence;
 use crate::{
     ContextWord, Entry, Error, Learned, Lexicon, Near, Neighbour, Result, SentenceReport, text,
 };
@@ -27,6 +28,8 @@ pub struct Settings {
     pub cwi: Cwi,
     /// Whether the mean vector is removed from the rows that are summed.
     pub center: bool,
+    /// Whether `wug` leaves out the evidence of spelling.
+    pub no_spelling: bool,
     /// Seeds the methods that draw at random.
     pub seed: u64,
     /// How many neighbours to find.
@@ -72,7 +75,12 @@ impl Answer {
             (Reply::Entry(sent), _) => {
                 let (word, vector) = (sent.word.into(), sent.vector.iter().collect());
                 let entry = Entry::new(word, sent.method, sent.sentences.into(), vector);
-                self.entries.push((sent.space, Entry { confidence: sent.confidence, ..entry }));
+                let evidence = sent.evidence.map(|protocol::Evidence { sum, spelling }| Evidence {
+                    sum: sum.iter().collect(),
+                    spelling,
+                });
+                let entry = Entry { confidence: sent.confidence, evidence, ..entry };
+                self.entries.push((sent.space, entry));
             }
             (Reply::Word { word, vector }, _) => {
                 self.word = Some((word.into(), vector.iter().collect()));
@@ -157,7 +165,7 @@ impl Device {
         sentences: &[impl AsRef<str>],
         settings: Settings,
     ) -> Result<Outcome> {
-        let Settings { method, cwi, center, seed, neighbours } = settings;
+        let Settings { method, cwi, center, no_spelling, seed, neighbours } = settings;
         let composed: Vec<_> = sentences.iter().map(|text| text::composed(text.as_ref())).collect();
         let most = limits::SENTENCES;
         require!(composed.len() <= most, "a device takes at most {most} sentences at a time");
@@ -167,6 +175,7 @@ impl Device {
             method,
             cwi,
             center,
+            no_spelling,
             seed,
             neighbours: checked_neighbours(neighbours)?,
         }))?;
@@ -236,6 +245,9 @@ impl Device {
                 sentences: entry.sentences.try_into().unwrap_or(u32::MAX),
                 confidence: entry.confidence,
                 vector: Floats::new(&entry.vector),
+                evidence: entry.evidence.as_ref().map(|Evidence { sum, spelling }| {
+                    protocol::Evidence { sum: Floats::new(sum), spelling: *spelling }
+                }),
             });
             self.ask(&request).map(drop)
         })

@@ -6,7 +6,7 @@ use wug_core::{BoundedOverlay, Learner, NoLexicon, Random, Sentence, Tokens, Wor
 
 use super::Image;
 
-const WORD: &str = "blicket";
+const WORD: &str = "riverboats";
 
 /// What the core makes of `text` on this machine, with a chip's arithmetic and overlay.
 fn on_the_host(image: &Image, text: &str, settings: Settings, overlay_rows: usize) -> Vec<f32> {
@@ -22,6 +22,8 @@ fn on_the_host(image: &Image, text: &str, settings: Settings, overlay_rows: usiz
     let mut scratch = vec![0.0; learner.scratch_len(tokens.len())];
     let workspace = &mut Workspace::new(&mut overlay, &mut random, &mut scratch);
     learner.learn(&mut [Sentence::new(&mut tokens)], workspace, &mut vector).unwrap();
+    let learned = vector.clone();
+    learner.conclude(WORD, &learned, 1, &mut scratch, &mut vector).unwrap();
     vector
 }
 
@@ -56,17 +58,21 @@ const NONCE2VEC: [(Method, Cwi, u64); 6] = [
     (Method::Bag, Cwi::Exact, 5),
 ];
 
+const WUG: [(Method, Cwi, u64); 1] = [(Method::Wug, Cwi::Exact, 100)];
+
 #[test]
 fn the_cortex_m4f_gives_the_hosts_vectors() {
+    agree("mps2-an386", &WUG);
     agree("mps2-an386-n2v", &NONCE2VEC);
 }
 
 #[test]
 fn the_cortex_m0_gives_the_hosts_vectors() {
+    agree("microbit", &WUG);
     agree("microbit-n2v", &NONCE2VEC);
 }
 
 #[test]
 fn risc_v_gives_the_hosts_vectors() {
-    agree("riscv-virt-both", &NONCE2VEC);
+    agree("riscv-virt-both", &[&WUG[..], &NONCE2VEC].concat());
 }

@@ -40,13 +40,13 @@ impl Report {
         let (random, mut most) = (&mut Random::new(2), Instructions { learning: 0, search: 0 });
         for _ in 0..10 {
             let text = self.image.sentence(random);
-            let spent = self.device.learn("blicket", &[text], settings).unwrap().instructions;
+            let spent = self.device.learn("riverboats", &[text], settings).unwrap().instructions;
             let Instructions { learning, search } = spent.unwrap();
             most = Instructions {
                 learning: learning.max(most.learning),
                 search: search.max(most.search),
             };
-            self.device.forget("blicket").unwrap();
+            self.device.forget("riverboats").unwrap();
         }
         most
     }
@@ -62,6 +62,13 @@ impl Report {
             |cwi| Settings { method: Some(Method::N2vCwiAlpha), cwi, ..Settings::default() };
         self.learning("n2v-cwi-alpha, exact CWI", settings(Cwi::Exact), exact);
         self.learning("n2v-cwi-alpha, first-order CWI", settings(Cwi::Fast), fast);
+    }
+
+    fn wug(&mut self, context_only: u32, with_spelling: u32) {
+        let settings = |no_spelling| Settings { no_spelling, ..Settings::default() };
+        assert_eq!(self.device.info().unwrap().method, Method::Wug);
+        self.learning("wug without spelling", settings(true), context_only);
+        self.learning("wug with spelling", settings(false), with_spelling);
     }
 
     fn search(&mut self, budget: f64) {
@@ -115,6 +122,22 @@ impl Report {
 }
 
 #[test]
+fn the_cortex_m4f_keeps_to_its_budgets() {
+    let Some(mut report) = Report::of("mps2-an386") else { return };
+    report.wug(500_000, 99_000_000);
+    report.search(2.4);
+    report.memory(64 * KIB, 1024 * KIB, 48 * KIB);
+}
+
+#[test]
+fn the_cortex_m0_keeps_to_its_budgets() {
+    let Some(mut report) = Report::of("microbit") else { return };
+    report.wug(99_000_000, 99_000_000);
+    report.search(99.0);
+    report.memory(76 * KIB, 256 * KIB, 16 * KIB);
+}
+
+#[test]
 fn the_cortex_m4f_keeps_to_its_budgets_with_nonce2vec() {
     let Some(mut report) = Report::of("mps2-an386-n2v") else { return };
     let view = report.image.space.view();
@@ -136,6 +159,7 @@ fn the_cortex_m0_keeps_to_its_budgets_with_nonce2vec() {
 #[test]
 fn risc_v_keeps_to_its_budgets() {
     let Some(mut report) = Report::of("riscv-virt-both") else { return };
+    report.wug(99_000_000, 99_000_000);
     report.nonce2vec(99_000_000, 99_000_000);
     report.search(99.0);
     report.memory(96 * KIB, 1024 * KIB, 48 * KIB);

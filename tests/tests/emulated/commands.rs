@@ -48,6 +48,30 @@ fn learn_and_near_answer_as_the_host_does() {
 }
 
 #[test]
+fn a_word_is_refined_across_boots_and_machines() {
+    let Some(image) = Image::named("mps2-an386") else { return };
+    let folder = folder_with_space(&image);
+    let on_host = |arguments: &[&str], lexicon| {
+        folder.json(&[arguments, &["--space", "chip.wug", "--lexicon", lexicon]].concat())
+    };
+    let texts = [SENTENCE, "qzx wug", "Wug eggs are blue, and the wug sings.", "We saw a wug fly."];
+    let whole = on_host(&[&["learn", "wug"], &texts[..]].concat(), "whole.lex");
+
+    on_host(&["learn", "wug", texts[0]], "parts.lex");
+    folder.text(&device(&image, &["push", "parts.lex"]));
+    folder.text(&device(&image, &["learn", "wug", texts[1], texts[2]]));
+    assert_eq!(folder.json(&device(&image, &["list"]))["words"][0]["sentences"], 2);
+    folder.text(&device(&image, &["pull", "parts.lex"]));
+    let (here, there) = (["learn", "wug", texts[3]], device(&image, &["learn", "wug", texts[3]]));
+    for parts in [on_host(&here, "parts.lex"), folder.json(&there)] {
+        assert!(relative_error(&floats(&parts["vector"]), &floats(&whole["vector"])) < 1e-3);
+        let confidence = |learned: &Value| learned["confidence"].as_f64().unwrap();
+        assert!((confidence(&parts) - confidence(&whole)).abs() < 1e-3);
+    }
+    folder.fails(&device(&image, &["learn", "a", "a bird", "--method", "n2v"]), "built without");
+}
+
+#[test]
 fn words_survive_a_kill_between_them() {
     for name in ["mps2-an386-n2v", "microbit-n2v", "riscv-virt-both"] {
         let Some(image) = Image::named(name) else { return };

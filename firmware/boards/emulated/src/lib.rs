@@ -46,7 +46,7 @@ pub fn serve<
     let pages = flash.range();
     let mut service = Service::new(space, flash, pages, memory);
     let service = service.as_mut().unwrap_or_else(|error| {
-        let _ = write!(Console, "{error}");
+        error.describe(&mut |c| sys_writec(c as u8));
         stop("")
     });
     service.measure_with(Gauges::new(Board::instructions, stack::peak));

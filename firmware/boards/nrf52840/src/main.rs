@@ -16,7 +16,7 @@ use static_cell::ConstStaticCell;
 use wug_firmware::{Memory, Service};
 
 /// The flash that `memory.x` leaves free.
-const LEXICON: Range<u32> = (1024 - 64) * 1024..1024 * 1024;
+const LEXICON: Range<u32> = (1024 - 128) * 1024..1024 * 1024;
 
 static MEMORY: ConstStaticCell<Memory<2048, 256, 16384, 96, 160>> =
     ConstStaticCell::new(Memory::new());

@@ -18,7 +18,7 @@ use wug_firmware::{Memory, Service};
 const FLASH_BYTES: usize = 4096 * 1024;
 
 /// The flash that `memory.x` leaves free.
-const LEXICON: Range<u32> = FLASH_BYTES as u32 - 128 * 1024..FLASH_BYTES as u32;
+const LEXICON: Range<u32> = FLASH_BYTES as u32 - 256 * 1024..FLASH_BYTES as u32;
 
 static MEMORY: ConstStaticCell<Memory<4096, 512, 32768, 128, 256>> =
     ConstStaticCell::new(Memory::new());
