@@ -295,9 +295,6 @@ fn the_first_format_is_still_written_and_read() {
     for change in [Change::Learn("wug".into(), 1.5), learn(1), Change::Forget(word(1))] {
         boot(&chip, SPACE, |lexicon| change.make(lexicon)).unwrap();
     }
-    if std::env::var_os("WRITE").is_some() {
-        std::fs::write("src/lexicon/format-1.flash", &chip.borrow().cells).unwrap();
-    }
     let stored = include_bytes!("format-1.flash");
     assert_eq!(chip.borrow().cells, stored);
     let read = boot(&Chip::holding(stored.into()), SPACE, contents);

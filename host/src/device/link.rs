@@ -114,23 +114,27 @@ impl Link {
         patience: Duration,
         visit: Visit<'_>,
     ) -> Result<(), Failure> {
-        self.send(request).map_err(Failure::Final)?;
-        let mut seen = 0;
+        let ours = self.send(request).map_err(Failure::Final)?;
+        let (mut seen, mut later) = (0, None);
         let mut deadline = Instant::now() + patience;
         let cause = loop {
             let byte = self.next_byte(deadline)?;
             let Received::Frame(Some(frame)) = self.receiver.push(byte) else { continue };
             match protocol::decode(frame) {
                 Err(FrameError::Version(theirs)) => {
-                    let ours = protocol::VERSION;
-                    break format!("the device speaks protocol version {theirs}, this wug {ours}");
+                    let own = protocol::VERSION;
+                    break format!("the device speaks protocol version {theirs}, this wug {own}");
                 }
-                Ok((NO_ID, Reply::Refused { reason: Reason::Damaged, .. }))
-                    if seen == 0 && *request != Request::Info =>
-                {
+                // That may be about earlier noise. Requests are taken in order, so ours was the
+                // damaged one only if a later request is answered first.
+                Ok((NO_ID, Reply::Refused { reason: Reason::Damaged, .. })) if seen == 0 => {
+                    later = Some(self.send(&Request::Info).map_err(Failure::Final)?);
+                    continue;
+                }
+                Ok((id, Reply::Done { .. })) if Some(id) == later && seen == 0 => {
                     return Err(Failure::Damaged);
                 }
-                Ok((id, reply)) if id == self.id => match reply {
+                Ok((id, reply)) if id == ours => match reply {
                     Reply::Done { replies } if replies == seen => return Ok(()),
                     Reply::Done { .. } => {
                         break "it was done, but part of the answer was lost".into();
@@ -141,7 +145,7 @@ impl Link {
                     _ => visit(reply),
                 },
                 // A newer firmware may say more than this build understands.
-                Err(FrameError::Unknown(id)) if id == self.id => {}
+                Err(FrameError::Unknown(id)) if id == ours => {}
                 _ => continue,
             }
             seen += 1;
@@ -150,7 +154,8 @@ impl Link {
         Err(Failure::Final(self.fault(cause)))
     }
 
-    fn send(&mut self, request: &Request<'_>) -> Result<()> {
+    /// Returns the request's id.
+    fn send(&mut self, request: &Request<'_>) -> Result<u16> {
         self.id = self.id.wrapping_add(1).max(NO_ID + 1);
         // Three bytes of a frame only mark its ends.
         let most = self.request_bytes;
@@ -158,7 +163,8 @@ impl Link {
         let frame = protocol::encode(self.id, request, buffer).ok_or_else(|| {
             Error::request(format!("the request is over this device's limit of {most} bytes"))
         })?;
-        self.line.send(frame).map_err(Error::io(&self.name))
+        self.line.send(frame).map_err(Error::io(&self.name))?;
+        Ok(self.id)
     }
 
     fn next_byte(&mut self, deadline: Instant) -> Result<u8, Failure> {
@@ -173,5 +179,63 @@ impl Link {
                 Err(fault) => return Err(Failure::Final(Error::io(&self.name)(fault))),
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::{Arc, Mutex};
+
+    use super::*;
+
+    /// Answers each frame sent to it with the next list of replies, and counts `Forget` requests.
+    struct Scripted {
+        /// `true` marks a reply with no id.
+        answers: std::vec::IntoIter<Vec<(bool, Reply<'static>)>>,
+        waiting: Vec<u8>,
+        forgets: Arc<Mutex<u32>>,
+    }
+
+    impl Line for Scripted {
+        fn send(&mut self, frame: &[u8]) -> io::Result<()> {
+            let frame = &mut frame[2..frame.len() - 1].to_vec();
+            let (id, request) = protocol::decode::<Request>(frame).unwrap();
+            *self.forgets.lock().unwrap() += u32::from(request != Request::Info);
+            for (unnamed, reply) in self.answers.next().unwrap_or_default() {
+                let id = if unnamed { NO_ID } else { id };
+                self.waiting.extend(protocol::encode(id, &reply, &mut [0; 64]).unwrap());
+            }
+            Ok(())
+        }
+
+        fn receive(&mut self, _: Duration) -> io::Result<Vec<u8>> {
+            let bytes = std::mem::take(&mut self.waiting);
+            if bytes.is_empty() { Err(ErrorKind::TimedOut.into()) } else { Ok(bytes) }
+        }
+    }
+
+    const DAMAGED: (bool, Reply) = (true, Reply::Refused { reason: Reason::Damaged, message: "" });
+    const DONE: (bool, Reply) = (false, Reply::Done { replies: 0 });
+
+    /// How often the request was sent, or the error.
+    fn sendings(answers: Vec<Vec<(bool, Reply<'static>)>>) -> Result<u32, String> {
+        let (answers, forgets) = (answers.into_iter(), Arc::default());
+        let line = Scripted { answers, waiting: Vec::new(), forgets: Arc::clone(&forgets) };
+        let asked =
+            Link::new(Box::new(line), "port".into()).ask(&Request::Forget("a"), &mut |_| ());
+        asked.map(|()| *forgets.lock().unwrap()).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn a_request_is_repeated_only_if_it_was_the_damaged_one() {
+        assert_eq!(sendings(vec![vec![DAMAGED, DONE], vec![DONE]]), Ok(1));
+        assert_eq!(sendings(vec![vec![DAMAGED], vec![DONE], vec![DONE]]), Ok(2));
+    }
+
+    #[test]
+    fn a_lost_reply_and_silence_are_reported() {
+        let lost = sendings(vec![vec![(false, Reply::Done { replies: 1 })]]);
+        assert!(lost.unwrap_err().contains("part of the answer was lost"));
+        assert_eq!(sendings(Vec::new()), Err("port: the device stopped answering".into()));
     }
 }

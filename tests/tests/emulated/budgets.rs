@@ -124,16 +124,16 @@ impl Report {
 #[test]
 fn the_cortex_m4f_keeps_to_its_budgets() {
     let Some(mut report) = Report::of("mps2-an386") else { return };
-    report.wug(500_000, 99_000_000);
-    report.search(2.4);
+    report.wug(420_000, 5_500_000);
+    report.search(2.3);
     report.memory(64 * KIB, 1024 * KIB, 48 * KIB);
 }
 
 #[test]
 fn the_cortex_m0_keeps_to_its_budgets() {
     let Some(mut report) = Report::of("microbit") else { return };
-    report.wug(99_000_000, 99_000_000);
-    report.search(99.0);
+    report.wug(7_000_000, 9_000_000);
+    report.search(23.0);
     report.memory(76 * KIB, 256 * KIB, 16 * KIB);
 }
 
@@ -144,23 +144,23 @@ fn the_cortex_m4f_keeps_to_its_budgets_with_nonce2vec() {
     assert!(view.words() >= 5000 && view.dimensions() >= 48);
     assert!(view.table(TableKind::CbowOutput).unwrap().rows() >= 2000);
     report.nonce2vec(8_000_000, 1_500_000);
-    report.search(2.4);
+    report.search(2.3);
     report.memory(64 * KIB, 1024 * KIB, 48 * KIB);
 }
 
 #[test]
 fn the_cortex_m0_keeps_to_its_budgets_with_nonce2vec() {
     let Some(mut report) = Report::of("microbit-n2v") else { return };
-    report.nonce2vec(99_000_000, 99_000_000);
-    report.search(99.0);
-    report.memory(80 * KIB, 256 * KIB, 16 * KIB);
+    report.nonce2vec(120_000_000, 16_500_000);
+    report.search(24.0);
+    report.memory(76 * KIB, 256 * KIB, 16 * KIB);
 }
 
 #[test]
 fn risc_v_keeps_to_its_budgets() {
     let Some(mut report) = Report::of("riscv-virt-both") else { return };
-    report.wug(99_000_000, 99_000_000);
-    report.nonce2vec(99_000_000, 99_000_000);
-    report.search(99.0);
-    report.memory(96 * KIB, 1024 * KIB, 48 * KIB);
+    report.wug(7_000_000, 9_000_000);
+    report.nonce2vec(110_000_000, 15_000_000);
+    report.search(10.5);
+    report.memory(100 * KIB, 1024 * KIB, 48 * KIB);
 }

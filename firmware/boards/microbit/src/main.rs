@@ -30,7 +30,7 @@ const WIDTH_32_BITS: u32 = 3;
 /// Half of the 16 MHz clock, so that a tick is a whole number of instructions.
 const TIMER_HERTZ: u32 = 8_000_000;
 
-type Memory = wug_firmware::Memory<768, 40, 1664, 4, 36>;
+type Memory = wug_firmware::Memory<768, 40, 1536, 4, 36>;
 
 struct Board;
 
