@@ -14,10 +14,10 @@ fn the_command_answers_alike_on_aarch64() {
     };
     let (folder, start) = (crate::folder(), start.splitn(4, ' ').collect::<Vec<_>>());
     // Unoptimised and emulated, the command would take minutes over the whole built-in space.
-    folder.text(&["prune", "--budget", "256KiB", "--methods", "wug,n2v-cwi-alpha", "-o", "s.wug"]);
+    let space = std::env::var("WUG_IMAGES").unwrap() + "/riscv-virt-both.wug";
     for method in ["wug", "n2v-cwi-alpha"] {
         let sentence = "The wug is a small bird that lives by the river.";
-        let arguments = ["learn", "wug", sentence, "--space", "s.wug", "--method", method];
+        let arguments = ["learn", "wug", sentence, "--space", &space, "--method", method];
         let mut command = Command::new(start[0]);
         command.args(&start[1..]).args(arguments).arg("--json").current_dir(folder.path(""));
         let output = command.output().unwrap();
