@@ -150,8 +150,8 @@ def spread(pair: Pair, seeds: int) -> bool:
             scores = np.array([[measure(ranks) for ranks in side] for side in runs])
             means, deviations = scores.mean(axis=1), scores.std(axis=1, ddof=1)
             print(
-                f"{method}, {name}: nonce2vec {means[0]:.4g} ± {deviations[0]:.2g}, "
-                f"wug {means[1]:.4g} ± {deviations[1]:.2g}"
+                f"{method}, {name}: nonce2vec {means[0]:.4g} ± {deviations[0]:.3g}, "
+                f"wug {means[1]:.4g} ± {deviations[1]:.3g}"
             )
             agree &= bool(abs(means[0] - means[1]) <= np.hypot(*deviations))
     return agree
