@@ -51,7 +51,7 @@ pub mod internal {
     };
     #[cfg(cortex_m_dsp)]
     pub use crate::kernel::{CortexM, GroupLevels, IntegerKernels, Portable, sqrt};
-    pub use crate::learn::{SkipGram, decayed_rate, keep_probability, slot_window};
+    pub use crate::learn::{SkipGram, bag_weight, decayed_rate, keep_probability, slot_window};
     pub use crate::neighbours::{Best, scan_cosines};
     pub use crate::space::{format, negative_weight};
     pub use crate::text::{Spelling, fold, words};

@@ -15,7 +15,8 @@ pub fn data(relative: &str) -> Option<PathBuf> {
         assert!(std::env::var_os("WUG_REQUIRE_DATA").is_none(), "WUG_DATA is not set");
         let test = std::thread::current().name().unwrap_or("a test").to_owned();
         // Not `eprintln!`, which the test runner would swallow.
-        writeln!(std::io::stderr(), "skipped {test}: set WUG_DATA to run it").unwrap();
+        let notice = format!("skipped {test}: set WUG_DATA to run it\n");
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
     }
     folder.map(|folder| std::path::absolute(Path::new(&folder).join(relative)).unwrap())
 }

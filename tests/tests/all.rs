@@ -4,15 +4,22 @@ mod a_la_carte;
 mod benchmarks;
 mod context2vec;
 mod emulated;
+mod encoder;
 mod eval;
 mod export;
 mod fetch;
+mod formulas;
 mod import;
+mod learn;
+mod lexicon;
 mod masked_models;
 mod make_corpus;
+mod prune;
+mod reference;
 mod reproduce;
 mod sbc;
 mod service;
+mod stored;
 mod train;
 
 /// A new folder to run the command in.

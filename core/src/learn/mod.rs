@@ -13,7 +13,7 @@ pub use method::Method;
 pub use n2v::decayed_rate;
 pub use options::Options;
 pub use step::SkipGram;
-pub use sums::keep_probability;
+pub use sums::{bag_weight, keep_probability};
 
 use crate::encoder::{Encoder, Readout};
 use crate::space::format;

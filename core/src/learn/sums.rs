@@ -9,6 +9,11 @@ use crate::{Error, Random, Token};
 /// The frequency at which `bag` gives a word half weight.
 const BAG_HALF_WEIGHT: f32 = 1e-3;
 
+/// The weight that `bag` gives a word of this frequency.
+pub fn bag_weight(frequency: f32) -> f32 {
+    BAG_HALF_WEIGHT / (BAG_HALF_WEIGHT + frequency)
+}
+
 /// word2vec's chance of keeping a word of this frequency, at the threshold `sample`.
 pub fn keep_probability(frequency: f32, sample: f32) -> f32 {
     if frequency <= sample {
@@ -39,7 +44,7 @@ impl Learner<'_> {
             Method::SumRandom => self.filter(sentences, Filter::Random, workspace.random),
             Method::SumSelf => self.filter(sentences, Filter::SelfInformation, workspace.random),
             Method::SumCwi => self.filter(sentences, Filter::Cwi, workspace.random),
-            Method::Bag => set_weights(sentences, &mut |token| self.bag_weight(token)),
+            Method::Bag => set_weights(sentences, &mut |token| bag_weight(self.frequency(token))),
             Method::Additive => weigh_mean(sentences, &|token| f32::from(!token.stop_word)),
             Method::Isf => weigh_mean(sentences, &|token| self.isf_weight(token)),
             Method::ALaCarte => weigh_mean(sentences, &|_| 1.0),
@@ -76,10 +81,6 @@ impl Learner<'_> {
                 Filter::Cwi => token.cwi > options.cwi_threshold,
             })
         });
-    }
-
-    pub(super) fn bag_weight(&self, token: &Token) -> f32 {
-        BAG_HALF_WEIGHT / (BAG_HALF_WEIGHT + self.frequency(token))
     }
 
     fn isf_weight(&self, token: &Token) -> f32 {

@@ -6,7 +6,7 @@ use bytemuck::bytes_of;
 use memmap2::MmapMut;
 use rayon::prelude::*;
 use wug_core::internal::format::{self, ALIGNMENT, Entry, Header, Meta, Packed, Tag};
-use wug_core::internal::{dot, negative_weight};
+use wug_core::internal::{bag_weight, dot, negative_weight};
 use wug_core::{Encoding, Table, TableKind};
 
 use super::{Mapped, Space};
@@ -158,7 +158,7 @@ impl Draft<'_> {
         let meaning = table(TableKind::Meaning).filter(|meaning| meaning.rows() == words);
         let meaning =
             meaning.ok_or_else(|| Error::request("a space needs one vector for each word"))?;
-        let (inverse_norms, own_mean) = norms_and_mean(&meaning)?;
+        let (inverse_norms, own_mean) = norms_and_mean(&meaning, &vocabulary)?;
 
         let mut derived = vocabulary.sections();
         let mut hash = xxhash_rust::xxh3::Xxh3::new();
@@ -179,17 +179,25 @@ impl Draft<'_> {
     }
 }
 
-fn norms_and_mean(meaning: &Table<'_>) -> Result<(Vec<f32>, Vec<f32>)> {
+fn norms_and_mean(meaning: &Table<'_>, vocabulary: &Vocabulary) -> Result<(Vec<f32>, Vec<f32>)> {
     let (mut vector, mut sum) = (vec![0.0; meaning.dimensions()], vec![0.0; meaning.dimensions()]);
+    // Published vectors come without counts and with a long tail of junk, which would drag a plain
+    // mean far from ordinary words. There each row weighs what it does in an average bag.
+    let weigh = |count: u64| {
+        let frequency = count as f32 / vocabulary.meta.tokens.max(1) as f32;
+        let estimated = vocabulary.meta.flags & format::ESTIMATED_COUNTS != 0;
+        if estimated { f64::from(frequency * bag_weight(frequency)) } else { 1.0 }
+    };
+    let total: f64 = vocabulary.counts.iter().map(|&count| weigh(count)).sum();
     let mut inverse_norms = Vec::with_capacity(meaning.rows());
-    for row in 0..meaning.rows() as u32 {
+    for (row, weight) in (0..).zip(vocabulary.counts.iter().map(|&count| weigh(count))) {
         meaning.read(row, &mut vector);
         let norm = dot(&vector, &vector).sqrt();
         require!(norm.is_finite(), "the vector of word {} has no finite length", row + 1);
         inverse_norms.push(if norm > 0.0 { norm.recip() } else { 0.0 });
-        sum.iter_mut().zip(&vector).for_each(|(sum, &value)| *sum += f64::from(value));
+        sum.iter_mut().zip(&vector).for_each(|(sum, &value)| *sum += weight * f64::from(value));
     }
-    Ok((inverse_norms, sum.iter().map(|sum| (sum / meaning.rows() as f64) as f32).collect()))
+    Ok((inverse_norms, sum.iter().map(|sum| (sum / total) as f32).collect()))
 }
 
 /// Lays out a header, a directory and `sections`.

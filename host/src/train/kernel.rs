@@ -111,10 +111,9 @@ impl Job for Train<'_> {
                 }
                 let reach = 1 + random.below(network.window as u32) as usize;
                 context.clear();
-                for other in at.saturating_sub(reach).max(start)..end.min(at + reach + 1) {
-                    if other != at {
-                        context.push(network.inputs.row(words[other]));
-                    }
+                let before = &words[at.saturating_sub(reach).max(start)..at];
+                for side in [before, &words[at + 1..end.min(at + reach + 1)]] {
+                    context.extend(side.iter().map(|&row| network.inputs.row(row)));
                 }
                 if context.is_empty() {
                     continue;

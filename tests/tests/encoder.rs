@@ -1,0 +1,122 @@
+//! Fitting the `wug` method, and what it makes of ordinary sentences.
+
+use wug::{Learner, Method, Options, Space};
+use wug_core::{Random, cosine};
+use wug_tests::{data, words};
+
+use crate::folder;
+
+/// Sentences "before A B after", in which only order says whether the slot holds an A or a B.
+fn ordered_corpus() -> String {
+    let mut random = Random::new(3);
+    let mut sentence = || {
+        let [a, b, c, d] = [(); 4].map(|()| random.below(12));
+        format!(
+            "red{c} before first{a} after blue{d}\nblue{d} after second{b} before red{c}\nfirst{a} first{b} first{c}\nsecond{a} second{b} second{d}\n"
+        )
+    };
+    (0..1500).map(|_| sentence()).collect()
+}
+
+#[test]
+fn a_fitted_encoder_reads_word_order_and_becomes_the_default() {
+    let folder = folder();
+    folder.write("corpus", ordered_corpus());
+    folder.write("excluded", "first0 second0");
+    let trained = folder.json(&[
+        "train",
+        "corpus",
+        "-o",
+        "s.wug",
+        "--dim",
+        "16",
+        "--sample",
+        "0",
+        "--threads",
+        "1",
+    ]);
+    let fitted = folder.json(&[
+        "fit",
+        "corpus",
+        "--space",
+        "s.wug",
+        "-o",
+        "s.wug",
+        "--exclude",
+        "excluded",
+        "--train-words",
+        "40000",
+    ]);
+    assert_eq!(fitted["fingerprint"], trained["fingerprint"]);
+    folder.text(&[
+        "prune",
+        "corpus",
+        "--space",
+        "s.wug",
+        "--budget",
+        "30KiB",
+        "--dim",
+        "12",
+        "--train-words",
+        "40000",
+        "-o",
+        "small.wug",
+    ]);
+    for space in ["s.wug", "small.wug"] {
+        for (sentence, kind) in
+            [("red1 before x after blue2", "first"), ("blue2 after x before red1", "second")]
+        {
+            let learned = folder.json(&["learn", "x", sentence, "--space", space]);
+            assert_eq!(learned["method"], "wug");
+            assert!(
+                words(&learned["neighbours"]).iter().all(|word| word.starts_with(kind)),
+                "{space}: {learned}"
+            );
+        }
+    }
+    folder.write("foreign", "nothing here is known\n");
+    folder.fails(
+        &["fit", "foreign", "--space", "s.wug", "-o", "out.wug"],
+        "no word that the space knows",
+    );
+}
+
+fn learn(word: &str, sentence: &str, spelling: bool) -> Vec<f32> {
+    let mut options = Options::new(Method::Wug);
+    options.spelling = spelling;
+    Learner::new(&Space::built_in().unwrap(), options)
+        .unwrap()
+        .learn(word, &[sentence])
+        .unwrap()
+        .vector
+}
+
+#[test]
+fn spelling_helps_a_vague_context_and_does_not_spoil_a_clear_one() {
+    let violin = Space::built_in().unwrap().vector("violin").unwrap();
+    let likeness = |word, sentence, spelling| cosine(&learn(word, sentence, spelling), &violin);
+    let (vague, clear) = (
+        "They talked about the ___ for hours.",
+        "She studied piano and ___ at the conservatory, and played in a string quartet.",
+    );
+    assert!(likeness("violinn", vague, true) > likeness("violinn", vague, false) + 0.15);
+    for misleading in ["wampimuk", "tractorr", "parliamentt"] {
+        assert!(
+            likeness(misleading, clear, true) > 0.8 * likeness(misleading, clear, false),
+            "{misleading}"
+        );
+    }
+    assert_eq!(learn("violinn", vague, false), learn("tractorr", vague, false));
+}
+
+#[test]
+fn the_built_in_encoder_ranks_far_ahead_of_the_bag() {
+    let Some(items) = data("nonce/n2v.definitional.dataset.train.txt") else { return };
+    let median = |flags: &[&str]| {
+        folder().json(&[&["eval", "nonce", items.to_str().unwrap()], flags].concat())["median_rank"]
+            .as_f64()
+            .unwrap()
+    };
+    let [bag, context, spelled] = [&["--method", "bag"][..], &["--no-spelling"], &[]].map(median);
+    assert!(2.0 * context < bag && spelled < context, "{bag}, {context}, {spelled}");
+}

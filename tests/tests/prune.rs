@@ -1,0 +1,122 @@
+//! `wug prune`, and ranking in the parent.
+
+use wug::{Method, PruneOptions, Space};
+use wug_core::{TableKind, cosine};
+use wug_tests::{data, words};
+
+use crate::folder;
+
+fn pruned(budget: u64, methods: &[Method]) -> Space {
+    let mut options = PruneOptions::new(budget);
+    options.methods = methods.into();
+    wug::prune(&Space::built_in().unwrap(), &options).unwrap()
+}
+
+#[test]
+fn a_budget_is_filled_and_never_passed() {
+    for (budget, method) in [
+        (20_000, Method::Bag),
+        (128 << 10, Method::N2v),
+        (768 << 10, Method::N2vCwiAlpha),
+        (2_000_000, Method::Isf),
+    ] {
+        let info = pruned(budget, &[method]).info();
+        assert!(info.bytes as u64 <= budget && info.bytes as u64 > budget - 1024, "{info:?}");
+        assert_eq!(info.parts.iter().map(|part| part.bytes).sum::<usize>(), info.bytes);
+        assert!(info.methods.contains(&method.name()));
+        assert_eq!(info.methods.contains(&"n2v"), method.takes_steps());
+    }
+}
+
+#[test]
+fn pruning_keeps_similarities_totals_and_the_parents_name() {
+    let (parent, space) = (Space::built_in().unwrap(), pruned(768 << 10, &[Method::SumCwi]));
+    assert_eq!(space.view().parent(), Some(parent.view().fingerprint()));
+    assert_eq!(space.view().frequency(100), parent.view().frequency(100));
+    assert_eq!(space.view().table(TableKind::CbowOutput).unwrap().rows(), 2048);
+    for (a, b) in [("king", "queen"), ("red", "blue"), ("king", "water")] {
+        let [before, after] = [&parent, &space]
+            .map(|space| cosine(&space.vector(a).unwrap(), &space.vector(b).unwrap()));
+        assert!((before - after).abs() < 0.15, "{a} and {b}: {before} became {after}");
+    }
+}
+
+#[test]
+fn listed_words_stay_and_missing_tables_say_what_to_do() {
+    let folder = folder();
+    let prune =
+        ["prune", "--budget", "40KiB", "--methods", "bag", "-o", "small.wug", "--keep", "keep.txt"];
+    folder.write("keep.txt", "\u{FEFF}# instruments\r\nOboe\r\n\r\nharpsichord, violin\r\n");
+    assert!(folder.text(&prune).contains("spellings and index"));
+    let near = folder.json(&["near", "oboe", "--space", "small.wug", "--top", "2"]);
+    assert!(
+        words(&near["neighbours"]).iter().all(|word| ["harpsichord", "violin"].contains(word)),
+        "{near}"
+    );
+    folder.fails(
+        &["learn", "x", "an x oboe", "--space", "small.wug", "--method", "sum-cwi"],
+        "small.wug: the space has no CBOW output table",
+    );
+    folder
+        .fails(&["learn", "x", "an x oboe", "--space", "small.wug", "--method", "wug"], "wug fit");
+    folder.write("keep.txt", "oboe\nwampimuk\n");
+    folder.fails(&prune, "lacks 1 of the words to keep, such as wampimuk");
+    folder.fails(&["prune", "--budget", "1KiB", "-o", "small.wug"], "too small");
+}
+
+#[test]
+fn the_parent_supplies_the_gold_and_the_competition() {
+    let folder = folder().with_toy_space();
+    folder.text(&[
+        "prune",
+        "--space",
+        "toy.wug",
+        "--budget",
+        "1MiB",
+        "--words",
+        "20",
+        "--dim",
+        "8",
+        "--encoding",
+        "f32",
+        "-o",
+        "small.wug",
+    ]);
+    let (parent, small) = (
+        Space::open(folder.path("toy.wug")).unwrap(),
+        Space::open(folder.path("small.wug")).unwrap(),
+    );
+    let (kept, dropped) = (small.view().word(10), parent.view().word(25));
+    folder.write(
+        "items.txt",
+        format!("{dropped}\t___ {kept}\n{}\t___ {kept}\n", small.view().word(11)),
+    );
+    let eval = ["eval", "nonce", "items.txt", "--space", "small.wug", "--method", "sum"];
+    let (alone, in_parent) =
+        (folder.json(&eval), folder.json(&[&eval[..], &["--parent", "toy.wug"]].concat()));
+    assert_eq!([&alone["items"], &in_parent["items"]], [1, 2]);
+    assert!(in_parent["ranks"][1]["rank"].as_u64() >= alone["ranks"][0]["rank"].as_u64());
+    folder.fails(&[&eval[..], &["--parent", "small.wug"]].concat(), "the parent given is");
+}
+
+#[test]
+fn the_encoder_carried_over_without_a_corpus_still_beats_the_bag() {
+    let Some(items) = data("nonce/n2v.definitional.dataset.train.txt") else { return };
+    let folder = folder();
+    Space::built_in().unwrap().save(folder.path("parent.wug")).unwrap();
+    pruned(128 << 10, &[Method::Wug]).save(folder.path("small.wug")).unwrap();
+    let eval = [
+        "eval",
+        "nonce",
+        items.to_str().unwrap(),
+        "--space",
+        "small.wug",
+        "--parent",
+        "parent.wug",
+        "--no-spelling",
+    ];
+    let [wug, bag] = ["wug", "bag"].map(|method| {
+        folder.json(&[&eval[..], &["--method", method]].concat())["median_rank"].as_f64()
+    });
+    assert!(wug < bag, "{wug:?} against {bag:?}");
+}

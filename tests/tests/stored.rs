@@ -1,0 +1,99 @@
+//! Stored files: those of every format version open, and damaged ones never panic.
+
+use wug::{Learner, Lexicon, Options, Space};
+use wug_core::Random;
+use wug_tests::{TOPICS, floats, relative_error, words};
+
+use crate::folder;
+
+const SPACE: &[u8] = include_bytes!("../files/space-v1.wug");
+const LEXICON: &[u8] = include_bytes!("../files/lexicon-v1.lex");
+
+#[test]
+fn version_1_files_open_and_mean_what_they_meant() {
+    let folder = folder();
+    folder.write("s.wug", SPACE);
+    folder.write("l.lex", LEXICON);
+    assert_eq!(folder.json(&["info", "--space", "s.wug", "--verify"])["words"], 28);
+    assert_eq!(words(&folder.json(&["lexicon", "list", "l.lex"])["words"]), ["zorp", "blick"]);
+    for (word, sentence, method) in [
+        ("zorp", "the cat and zorp dog", "wug"),
+        ("blick", "a blick of bread and soup", "n2v-cwi-alpha"),
+    ] {
+        let stored = folder.json(&["near", word, "--space", "s.wug", "--lexicon", "l.lex"]);
+        let again = folder.json(&["learn", word, sentence, "--space", "s.wug", "--method", method]);
+        assert!(
+            relative_error(&floats(&again["vector"]), &floats(&stored["vector"])) < 1e-3,
+            "{method}"
+        );
+    }
+    assert!(
+        TOPICS[0]
+            .contains(&words(&folder.json(&["near", "cat", "--space", "s.wug"])["neighbours"])[0])
+    );
+    Lexicon::open(folder.path("l.lex")).unwrap().save(folder.path("again.lex")).unwrap();
+    assert_eq!(folder.read("again.lex"), LEXICON);
+}
+
+#[test]
+fn cut_foreign_and_later_spaces_name_their_cause() {
+    let folder = folder();
+    let later = [&SPACE[..8], &[2], &SPACE[9..]].concat();
+    let cases: [(&[u8], &str); 6] = [
+        (b"", "not a wug space"),
+        (b"3 2\ncat 0.1 0.2\n", "not a wug space"),
+        (&SPACE[..5], "the space is cut short"),
+        (&SPACE[..100], "the space is cut short"),
+        (&SPACE[..SPACE.len() - 1], "the space is cut short"),
+        (&later, "the space has format version 2"),
+    ];
+    for (bytes, cause) in cases {
+        folder.write("s.wug", bytes);
+        folder.fails(&["info", "--space", "s.wug"], &format!("s.wug: {cause}"));
+    }
+}
+
+#[test]
+fn damage_anywhere_is_found_by_verifying_and_never_panics() {
+    let (folder, mut random) = (folder(), Random::new(1));
+    for _ in 0..1500 {
+        let (mut bytes, at) = (SPACE.to_vec(), random.below(SPACE.len() as u32) as usize);
+        bytes[at] ^= 1 + random.below(255) as u8;
+        bytes.iter_mut().skip(at + 1).take(random.below(4) as usize).for_each(|byte| *byte = 0xFF);
+        folder.write("s.wug", bytes);
+        let Ok(space) = Space::open(folder.path("s.wug")) else { continue };
+        assert!(space.verify().is_err(), "damage at {at} was missed");
+        let lexicon = &mut Lexicon::new(&space);
+        for method in space.methods() {
+            // Any answer will do, so long as there is one.
+            let _ = Learner::new(&space, Options::new(method)).unwrap().learn_into(
+                lexicon,
+                "otters",
+                &["the cat and ___ café soup"],
+            );
+        }
+        let _ = space.near(lexicon, "otters", 5);
+    }
+}
+
+#[test]
+fn any_text_is_cut_into_ordered_tokens() {
+    let (space, mut random) = (Space::built_in().unwrap(), Random::new(2));
+    let pieces = [
+        "a", "É", "ς", "İ", "猫", "\u{301}", "\u{AD}", "’", "-", "_", "___", ".", " ", "\n", "\0",
+        "👍", "cat", "ß",
+    ];
+    for _ in 0..3000 {
+        let [term, text] = [3, 20].map(|most| {
+            (0..random.below(most)).map(|_| pieces[random.below(18) as usize]).collect::<String>()
+        });
+        let mut end = 0;
+        for token in wug_core::Tokens::new(space.view(), &wug_core::NoLexicon, &term, &text) {
+            assert!(
+                token.span().start >= end && !text[token.span()].is_empty(),
+                "{term:?} in {text:?}"
+            );
+            end = token.span().end;
+        }
+    }
+}
