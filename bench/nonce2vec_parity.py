@@ -62,9 +62,7 @@ class Pair:
 
     def save_gensim_model(self, name: str) -> None:
         inputs, outputs = (
-            KeyedVectors.load_word2vec_format(
-                str(self.folder / f"{name}.{table}.bin"), binary=True
-            )
+            KeyedVectors.load_word2vec_format(str(self.folder / f"{name}.{table}.bin"), binary=True)
             for table in ("input", "output")
         )
         least = min(self.counts.values())
@@ -122,9 +120,7 @@ def exact(pair: Pair) -> bool:
     for method in ("sum", "sum-self", "sum-cwi"):
         rows = list(zip(pair.words, pair.theirs(method), pair.ours(method)))
         different = [row for row in rows if row[1] != row[2]]
-        print(
-            f"{method}: {len(rows) - len(different)} of {len(pair.words)} ranks equal"
-        )
+        print(f"{method}: {len(rows) - len(different)} of {len(pair.words)} ranks equal")
         for word, theirs, ours in different:
             print(f"  {word}: nonce2vec {theirs}, wug {ours}")
         # Rounding may swap the true vector with a neighbour that is all but as near.
@@ -142,10 +138,7 @@ def spread(pair: Pair, seeds: int) -> bool:
     }
     agree = True
     for method in ("n2v", "n2v-cwi-init"):
-        runs = [
-            [run(method, seed) for seed in range(seeds)]
-            for run in (pair.theirs, pair.ours)
-        ]
+        runs = [[run(method, seed) for seed in range(seeds)] for run in (pair.theirs, pair.ours)]
         for name, measure in measures.items():
             scores = np.array([[measure(ranks) for ranks in side] for side in runs])
             means, deviations = scores.mean(axis=1), scores.std(axis=1, ddof=1)

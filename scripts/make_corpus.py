@@ -84,9 +84,7 @@ def draw_natural(
                     slotted = ("___" if token == word else token for token in tokens)
                     found[word].append(" ".join(slotted))
     complete = [word for word, examples in found.items() if len(examples) == 4]
-    return {
-        word: found[word] for word in rng.sample(complete, min(words, len(complete)))
-    }
+    return {word: found[word] for word in rng.sample(complete, min(words, len(complete)))}
 
 
 def write(path: Path, rows: Iterable[str]) -> None:
@@ -97,12 +95,8 @@ def write(path: Path, rows: Iterable[str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "articles", type=Path, nargs="+", help="JSON lines, plain or .gz"
-    )
-    parser.add_argument(
-        "-o", "--output", type=Path, required=True, help="the data folder"
-    )
+    parser.add_argument("articles", type=Path, nargs="+", help="JSON lines, plain or .gz")
+    parser.add_argument("-o", "--output", type=Path, required=True, help="the data folder")
     parser.add_argument("--tokens", type=int, default=100_000_000)
     parser.add_argument("--words", type=int, default=1000, help="natural words to draw")
     parser.add_argument("--seed", type=int, default=0)
@@ -118,18 +112,14 @@ def main() -> None:
     kept = round(len(articles) / (1 + HELD_OUT))
     counts: Counter[str] = Counter()
     for part in range(PARTS):
-        rows = [
-            sentence for article in articles[part:kept:PARTS] for sentence in article
-        ]
+        rows = [sentence for article in articles[part:kept:PARTS] for sentence in article]
         write(args.output / "wiki" / f"part-{part:02}.txt", rows)
         counts.update(word for sentence in rows for word in sentence.split())
     natural = draw_natural(counts, articles[kept:], args.words, rng)
     for count in (1, 4):
         items = (f"{word}\t{' @@ '.join(natural[word][:count])}" for word in natural)
         write(args.output / "natural" / f"natural-{count}.txt", items)
-    print(
-        f"{sum(counts.values())} tokens, and natural sentences for {len(natural)} words"
-    )
+    print(f"{sum(counts.values())} tokens, and natural sentences for {len(natural)} words")
 
 
 if __name__ == "__main__":
