@@ -13,6 +13,14 @@ pub const SPELLING_HEADS: usize = 3;
 /// How many numbers the confidence is computed from.
 pub const CONFIDENCE_FEATURES: usize = 5;
 
+/// How much of the mean's direction a vector from one sentence gets. Evidence points away from the
+/// mean, which every word shares, so its cosines with words would otherwise be near zero. More would
+/// cost rank, until more sentences make the word sure.
+const LEAN: f32 = 0.2;
+
+/// The sentences at which a vector has as much of the mean as an ordinary word.
+const LEAN_SENTENCES: u64 = 25;
+
 /// What is fitted on held-out words once the network is trained.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -102,15 +110,20 @@ impl Readout {
         ]
     }
 
-    /// Scales `evidence` to a word's length, and returns the confidence for these features.
-    pub(crate) fn finish(
-        &self,
-        features: &[f32; CONFIDENCE_FEATURES],
-        spelling: bool,
-        evidence: &mut [f32],
-    ) -> f32 {
+    /// Turns evidence into a vector that lies among the space's own.
+    pub fn finish(&self, space: &Space<'_>, sentences: u64, evidence: &mut [f32]) {
+        let lean = LEAN * sqrt(sentences.clamp(1, LEAN_SENTENCES) as u32 as f32);
+        let mean_length = sqrt(dot(space.mean(), space.mean()));
+        normalise(evidence);
+        if mean_length > 0.0 {
+            add_scaled(evidence, lean / mean_length, space.mean());
+        }
         normalise(evidence);
         scale(evidence, self.length);
+    }
+
+    /// The chance that the vector which these features describe is good.
+    pub(crate) fn confidence(&self, features: &[f32; CONFIDENCE_FEATURES], spelling: bool) -> f32 {
         sigmoid(dot(&self.confidence[usize::from(spelling)], features))
     }
 }

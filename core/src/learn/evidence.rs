@@ -64,6 +64,7 @@ impl Learner<'_> {
             readout.add_spelling(self.space, word, rows, scratch, vector)?;
         }
         let features = Readout::confidence_features(self.space, learned, sentences, vector);
-        Ok(Some(readout.finish(&features, spelling, vector)))
+        readout.finish(self.space, sentences, vector);
+        Ok(Some(readout.confidence(&features, spelling)))
     }
 }

@@ -222,17 +222,21 @@ fn fit_confidence(
             Spelling::forward(space, fitted, trial, if spelling { trial.lookalikes } else { &[] }).1
         };
         let evidence = trials.iter().map(evidence).collect::<Vec<_>>().concat();
+        let mut vectors = evidence.clone();
+        for (vector, trial) in vectors.chunks_mut(targets.dimensions).zip(trials) {
+            fitted.readout.finish(space.view(), trial.sentences, vector);
+        }
         let mut above = vec![0; trials.len()];
         let own = |(index, trial): (usize, &Trial<'_>)| {
-            dot(row(&evidence, index, targets.dimensions), targets.direction(trial.target))
+            dot(row(&vectors, index, targets.dimensions), targets.direction(trial.target))
         };
         let bars: Vec<f32> = trials.iter().enumerate().map(own).collect();
         for block in targets.blocks() {
-            let logits = Matrix::new(&evidence, targets.dimensions).times(block.transposed());
+            let logits = Matrix::new(&vectors, targets.dimensions).times(block.transposed());
             for ((above, logits), bar) in
                 above.iter_mut().zip(logits.chunks(logits.len() / trials.len())).zip(&bars)
             {
-                *above += logits.iter().filter(|&&logit| logit > bar + 1e-4).count();
+                *above += logits.iter().filter(|&&logit| logit > bar + 1e-5).count();
             }
         }
         let describe = |(index, trial): (usize, &Trial<'_>)| {
