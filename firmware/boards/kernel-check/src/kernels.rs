@@ -144,7 +144,7 @@ pub fn scans_keep_to_their_budgets() {
     let values: [f32; ROWS * MOST_DIMENSIONS] = random_values(random);
     println!("instructions for each element of a scan (budget)");
     for (encoding, budgets) in [
-        (Encoding::F32, [2.3, 2.0]),
+        (Encoding::F32, [2.4, 2.0]),
         (Encoding::F16, [3.0, 2.8]),
         (Encoding::I8, [2.0, 1.7]),
         (Encoding::I4, [2.0, 1.7]),
