@@ -25,7 +25,7 @@ impl Image {
         let Some(images) = std::env::var_os("WUG_IMAGES") else {
             let test = std::thread::current().name().unwrap_or("a test").to_owned();
             // Not `eprintln!`, which the test runner would swallow.
-            writeln!(std::io::stderr(), "skipped {test}: .ci/cross runs it").unwrap();
+            let _ = writeln!(std::io::stderr(), "skipped {test}: .ci/cross runs it");
             return None;
         };
         let path = std::path::absolute(images).unwrap().join(name);
