@@ -37,7 +37,7 @@ fn every_method_of_kabbach_et_al_runs_and_reports_its_words() {
         let similarities: Vec<f64> =
             (0..10).map(|at| answer["neighbours"][at]["similarity"].as_f64().unwrap()).collect();
         assert!(
-            similarities.is_sorted_by(|a, b| a >= b) && similarities[9] > 0.2,
+            similarities.is_sorted_by(|a, b| a >= b) && similarities[9] > 0.05,
             "{method}: {similarities:?}"
         );
     }

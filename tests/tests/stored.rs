@@ -66,11 +66,10 @@ fn damage_anywhere_is_found_by_verifying_and_never_panics() {
         let lexicon = &mut Lexicon::new(&space);
         for method in space.methods() {
             // Any answer will do, so long as there is one.
-            let _ = Learner::new(&space, Options::new(method)).unwrap().learn_into(
-                lexicon,
-                "otters",
-                &["the cat and ___ café soup"],
-            );
+            let learner = Learner::new(&space, Options::new(method));
+            let _ = learner.and_then(|learner| {
+                learner.learn_into(lexicon, "otters", &["the cat and ___ café soup"])
+            });
         }
         let _ = space.near(lexicon, "otters", 5);
     }

@@ -36,7 +36,7 @@ fn each_model_learns_the_topics() {
             "--space",
             "out.wug",
             "--method",
-            "n2v-cwi-alpha",
+            "sum-cwi",
         ]);
         assert!(TOPICS[0].contains(&words(&learned["neighbours"])[0]), "{flags:?}: {learned}");
     }

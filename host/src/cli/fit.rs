@@ -43,6 +43,9 @@ pub(super) struct Fit {
     /// The highest learning rate [wug 0.005; context2vec 0.002]
     #[arg(long, value_name = "A")]
     alpha: Option<f32>,
+    /// How hard wug is kept from echoing a sentence's words: 0 ranks best, 0.1 reads better
+    #[arg(long, value_name = "X", default_value_t = 0.0)]
+    echo_penalty: f32,
     /// Hold parts of the wug network at zero: words, local, first, second, output, copy, attention
     #[arg(long, value_name = "PART,...", value_delimiter = ',')]
     ablate: Vec<String>,
@@ -67,6 +70,7 @@ impl Fit {
             units: self.units,
             batch: self.batch,
             alpha: self.alpha,
+            echo_penalty: self.echo_penalty,
             ablate: self.ablate,
             from_scratch: self.from_scratch,
             checkpoint: self.checkpoint,

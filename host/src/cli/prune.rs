@@ -46,6 +46,9 @@ pub(super) struct Prune {
     /// The examples that wug is refitted on [default: to suit the corpus]
     #[arg(long, value_name = "N")]
     train_words: Option<u64>,
+    /// How hard wug is kept from echoing a sentence's words: 0 ranks best, 0.1 reads better
+    #[arg(long, value_name = "X", default_value_t = 0.0)]
+    echo_penalty: f32,
 }
 
 pub(super) fn encoding_parser() -> impl TypedValueParser<Value = Encoding> {
@@ -74,6 +77,7 @@ impl Prune {
             fit: FitOptions {
                 exclude: word_list(self.exclude.as_ref())?,
                 train_words: self.train_words,
+                echo_penalty: self.echo_penalty,
                 ..FitOptions::new(Method::Wug)
             },
         };

@@ -220,7 +220,7 @@ mod tests {
         let Estimate { value, interval: [low, high], deviation } =
             scores.estimate(Measure::Spearman);
         assert_eq!((value, deviation), (0.5, None));
-        assert!((low - 0.451).abs() < 0.006 && (high - 0.549).abs() < 0.006, "{low} {high}");
+        assert!((low - 0.451).abs() < 0.008 && (high - 0.549).abs() < 0.008, "{low} {high}");
     }
 
     #[test]

@@ -34,6 +34,9 @@ pub struct FitOptions {
     pub batch: Option<usize>,
     /// The highest learning rate.
     pub alpha: Option<f32>,
+    /// How hard `wug` is kept from echoing a sentence's own words: 0 ranks best, and 0.1 gives
+    /// neighbours that read better.
+    pub echo_penalty: f32,
     /// Parts of the `wug` network to hold at zero, to measure what they add.
     pub ablate: Vec<String>,
     /// Whether context2vec starts from random word vectors, rather than from the space's.
@@ -55,6 +58,7 @@ impl FitOptions {
             units: None,
             batch: None,
             alpha: None,
+            echo_penalty: 0.0,
             ablate: Vec::new(),
             from_scratch: false,
             checkpoint: None,

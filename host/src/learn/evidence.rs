@@ -16,7 +16,7 @@ use crate::{Entry, Lexicon, Result};
 const SCANS: usize = 4;
 
 /// The evidence that a masked language model's substitutes add when they all agree.
-const SUBSTITUTES_GAIN: f32 = 30.0;
+const SUBSTITUTES_GAIN: f32 = 20.0;
 
 #[derive(Debug, Default)]
 pub(super) struct Lookalikes {

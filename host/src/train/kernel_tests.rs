@@ -4,7 +4,7 @@ use super::*;
 
 const ROWS: usize = 9;
 const DIMENSIONS: usize = 21;
-const WORDS: [u32; 9] = [0, 3, 5, 3, 8, 1, 2, 7, 4];
+const WORDS: [u32; 9] = [0, 3, 5, 6, 8, 1, 2, 7, 3];
 const ENDS: [usize; 3] = [6, 7, 9];
 const WINDOW: usize = 3;
 const RATE: f32 = 0.3;

@@ -5,6 +5,7 @@ use wug_core::internal::slot_window;
 use wug_core::{Random, Token};
 
 use super::network::Window;
+use super::objective::Answer;
 use crate::corpus::EncodedCorpus;
 use crate::error::require;
 use crate::{Result, Space};
@@ -19,8 +20,7 @@ const SHORTEST: usize = 3;
 /// defined, and definitions are scarce.
 const OPENING_BOOST: f32 = 2.0;
 
-/// A window, and the row of the word that stood in its slot.
-pub(super) type Example = (Window, u32);
+pub(super) type Example = (Window, Answer);
 
 /// For each row of `source`, the row of the word table of a network for `space`.
 pub(super) fn word_rows(source: &Space, space: &Space) -> Vec<u32> {
@@ -138,7 +138,13 @@ impl<'a> Stream<'a> {
                 let mut chance =
                     boost * self.chances.get(row as usize).unwrap_or(&0.0) - self.random.unit();
                 while chance > 0.0 {
-                    self.pool.push((self.text.window(sentence, at), row));
+                    let around = sentence[slot_window(at, REACH, sentence.len())].iter().copied();
+                    let may_be_target = |other: u32| {
+                        self.chances.get(other as usize).is_some_and(|&chance| chance > 0.0)
+                    };
+                    let beside =
+                        around.filter(|&other| other != row && may_be_target(other)).collect();
+                    self.pool.push((self.text.window(sentence, at), Answer { row, beside }));
                     chance -= 1.0;
                 }
             }

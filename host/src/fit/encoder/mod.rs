@@ -79,6 +79,7 @@ pub(crate) fn fit_for(
         options.epochs != Some(0) && options.train_words != Some(0),
         "there must be something to train on"
     );
+    require!((0.0..=100.0).contains(&options.echo_penalty), "echo-penalty must be from 0 to 100");
     let place = |name: &String| {
         let unknown = || {
             Error::request(format!("no part \"{name}\": the parts are {}", Parts::NAMES.join(", ")))
@@ -129,8 +130,15 @@ pub(crate) fn fit_for(
     );
     let mut stream = Stream::new(&text, chances, Random::new(random.bits()));
     let weights = train(size, &inputs, &schedule, random, |count, random| {
-        let (windows, rows) = stream.take(count)?.into_iter().unzip();
-        Ok((windows, Goal::Pick { rows, crowd: targets.crowd(&allowed, CROWD, random) }))
+        let (windows, answers) = stream.take(count)?.into_iter().unzip();
+        Ok((
+            windows,
+            Goal::Pick {
+                answers,
+                echo_penalty: options.echo_penalty,
+                crowd: targets.crowd(&allowed, CROWD, random),
+            },
+        ))
     })?;
 
     let windows = text.sample(&held_out, SENTENCE_COUNTS.iter().sum(), random)?;

@@ -5,10 +5,18 @@ use wug_core::internal::{add_scaled, dot, normalise, softmax};
 
 use crate::matrix::{Matrix, row};
 
+/// The word that stood in a slot.
+pub(super) struct Answer {
+    pub row: u32,
+    /// The words around it. They are the likeliest wrong answers, since evidence is made of them.
+    pub beside: Vec<u32>,
+}
+
 /// What a batch of windows should yield.
 pub(super) enum Goal<'a> {
-    /// Evidence that picks each row's word out of the crowd.
-    Pick { rows: Vec<u32>, crowd: Crowd<'a> },
+    /// Evidence that picks each answer out of the crowd and the words beside it, of which each
+    /// counts as `echo_penalty` words of the crowd.
+    Pick { answers: Vec<Answer>, crowd: Crowd<'a>, echo_penalty: f32 },
     /// This evidence.
     Match { evidence: Vec<f32>, dimensions: usize },
 }
@@ -17,7 +25,9 @@ impl Goal<'_> {
     /// The summed loss of the `found` evidence of the windows from `first`, and its gradient.
     pub fn loss(&self, first: usize, found: &[f32]) -> (f32, Vec<f32>) {
         match self {
-            Self::Pick { rows, crowd } => crowd.loss(found, &rows[first..]),
+            Self::Pick { answers, crowd, echo_penalty } => {
+                crowd.loss(found, &answers[first..], *echo_penalty)
+            }
             Self::Match { evidence, dimensions } => {
                 let mut misses = found.to_vec();
                 add_scaled(&mut misses, -1.0, &evidence[first * dimensions..]);
@@ -74,25 +84,37 @@ pub(super) struct Crowd<'a> {
 }
 
 impl Crowd<'_> {
-    /// The summed loss of picking each of `rows` by its evidence, and its gradient.
-    pub fn loss(&self, evidence: &[f32], rows: &[u32]) -> (f32, Vec<f32>) {
+    /// The summed loss of picking each answer by its evidence, and its gradient.
+    pub fn loss(&self, evidence: &[f32], answers: &[Answer], echo_penalty: f32) -> (f32, Vec<f32>) {
         let (dimensions, count) = (self.targets.dimensions, self.rows.len());
         let others = Matrix::new(&self.directions, dimensions);
         let mut shares = Matrix::new(evidence, dimensions).times(others.transposed());
         let (mut loss, mut changes, mut logits) = (0.0, vec![0.0; evidence.len()], Vec::new());
-        let items =
-            evidence.chunks_exact(dimensions).zip(rows).zip(changes.chunks_exact_mut(dimensions));
-        for (((evidence, &row), change), shares) in items.zip(shares.chunks_exact_mut(count)) {
+        let items = evidence
+            .chunks_exact(dimensions)
+            .zip(answers)
+            .zip(changes.chunks_exact_mut(dimensions));
+        for (((evidence, &Answer { row, ref beside }), change), shares) in
+            items.zip(shares.chunks_exact_mut(count))
+        {
             let truth = self.targets.direction(row);
             let rival =
                 |(&logit, &other): (&f32, &u32)| if other == row { f32::MIN } else { logit };
             logits.clear();
             logits.extend(shares.iter().zip(&self.rows).map(rival));
             logits.push(dot(evidence, truth));
+            let echoes = beside
+                .iter()
+                .filter(|_| echo_penalty > 0.0)
+                .map(|&row| self.targets.direction(row));
+            logits.extend(echoes.clone().map(|echo| dot(evidence, echo) + echo_penalty.ln()));
             softmax(&mut logits);
             shares.copy_from_slice(&logits[..count]);
             loss -= logits[count].ln();
             add_scaled(change, logits[count] - 1.0, truth);
+            echoes
+                .zip(&logits[count + 1..])
+                .for_each(|(echo, &share)| add_scaled(change, share, echo));
         }
         Matrix::new(&shares, count).multiply(others, &mut changes, true);
         (loss, changes)

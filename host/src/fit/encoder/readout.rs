@@ -10,7 +10,7 @@ use wug_core::internal::encoder::{
 };
 use wug_core::internal::{add_scaled, dot, sigmoid};
 
-use super::objective::Targets;
+use super::objective::{Answer, Targets};
 use super::optimiser::Adam;
 use crate::Space;
 use crate::learn::TrigramIndex;
@@ -119,8 +119,12 @@ pub(super) fn fit_readout(
             Spelling::forward(space, &fitted, trial, spelled.lookalikes)
         };
         let (spellings, evidence): (Vec<_>, Vec<_>) = batch.par_iter().map(forward).unzip();
-        let rows: Vec<u32> = batch.iter().map(|(trial, _)| trial.target).collect();
-        let (_, changes) = targets.crowd(allowed, CROWD, random).loss(&evidence.concat(), &rows);
+        let answers: Vec<_> = batch
+            .iter()
+            .map(|(trial, _)| Answer { row: trial.target, beside: Vec::new() })
+            .collect();
+        let (_, changes) =
+            targets.crowd(allowed, CROWD, random).loss(&evidence.concat(), &answers, 0.0);
         let mut gradient = zeros.clone();
         for (((trial, _), spelling), change) in
             batch.iter().zip(spellings).zip(changes.chunks(targets.dimensions))

@@ -4,6 +4,7 @@ use wug_core::{
 };
 
 use super::network::Window;
+use super::objective::Answer;
 use super::*;
 use crate::space::{Draft, Vocabulary};
 
@@ -86,8 +87,12 @@ fn every_gradient_matches_finite_differences() {
     let (space, mut weights) = (space(random), weights(random));
     let (inputs, targets) =
         (Inputs::new(&space), Targets::new(decoded(&space.view().meaning()), SIZE.dimensions));
-    let goal =
-        Goal::Pick { rows: vec![3, 7, 11], crowd: targets.crowd(&[1, 3, 4, 6, 9], 5, random) };
+    let answers = [3, 7, 11].map(|row| Answer { row, beside: vec![0, row - 1] }).into();
+    let goal = Goal::Pick {
+        answers,
+        echo_penalty: 0.5,
+        crowd: targets.crowd(&[1, 3, 4, 6, 9], 5, random),
+    };
     let (pass, mut gradients) = (&mut Pass::default(), vec![0.0; weights.len()]);
     let (_, changes) =
         goal.loss(0, &pass.forward(SIZE, &SIZE.split(&weights), &inputs, &windows()));
