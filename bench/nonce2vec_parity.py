@@ -1,7 +1,8 @@
 """Runs nonce2vec 2.0.2 and wug on one space, and fails unless their ranks agree.
 
 `exact` compares the sums, rank by rank. `spread` compares the methods that draw at
-random, over several seeds. docs/reproducing.md says how to set up nonce2vec's Python.
+random, over several seeds. `time` is nonce2vec's side of peers.py.
+docs/reproducing.md says how to set up nonce2vec's Python.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -34,6 +36,8 @@ FLAGS = {
     "sum-cwi": "--sum-only --sum-filter cwi --sum-threshold 0",
     "n2v": f"--sum-filter random {STEPS}",
     "n2v-cwi-init": f"--sum-filter cwi --sum-threshold 0 {STEPS}",
+    "n2v-cwi-alpha": "--sum-filter cwi --sum-threshold 0 --train-with cwi_alpha "
+    "--alpha 1 --neg 3 --epochs 1 --beta 1000 --kappa 1",
 }
 
 # What the authors trained with, which nonce2vec's filters read from the model.
@@ -150,6 +154,31 @@ def spread(pair: Pair, seeds: int) -> bool:
     return agree
 
 
+def time_each_word(pair: Pair) -> None:
+    """For each line of standard input, prints the seconds that learning one word takes.
+
+    Loading the models and ranking the neighbours are left out.
+    """
+    load, rank = nonce2vec._load_nonce2vec_model, nonce2vec.Nonce2Vec.most_similar
+    starts = []
+
+    def load_and_wait(*arguments: Any) -> Any:
+        sys.stdin.readline()
+        model = load(*arguments)
+        starts.append(time.perf_counter())
+        return model
+
+    def stop_and_rank(*arguments: Any, **keywords: Any) -> Any:
+        seconds = time.perf_counter() - starts[-1]
+        neighbours = rank(*arguments, **keywords)
+        print(seconds, flush=True)
+        return neighbours
+
+    loading = mock.patch.object(nonce2vec, "_load_nonce2vec_model", load_and_wait)
+    with loading, mock.patch.object(nonce2vec.Nonce2Vec, "most_similar", stop_and_rank):
+        pair.theirs("n2v-cwi-alpha")
+
+
 def remember_entropies() -> None:
     """Spares nonce2vec from computing the same entropies again for each seed."""
     compute, known = Informativeness._get_context_entropy, {}
@@ -165,7 +194,7 @@ def remember_entropies() -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("check", choices=["exact", "spread"])
+    parser.add_argument("check", choices=["exact", "spread", "time"])
     parser.add_argument("space", type=Path, help="a space with all four tables in full")
     parser.add_argument("definitions", type=Path)
     parser.add_argument("--wug", default="wug", help="the command")
@@ -176,6 +205,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         pair = Pair(args.wug, args.space, Path(folder))
         pair.choose(args.definitions, args.items)
+        if args.check == "time":
+            time_each_word(pair)
+            return 0
         agree = exact(pair) if args.check == "exact" else spread(pair, args.seeds)
     print("They agree." if agree else "They differ.")
     return 0 if agree else 1

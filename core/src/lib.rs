@@ -13,6 +13,7 @@ compile_error!("spaces are read in place, and they are little-endian");
 
 mod encoder;
 mod error;
+mod groups;
 mod informativeness;
 mod learn;
 mod lexicon;
@@ -44,6 +45,7 @@ pub mod internal {
     pub mod encoder {
         pub use crate::encoder::*;
     }
+    pub use crate::groups::{GROUPS, offer_grouped};
     pub use crate::informativeness::ExactPass;
     pub use crate::kernel::{
         BLOCK_ROWS, Isa, Job, Queries, Simd, add_scaled, dot, exp, logistic_gradient, normalise,

@@ -2,6 +2,7 @@
 
 use core::ops::Range;
 
+use crate::groups::{GROUPS, Groups};
 use crate::kernel::{BLOCK_ROWS, CHIP, Queries, dot};
 use crate::{Arithmetic, Error, Space};
 
@@ -21,7 +22,7 @@ pub fn cosine(a: &[f32], b: &[f32]) -> f32 {
     dot(a, b) * inverse_length(a) * inverse_length(b)
 }
 
-fn inverse_length(vector: &[f32]) -> f32 {
+pub(crate) fn inverse_length(vector: &[f32]) -> f32 {
     let length = crate::kernel::sqrt(dot(vector, vector));
     if length > 0.0 { length.recip() } else { 0.0 }
 }
@@ -30,7 +31,6 @@ fn inverse_length(vector: &[f32]) -> f32 {
 pub struct Best<'a> {
     found: &'a mut [Neighbour],
     len: usize,
-    /// What a row must exceed to enter.
     bar: f32,
 }
 
@@ -42,6 +42,12 @@ impl<'a> Best<'a> {
             found,
             len: 0,
         }
+    }
+
+    /// What a row must exceed to enter.
+    #[inline(always)]
+    pub fn bar(&self) -> f32 {
+        self.bar
     }
 
     /// Considers the rows from `first` that `allow` accepts.
@@ -113,9 +119,10 @@ pub fn scan_cosines(
 }
 
 impl Space<'_> {
-    /// The floats of scratch that [`Space::nearest`] needs.
+    /// The floats of scratch that [`Space::nearest`] and [`Space::nearest_quickly`] need.
     pub fn nearest_scratch_len(&self) -> usize {
-        self.dimensions().next_multiple_of(8) + 1 + BLOCK_ROWS
+        let scores = if Groups::of(self).is_some() { GROUPS.max(BLOCK_ROWS) } else { BLOCK_ROWS };
+        self.dimensions().next_multiple_of(8) + 1 + scores
     }
 
     /// Fills `found` with the words nearest to `vector`, best first, among the rows that `allow`

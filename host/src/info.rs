@@ -50,6 +50,7 @@ fn part_name(tag: Tag) -> &'static str {
         format::TEXT | format::ENDS | format::INDEX => "spellings and index",
         format::COUNTS | format::SENTENCES | format::DRAWS => "counts",
         format::INVERSE_NORMS | format::MEAN => "norms and mean",
+        format::GROUP_CENTRES | format::GROUP_MEMBERS => "search groups",
         format::PROJECTION => "projection",
         format::META | format::NOTE => "header",
         _ => TableKind::ALL

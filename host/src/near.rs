@@ -1,7 +1,7 @@
 //! Nearest neighbours among a space's words and a lexicon's.
 
 use serde::Serialize;
-use wug_core::{Arithmetic, Casing, Lexicon as _, cosine};
+use wug_core::{Casing, Lexicon as _, cosine};
 
 use crate::{Error, Lexicon, Result, Space, text};
 
@@ -44,9 +44,10 @@ impl Space {
         lexicon.check(self)?;
         let view = self.view();
         let allow = |row| view.word(row) != except && lexicon.find(view.word(row)).is_none();
-        let mut scratch = vec![0.0; view.nearest_scratch_len()];
-        let mut rows = vec![wug_core::Neighbour::default(); count.min(view.words())];
-        let rows = view.nearest(vector, &allow, Arithmetic::Float, &mut scratch, &mut rows)?;
+        if vector.len() != view.dimensions() {
+            return Err(wug_core::Error::Dimensions.into());
+        }
+        let rows = self.nearest_rows(vector, count, &allow)?.concat();
 
         let mut found: Vec<_> =
             rows.iter().map(|found| (view.word(found.row), found.similarity)).collect();

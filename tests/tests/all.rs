@@ -18,6 +18,7 @@ mod prune;
 mod reference;
 mod reproduce;
 mod sbc;
+mod search;
 mod service;
 mod stored;
 mod train;

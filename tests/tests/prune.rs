@@ -100,6 +100,22 @@ fn the_parent_supplies_the_gold_and_the_competition() {
 }
 
 #[test]
+fn an_encoder_that_fits_is_carried_over_whole() {
+    let neighbours = |space: &Space| {
+        let learner = wug::Learner::new(space, wug::Options::new(Method::Wug)).unwrap();
+        let vector =
+            learner.learn("zorp", &["She played the zorp in a string quartet."]).unwrap().vector;
+        let found = space.nearest(&wug::Lexicon::new(space), &vector, "", 20).unwrap();
+        found.into_iter().map(|neighbour| neighbour.word).collect::<Vec<_>>()
+    };
+    let expected = neighbours(&Space::built_in().unwrap());
+    for (budget, least) in [(5 << 20, 19), (3 << 20, 13)] {
+        let found = neighbours(&pruned(budget, &[Method::Wug]));
+        assert!(found.iter().filter(|word| expected.contains(word)).count() >= least, "{found:?}");
+    }
+}
+
+#[test]
 fn the_encoder_carried_over_without_a_corpus_still_beats_the_bag() {
     let Some(items) = data("nonce/n2v.definitional.dataset.train.txt") else { return };
     let folder = folder();

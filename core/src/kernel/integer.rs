@@ -143,12 +143,35 @@ pub(super) fn set_query(table: &Table<'_>, vector: &[f32], query: &mut [f32]) {
     }
 }
 
+/// What [`set_query`] wrote.
+#[inline(always)]
+fn query_parts<'q>(table: &Table<'_>, query: &'q [f32]) -> Option<(Rounding, &'q [[i16; 8]])> {
+    let (&rounding, levels) =
+        query.get(..query_len(table))?.split_first_chunk::<ROUNDING_FLOATS>()?;
+    Some((bytemuck::cast(rounding), bytemuck::cast_slice(levels).as_chunks().0))
+}
+
+/// Calls `visit(row, table[row] · query)` for those of `rows` that a four-bit table has.
+#[inline(always)]
+pub(super) fn dots_of_each_i4(
+    table: &Table<'_>,
+    query: &[f32],
+    rows: impl Iterator<Item = usize>,
+    mut visit: impl FnMut(usize, f32),
+) {
+    let parts = query_parts(table, query).filter(|_| table.encoding() == Encoding::I4);
+    let (Some((rounding, levels)), scales) = (parts, table.scales_from(0)) else { return };
+    for row in rows {
+        let Some(&scale) = scales.get(row) else { return };
+        // SAFETY: a row with a scale is in the table, which is aligned and padded past its end.
+        let product = unsafe { Native::dot::<4>(table.row_start(row), levels, rounding.start) };
+        visit(row, product as f32 * (rounding.unit * scale_of(scale)));
+    }
+}
+
 /// `scores[i] = table[first + i] · query`, for the rows that the table has.
 pub(super) fn dots(table: &Table<'_>, first: usize, query: &[f32], scores: &mut [f32]) {
-    let query = query.get(..query_len(table)).and_then(<[f32]>::split_first_chunk);
-    let Some((&rounding, levels)) = query else { return };
-    let rounding = bytemuck::cast::<[f32; ROUNDING_FLOATS], Rounding>(rounding);
-    let levels = bytemuck::cast_slice(levels).as_chunks().0;
+    let Some((rounding, levels)) = query_parts(table, query) else { return };
     match table.encoding() {
         Encoding::I4 => dots_of::<4>(table, first, rounding, levels, scores),
         Encoding::I8 => dots_of::<8>(table, first, rounding, levels, scores),

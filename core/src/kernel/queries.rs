@@ -72,6 +72,16 @@ impl<'a> Queries<'a> {
         self.score_with(Isa::best(), first, scores)
     }
 
+    /// Calls `visit(row, score)` for some rows of a four-bit table and the first integer query.
+    #[inline(always)]
+    pub(crate) fn score_each_i4(
+        &self,
+        rows: impl Iterator<Item = usize>,
+        visit: impl FnMut(usize, f32),
+    ) {
+        integer::dots_of_each_i4(&self.table, self.storage, rows, visit);
+    }
+
     pub(super) fn score_with(&self, isa: Isa, first: usize, scores: &mut [f32]) -> usize {
         let (table, count) = (&self.table, self.count);
         let rows = table.rows().saturating_sub(first).min(BLOCK_ROWS);

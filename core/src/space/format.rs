@@ -37,6 +37,10 @@ pub const INVERSE_NORMS: Tag = *b"NORM";
 pub const MEAN: Tag = *b"MEAN";
 /// A table in a pruned space: row `k` is where the parent's dimension `k` goes.
 pub const PROJECTION: Tag = *b"PROJ";
+/// A table, optional: the direction of each group of words.
+pub const GROUP_CENTRES: Tag = *b"GRPC";
+/// With that table: each group's size as a `u32`, then each word's group as a byte.
+pub const GROUP_MEMBERS: Tag = *b"GRPM";
 /// A table: the matrix of à la carte, which a context mean multiplies from the left.
 pub const A_LA_CARTE: Tag = *b"ALCM";
 /// UTF-8, optional: how the space was made, and whom to credit.

@@ -1,7 +1,7 @@
 //! The nearest words among the space's and the lexicon's.
 
 use embedded_storage::nor_flash::NorFlash;
-use wug_core::internal::{Best, scan_cosines};
+use wug_core::internal::{Best, offer_grouped, scan_cosines};
 use wug_core::{Arithmetic, Lexicon, Neighbour, cosine};
 
 use super::learning::Context;
@@ -48,6 +48,11 @@ impl<F: NorFlash, const WORDS: usize> Device<'_, F, WORDS> {
             let other = space.word(row);
             other != word && context.find(other).is_none()
         };
+        if cfg!(feature = "groups")
+            && offer_grouped(space, self.vector, &allow, self.scratch, best)?
+        {
+            return context.finish();
+        }
         let visit = &mut |_, first, cosines: &[f32]| best.offer(first, cosines, &allow);
         let rows = 0..space.words();
         scan_cosines(space, self.vector, rows, Arithmetic::Integer, self.scratch, visit)?;

@@ -60,7 +60,7 @@ enum Command {
     Export(export::Export),
     /// Get the benchmarks
     Data(data::Data),
-    /// Fit a method to a space: a-la-carte or context2vec
+    /// Fit a method to a space: wug, a-la-carte or context2vec
     Fit(fit::Fit),
     /// Cut a space to a byte budget
     Prune(prune::Prune),

@@ -1,5 +1,6 @@
 //! Cuts a space's words, dimensions and bits to a byte budget.
 
+mod groups;
 mod plan;
 mod projection;
 
@@ -34,7 +35,7 @@ pub struct PruneOptions {
     pub encoding: Option<Encoding>,
     /// The rows of the CBOW output table, which set what CWI costs.
     pub cwi_rows: Option<usize>,
-    /// Text to refit `wug` on. Without any, a smaller network imitates the space's own.
+    /// Text to refit `wug` on. Without any, the space's own network is carried over.
     pub corpus: Vec<PathBuf>,
     /// How `wug` is refitted on `corpus`. Its width follows from the budget.
     pub fit: FitOptions,
@@ -164,12 +165,17 @@ pub fn prune(space: &Space, options: &PruneOptions) -> Result<Space> {
     let mut pruned =
         Draft { vocabulary, sections, mean: Some(map.apply(view.mean().to_vec())), note }
             .build()?;
+    if plan.grouped {
+        pruned = pruned.with_sections(groups::sections(&pruned))?;
+    }
     if let Some(size) = plan.encoder {
         let sections = match &options.corpus[..] {
-            [] => encoder::imitate(space, &pruned, &map, size)?,
+            [] => encoder::carry_over(space, &pruned, &map, size)?,
             corpus => {
                 let vectors = map.apply(decoded(&view.meaning()));
-                encoder::fit_for(&pruned, space, vectors, Some(size), corpus, &options.fit)?
+                let start = encoder::transplanted(space, &map, size);
+                let network = Some((size, start));
+                encoder::fit_for(&pruned, space, vectors, network, corpus, &options.fit)?
             }
         };
         pruned = pruned.with_sections(sections)?;

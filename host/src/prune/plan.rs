@@ -3,7 +3,7 @@
 use wug_core::internal::format::{ALIGNMENT, Entry, Header, Meta, Packed};
 use wug_core::{Encoding, Method, TableKind};
 
-use super::PruneOptions;
+use super::{PruneOptions, groups};
 use crate::error::require;
 use crate::fit::encoder::Size;
 use crate::space::Vocabulary;
@@ -18,6 +18,10 @@ const CWI_ROWS: usize = 8000;
 /// What a chip can scan for each word that it learns, and a budget that suggests a chip.
 const CHIP_CWI_ROWS: usize = 2048;
 const CHIP_BUDGET: u64 = 1 << 20;
+
+/// A space that may go on a chip has its words grouped, if they are enough to repay the bytes.
+const GROUPED_BUDGET: u64 = 4 << 20;
+const GROUPED_WORDS: usize = 8192;
 
 /// The widest network that a chip runs in half a million instructions.
 const CHIP_UNITS: usize = 96;
@@ -56,6 +60,7 @@ pub(super) struct Plan {
     pub a_la_carte: Option<Shape>,
     pub encoder: Option<Size>,
     pub sentence_counts: bool,
+    pub grouped: bool,
 }
 
 pub(super) struct Planner<'a> {
@@ -147,11 +152,11 @@ impl Planner<'_> {
                 .methods
                 .contains(&Method::ALaCarte)
                 .then(|| matrix(dimensions, Encoding::F16)),
-            encoder: self
-                .methods
-                .contains(&Method::Wug)
-                .then(|| self.encoder(dimensions, rows.len())),
+            encoder: self.methods.contains(&Method::Wug).then(|| self.encoder(dimensions, common)),
             sentence_counts: options.budget > CHIP_BUDGET && self.methods.contains(&Method::Isf),
+            grouped: options.budget <= GROUPED_BUDGET
+                && encoding == Encoding::I4
+                && rows.len() >= GROUPED_WORDS,
             rows,
         }
     }
@@ -164,6 +169,14 @@ impl Planner<'_> {
         let most = most.min(2 * self.space.view().words().isqrt());
         let sized = |units| Size::with_units(units, dimensions, words);
         let fits = |size: &Size| size.section_bytes().sum::<u64>() <= budget / ENCODER_SHARE;
+        // The parent's own network has had the longest training.
+        let own =
+            Size::of(self.space).map(|own| Size { dimensions, words: own.words.min(words), ..own });
+        if let Some(own) =
+            own.filter(|own| fits(own) && (budget > CHIP_BUDGET || own.units <= CHIP_UNITS))
+        {
+            return own;
+        }
         (3..=most / 8)
             .rev()
             .map(|eighths| sized(8 * eighths))
@@ -193,6 +206,9 @@ impl Planner<'_> {
             tables.into_iter().flatten().chain(plan.cbow.into_iter().flatten()).map(Shape::bytes),
         );
         sections.extend(plan.encoder.into_iter().flat_map(Size::section_bytes));
+        if plan.grouped {
+            sections.extend(groups::section_bytes(words, plan.meaning.dimensions));
+        }
         sections.push((size_of::<Header>() + sections.len() * size_of::<Entry>()) as u64);
         sections.into_iter().map(|bytes| bytes.next_multiple_of(ALIGNMENT as u64)).sum()
     }

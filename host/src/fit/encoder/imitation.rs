@@ -3,8 +3,7 @@
 
 use rayon::prelude::*;
 use wug_core::internal::dot;
-use wug_core::internal::encoder::Readout;
-use wug_core::internal::encoder::layout::{self, READOUT};
+use wug_core::internal::encoder::layout;
 use wug_core::{BoundedOverlay, Method, NoLexicon, Options, Random, Sentence, Token, Workspace};
 
 use super::examples::word_rows;
@@ -14,7 +13,6 @@ use super::parameters::Size;
 use super::training::{Schedule, train};
 use crate::prune::Map;
 use crate::sampler::Sampler;
-use crate::space::{Section, decoded};
 use crate::{Result, Space};
 
 /// Made-up sentences for each weight of the small network, and the most in all.
@@ -69,13 +67,8 @@ impl Babbler<'_> {
     }
 }
 
-/// An encoder of `size` for `space`, which `map` pruned from `parent`.
-pub(crate) fn imitate(
-    parent: &Space,
-    space: &Space,
-    map: &Map,
-    size: Size,
-) -> Result<Vec<Section<'static>>> {
+/// The weights of an encoder of `size` for `space`, which `map` pruned from `parent`.
+pub(super) fn imitate(parent: &Space, space: &Space, map: &Map, size: Size) -> Result<Vec<f32>> {
     let view = parent.view();
     let counts = || (0..view.words() as u32).map(|row| view.count(row).max(1) as f64);
     let mut centred = vec![0.0; view.words() * map.from];
@@ -102,8 +95,14 @@ pub(crate) fn imitate(
     };
     let examples = (EXAMPLES_PER_WEIGHT * size.weights() as u64).min(MOST_EXAMPLES);
     let schedule = Schedule { examples, batch: 256, rate: 0.01, ablated: Vec::new() };
-    let weights =
-        train(size, &Inputs::new(space), &schedule, &mut Random::new(0), |count, random| {
+    let random = &mut Random::new(0);
+    train(
+        size,
+        size.initial_weights(random),
+        &Inputs::new(space),
+        &schedule,
+        random,
+        |count, random| {
             let seeds: Vec<u64> = (0..count).map(|_| random.bits()).collect();
             let (windows, evidence): (_, Vec<_>) =
                 seeds.into_par_iter().map(example).collect::<Result<_>>()?;
@@ -111,9 +110,6 @@ pub(crate) fn imitate(
                 windows,
                 Goal::Match { evidence: map.apply(evidence.concat()), dimensions: map.to },
             ))
-        })?;
-    let (readout, prior) = view.section(READOUT).unwrap_or_default().split_at(size_of::<Readout>());
-    let mut readout: Readout = bytemuck::pod_read_unaligned(readout);
-    readout.length = Targets::new(decoded(&space.view().meaning()), map.to).length;
-    Ok(size.sections(&weights, &readout, &map.apply(bytemuck::cast_slice(prior).to_vec())))
+        },
+    )
 }

@@ -10,6 +10,7 @@ mod readout;
 #[cfg(test)]
 mod tests;
 mod training;
+mod transplant;
 
 use std::path::PathBuf;
 
@@ -17,16 +18,17 @@ use rayon::prelude::*;
 use wug_core::Random;
 
 use self::examples::{Stream, Text};
-pub(crate) use self::imitation::imitate;
 use self::network::{Inputs, Pass};
 use self::objective::{Goal, Targets};
 use self::parameters::Parts;
 pub(crate) use self::parameters::Size;
 use self::readout::{Fitted, HeldOut, SENTENCE_COUNTS, fit_readout};
 use self::training::{Schedule, train};
+pub(crate) use self::transplant::transplanted;
 use super::FitOptions;
 use crate::corpus::EncodedCorpus;
 use crate::error::require;
+use crate::prune::Map;
 use crate::space::{Section, decoded};
 use crate::{Error, Result, Space};
 
@@ -45,6 +47,10 @@ const MOST_HELD_OUT: usize = 1500;
 const PASSES: u64 = 3;
 const EXAMPLES: std::ops::RangeInclusive<u64> = 100_000..=12_000_000;
 
+/// The highest learning rate from random weights, and from a parent's.
+const RATE: f32 = 0.005;
+const TUNING_RATE: f32 = 0.0015;
+
 pub(crate) fn fit(
     space: &Space,
     paths: &[PathBuf],
@@ -53,13 +59,27 @@ pub(crate) fn fit(
     fit_for(space, space, decoded(&space.view().meaning()), None, paths, options)
 }
 
+/// An encoder of `size` for `space`, which `map` pruned from `parent`, made without a corpus.
+pub(crate) fn carry_over(
+    parent: &Space,
+    space: &Space,
+    map: &Map,
+    size: Size,
+) -> Result<Vec<Section<'static>>> {
+    let weights = transplanted(parent, map, size)
+        .map_or_else(|| imitation::imitate(parent, space, map, size), Ok)?;
+    let (readout, prior) = transplant::carried_readout(parent, space, map);
+    Ok(size.sections(&weights, &readout, &prior))
+}
+
 /// Fits an encoder that reads `space`'s words and aims at `source`'s, whose `vectors` are given in
-/// `space`'s coordinates. Without a `size`, it is one that the corpus can fill.
+/// `space`'s coordinates. `network` is a size and any weights to start from; without it, the size
+/// is one that the corpus can fill.
 pub(crate) fn fit_for(
     space: &Space,
     source: &Space,
     vectors: Vec<f32>,
-    size: Option<Size>,
+    network: Option<(Size, Option<Vec<f32>>)>,
     paths: &[PathBuf],
     options: &FitOptions,
 ) -> Result<Vec<Section<'static>>> {
@@ -121,15 +141,15 @@ pub(crate) fn fit_for(
             .clamp(32, Size::MOST_UNITS)
             .next_multiple_of(16),
     );
-    let size = size.unwrap_or_else(|| Size::with_units(units, view.dimensions(), view.words()));
+    let (size, start) =
+        network.unwrap_or_else(|| (Size::with_units(units, view.dimensions(), view.words()), None));
+    let rate = options.alpha.unwrap_or(if start.is_some() { TUNING_RATE } else { RATE });
     let batch = options.batch.unwrap_or(if examples < 1_000_000 { 256 } else { 1024 });
 
-    let (inputs, schedule) = (
-        Inputs::new(space),
-        Schedule { examples, batch, rate: options.alpha.unwrap_or(0.005), ablated },
-    );
+    let (inputs, schedule) = (Inputs::new(space), Schedule { examples, batch, rate, ablated });
     let mut stream = Stream::new(&text, chances, Random::new(random.bits()));
-    let weights = train(size, &inputs, &schedule, random, |count, random| {
+    let start = start.unwrap_or_else(|| size.initial_weights(random));
+    let weights = train(size, start, &inputs, &schedule, random, |count, random| {
         let (windows, answers) = stream.take(count)?.into_iter().unzip();
         Ok((
             windows,

@@ -48,9 +48,7 @@ fn the_batched_network_matches_the_cores() {
         .with_sections(SIZE.sections(&weights, &Readout::default(), &[0.0; SIZE.dimensions]))
         .unwrap();
     // The weights as they were stored, so that rounding does not hide a fault.
-    let tables =
-        Size::TABLES.iter().flat_map(|&tag| decoded(&fitted.view().tagged_table(tag).unwrap()));
-    let stored: Vec<f32> = tables.chain(SIZE.split(&weights).attention.iter().copied()).collect();
+    let stored = transplant::stored_weights(&fitted);
     let batched =
         Pass::default().forward(SIZE, &SIZE.split(&stored), &Inputs::new(&space), &windows());
 

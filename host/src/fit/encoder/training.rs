@@ -25,16 +25,16 @@ pub(super) struct Schedule {
     pub ablated: Vec<usize>,
 }
 
-/// Trains a network from the start. `next` gives that many windows, and what they should yield.
+/// Trains a network from `weights`. `next` gives that many windows, and what they should yield.
 pub(super) fn train<'a>(
     size: Size,
+    mut weights: Vec<f32>,
     inputs: &Inputs,
     schedule: &Schedule,
     random: &mut Random,
     mut next: impl FnMut(usize, &mut Random) -> Result<(Vec<Window>, Goal<'a>)>,
 ) -> Result<Vec<f32>> {
     let steps = schedule.examples.div_ceil(schedule.batch as u64);
-    let mut weights = size.initial_weights(random);
     let mut adam = Adam::new(weights.len());
     let threads = rayon::current_num_threads().min(schedule.batch.div_ceil(SHARD));
     let mut workers: Vec<_> =

@@ -1,0 +1,119 @@
+"""Each job at a usual size and at ten times that, and on one thread and two."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from harness import (
+    SENTENCE,
+    Bench,
+    Run,
+    Work,
+    duration,
+    in_turns,
+    line,
+    median,
+    random_table,
+    ratio,
+    write_vectors,
+)
+
+
+def grow(work: str, job: Callable[[int], Run], rounds: int = 1) -> None:
+    """`job` takes the factor: 1, then 10."""
+    small, large = in_turns(rounds, partial(job, 1), partial(job, 10), warm_up=False)
+    cells = (f"{duration(median(runs))}, {runs[0].peak_mib:,.0f} MiB" for runs in (small, large))
+    line(work, *cells, f"{median(large) / median(small):.1f}×")
+
+
+def spaces(bench: Bench) -> None:
+    known = bench.table("output")[0]
+
+    def space(factor: int) -> Path:
+        return bench.folder / f"space-{factor}.wug"
+
+    def imported(factor: int) -> Run:
+        count, vectors = 100_000 * factor, bench.folder / "large.bin"
+        words = (known + [f"w{number}x" for number in range(count)])[:count]
+        write_vectors(vectors, words, random_table(count, 400))
+        return bench.wug("import", vectors, "--output-vectors", vectors, "-o", space(factor))
+
+    def learned(method: str, factor: int) -> Run:
+        return bench.wug("learn", "x", SENTENCE, "--space", space(factor), "--method", method)
+
+    grow("`wug import`, two tables of 100,000 words × 400", imported)
+    for method in ("bag", "n2v-cwi-alpha"):
+        grow(f"`wug learn --method {method}` in that space", partial(learned, method), 3)
+
+
+def lexicons(bench: Bench) -> None:
+    def flags(factor: int) -> list[object]:
+        return ["--space", bench.space, "--lexicon", bench.folder / f"{factor}.lex"]
+
+    def read(factor: int) -> Run:
+        text = bench.folder / "new.txt"
+        lines = (SENTENCE.replace("___", f"new{number}") for number in range(10_000 * factor))
+        text.write_text("\n".join(lines))
+        return bench.wug("read", text, *flags(factor))
+
+    grow("`wug read`, 10,000 new words", read)
+    grow("adding a word to that lexicon", lambda n: bench.wug("learn", "x", SENTENCE, *flags(n)), 3)
+
+
+def sentences(bench: Bench) -> None:
+    def learned(method: str, factor: int) -> Run:
+        sentence = " ".join(["___"] + [SENTENCE.replace("___", "")] * 10 * factor)
+        return bench.wug("learn", "x", sentence, "--space", bench.space, "--method", method)
+
+    for method in ("wug", "n2v-cwi-alpha"):
+        grow(f"`wug learn --method {method}`, 200 words", partial(learned, method), 3)
+
+
+def trained(bench: Bench, corpus: list[Path], *flags: str) -> Run:
+    output = bench.folder / "trained.wug"
+    return bench.wug("train", *corpus, "--model=skip-gram", "--epochs=1", *flags, "-o", output)
+
+
+def corpora(bench: Bench) -> None:
+    def job(factor: int) -> Run:
+        return trained(bench, [bench.corpus(10)] * factor, "--dim=16", f"--min-count={20 * factor}")
+
+    grow("`wug train --dim 16`, one epoch of 100M tokens", job)
+
+
+def threads(bench: Bench) -> None:
+    def compare(work: str, one: Work, two: Work) -> None:
+        alone, together = in_turns(3, one, two, warm_up=False)
+        line(work, duration(median(alone)), duration(median(together)), ratio(alone, together))
+
+    def read(flag: str) -> Run:
+        lexicon = bench.folder / "read.lex"
+        lexicon.unlink(missing_ok=True)
+        return bench.wug(
+            "read", bench.corpus(1), "--space", bench.space, "--lexicon", lexicon, flag
+        )
+
+    definitions = bench.data / "nonce/nonce.definitions.299.test"
+    evaluation = "eval", "nonce", definitions, "--space", bench.space, "--method=n2v-cwi-alpha"
+    commands: dict[str, Callable[[str], Run]] = {
+        "`wug train`, one epoch of 10M tokens": partial(trained, bench, [bench.corpus(1)]),
+        "`wug eval nonce --method n2v-cwi-alpha`": partial(bench.wug, *evaluation),
+        "`wug read`, 10M tokens": read,
+    }
+    for work, command in commands.items():
+        compare(work, partial(command, "--threads=1"), partial(command, "--threads=2"))
+    with bench.timer(1) as one, bench.timer(2) as two:
+        requests = [wug("nearest", queries=1000, indexed=False) for wug in (one, two)]
+        compare("exact top 10, 1,000 queries", *requests)
+
+
+def run(bench: Bench) -> None:
+    print()
+    line("work", "at that size", "at ten times", "time")
+    line("---", "--:", "--:", "--:")
+    for rows in (spaces, lexicons, sentences, corpora):
+        rows(bench)
+    print()
+    line("work", "one thread", "two threads", "ratio")
+    line("---", "--:", "--:", "--:")
+    threads(bench)
