@@ -448,3 +448,13 @@ fn vectors_in_memory_make_the_same_space_as_a_file() {
     assert!(fault(vec![1.0, f32::NAN, 1.0], None).contains("\"b\" holds NaN"));
     assert!(fault(values, Some(&[1])).contains("1 counts for 3 words"));
 }
+
+#[test]
+fn without_counts_a_long_tail_does_not_drag_the_mean() {
+    let words: Vec<String> = (0..10_000).map(|row| format!("w{row}")).collect();
+    let values: Vec<f32> = (0..words.len()).map(|row| f32::from(row >= 2000)).collect();
+    let mean =
+        |counts| Space::from_vectors(&words, values.clone(), counts).unwrap().view().mean()[0];
+    assert_eq!(mean(Some(&[5; 10_000])), 0.8);
+    assert!(mean(None) < 0.4, "{}", mean(None));
+}

@@ -52,12 +52,25 @@ impl SharedRows {
         assert!((row as usize) < self.rows);
         self.memory.as_mut_ptr().cast::<f32>().wrapping_add(row as usize * self.width)
     }
+}
+
+/// Rows that a later position needs. Each loop over the columns fetches a share of them as it goes,
+/// because a burst of prefetches stalls until memory has answered most.
+#[derive(Clone, Copy)]
+struct Coming<'a>(&'a [*mut f32]);
+
+impl Coming<'_> {
+    /// Takes one in `parts` of the rows that are left.
+    #[inline(always)]
+    fn share(&mut self, parts: usize) -> Self {
+        Self(self.0.split_off(..self.0.len().div_ceil(parts)).unwrap_or_default())
+    }
 
     #[inline(always)]
-    fn prefetch<S: Simd>(&self, s: S, row: u32) {
-        let row = self.row(row);
-        for line in 0..self.width / LINE {
-            s.prefetch(row.wrapping_add(line * LINE).cast());
+    fn fetch<S: Simd>(self, s: S, column: usize) {
+        // With a known bound, the loop becomes a few tests.
+        for row in self.0.iter().take(OUTPUTS) {
+            s.prefetch(row.wrapping_add(column).cast());
         }
     }
 }
@@ -97,18 +110,17 @@ impl Job for Train<'_> {
         negatives.resize_with((words.len() + AHEAD) * count, || network.negatives.draw(random));
         let mut gradients = [[0.0; LINE]; limits::WINDOW];
         let mut context = Vec::with_capacity(2 * network.window);
+        let mut coming = Vec::with_capacity(count + 2);
         let mut hidden = vec![0.0; 2 * width];
         let mut start = 0;
         for &end in ends {
             for at in start..end {
-                for &row in
-                    negatives[(at + AHEAD) * count..][..count].iter().chain(words.get(at + AHEAD))
-                {
-                    network.outputs.prefetch(s, row);
-                }
-                if let Some(&row) = words.get(at + network.window + 1) {
-                    network.inputs.prefetch(s, row);
-                }
+                coming.clear();
+                let outputs = &negatives[(at + AHEAD) * count..][..count];
+                coming.extend(outputs.iter().map(|&row| network.outputs.row(row)));
+                coming.extend(words.get(at + AHEAD).map(|&row| network.outputs.row(row)));
+                coming
+                    .extend(words.get(at + network.window + 1).map(|&row| network.inputs.row(row)));
                 let reach = 1 + random.below(network.window as u32) as usize;
                 context.clear();
                 let before = &words[at.saturating_sub(reach).max(start)..at];
@@ -118,8 +130,8 @@ impl Job for Train<'_> {
                 if context.is_empty() {
                     continue;
                 }
-                let targets =
-                    Targets { word: words[at], negatives: &negatives[at * count..][..count], rate };
+                let (negatives, coming) = (&negatives[at * count..][..count], Coming(&coming));
+                let mut targets = Targets { word: words[at], negatives, rate, coming };
                 // SAFETY: every pointer is to a row of `width` floats, and the context has at most
                 // two rows for each entry of `gradients`.
                 unsafe {
@@ -144,6 +156,7 @@ struct Targets<'a> {
     word: u32,
     negatives: &'a [u32],
     rate: f32,
+    coming: Coming<'a>,
 }
 
 impl Targets<'_> {
@@ -153,7 +166,7 @@ impl Targets<'_> {
     /// As for [`Targets::update`]. `hidden` must hold two rows.
     #[inline(always)]
     unsafe fn update_mean<S: Simd>(
-        &self,
+        &mut self,
         s: S,
         table: &SharedRows,
         context: &[*mut f32],
@@ -162,10 +175,12 @@ impl Targets<'_> {
     ) {
         let share = s.splat((context.len() as f32).recip());
         let mean = hidden.as_mut_ptr();
+        let (first, last) = (self.coming.share(4), self.coming.share(3));
         // SAFETY: every access is within a row.
         unsafe {
             let before = mean.add(table.width);
             for at in (0..table.width).step_by(S::LANES) {
+                first.fetch(s, at);
                 let mut sum = s.splat(0.0);
                 for row in context {
                     sum = s.add(sum, s.load(row.add(at)));
@@ -175,6 +190,7 @@ impl Targets<'_> {
             }
             self.update(s, table, &[mean], gradients);
             for at in (0..table.width).step_by(S::LANES) {
+                last.fetch(s, at);
                 let change = s.sub(s.load(mean.add(at)), s.load(before.add(at)));
                 for row in context {
                     s.store(row.add(at), s.add(s.load(row.add(at)), change));
@@ -190,7 +206,7 @@ impl Targets<'_> {
     /// for every two inputs.
     #[inline(always)]
     unsafe fn update<S: Simd>(
-        &self,
+        &mut self,
         s: S,
         table: &SharedRows,
         inputs: &[*mut f32],
@@ -212,9 +228,10 @@ impl Targets<'_> {
                 (rates[place], rates[OUTPUTS + place]) = (self.rate, self.rate);
             }
             for (pair, gradients) in inputs.chunks(2).zip(&mut *gradients) {
+                let pair = [pair[0], pair[pair.len() - 1]];
+                let coming = self.coming.share(if inputs.len() > 2 { 8 } else { 3 });
                 // SAFETY: passed on from the caller.
-                let mut sums =
-                    unsafe { products(s, [pair[0], pair[pair.len() - 1]], &outputs, table.width) };
+                let mut sums = unsafe { products(s, pair, &outputs, table.width, coming) };
                 for at in (0..LINE).step_by(S::LANES) {
                     let logits = sum_each(s, &mut sums[at..at + S::LANES]);
                     let step =
@@ -223,7 +240,7 @@ impl Targets<'_> {
                 }
             }
             // SAFETY: passed on from the caller.
-            unsafe { apply(s, inputs, &outputs, gradients, table.width) };
+            unsafe { apply(s, inputs, &outputs, gradients, table.width, self.coming.share(1)) };
         }
     }
 }
@@ -238,9 +255,11 @@ unsafe fn products<S: Simd>(
     pair: [*mut f32; 2],
     outputs: &[*mut f32; OUTPUTS],
     width: usize,
+    coming: Coming<'_>,
 ) -> [S::V; LINE] {
     let mut sums = [s.splat(0.0); LINE];
     for at in (0..width).step_by(S::LANES) {
+        coming.fetch(s, at);
         // SAFETY: `at` is within the rows, whose width is whole registers.
         unsafe {
             let (first, second) = (s.load(pair[0].add(at)), s.load(pair[1].add(at)));
@@ -278,8 +297,10 @@ unsafe fn apply<S: Simd>(
     outputs: &[*mut f32; OUTPUTS],
     gradients: &[[f32; LINE]],
     width: usize,
+    coming: Coming<'_>,
 ) {
     for at in (0..width).step_by(S::LANES) {
+        coming.fetch(s, at);
         // SAFETY: `at` is within the rows, and each input has its gradients.
         unsafe {
             let (mut before, mut changes) = ([s.splat(0.0); OUTPUTS], [s.splat(0.0); OUTPUTS]);
