@@ -21,7 +21,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use self::output::Output;
 use crate::{Error, Result, Space, text};
@@ -70,6 +70,8 @@ enum Command {
     Reproduce(reproduce::Reproduce),
     /// Use a board that runs wug's firmware, on a serial port or in QEMU
     Device(device::Device),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
@@ -120,6 +122,11 @@ fn run(cli: Cli) -> Result<()> {
         Command::Read(command) => command.run(output),
         Command::Lexicon(command) => command.run(output),
         Command::Train(command) => command.run(output),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "wug", &mut script);
+            output::write_lines(String::from_utf8_lossy(&script).lines())
+        }
     }
 }
 

@@ -23,16 +23,16 @@ impl Output {
             true => vec![serde_json::to_string(result).map_err(Error::request)?],
             false => describe(result).iter().map(|line| text::printable(line.trim_end())).collect(),
         };
-        let mut stdout = io::BufWriter::new(io::stdout().lock());
-        match lines
-            .iter()
-            .try_for_each(|line| writeln!(stdout, "{line}"))
-            .and_then(|()| stdout.flush())
-        {
-            // A reader such as `head` has all that it wants.
-            Err(fault) if fault.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            written => written.map_err(Error::io(Path::new("standard output"))),
-        }
+        write_lines(lines.iter().map(String::as_str))
+    }
+}
+
+pub(super) fn write_lines<'a>(mut lines: impl Iterator<Item = &'a str>) -> Result<()> {
+    let mut stdout = io::BufWriter::new(io::stdout().lock());
+    match lines.try_for_each(|line| writeln!(stdout, "{line}")).and_then(|()| stdout.flush()) {
+        // A reader such as `head` has all that it wants.
+        Err(fault) if fault.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.map_err(Error::io(Path::new("standard output"))),
     }
 }
 

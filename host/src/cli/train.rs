@@ -1,8 +1,15 @@
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::time::Duration;
+
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::info::save_and_describe;
+use super::output::warn;
 use super::{Output, word_list};
-use crate::{Model, Result, TrainOptions, files};
+use crate::train::{Stop, train_until};
+use crate::{Error, Model, Result, TrainOptions, files};
 
 #[derive(clap::Args)]
 pub(super) struct Train {
@@ -58,6 +65,7 @@ pub(super) struct Train {
 
 impl Train {
     pub fn run(self, output: Output) -> Result<()> {
+        let stop = stop_on_signal()?;
         files::check_writable(&self.output)?;
         let options = TrainOptions {
             dimensions: self.dim,
@@ -75,6 +83,34 @@ impl Train {
             credit: self.credit.unwrap_or_default(),
             seed: self.seed,
         };
-        save_and_describe(&crate::train(&self.corpus, &options)?, &self.output, output)
+        let (space, cut) = train_until(&self.corpus, &options, &stop)?;
+        let Some(cut) = cut else { return save_and_describe(&space, &self.output, output) };
+        // Not under the name asked for: that may hold a finished space.
+        let mut partial = self.output.into_os_string();
+        partial.push(".partial");
+        space.save(&partial)?;
+        exit_interrupted(&format!("{cut}: the space so far is kept in {}", partial.display()))
     }
+}
+
+fn stop_on_signal() -> Result<Arc<Stop>> {
+    let (signalled, stop) = (Arc::new(AtomicBool::new(false)), Arc::new(Stop::default()));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register(signal, signalled.clone()).map_err(Error::request)?;
+    }
+    let watched = stop.clone();
+    let watch = move || {
+        while !signalled.swap(false, SeqCst) || watched.ask() {
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        exit_interrupted("with nothing kept and no file changed")
+    };
+    std::thread::Builder::new().spawn(watch).map_err(Error::request)?;
+    Ok(stop)
+}
+
+/// Ends with the status that shells give to Ctrl-C.
+fn exit_interrupted(how: &str) -> ! {
+    warn(&format!("interrupted {how}"));
+    std::process::exit(130)
 }

@@ -1,6 +1,7 @@
 //! Trains skip-gram and CBOW with negative sampling over one vocabulary.
 
 mod kernel;
+mod stop;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
@@ -11,6 +12,7 @@ use wug_core::internal::{Isa, keep_probability, negative_weight};
 use wug_core::{Casing, Encoding, Random, TableKind};
 
 use self::kernel::{Network, SharedRows, Train};
+pub(crate) use self::stop::Stop;
 use crate::corpus::{EncodedCorpus, Splitting, count_words};
 use crate::error::require;
 use crate::sampler::Sampler;
@@ -126,7 +128,26 @@ impl TrainOptions {
 ///
 /// It runs on rayon's threads. Memory depends on the vocabulary alone; a temporary file takes about
 /// two bytes for each word of the corpus.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = |name: &str| folder.path().join(name);
+/// std::fs::write(path("corpus.txt"), "The cat sat.\nThe dog sat.\n".repeat(50))?;
+/// let mut options = wug::TrainOptions::default();
+/// options.dimensions = 16;
+/// assert_eq!(wug::train(&[path("corpus.txt")], &options)?.info().words, 4);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn train(corpus: &[impl AsRef<Path>], options: &TrainOptions) -> Result<Space> {
+    Ok(train_until(corpus, options, &Stop::default())?.0)
+}
+
+/// [`train`], and how far it had come if `stop` cut it short.
+pub(crate) fn train_until(
+    corpus: &[impl AsRef<Path>],
+    options: &TrainOptions,
+    stop: &Stop,
+) -> Result<(Space, Option<String>)> {
     options.check()?;
     let paths = &crate::corpus::rereadable(corpus)?;
     let casing = if options.cased { Casing::Cased } else { Casing::Lower };
@@ -136,12 +157,23 @@ pub fn train(corpus: &[impl AsRef<Path>], options: &TrainOptions) -> Result<Spac
     let trainer = Trainer::new(paths, splitting, &vocabulary, options)?;
 
     let first = if options.model == Model::Cbow { Model::Cbow } else { Model::SkipGram };
-    let mut sections =
-        Vec::from(trainer.train(first, [TableKind::Meaning, TableKind::SkipGramOutput])?);
+    let mut models = vec![(first, [TableKind::Meaning, TableKind::SkipGramOutput])];
     if options.model == Model::Both {
-        sections.extend(trainer.train(Model::Cbow, [TableKind::CbowInput, TableKind::CbowOutput])?);
+        models.push((Model::Cbow, [TableKind::CbowInput, TableKind::CbowOutput]));
     }
-    Draft { note: options.note(&vocabulary), vocabulary, sections, mean: None }.build()
+    let (mut sections, mut cut) = (Vec::new(), None);
+    stop.begin_training();
+    for (model, kinds) in models {
+        let tables;
+        (tables, cut) = trainer.train(model, kinds, stop)?;
+        sections.extend(tables);
+        if cut.is_some() {
+            break;
+        }
+    }
+    let mut note = options.note(&vocabulary);
+    note.extend(cut.iter().map(|cut| format!("\nInterrupted {cut}.")));
+    Ok((Draft { note, vocabulary, sections, mean: None }.build()?, cut))
 }
 
 struct Trainer<'a> {
@@ -179,7 +211,12 @@ impl<'a> Trainer<'a> {
         })
     }
 
-    fn train(&self, model: Model, kinds: [TableKind; 2]) -> Result<[Section<'static>; 2]> {
+    fn train(
+        &self,
+        model: Model,
+        kinds: [TableKind; 2],
+        stop: &Stop,
+    ) -> Result<([Section<'static>; 2], Option<String>)> {
         let TrainOptions { dimensions, epochs, window, negatives, seed, .. } = *self.options;
         let (label, alpha) = match model {
             Model::Cbow => ("CBOW", self.options.cbow_alpha),
@@ -203,11 +240,14 @@ impl<'a> Trainer<'a> {
             alpha * (1.0 - read.fetch_add(words, Relaxed) as f32 / total as f32).max(FINAL_RATE)
         };
         let mut order: Vec<usize> = (0..self.corpus.pieces()).collect();
+        let mut cut = None;
         for _ in 0..epochs {
             random.shuffle(&mut order);
             let (epoch_seed, next) = (random.bits(), AtomicUsize::new(0));
             (0..rayon::current_num_threads()).into_par_iter().try_for_each(|_| {
-                while let Some(&piece) = order.get(next.fetch_add(1, Relaxed)) {
+                while !stop.is_asked()
+                    && let Some(&piece) = order.get(next.fetch_add(1, Relaxed))
+                {
                     self.train_piece(
                         &network,
                         piece,
@@ -217,6 +257,11 @@ impl<'a> Trainer<'a> {
                 }
                 Ok::<_, Error>(())
             })?;
+            if next.into_inner() < order.len() {
+                let share = 100 * read.load(Relaxed) / total;
+                cut = Some(format!("at {share}% of {label}'s training"));
+                break;
+            }
         }
         let section = |kind: TableKind, rows: SharedRows| {
             let values = rows.into_values(dimensions);
@@ -226,7 +271,7 @@ impl<'a> Trainer<'a> {
             );
             Ok(Section::table(kind.tag(), Encoding::F32, &values, dimensions))
         };
-        Ok([section(kinds[0], network.inputs)?, section(kinds[1], network.outputs)?])
+        Ok(([section(kinds[0], network.inputs)?, section(kinds[1], network.outputs)?], cut))
     }
 
     /// `advance` is told how many words were read, and answers with the learning rate.
