@@ -3,6 +3,28 @@
 //! The crate needs neither `std` nor an allocator. A [`Space`] is read in place from bytes,
 //! [`Tokens`] turns raw text into [`Token`]s, a [`Learner`] turns those into a vector, and
 //! [`Space::nearest`] finds its neighbours. All working memory belongs to the caller.
+//!
+//! ```
+//! # let file = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/files/space-v1.wug"));
+//! # let words: Vec<u32> = file.unwrap().chunks(4).map(bytemuck::pod_read_unaligned).collect();
+//! # let bytes: &[u8] = bytemuck::cast_slice(&words);
+//! use wug_core::*;
+//!
+//! let space = Space::open(bytes)?;
+//! let learner = Learner::new(&space, &NoLexicon, Options::new(Method::Wug))?;
+//! let mut tokens: heapless::Vec<Token, 64> =
+//!     Tokens::new(&space, &NoLexicon, "zorp", "A cat, a zorp and a dog.").take(64).collect();
+//!
+//! let mut scratch = [0.0; 2048];
+//! assert!(scratch.len() >= learner.scratch_len(tokens.len()));
+//! let (mut overlay, mut random) = (BoundedOverlay::new(&mut [], &mut [], 0), Random::new(0));
+//! let workspace = &mut Workspace::new(&mut overlay, &mut random, &mut scratch);
+//! let (mut evidence, mut vector) = ([0.0; 20], [0.0; 20]); // `space.dimensions()` each
+//! learner.learn(&mut [Sentence::new(&mut tokens)], workspace, &mut evidence)?;
+//! let confidence = learner.conclude("zorp", &evidence, 1, &mut scratch, &mut vector)?;
+//! assert!(confidence.is_some() && vector != [0.0; 20]);
+//! # Ok::<(), Error>(())
+//! ```
 #![no_std]
 
 #[cfg(any(feature = "std", test))]

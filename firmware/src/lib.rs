@@ -3,6 +3,24 @@
 //!
 //! It needs neither `std`, a heap nor an executor. A board supplies a space, a range of NOR flash
 //! and [`Memory`], then passes on the bytes that it receives.
+//!
+//! ```
+//! use embedded_storage::nor_flash::NorFlash;
+//! use wug_firmware::{Error, Memory, Service};
+//!
+//! fn serve(
+//!     space: &'static [u8], // from `include_space!`
+//!     flash: impl NorFlash,
+//!     // Request bytes, request words, floats, Nonce2Vec's rows, learned words.
+//!     memory: &'static mut Memory<2048, 128, 7168, 48, 160>,
+//!     (mut read, mut write): (impl FnMut() -> u8, impl FnMut(&[u8])),
+//! ) -> Result<(), Error> {
+//!     let mut service = Service::new(space, flash, 0xE_0000..0x10_0000, memory)?;
+//!     loop {
+//!         service.receive(&[read()], &mut write);
+//!     }
+//! }
+//! ```
 #![no_std]
 
 #[cfg(test)]

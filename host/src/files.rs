@@ -82,6 +82,14 @@ pub(crate) fn for_each_line_of(
 }
 
 /// Reads a list of words: separated by white space, commas or semicolons, with `#` comment lines.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = |name: &str| folder.path().join(name);
+/// std::fs::write(path("terms.txt"), "# Herbs\nsage, dill\n")?;
+/// assert_eq!(wug::read_words(path("terms.txt"))?, ["sage", "dill"]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn read_words(path: impl AsRef<Path>) -> Result<Vec<String>> {
     let mut words = Vec::new();
     for_each_line(path.as_ref(), |line| {

@@ -1,4 +1,19 @@
 //! Learn what a new word means from as little as one sentence.
+//!
+//! A [`Space`] holds the known words and never changes. A [`Learner`] gives a new word a vector in
+//! it, and a [`Lexicon`] keeps those. Spaces come from [`train`], [`import`], [`fit`] and [`prune`].
+//!
+//! ```
+//! use wug::{Learner, Lexicon, Method, Options, Space};
+//!
+//! let space = Space::built_in()?;
+//! let mut lexicon = Lexicon::new(&space);
+//! let learner = Learner::new(&space, Options::new(Method::Wug))?;
+//! learner.learn_into(&mut lexicon, "zorp", &["She played the zorp in a string quartet."])?;
+//! let near = space.near(&lexicon, "zorp", 10)?;
+//! assert!(near.neighbours.iter().any(|neighbour| neighbour.word == "violin"));
+//! # Ok::<(), wug::Error>(())
+//! ```
 
 mod corpus;
 mod error;

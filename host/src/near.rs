@@ -60,6 +60,13 @@ impl Space {
 
     /// The vector of `word` and its `count` neighbours. For an unknown word, the error suggests
     /// close spellings.
+    ///
+    /// ```
+    /// let space = wug::Space::built_in()?;
+    /// let near = space.near(&wug::Lexicon::new(&space), "violin", 5)?;
+    /// assert!(near.neighbours.iter().any(|neighbour| neighbour.word == "cello"));
+    /// # Ok::<(), wug::Error>(())
+    /// ```
     pub fn near(&self, lexicon: &Lexicon, word: &str, count: usize) -> Result<Near> {
         let (word, vector) = match (lexicon.get(word), self.find(word)) {
             (Some(entry), _) => (entry.word.clone(), entry.vector.clone()),

@@ -61,6 +61,19 @@ impl Learner {
     /// `wug`, under which the order of the sentences does not matter.
     ///
     /// The files, plain, gzip or xz, are read twice on rayon's threads.
+    ///
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = |name: &str| folder.path().join(name);
+    /// # use wug::{Learner, Lexicon, Method, Options, ReadOptions, Space};
+    /// # let space = Space::built_in()?;
+    /// std::fs::write(path("book.txt"), "Fry the zorp in butter. Serve the zorp hot.")?;
+    /// let mut lexicon = Lexicon::new(&space);
+    /// let learner = Learner::new(&space, Options::new(Method::Wug))?;
+    /// learner.read(&mut lexicon, &[path("book.txt")], &ReadOptions::default())?;
+    /// assert_eq!(lexicon.get("zorp").map(|entry| entry.sentences), Some(2));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn read(
         &self,
         lexicon: &mut Lexicon,

@@ -87,6 +87,7 @@ impl Answer {
             }
             (Reply::Sentence { ci }, _) => {
                 self.sentences.push(SentenceReport {
+                    text: String::new(),
                     substitutes: Vec::new(),
                     ci,
                     context: Vec::new(),
@@ -94,7 +95,7 @@ impl Answer {
                 });
             }
             (Reply::Context { word, cwi, weight }, Some(sentence)) => {
-                sentence.context.push(ContextWord { word: word.into(), cwi, weight });
+                sentence.context.push(ContextWord { word: word.into(), cwi, weight, span: None });
             }
             (Reply::Unknown(word), Some(sentence)) => sentence.unknown.push(word.into()),
             (Reply::Neighbour { word, similarity }, _) => {
@@ -181,7 +182,10 @@ impl Device {
         }))?;
         let (_, Entry { word, method, vector, confidence, .. }) =
             self.expect(answer.entries.pop())?;
-        let learned = Learned { word, method, vector, confidence, sentences: answer.sentences };
+        let reports = answer.sentences.into_iter().zip(composed);
+        let sentences =
+            reports.map(|(report, text)| SentenceReport { text: text.into(), ..report }).collect();
+        let learned = Learned { word, method, vector, confidence, sentences };
         Ok(Outcome { learned, neighbours: answer.neighbours, instructions: answer.instructions })
     }
 

@@ -2,6 +2,18 @@
 //!
 //! Intervals are 95% percentile bootstraps over a benchmark's items. Every draw is seeded, and no
 //! result depends on the number of threads.
+//!
+//! ```
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("definitions.txt");
+//! use wug::{Learner, Method, Options, Space, eval};
+//!
+//! std::fs::write(&path, "cello\t___ is a bowed string instrument\n")?;
+//! let learner = Learner::new(&Space::built_in()?, Options::new(Method::Wug))?;
+//! let score = eval::nonce(&learner, &path, &eval::EvalOptions::default())?;
+//! assert!(score.median_rank < 100.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 pub(crate) mod chimera;
 pub(crate) mod crw;

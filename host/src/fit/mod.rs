@@ -79,6 +79,20 @@ impl Default for FitOptions {
 /// A copy of `space` with a method's model added, or replaced.
 ///
 /// The corpus is text files with a sentence on each line: plain, gzip or xz.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = |name: &str| folder.path().join(name);
+/// # std::fs::write(path("corpus.txt"), "The cat sat.\nThe dog sat.\n".repeat(600))?;
+/// # let mut training = wug::TrainOptions::default();
+/// # training.dimensions = 2;
+/// # let space = wug::train(&[path("corpus.txt")], &training)?;
+/// use wug::{FitOptions, Method};
+///
+/// let fitted = wug::fit(&space, &[path("corpus.txt")], &FitOptions::new(Method::ALaCarte))?;
+/// assert!(fitted.methods().any(|method| method == Method::ALaCarte));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn fit(space: &Space, corpus: &[impl AsRef<Path>], options: &FitOptions) -> Result<Space> {
     require!(!corpus.is_empty(), "name at least one corpus file");
     let paths: &[PathBuf] = &corpus.iter().map(|path| path.as_ref().into()).collect::<Vec<_>>();

@@ -74,6 +74,16 @@ pub struct Exported {
 ///
 /// The words of `lexicon` replace rows of the same spelling, and otherwise come last. A space
 /// inside a word becomes `_`, because other tools would split the word there.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = |name: &str| folder.path().join(name);
+/// # std::fs::write(path("glove.txt"), "cat 0.5 1\ndog 1 0.5\n")?;
+/// # let space = wug::import(path("glove.txt"), &wug::ImportOptions::default())?;
+/// wug::export(&space, None, path("vectors.txt"), &wug::ExportOptions::default())?;
+/// assert!(std::fs::read_to_string(path("vectors.txt"))?.starts_with("2 2\ncat "));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn export(
     space: &Space,
     lexicon: Option<&Lexicon>,

@@ -49,6 +49,15 @@ impl Default for ImportOptions {
 ///
 /// The format is told from the content. [`Space::note`] lists anything that was odd, such as a
 /// word that came twice.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = |name: &str| folder.path().join(name);
+/// std::fs::write(path("glove.txt"), "cat 0.5 1\ndog 1 0.5\n")?;
+/// let space = wug::import(path("glove.txt"), &wug::ImportOptions::default())?;
+/// assert_eq!(space.vector("dog"), Some(vec![1.0, 0.5]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn import(vectors: impl AsRef<Path>, options: &ImportOptions) -> Result<Space> {
     import_with_remarks(vectors.as_ref(), options).map(|(space, _)| space)
 }

@@ -8,6 +8,15 @@ use crate::Result;
 
 /// BERT or DistilBERT, for [`Learner::with_masked_model`](crate::Learner::with_masked_model).
 /// Cloning one is cheap.
+///
+/// ```no_run
+/// use wug::{Learner, MaskedModel, Method, Options, Space};
+///
+/// let model = MaskedModel::open("distilbert/distilbert-base-uncased")?;
+/// let learner = Learner::new(&Space::built_in()?, Options::new(Method::Wug))?;
+/// let learned = learner.with_masked_model(&model).learn("zorp", &["She played the zorp."])?;
+/// # Ok::<(), wug::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct MaskedModel {
     pub(super) model: Arc<Model>,

@@ -50,6 +50,13 @@ pub(crate) fn measure(space: &Space, options: &Options, passage: &mut Passage) -
 
 impl Space {
     /// How informative `sentence` and each of its words are about `word`. Every weight is zero.
+    ///
+    /// ```
+    /// let space = wug::Space::built_in()?;
+    /// let report = space.informativeness("zorp", "The zorp has strings.", wug::Cwi::Exact)?;
+    /// assert!(report.context[2].cwi > report.context[0].cwi);
+    /// # Ok::<(), wug::Error>(())
+    /// ```
     pub fn informativeness(&self, word: &str, sentence: &str, cwi: Cwi) -> Result<SentenceReport> {
         let mut passage = Passage::new(self, &NoLexicon, &crate::text::composed(word), sentence)?;
         let mut options = Options::new(Method::SumCwi);

@@ -21,6 +21,17 @@ use crate::lexicon::ChangedRows;
 use crate::{Entry, Error, Lexicon, Result, Space, text};
 
 /// Learns words in one space by one method.
+///
+/// ```
+/// use wug::{Learner, Method, Options, Space};
+///
+/// let mut options = Options::new(Method::SumCwi);
+/// options.center = true;
+/// let learner = Learner::new(&Space::built_in()?, options)?;
+/// let learned = learner.learn("zorp", &["A zorp has strings.", "Tune your ___."])?;
+/// assert_eq!(learned.sentences[1].context[0].word, "tune");
+/// # Ok::<(), wug::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Learner {
     space: Space,

@@ -27,6 +27,8 @@ pub struct Learned {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct SentenceReport {
+    /// The sentence, with its accents composed.
+    pub text: String,
     /// Its context informativeness, if that was computed.
     pub ci: Option<f32>,
     /// Its known words, in order.
@@ -58,6 +60,8 @@ pub struct ContextWord {
     pub cwi: Option<f32>,
     /// Its weight in the method's sum, or its learning rate.
     pub weight: f32,
+    /// Where it starts and ends in its sentence's text, in characters. A device does not say.
+    pub span: Option<(usize, usize)>,
 }
 
 /// Writes a method as the command line names it.
@@ -91,8 +95,13 @@ impl SentenceReport {
         let substitutes = substitutes
             .map(|&(row, weight)| Substitute { word: space.view().word(row).into(), weight })
             .collect();
-        let mut report =
-            Self { ci: passage.ci, context: Vec::new(), unknown: Vec::new(), substitutes };
+        let (text, ci) = (passage.text.clone(), passage.ci);
+        let mut report = Self { text, ci, context: Vec::new(), unknown: Vec::new(), substitutes };
+        let (mut bytes, mut characters) = (0, 0);
+        let mut advance_to = |end: usize| {
+            characters += passage.text[std::mem::replace(&mut bytes, end)..end].chars().count();
+            characters
+        };
         for token in passage.tokens.iter().filter(|token| !token.is_slot()) {
             let learned =
                 token.learned().map(|index| lexicon.entries()[index as usize].word.as_str());
@@ -101,6 +110,7 @@ impl SentenceReport {
                     word: word.into(),
                     cwi: passage.ci.map(|_| token.cwi()),
                     weight: token.weight(),
+                    span: Some((advance_to(token.span().start), advance_to(token.span().end))),
                 }),
                 None => report.unknown.push(passage.text[token.span()].into()),
             }

@@ -22,7 +22,7 @@ impl Lexicon {
         if bytes == MAGIC {
             file.read_to_end(&mut bytes).map_err(Error::io(path))?;
         }
-        Self::from_bytes(&bytes).map_err(|cause| Error::content(path, cause))
+        Self::decode(&bytes).map_err(|cause| Error::content(path, cause))
     }
 
     /// Reads a lexicon file, and refuses it unless it was learned in `space`.
@@ -32,7 +32,12 @@ impl Lexicon {
         Ok(lexicon)
     }
 
-    fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
+    /// The lexicon in the bytes of a file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::decode(bytes).map_err(Error::Request)
+    }
+
+    fn decode(bytes: &[u8]) -> Result<Self, String> {
         let damaged = || "the lexicon is damaged or cut short".to_owned();
         let rest = bytes.strip_prefix(&MAGIC).ok_or("not a wug lexicon")?;
         let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
@@ -46,7 +51,10 @@ impl Lexicon {
         if u64::from_le_bytes(*checksum) != xxh3_64(body) {
             return Err(damaged());
         }
-        let mut lexicon: Self = postcard::from_bytes(body).map_err(|_| damaged())?;
+        let (fingerprint, dimensions, entries, overlay) =
+            postcard::from_bytes(body).map_err(|_| damaged())?;
+        let mut lexicon =
+            Self { entries, overlay, ..Self::for_coordinates(fingerprint, dimensions) };
         let sums = lexicon.entries.iter().filter_map(|entry| Some(&entry.evidence.as_ref()?.sum));
         let vectors = lexicon.entries.iter().map(|entry| &entry.vector);
         let mut vectors = vectors.chain(sums).chain(lexicon.overlay.values());
@@ -57,15 +65,23 @@ impl Lexicon {
         Ok(lexicon)
     }
 
+    /// The bytes that [`Lexicon::save`] writes.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let fields = (self.fingerprint, self.dimensions, &self.entries, &self.overlay);
+        let head = [&MAGIC[..], &VERSION.to_le_bytes(), &[0; 8]].concat();
+        let body = head.len();
+        let mut bytes = postcard::to_extend(&fields, head).map_err(Error::request)?;
+        let checksum = xxh3_64(&bytes[body..]).to_le_bytes();
+        bytes[body - checksum.len()..body].copy_from_slice(&checksum);
+        Ok(bytes)
+    }
+
     /// Writes the lexicon, replacing any file at `path` atomically.
     ///
     /// Where another process may write the same file, use [`Lexicon::update`].
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let body = postcard::to_stdvec(self).map_err(Error::request)?;
-        let head = [&MAGIC[..], &VERSION.to_le_bytes(), &xxh3_64(&body).to_le_bytes()].concat();
-        files::replace(path.as_ref(), |file| {
-            file.write_all(&head).and_then(|()| file.write_all(&body))
-        })
+        let bytes = self.to_bytes()?;
+        files::replace(path.as_ref(), |file| file.write_all(&bytes))
     }
 
     /// Reads, changes and replaces a lexicon file while other writers wait, so that none loses a

@@ -12,6 +12,18 @@ impl Lexicon {
     /// A word that both learned by `wug` becomes what one lexicon would have learned from all the
     /// sentences. Other methods' vectors cannot be combined, so the entry with more sentences
     /// stays; the words for which one was dropped are returned.
+    ///
+    /// ```
+    /// # use wug::{Learner, Lexicon, Method, Options, Space};
+    /// # let space = Space::built_in()?;
+    /// # let learner = Learner::new(&space, Options::new(Method::Wug))?;
+    /// let (mut ours, mut theirs) = (Lexicon::new(&space), Lexicon::new(&space));
+    /// learner.learn_into(&mut ours, "zorp", &["She played the zorp."])?;
+    /// learner.learn_into(&mut theirs, "zorp", &["A zorp has four strings."])?;
+    /// ours.merge(&space, &theirs)?;
+    /// assert_eq!(ours.entries()[0].sentences, 2);
+    /// # Ok::<(), wug::Error>(())
+    /// ```
     pub fn merge(&mut self, space: &Space, other: &Lexicon) -> Result<Vec<String>> {
         self.check(space)?;
         other.check(space)?;

@@ -44,13 +44,28 @@ impl Entry {
 }
 
 /// Learned words, and the output rows that Nonce2Vec changed in learning them.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = |name: &str| folder.path().join(name);
+/// use wug::{Learner, Lexicon, Method, Options, Space};
+///
+/// let space = Space::built_in()?;
+/// let learner = Learner::new(&space, Options::new(Method::Wug))?;
+/// for sentence in ["She played the zorp.", "A zorp has four strings."] {
+///     Lexicon::update(path("words.lex"), &space, |lexicon| {
+///         learner.learn_into(lexicon, "zorp", &[sentence])
+///     })?;
+/// }
+/// assert_eq!(Lexicon::open_for(path("words.lex"), &space)?.entries()[0].sentences, 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
 pub struct Lexicon {
     fingerprint: u64,
     dimensions: usize,
     entries: Vec<Entry>,
     overlay: BTreeMap<OutputRow, Vec<f32>>,
-    #[serde(skip)]
     index: HashMap<String, u32>,
 }
 

@@ -109,6 +109,15 @@ fn can_be_pruned(method: Method) -> bool {
 }
 
 /// A smaller space that remembers its parent, and how the parent's coordinates map to its own.
+///
+/// ```
+/// let mut options = wug::PruneOptions::new(64 << 10);
+/// options.methods = vec![wug::Method::Bag];
+/// options.keep = vec!["violin".into()];
+/// let small = wug::prune(&wug::Space::built_in()?, &options)?;
+/// assert!(small.info().bytes <= 64 << 10 && small.find("violin").is_some());
+/// # Ok::<(), wug::Error>(())
+/// ```
 pub fn prune(space: &Space, options: &PruneOptions) -> Result<Space> {
     let counts = [options.words, options.dimensions, options.cwi_rows];
     require!(!counts.contains(&Some(0)), "words, dim and cwi-rows must be at least 1");

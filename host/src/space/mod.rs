@@ -22,6 +22,15 @@ struct Aligned<Bytes: ?Sized>(Bytes);
 static BUILT_IN: &Aligned<[u8]> = &Aligned(*include_bytes!("../../spaces/english.wug"));
 
 /// A read-only word space. Cloning one is cheap.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = |name: &str| folder.path().join(name);
+/// wug::Space::built_in()?.save(path("english.wug"))?;
+/// let space = wug::Space::open(path("english.wug"))?;
+/// assert_eq!(space.vector("Violin").map(|vector| vector.len()), Some(space.info().dimensions));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Space {
     mapped: Mapped,
