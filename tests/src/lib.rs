@@ -1,5 +1,7 @@
 //! What the tests share: the data folder, a scratch folder to run the command in, and a toy corpus.
 
+mod flash;
+
 use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -7,6 +9,8 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 use wug_core::Random;
+
+pub use self::flash::Flash;
 
 /// A path under `WUG_DATA`. Without that variable it says that the test is skipped, or fails in CI.
 pub fn data(relative: &str) -> Option<PathBuf> {

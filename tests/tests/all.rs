@@ -7,6 +7,8 @@ mod emulated;
 mod encoder;
 mod eval;
 mod export;
+#[cfg(unix)]
+mod faults;
 mod fetch;
 mod formulas;
 mod import;

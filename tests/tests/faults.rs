@@ -1,0 +1,113 @@
+//! Signals, full disks, closed pipes and caps on memory.
+
+use std::io::Write;
+use std::process::{Command, Output, Stdio};
+
+use wug_tests::{Folder, toy_corpus};
+
+use crate::folder;
+
+/// Runs the command from a shell that has run `setup`.
+fn after(folder: &Folder, setup: &str, arguments: &[&str]) -> Output {
+    let mut shell = Command::new("sh");
+    shell.arg("-c").arg(format!("{setup}; exec \"$@\" --threads 1")).arg("sh");
+    shell.arg(env!("CARGO_BIN_EXE_wug-under-test")).args(arguments);
+    shell.current_dir(folder.path("")).output().unwrap()
+}
+
+#[test]
+fn a_full_disk_or_a_kill_in_the_middle_of_a_write_leaves_the_old_file() {
+    let folder = folder().with_toy_space();
+    folder.text(&["learn", "zorp", "the zorp sang", "--lexicon", "old.lex"]);
+    let old = folder.read("old.lex");
+    let writers: [&[&str]; 5] = [
+        &["train", "toy.txt", "--epochs", "1", "-o"],
+        &["prune", "--space", "toy.wug", "--budget", "20KiB", "-o"],
+        &["export", "--space", "toy.wug", "-o"],
+        &["learn", "blick", "the blick sang", "--lexicon"],
+        &["lexicon", "merge", "old.lex", "old.lex", "-o"],
+    ];
+    for writer in writers {
+        // A write past the limit fails if its signal is ignored, and else kills.
+        for (setup, status) in [("trap '' XFSZ; ulimit -f 1", Some(1)), ("ulimit -f 1", None)] {
+            folder.write("out", &old);
+            let output = after(&folder, setup, &[writer, &["out"]].concat());
+            let message = String::from_utf8_lossy(&output.stderr);
+            assert_eq!(output.status.code(), status, "{writer:?}: {message}");
+            assert!(status.is_none() || message.contains("out: File too large"), "{message}");
+            assert!(folder.read("out") == old, "{writer:?}");
+        }
+    }
+}
+
+#[test]
+fn an_interrupted_training_says_what_it_kept() {
+    let folder = folder();
+    folder.write("toy.txt", toy_corpus(3000));
+    folder.write("out.wug", "old");
+    // Nothing tells when training has begun, so the signal comes ever later.
+    for patience in (8..16).map(|power| std::time::Duration::from_millis(1 << power)) {
+        let arguments = ["train", "toy.txt", "-o", "out.wug", "--epochs", "10000", "--sample", "0"];
+        let child = folder.command(&arguments).stderr(Stdio::piped()).spawn().unwrap();
+        std::thread::sleep(patience);
+        Command::new("sh").arg("-c").arg(format!("kill {}", child.id())).status().unwrap();
+        let output = child.wait_with_output().unwrap();
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(folder.read("out.wug"), b"old");
+        if message.contains("of skip-gram's training: the space so far is kept in out.wug.partial")
+        {
+            assert_eq!(output.status.code(), Some(130));
+            let info = folder.json(&["info", "--space", "out.wug.partial", "--verify"]);
+            return assert!(info["note"].as_str().unwrap().contains("Interrupted at"));
+        }
+        assert!(message.is_empty() || message.contains("nothing kept"), "{message}");
+    }
+    panic!("nothing was ever kept");
+}
+
+#[test]
+fn a_pipe_gets_no_colour_and_may_close() {
+    let folder = folder();
+    let commands: [&[&str]; 4] = [
+        &["learn", "zorp", "the zorp \x1b[31msang"],
+        &["near", "cat", "--top", "20000"],
+        &["completions", "zsh"],
+        &["--help"],
+    ];
+    for arguments in commands {
+        assert!(!folder.text(arguments).contains('\x1b'), "{arguments:?}");
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = folder.command(arguments).stdout(writer).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{arguments:?}: {output:?}");
+    }
+    assert!(folder.text(&["completions", "bash"]).contains("--no-spelling"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn input_past_a_limit_is_refused_in_little_memory() {
+    let folder = folder().with_toy_space();
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+    gzip.write_all(&vec![b'a'; 1 << 20]).unwrap();
+    folder.write("endless.gz", gzip.finish().unwrap().repeat(4096));
+    folder.write("billion.txt", "1000000000 300\ncat 1 2\n");
+    folder.write("claims.bin", [&b"40000000 8000\ncat "[..], &[1; 32_000]].concat());
+    let cases: [(&[&str], &str); 7] = [
+        (&["train", "endless.gz", "-o", "out"], "without white space"),
+        (&["read", "endless.gz", "--lexicon", "out"], "without white space"),
+        (&["import", "endless.gz", "-o", "out"], "limit"),
+        (&["eval", "men", "endless.gz"], "limit"),
+        (&["train", "toy.txt", "--exclude", "endless.gz", "-o", "out"], "limit"),
+        (&["import", "billion.txt", "-o", "out"], "limit"),
+        (&["import", "claims.bin", "-o", "out"], "claims.bin"),
+    ];
+    for (arguments, cause) in cases {
+        let output = after(&folder, "ulimit -d 200000", arguments);
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(1) && message.contains(cause),
+            "{arguments:?}: {message}"
+        );
+    }
+}
