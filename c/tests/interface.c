@@ -1,0 +1,122 @@
+/* Every function's answers and refusals. It prints a vector for each method, to set beside the command's. */
+#include <assert.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "wug.h"
+
+extern const uint8_t space_start[], space_end[];
+
+enum { DIMENSIONS = 20 };
+
+static wug_space space;
+static uint8_t memory[64 * 1024];
+static float vector[DIMENSIONS];
+static const char *sentences[] = {"The cat and Zorp, dog!", "a ___ of fox and café"};
+
+static wug_status learn(const char *method, const char *sentence) {
+    wug_options options = {.method = method};
+    return wug_learn(&space, &options, "zorp", &sentence, 1, memory, sizeof memory, vector,
+                     DIMENSIONS, NULL);
+}
+
+static void opening(void) {
+    size_t length = (size_t)(space_end - space_start);
+    assert(wug_space_verify(&space) == WUG_NOT_A_SPACE);
+    assert(wug_space_open(&space, NULL, length) == WUG_BAD_ARGUMENT);
+    assert(wug_space_open(&space, space_start + 4, length - 4) == WUG_NOT_A_SPACE);
+    assert(wug_space_open(&space, space_start, length - 1) == WUG_DAMAGED_SPACE);
+    assert(wug_space_words(&space) == 0 && learn(NULL, sentences[0]) == WUG_NOT_A_SPACE);
+    assert(wug_space_open(&space, space_start, length) == WUG_OK);
+    assert(wug_space_verify(&space) == WUG_OK && wug_space_fingerprint(&space) != 0);
+    assert(wug_space_words(&space) == 28 && wug_space_dimensions(&space) == DIMENSIONS);
+}
+
+static void words(void) {
+    uint32_t row;
+    size_t length, count = 40;
+    wug_neighbour found[40];
+    assert(wug_space_find(&space, "zorp", &row) == WUG_UNKNOWN_WORD);
+    assert(wug_space_find(&space, "café", &row) == WUG_OK);
+    const char *word = wug_space_word(&space, row, &length);
+    assert(length == strlen("café") && memcmp(word, "café", length) == 0);
+    assert(*wug_space_word(&space, 28, &length) == 0 && length == 0);
+    assert(wug_space_vector(&space, 28, vector, DIMENSIONS) == WUG_BAD_ARGUMENT);
+    assert(wug_space_vector(&space, row, vector, DIMENSIONS) == WUG_OK);
+    size_t needed = wug_nearest_memory(&space, count);
+    assert(wug_nearest(&space, 0, vector, DIMENSIONS, memory, 99, found, &count) == WUG_NO_MEMORY);
+    assert(wug_nearest(&space, 0, vector, 19, memory, needed, found, &count) == WUG_BAD_ARGUMENT);
+    assert(wug_nearest(&space, 0, vector, DIMENSIONS, memory + 1, needed, found, &count) == WUG_OK);
+    assert(count == 28 && found[0].row == row && found[0].similarity > 0.99f);
+}
+
+static void refusals(void) {
+    assert(learn(NULL, "the cat and dog") == WUG_NO_SLOT);
+    assert(learn(NULL, "qq zorp qq") == WUG_NO_CONTEXT);
+    assert(learn(NULL, "caf\xE9 zorp") == WUG_NOT_UTF8);
+    assert(learn(NULL, NULL) == WUG_BAD_ARGUMENT);
+    assert(learn("guess", sentences[0]) == WUG_UNKNOWN_METHOD);
+    assert(learn("context2vec", sentences[0]) == WUG_UNKNOWN_METHOD);
+    assert(strstr(wug_status_message(WUG_NO_SLOT), "___") && wug_status_message(-1));
+}
+
+/* Exactly the stated memory, at an odd address and from the heap, so that valgrind sees its ends. */
+static void method(const char *name) {
+    wug_options options = {.method = name};
+    size_t needed = wug_learn_memory(&space, &options, 11);
+    uint8_t *exact = malloc(needed + 1);
+    float confidence;
+    for (size_t bytes = 0; bytes < needed; bytes += 97) {
+        wug_status status = wug_learn(&space, &options, "zorp", sentences, 2, exact + 1, bytes,
+                                      vector, DIMENSIONS, NULL);
+        assert(status == WUG_NO_MEMORY || (status == WUG_OK && bytes > 0));
+    }
+    assert(wug_learn(&space, &options, "zorp", sentences, 2, exact + 1, needed, vector, DIMENSIONS,
+                     &confidence) == WUG_OK);
+    assert(strcmp(name, "wug") == 0 ? confidence >= 0 && confidence <= 1 : isnan(confidence));
+    free(exact);
+    printf("%s", name);
+    for (int i = 0; i < DIMENSIONS; i++) printf(" %.9g", vector[i]);
+    printf("\n");
+}
+
+static void refining(void) {
+    float evidence[DIMENSIONS] = {0}, refined[DIMENSIONS];
+    uint32_t count = 0;
+    const char *turns[] = {sentences[1], "no slot", sentences[0]};
+    for (int turn = 0; turn < 3; turn++) {
+        assert(wug_refine(&space, 0, "zorp", turns[turn], memory, sizeof memory, evidence, &count,
+                          refined, DIMENSIONS, NULL) == (turn == 1 ? WUG_NO_SLOT : WUG_OK));
+    }
+    assert(count == 2);
+    assert(wug_learn(&space, NULL, "zorp", sentences, 2, memory, sizeof memory, vector, DIMENSIONS,
+                     NULL) == WUG_OK);
+    for (int i = 0; i < DIMENSIONS; i++) assert(fabsf(refined[i] - vector[i]) < 1e-4f);
+}
+
+static void informativeness(void) {
+    wug_context_word context[4];
+    size_t count = 3;
+    float ci;
+    assert(wug_informativeness(&space, 0, "zorp", sentences[0], memory, sizeof memory, &ci, context,
+                               &count) == WUG_NO_MEMORY);
+    count = 4;
+    assert(wug_informativeness(&space, 0, "zorp", sentences[0], memory, sizeof memory, &ci, context,
+                               &count) == WUG_OK);
+    printf("informativeness %.9g", ci);
+    for (size_t i = 0; i < count; i++) printf(" %.9g", context[i].cwi);
+    printf("\n");
+}
+
+int main(void) {
+    const char *methods[] = {"wug", "bag", "sum-cwi", "n2v", "n2v-cwi-alpha", "word2vec"};
+    opening();
+    words();
+    refusals();
+    refining();
+    for (int i = 0; i < 6; i++) method(methods[i]);
+    informativeness();
+    return 0;
+}

@@ -1,0 +1,115 @@
+//! Learning, reading and evaluating by one method.
+
+use std::path::PathBuf;
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use rayon::prelude::*;
+use wug::eval::{self, EvalOptions};
+use wug::{MaskedModel, Method, Options, ReadOptions};
+
+use crate::lexicon::Lexicon;
+use crate::running::{report, run};
+use crate::settings::{self, apply, named};
+use crate::space::Space;
+
+#[pyclass(frozen, module = "wug._native")]
+pub struct Learner(wug::Learner);
+
+#[derive(Clone, Copy)]
+enum Benchmark {
+    Nonce,
+    Chimera,
+    Crw,
+    Men,
+}
+
+#[pymethods]
+impl Learner {
+    #[new]
+    fn new(
+        space: &Space,
+        method: Option<&str>,
+        cwi: &str,
+        seed: u64,
+        mlm: Option<PathBuf>,
+        settings: &Bound<'_, PyDict>,
+    ) -> PyResult<Self> {
+        let usual = match Method::default_for(space.0.view()) {
+            Method::Bag if mlm.is_some() => Method::MlmSubstitutes,
+            usual => usual,
+        };
+        let mut options = Options::new(method.map_or(Ok(usual), settings::method)?);
+        options.cwi = settings::cwi(cwi)?;
+        apply!(settings => options: center, spelling, sample, self_threshold, cwi_threshold, alpha,
+            min_alpha, beta, kappa, lambda, negatives, window, window_decay, n2v_sample,
+            sample_decay, epochs);
+        run(settings.py(), || {
+            let learner = wug::Learner::new(&space.0, options)?.with_seed(seed);
+            let Some(name) = mlm else { return Ok(Self(learner)) };
+            Ok(Self(learner.with_masked_model(&MaskedModel::open(name)?)))
+        })
+    }
+
+    fn space(&self) -> Space {
+        Space(self.0.space().clone())
+    }
+
+    /// Each word's result, or the message of its refusal. Without a lexicon, they run side by side.
+    fn learn<'py>(
+        &self,
+        py: Python<'py>,
+        lessons: Vec<(String, Vec<String>)>,
+        mut lexicon: Option<PyRefMut<'py, Lexicon>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let lexicon = lexicon.as_mut().map(|lexicon| &mut lexicon.0);
+        let outcome = |learned: wug::Result<_>| learned.map_err(|cause| cause.to_string());
+        report(py, || {
+            Ok::<Vec<_>, _>(match lexicon {
+                Some(lexicon) => lessons
+                    .iter()
+                    .map(|(word, sentences)| outcome(self.0.learn_into(lexicon, word, sentences)))
+                    .collect(),
+                None => lessons
+                    .par_iter()
+                    .map(|(word, sentences)| outcome(self.0.learn(word, sentences)))
+                    .collect(),
+            })
+        })
+    }
+
+    fn read<'py>(
+        &self,
+        lexicon: &mut Lexicon,
+        files: Vec<PathBuf>,
+        settings: &Bound<'py, PyDict>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let mut options = ReadOptions::default();
+        apply!(settings => options: min_count, max_words, wrapped);
+        report(settings.py(), || self.0.read(&mut lexicon.0, &files, &options))
+    }
+
+    fn evaluate<'py>(
+        &self,
+        benchmark: &str,
+        paths: Vec<PathBuf>,
+        parent: Option<&Space>,
+        versus: Option<&Self>,
+        settings: &Bound<'py, PyDict>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        use Benchmark::{Chimera, Crw, Men, Nonce};
+        let (py, learner, mut options) = (settings.py(), &self.0, EvalOptions::default());
+        options.parent = parent.map(|parent| parent.0.clone());
+        options.versus = versus.map(|versus| versus.0.clone());
+        apply!(settings => options: shuffles, contexts, trials);
+        let benchmarks = [("nonce", Nonce), ("chimera", Chimera), ("crw", Crw), ("men", Men)];
+        match (named("benchmark", benchmark, benchmarks)?, &paths[..]) {
+            (Chimera, _) => report(py, || eval::chimera(learner, &paths, &options)),
+            (Nonce, [path]) => report(py, || eval::nonce(learner, path, &options)),
+            (Crw, [path]) => report(py, || eval::crw(learner, path, &options)),
+            (Men, [path]) => report(py, || eval::men(learner.space(), path)),
+            _ => Err(PyValueError::new_err(format!("{benchmark} takes one path"))),
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! The native half of the Python package. `python/wug` gives it its public shape.
+
+mod learner;
+mod lexicon;
+mod running;
+mod settings;
+mod space;
+
+#[pyo3::pymodule(name = "_native")]
+mod native {
+    #[pymodule_export]
+    use crate::{learner::Learner, lexicon::Lexicon, space::Space};
+
+    #[pymodule_export]
+    #[allow(non_upper_case_globals)]
+    const __version__: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,24 @@
+"""Learn what a new word means from as little as one sentence.
+
+>>> import wug
+>>> wug.Space().learn("zorp", "She played the zorp in a string quartet.").vector.ndim
+1
+"""
+
+from ._learner import Learner
+from ._lexicon import Lexicon
+from ._native import __version__
+from ._results import ContextWord, Entry, Learned, Neighbour, Sentence
+from ._space import Space
+
+__all__ = [
+    "ContextWord",
+    "Entry",
+    "Learned",
+    "Learner",
+    "Lexicon",
+    "Neighbour",
+    "Sentence",
+    "Space",
+    "__version__",
+]

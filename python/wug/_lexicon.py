@@ -1,0 +1,165 @@
+"""Learned words, and their way into other tools."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from . import _native
+from ._arguments import Floats, Path, Paths, Texts, path_list
+from ._learner import Learner
+from ._results import Entry
+
+if TYPE_CHECKING:
+    from ._space import Space
+
+
+class Lexicon:
+    """The words learned in one space: none, or those of a file. Threads may share it."""
+
+    def __init__(self, space: Space, path: Path | None = None) -> None:
+        self.space, self._lock = space, threading.Lock()
+        if path is None:
+            self._native = _native.Lexicon(space._native)
+        else:
+            self._native = _native.Lexicon.open(path, space._native)
+
+    @contextmanager
+    def _locked(self) -> Iterator[_native.Lexicon]:
+        with self._lock:
+            yield self._native
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Lexicon, (self.space,), self._bytes()
+
+    def __setstate__(self, stored: bytes) -> None:
+        self._native = _native.Lexicon.from_bytes(stored)
+
+    def _bytes(self) -> bytes:
+        with self._lock:
+            return self._native.to_bytes()
+
+    def __repr__(self) -> str:
+        return f"<wug.Lexicon of {len(self)} words>"
+
+    def __len__(self) -> int:
+        with self._lock:
+            return len(self._native)
+
+    def __iter__(self) -> Iterator[str]:
+        with self._lock:
+            return iter(self._native.words())
+
+    def __contains__(self, word: str) -> bool:
+        with self._lock:
+            return self._native.entry(word) is not None
+
+    def __getitem__(self, word: str) -> Entry:
+        with self._lock:
+            found = self._native.entry(word)
+        if found is None:
+            raise KeyError(word)
+        return Entry(*found[0], found[1])
+
+    def __delitem__(self, word: str) -> None:
+        with self._lock:
+            if not self._native.forget(word):
+                raise KeyError(word)
+
+    def save(self, path: Path) -> None:
+        """Writes the file that `wug --lexicon` reads, replacing any atomically."""
+        with self._lock:
+            self._native.save(path)
+
+    def read(self, files: Paths, *, spelling: bool = True, **settings: Any) -> dict[str, int]:
+        """Learns every word of some text files that the space lacks, as `wug read` does.
+
+        `settings` are `min_count`, `max_words` and `wrapped`.
+        """
+        learner = Learner(self.space, "wug", spelling=spelling)
+        with self._lock:
+            return learner._native.read(self._native, path_list(files), settings)
+
+    def read_text(self, text: Texts, **settings: Any) -> dict[str, int]:
+        """`read` for a string, or for lines from any iterable."""
+        with tempfile.TemporaryDirectory() as folder:
+            path = os.path.join(folder, "text")
+            with open(path, "w", encoding="utf-8") as file:
+                for line in [text] if isinstance(text, str) else text:
+                    print(line.removesuffix("\n"), file=file)
+            return self.read(path, **settings)
+
+    def merge(self, *others: Lexicon, min_count: int = 1) -> Lexicon:
+        """Adds the words of `others`, then drops those in under `min_count` sentences all told.
+
+        Returns this lexicon. Words learned by `wug` become what one lexicon would have learned.
+        """
+        for other in others:
+            # A copy, so that two locks are never held at once.
+            copy = _native.Lexicon.from_bytes(other._bytes())
+            with self._lock:
+                clashes = self._native.merge(self.space._native, copy)
+            if clashes:
+                warnings.warn(
+                    f"{len(clashes)} words, such as {clashes[0]!r}, were not learned by wug and "
+                    "cannot be combined: the entries with more sentences stay",
+                    stacklevel=2,
+                )
+        with self._lock:
+            self._native.drop_rare(min_count)
+        return self
+
+    def to_arrays(self) -> tuple[list[str], Floats]:
+        """The words, and a row for each."""
+        with self._lock:
+            return self._native.words(), self._native.vectors()
+
+    def to_gensim(self, vectors: Any = None) -> Any:
+        """Adds the words to gensim KeyedVectors, and returns those.
+
+        `vectors` must be the ones that the space was made from. By default they are made from it.
+        """
+        if vectors is None:
+            from gensim.models import KeyedVectors
+
+            vectors = KeyedVectors(self.space.dimensions)
+            vectors.add_vectors(*self.space.to_arrays())
+        words, rows = self._fitting(vectors.vector_size)
+        if words:
+            vectors.add_vectors(words, rows, replace=True)
+            vectors.norms = None
+        return vectors
+
+    def to_spacy(self, vocab: Any) -> Any:
+        """Adds the words to a spaCy Vocab, and returns it.
+
+        Its vectors must be the ones that the space was made from. If it has none, it gets the
+        space's too.
+        """
+        from spacy.vectors import Vectors
+
+        if not vocab.vectors.size:
+            known, table = self.space.to_arrays()
+            keys = [vocab.strings.add(word) for word in known]
+            vocab.vectors = Vectors(strings=vocab.strings, data=table, keys=keys)
+        words, rows = self._fitting(vocab.vectors_length)
+        # New rows, since other keys may share the row of a word that is replaced.
+        first = vocab.vectors.shape[0]
+        if words:
+            vocab.vectors.resize((first + len(words), rows.shape[1]))
+        for row, (word, vector) in enumerate(zip(words, rows), first):
+            vocab.vectors.add(vocab.strings.add(word), vector=vector, row=row)
+        return vocab
+
+    def _fitting(self, dimensions: int) -> tuple[list[str], Floats]:
+        if dimensions != self.space.dimensions:
+            raise ValueError(
+                f"those vectors have {dimensions} dimensions, but the words were learned in a "
+                f"space of {self.space.dimensions}"
+            )
+        return self.to_arrays()

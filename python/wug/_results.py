@@ -1,0 +1,106 @@
+"""What learning and searching yield, and how a notebook shows it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from html import escape
+from typing import Any, NamedTuple
+
+from ._arguments import Floats
+
+
+class Neighbour(NamedTuple):
+    """A word and its cosine, as in gensim's `most_similar`."""
+
+    word: str
+    similarity: float
+
+
+def neighbour_list(found: Iterable[dict[str, Any]]) -> list[Neighbour]:
+    return [Neighbour(one["word"], one["similarity"]) for one in found]
+
+
+@dataclass(frozen=True)
+class ContextWord:
+    """A known word of a sentence. `cwi` is None for a method that does not compute it."""
+
+    word: str
+    cwi: float | None
+    weight: float
+    span: tuple[int, int]
+    """Where it stands in `Sentence.text`."""
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """How one sentence was used. `ci` is None for a method that does not compute it."""
+
+    text: str
+    ci: float | None
+    context: list[ContextWord]
+    unknown: list[str]
+    substitutes: list[tuple[str, float]]
+
+    def _repr_html_(self) -> str:
+        weights = [word.weight for word in self.context]
+        if not any(weights):
+            weights = [word.cwi or 0.0 for word in self.context]
+        heaviest = max([*weights, 1e-30])
+        parts, done = [], 0
+        for word, weight in zip(self.context, weights):
+            start, end = word.span
+            shade = f"background:rgba(255,170,0,{0.8 * max(weight, 0) / heaviest:.2f})"
+            parts.append(escape(self.text[done:start]))
+            parts.append(f'<span style="{shade}" title="{weight:.3g}">')
+            parts.append(f"{escape(self.text[start:end])}</span>")
+            done = end
+        return f"<p>{''.join(parts)}{escape(self.text[done:])}</p>"
+
+
+def sentence(report: dict[str, Any]) -> Sentence:
+    context = [
+        ContextWord(word["word"], word["cwi"], word["weight"], tuple(word["span"]))
+        for word in report["context"]
+    ]
+    substitutes = [(one["word"], one["weight"]) for one in report.get("substitutes", [])]
+    return Sentence(report["text"], report["ci"], context, report["unknown"], substitutes)
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """A learned word. `confidence` is from 0 to 1, for the methods that give one."""
+
+    word: str
+    method: str
+    confidence: float | None
+    vector: Floats = field(repr=False)
+    sentences: list[Sentence] = field(repr=False)
+    _search: Callable[[], list[Neighbour]] = field(repr=False)
+
+    @cached_property
+    def neighbours(self) -> list[Neighbour]:
+        """The ten nearest words, found when they are first asked for."""
+        return self._search()
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The neighbours travel in place of the space.
+        return {**vars(self), "neighbours": self.neighbours, "_search": None}
+
+    def _repr_html_(self) -> str:
+        confidence = "" if self.confidence is None else f", confidence {self.confidence:.2f}"
+        near = ", ".join(f"{escape(word)} ({cosine:.2f})" for word, cosine in self.neighbours)
+        head = f"<p><b>{escape(self.word)}</b> (method {self.method}{confidence}) is near {near}</p>"
+        return head + "".join(sentence._repr_html_() for sentence in self.sentences)
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A word in a lexicon, and the number of sentences that it was learned from."""
+
+    word: str
+    method: str
+    sentences: int
+    confidence: float | None
+    vector: Floats = field(repr=False)
