@@ -3,6 +3,7 @@
 import argparse
 import os
 import tempfile
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
@@ -31,7 +32,7 @@ def main() -> None:
     print(f"BLAS kernels: {', '.join(sorted(map(str, kernels)))}\n")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(args.space.resolve(), args.data, Path(folder))
-        rows = {
+        rows: dict[str, Callable[[], None]] = {
             "nonce2vec": lambda: informativeness.against_nonce2vec(bench, args.nonce2vec),
             "cwi": lambda: informativeness.against_numpy(bench),
             "dots": lambda: search.dots(bench),

@@ -51,7 +51,8 @@ def against_numpy(bench: Bench) -> None:
 
         def signs(space: object) -> Floats:
             runs = [wug("cwi", space=space, sentence=text)() for text in definitions]
-            return np.sign(np.concatenate([cwis(run) for run in runs]))
+            values: Floats = np.sign(np.concatenate([cwis(run) for run in runs]))
+            return values
 
         works = wug("cwi", sentence=SENTENCE), wug("learn", sentence=SENTENCE)
         ours, learned, numpy, limit = in_turns(40, *works, theirs, wug("limits", words=20))

@@ -18,7 +18,7 @@ def dots(bench: Bench) -> None:
             space, exact = bench.imported("dots", words, table), table[:1000] @ table[0]
             space = space.rename(space.with_stem(f"dots-{dimensions}"))
             # Each with what a product of two of its values is worth.
-            encoded = {
+            encoded: dict[str, tuple[NDArray[np.generic], float]] = {
                 "f32": (table, 1.0),
                 "f16": (table.astype(np.float16), 1.0),
                 "i8": (np.round(table * 254).astype(np.int8), 254.0**-2),

@@ -9,7 +9,7 @@
 
 extern const uint8_t space_start[], space_end[];
 
-enum { DIMENSIONS = 20 };
+enum { DIMENSIONS = 12 };
 
 static wug_space space;
 static uint8_t memory[64 * 1024];
@@ -47,7 +47,7 @@ static void words(void) {
     assert(wug_space_vector(&space, row, vector, DIMENSIONS) == WUG_OK);
     size_t needed = wug_nearest_memory(&space, count);
     assert(wug_nearest(&space, 0, vector, DIMENSIONS, memory, 99, found, &count) == WUG_NO_MEMORY);
-    assert(wug_nearest(&space, 0, vector, 19, memory, needed, found, &count) == WUG_BAD_ARGUMENT);
+    assert(wug_nearest(&space, 0, vector, 11, memory, needed, found, &count) == WUG_BAD_ARGUMENT);
     assert(wug_nearest(&space, 0, vector, DIMENSIONS, memory + 1, needed, found, &count) == WUG_OK);
     assert(count == 28 && found[0].row == row && found[0].similarity > 0.99f);
 }

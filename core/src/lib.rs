@@ -19,10 +19,10 @@
 //! assert!(scratch.len() >= learner.scratch_len(tokens.len()));
 //! let (mut overlay, mut random) = (BoundedOverlay::new(&mut [], &mut [], 0), Random::new(0));
 //! let workspace = &mut Workspace::new(&mut overlay, &mut random, &mut scratch);
-//! let (mut evidence, mut vector) = ([0.0; 20], [0.0; 20]); // `space.dimensions()` each
+//! let (mut evidence, mut vector) = ([0.0; 12], [0.0; 12]); // `space.dimensions()` each
 //! learner.learn(&mut [Sentence::new(&mut tokens)], workspace, &mut evidence)?;
 //! let confidence = learner.conclude("zorp", &evidence, 1, &mut scratch, &mut vector)?;
-//! assert!(confidence.is_some() && vector != [0.0; 20]);
+//! assert!(confidence.is_some() && vector != [0.0; 12]);
 //! # Ok::<(), Error>(())
 //! ```
 #![no_std]

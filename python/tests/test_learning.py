@@ -118,7 +118,9 @@ def test_pruning_and_exporting(toy, tmp_path):
     small = toy.prune(20_000, methods="bag", words=10, keep=["harp"])
     assert "harp" in small and len(small) <= 11
     small.export(tmp_path / "vectors.bin")
-    np.testing.assert_array_equal(wug.Space.from_file(tmp_path / "vectors.bin")["harp"], small["harp"])
+    np.testing.assert_array_equal(
+        wug.Space.from_file(tmp_path / "vectors.bin")["harp"], small["harp"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -134,7 +136,11 @@ def test_pruning_and_exporting(toy, tmp_path):
         (lambda toy: toy.learn("x", "x cat", method="guess"), ValueError, "choose from sum"),
         (lambda toy: toy.learn("x", "x cat", centre=True), TypeError, "choose from center"),
         (lambda toy: toy.learn("x", "x cat", lambda_=-1), ValueError, "lambda must be above 0"),
-        (lambda toy: toy.learn("x", "x a", lexicon=wug.Lexicon(wug.Space())), ValueError, "another"),
+        (
+            lambda toy: toy.learn("x", "x a", lexicon=wug.Lexicon(wug.Space())),
+            ValueError,
+            "another",
+        ),
         (lambda toy: wug.Space.from_arrays(["a"], np.ones((2, 3))), ValueError, "shape"),
     ],
 )

@@ -19,7 +19,9 @@ def test_words_go_from_gensim_and_back(sentences, topics):
     model.wv.most_similar("cat")
     for vectors in (lexicon.to_gensim(model.wv), lexicon.to_gensim()):
         [(word, cosine)] = vectors.most_similar("zorp", topn=1)
-        assert word in topics[0] and (word, pytest.approx(cosine, abs=1e-5)) == learned.neighbours[0]
+        assert (
+            word in topics[0] and (word, pytest.approx(cosine, abs=1e-5)) == learned.neighbours[0]
+        )
     assert "zorp" in wug.Space.from_gensim(model.wv)
     with pytest.raises(ValueError, match="7 dimensions"):
         lexicon.to_gensim(KeyedVectors(7))

@@ -91,7 +91,9 @@ class Learned:
     def _repr_html_(self) -> str:
         confidence = "" if self.confidence is None else f", confidence {self.confidence:.2f}"
         near = ", ".join(f"{escape(word)} ({cosine:.2f})" for word, cosine in self.neighbours)
-        head = f"<p><b>{escape(self.word)}</b> (method {self.method}{confidence}) is near {near}</p>"
+        head = (
+            f"<p><b>{escape(self.word)}</b> (method {self.method}{confidence}) is near {near}</p>"
+        )
         return head + "".join(sentence._repr_html_() for sentence in self.sentences)
 
 

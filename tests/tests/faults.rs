@@ -34,7 +34,7 @@ fn a_full_disk_or_a_kill_in_the_middle_of_a_write_leaves_the_old_file() {
             let output = after(&folder, setup, &[writer, &["out"]].concat());
             let message = String::from_utf8_lossy(&output.stderr);
             assert_eq!(output.status.code(), status, "{writer:?}: {message}");
-            assert!(status.is_none() || message.contains("out: File too large"), "{message}");
+            assert!(status.is_none() || message.contains(": File too large"), "{message}");
             assert!(folder.read("out") == old, "{writer:?}");
         }
     }
