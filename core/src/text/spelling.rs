@@ -27,10 +27,13 @@ pub(super) fn is_word_char(c: char) -> bool {
         )
 }
 
-/// The bytes of the word that `text` starts with.
+/// The bytes of the word that `text` starts with. A mark or a joiner, as in emoji, starts none.
 #[inline]
 pub(super) fn word_length(text: &str) -> usize {
     let ascii = text.bytes().position(|byte| !byte.is_ascii_alphanumeric()).unwrap_or(text.len());
+    if ascii == 0 && !text.starts_with(char::is_alphanumeric) {
+        return 0;
+    }
     let rest = text.get(ascii..).unwrap_or_default();
     ascii + rest.find(|c| !is_word_char(c)).unwrap_or(rest.len())
 }
@@ -39,7 +42,7 @@ pub(super) fn word_length(text: &str) -> usize {
 #[inline]
 pub fn words(mut text: &str) -> impl Iterator<Item = &str> {
     core::iter::from_fn(move || {
-        let rest = text.trim_start_matches(|c| !is_word_char(c));
+        let rest = text.trim_start_matches(|c: char| !c.is_alphanumeric());
         let word;
         (word, text) = rest.split_at_checked(word_length(rest))?;
         Some(word).filter(|word| !word.is_empty())
@@ -98,6 +101,12 @@ mod tests {
     fn other_scripts_keep_their_marks() {
         let text = "ΟΔΟΣ, Москва; हिन्दी। น้ำ cafe\u{301} hy\u{AD}phen";
         assert_eq!(folded(text), ["οδος", "москва", "हिन्दी", "น้ำ", "cafe\u{301}", "hyphen"]);
+    }
+
+    #[test]
+    fn a_joiner_or_an_accent_is_no_word_alone() {
+        assert_eq!(folded("a 👨\u{200D}🔬 \u{301} \u{200C}b"), ["a", "b"]);
+        assert_eq!(word_length("\u{200D}🔬"), 0);
     }
 
     #[test]
