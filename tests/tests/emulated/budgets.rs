@@ -125,7 +125,7 @@ impl Report {
 fn the_cortex_m4f_keeps_to_its_budgets() {
     let Some(mut report) = Report::of("mps2-an386") else { return };
     report.wug(420_000, 5_500_000);
-    report.search(2.3);
+    report.search(0.75);
     report.memory(64 * KIB, 1024 * KIB, 48 * KIB);
 }
 
