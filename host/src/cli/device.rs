@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::Output;
 use super::learn::Answer;
-use super::learning::{CwiFlag, method_parser};
+use super::learning::{Switches, method_parser};
 use super::near::{Top, neighbour_lines};
 use crate::device::{self, Instructions, Outcome, Settings};
 use crate::{Error, Lexicon, Method, Result};
@@ -74,18 +74,8 @@ struct Learn {
     /// How to learn [default: wug if the device's space has it, else bag]
     #[arg(long, value_name = "M", value_parser = method_parser(), ignore_case = true)]
     method: Option<Method>,
-    /// Compute CWI exactly, or to first order
-    #[arg(long, value_enum, default_value = "exact")]
-    cwi: CwiFlag,
-    /// Remove the mean vector from the rows that the method sums
-    #[arg(long, alias = "centre")]
-    center: bool,
-    /// Let the wug method use context alone
-    #[arg(long)]
-    no_spelling: bool,
-    /// Seeds the methods that draw at random
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    #[command(flatten)]
+    switches: Switches,
     #[command(flatten)]
     top: Top,
 }
@@ -145,7 +135,8 @@ impl Device {
 
 impl Learn {
     fn run(self, device: &mut device::Device, output: Output) -> Result<()> {
-        let Self { word, sentences, method, cwi, center, no_spelling, seed, top } = self;
+        let Self { word, sentences, method, switches, top } = self;
+        let Switches { cwi, center, no_spelling, seed } = switches;
         let settings =
             Settings { method, cwi: cwi.into(), center, no_spelling, seed, neighbours: top.top };
         let Outcome { learned, neighbours, instructions } =

@@ -86,6 +86,23 @@ hyperparameters! {
     epochs: u32,
 }
 
+// The flags that a device takes too.
+#[derive(clap::Args)]
+pub(super) struct Switches {
+    /// Compute CWI exactly, or to first order
+    #[arg(long, value_enum, default_value = "exact")]
+    pub cwi: CwiFlag,
+    /// Remove the mean vector from the rows that the method sums
+    #[arg(long, alias = "centre")]
+    pub center: bool,
+    /// Keep the wug method to context, without evidence from words spelled alike
+    #[arg(long)]
+    pub no_spelling: bool,
+    /// Seeds the methods that draw at random
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+}
+
 #[derive(clap::Args)]
 pub(super) struct LearningArgs {
     /// How to learn [default: wug if the space has it, else bag]
@@ -97,18 +114,8 @@ pub(super) struct LearningArgs {
     /// That model, once it has been loaded.
     #[arg(skip)]
     masked_model: OnceCell<MaskedModel>,
-    /// Compute CWI exactly, or to first order
-    #[arg(long, value_enum, default_value = "exact")]
-    cwi: CwiFlag,
-    /// Remove the mean vector from the rows that the method sums
-    #[arg(long, alias = "centre")]
-    center: bool,
-    /// Keep the wug method to context, without evidence from words spelled alike
-    #[arg(long)]
-    no_spelling: bool,
-    /// Seeds the methods that draw at random
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    #[command(flatten)]
+    switches: Switches,
     /// Scan quantised tables in floats, or in integers as a chip does
     #[arg(long, value_enum, default_value = "float")]
     arithmetic: ArithmeticFlag,
@@ -128,15 +135,15 @@ impl LearningArgs {
     /// A learner with every setting of these flags but the method.
     pub fn learner_by(&self, space: &Space, method: Method) -> Result<Learner> {
         let mut options = Options::new(method);
-        options.spelling = !self.no_spelling;
-        options.center = self.center;
-        options.cwi = self.cwi.into();
+        options.spelling = !self.switches.no_spelling;
+        options.center = self.switches.center;
+        options.cwi = self.switches.cwi.into();
         options.arithmetic = match self.arithmetic {
             ArithmeticFlag::Float => Arithmetic::Float,
             ArithmeticFlag::Integer => Arithmetic::Integer,
         };
         self.hyperparameters.apply(&mut options);
-        let learner = Learner::new(space, options)?.with_seed(self.seed);
+        let learner = Learner::new(space, options)?.with_seed(self.switches.seed);
         let Some(name) = &self.mlm else { return Ok(learner) };
         let model = self.masked_model.get().cloned().map_or_else(|| MaskedModel::open(name), Ok)?;
         Ok(learner.with_masked_model(self.masked_model.get_or_init(|| model)))
