@@ -47,10 +47,17 @@ impl Simd for Avx512 {
             (_mm512_permutex2var_ps(a, low, b), _mm512_permutex2var_ps(a, high, b))
         }
         fn prefetch(address: *const u8) -> () { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
+        // A masked load waits for an earlier store to finish, so whole registers go unmasked.
         fn read_or(values: &[f32], fill: f32) -> __m512 {
+            if values.len() >= 16 {
+                return _mm512_loadu_ps(values.as_ptr());
+            }
             _mm512_mask_loadu_ps(_mm512_set1_ps(fill), first_lanes(values.len()), values.as_ptr())
         }
         fn write(values: &mut [f32], a: __m512) -> () {
+            if values.len() >= 16 {
+                return _mm512_storeu_ps(values.as_mut_ptr(), a);
+            }
             _mm512_mask_storeu_ps(values.as_mut_ptr(), first_lanes(values.len()), a)
         }
     }

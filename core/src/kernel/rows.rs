@@ -7,6 +7,9 @@ use crate::Table;
 /// Rows that share each load of the vector.
 const GROUP: usize = if super::CHIP { 1 } else { 4 };
 
+/// Rows that are added while their sum stays in registers.
+const BLOCK: usize = 32;
+
 /// How far ahead a scan asks for memory, in bytes.
 const PREFETCH_DISTANCE: usize = 4096;
 
@@ -102,6 +105,12 @@ impl Job for AddRows<'_> {
     fn run<S: Simd>(self, s: S) {
         let Self { table, first, weights, sum } = self;
         let weights = &weights[..weights.len().min(table.rows().saturating_sub(first))];
+        if S::LANES > 1 && weights.len() > GROUP {
+            for (top, weights) in (first..).step_by(BLOCK).zip(weights.chunks(BLOCK)) {
+                with_codec!(table.encoding(), C => add_block::<S, C>(s, table, top, weights, sum));
+            }
+            return;
+        }
         let (groups, singles) = weights.as_chunks::<GROUP>();
         with_codec!(table.encoding(), C => {
             for (index, group) in groups.iter().enumerate() {
@@ -137,4 +146,62 @@ fn add_group<S: Simd, C: Codec, const N: usize>(
         }
         s.write(lanes, total);
     }
+}
+
+/// Adds the rows from `top`, at most a [`BLOCK`], which the table must have. Those of weight zero,
+/// as after a ReLU, are passed over.
+#[inline(always)]
+fn add_block<S: Simd, C: Codec>(
+    s: S,
+    table: &Table<'_>,
+    top: usize,
+    weights: &[f32],
+    sum: &mut [f32],
+) {
+    let (mut rows, mut count) = ([(table.row_start(top), 0.0); BLOCK], 0);
+    for (row, &weight) in (top..).zip(weights) {
+        rows[count] = (table.row_start(row), weight * table.scale(row));
+        count += usize::from(weight != 0.0);
+    }
+    let length = sum.len().min(table.dimensions());
+    let (rows, sum, mut at) = (&rows[..count], &mut sum[..length], 0);
+    while at < length {
+        // SAFETY: the rows are the table's, and each register starts below its dimensions.
+        at += unsafe {
+            match (length - at).div_ceil(S::LANES) {
+                8.. => add_columns::<S, C, 8>(s, rows, at, sum),
+                5.. => add_columns::<S, C, 5>(s, rows, at, sum),
+                3.. => add_columns::<S, C, 3>(s, rows, at, sum),
+                _ => add_columns::<S, C, 1>(s, rows, at, sum),
+            }
+        };
+    }
+}
+
+/// Adds `N` registers of each weighted row, from element `at`, and returns the elements passed.
+///
+/// # Safety
+/// Each register must be one that [`Codec::load`] may load from each row.
+#[inline(always)]
+unsafe fn add_columns<S: Simd, C: Codec, const N: usize>(
+    s: S,
+    rows: &[(*const u8, f32)],
+    at: usize,
+    sum: &mut [f32],
+) -> usize {
+    let mut totals = [s.splat(0.0); N];
+    for (step, total) in totals.iter_mut().enumerate() {
+        *total = s.read(&sum[at + step * S::LANES..]);
+    }
+    for &(row, weight) in rows {
+        let weight = s.splat(weight);
+        for (step, total) in totals.iter_mut().enumerate() {
+            // SAFETY: the caller's promise.
+            *total = s.mul_add(unsafe { C::load(s, row, at + step * S::LANES) }, weight, *total);
+        }
+    }
+    for (step, total) in totals.into_iter().enumerate() {
+        s.write(&mut sum[at + step * S::LANES..], total);
+    }
+    N * S::LANES
 }

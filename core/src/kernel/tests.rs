@@ -133,10 +133,11 @@ fn scans_match_f64_for_any_number_of_queries() {
 
 #[test]
 fn weighted_row_sums_match_f64_and_stop_at_the_table_end() {
-    for_each_sample(12, |sample, random| {
+    for_each_sample(40, |sample, random| {
         let table = sample.table();
-        let (weights, start) = (values(random, 14), values(random, table.dimensions()));
-        for isa in Isa::available() {
+        for (isa, count) in Isa::available().flat_map(|isa| [1, 4, 11, 45].map(|n| (isa, n))) {
+            let (mut weights, start) = (values(random, count), values(random, table.dimensions()));
+            weights.iter_mut().skip(2).step_by(3).for_each(|weight| *weight = 0.0);
             let mut sum = start.clone();
             isa.run(AddRows { table: &table, first: 1, weights: &weights, sum: &mut sum });
             for at in 0..table.dimensions() {
