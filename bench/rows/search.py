@@ -1,11 +1,12 @@
 """Dot products over a table, and the ten nearest words."""
 
+import time
 from functools import partial
 
 import faiss
 import numpy as np
 import simsimd
-from harness import Bench, Floats, Run, compare, in_turns, random_table, timed
+from harness import Bench, Floats, Run, Work, compare, in_turns, random_table, timed
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
@@ -50,6 +51,12 @@ def recall(ours: Run, exact: Run) -> str:
     return f"recall {np.mean([len(set(a) & set(b)) for a, b in pairs]) / 10:.4f}"
 
 
+def rested(work: Work) -> Run:
+    """The peers' idle threads spin for a while, and would take a core from the next turn."""
+    time.sleep(0.1)
+    return work()
+
+
 def nearest(bench: Bench) -> None:
     table = bench.table("output")[1]
     units = table / np.linalg.norm(table, axis=1, keepdims=True)
@@ -58,13 +65,13 @@ def nearest(bench: Bench) -> None:
     for threads, count, rounds in [(1, 1, 40), (2, 1, 40), (1, 1000, 5), (2, 1000, 5)]:
         queries = units[np.arange(count) * 100 % len(units)]
         with bench.timer(threads) as wug, threadpool_limits(threads):
-            exact, indexed, numpy, theirs = in_turns(
-                rounds,
+            works = [
                 wug("nearest", queries=count, indexed=False),
                 wug("nearest", queries=count, indexed=True),
                 partial(timed, partial(numpy_nearest, units, queries)),
                 partial(timed, partial(flat.search, queries, 10)),
-            )
+            ]
+            exact, indexed, numpy, theirs = in_turns(rounds, *(partial(rested, w) for w in works))
         work = f"{count:,} {'queries' if count > 1 else 'query'}, {threads} thread{'s' * (threads > 1)}"
         for name, ours in [("exact top 10", exact), ("top 10 from i8", indexed)]:
             peers = {"NumPy": numpy, "faiss": theirs}

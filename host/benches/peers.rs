@@ -6,6 +6,7 @@ use std::error::Error;
 use std::hint::black_box;
 use std::time::Instant;
 
+use memmap2::MmapMut;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wug::{Cwi, Encoding, Index, Learner, Method, Options, Space, TableKind};
@@ -47,7 +48,7 @@ enum Request {
 struct Timer {
     spaces: HashMap<String, Space>,
     indexes: HashMap<String, Index>,
-    table: ((String, String), Vec<u8>),
+    table: Option<((String, String), MmapMut)>,
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
@@ -121,15 +122,19 @@ impl Timer {
         let (words, dimensions) = (space.view().words(), space.view().dimensions());
         let encoding = Encoding::ALL.iter().find(|encoding| encoding.name() == name);
         let (encoding, key) = (encoding.ok_or("no such encoding")?, (path, name));
-        let start = |bytes: &[u8]| bytes.as_ptr().align_offset(64);
         let length = encoding.table_bytes(words, dimensions) as usize;
-        if self.table.0 != key {
-            let mut bytes = vec![0; length + 64];
-            let from = start(&bytes);
-            encoding.write_table(&rows(&space, 0..words), dimensions, &mut bytes[from..][..length]);
-            self.table = (key, bytes);
-        }
-        let bytes = &self.table.1[start(&self.table.1)..][..length];
+        let bytes = match self.table.take() {
+            Some((made, bytes)) if made == key => bytes,
+            _ => {
+                let mut bytes = MmapMut::map_anon(length)?;
+                // NumPy asks for huge pages for the peer's table.
+                #[cfg(target_os = "linux")]
+                bytes.advise(memmap2::Advice::HugePage)?;
+                encoding.write_table(&rows(&space, 0..words), dimensions, &mut bytes);
+                bytes
+            }
+        };
+        let bytes = &self.table.insert((key, bytes)).1;
         let (table, vector) = (Table::parse(bytes).ok_or("no table")?, rows(&space, 0..1));
         let mut scratch = vec![0.0; dimensions];
         let mut scores = vec![1.0; words.next_multiple_of(BLOCK_ROWS)];

@@ -12,6 +12,9 @@ pub(crate) fn scale_of(bits: u16) -> f32 {
 }
 
 pub(super) trait Codec {
+    /// The size of an element.
+    const BITS: usize;
+
     /// Loads `S::LANES` unscaled elements from `at`.
     ///
     /// # Safety
@@ -25,6 +28,8 @@ macro_rules! codec {
         pub(super) struct $name;
 
         impl Codec for $name {
+            const BITS: usize = crate::Encoding::$name.bits();
+
             #[inline(always)]
             unsafe fn load<S: Simd>($simd: S, $row: *const u8, $at: usize) -> S::V {
                 // SAFETY: the load starts inside the row and ends inside the padded table.

@@ -4,7 +4,10 @@ use super::codec::{Codec, with_codec};
 use super::{Isa, Job, Simd};
 use crate::Table;
 
-/// Rows that share each load of the vector.
+/// Sums that a dot product keeps apart, to hide their latency.
+const CHAINS: usize = if super::CHIP { 1 } else { 4 };
+
+/// Rows that share each load and store of their sum.
 const GROUP: usize = if super::CHIP { 1 } else { 4 };
 
 /// Rows that are added while their sum stays in registers.
@@ -54,39 +57,38 @@ impl RowDots<'_> {
         let count = scores.len().min(table.rows().saturating_sub(first));
         let whole = query.len() / S::LANES * S::LANES;
         // Zeros in the tail cancel whatever a load takes from past the row's end.
-        let tail = s.read(&query[whole..]);
-        for (group, scores) in scores[..count].chunks_mut(GROUP).enumerate() {
-            let top = first + group * GROUP;
-            let mut rows = [table.row_start(top); GROUP];
-            for (offset, row) in rows.iter_mut().enumerate().take(scores.len()) {
-                *row = table.row_start(top + offset);
-            }
-            if S::LANES > 1 {
-                for line in (0..GROUP * table.stride()).step_by(64) {
-                    s.prefetch(rows[0].wrapping_add(PREFETCH_DISTANCE + line));
-                }
-            }
-            let mut sums = [s.splat(0.0); GROUP];
-            for step in 0..whole / S::LANES {
-                let at = step * S::LANES;
-                for (sum, row) in sums.iter_mut().zip(rows) {
+        let (values, tail) = (query.as_ptr(), s.read(&query[whole..]));
+        // One row at a time: reading several in turns defeats the CPU's own prefetching.
+        for (index, score) in (first..).zip(&mut scores[..count]) {
+            let row = table.row_start(index);
+            let ahead = |at: usize| row.wrapping_add(PREFETCH_DISTANCE + at * C::BITS / 8);
+            let (mut sums, mut at) = ([s.splat(0.0); CHAINS], 0);
+            while at + CHAINS * S::LANES <= whole {
+                for (chain, sum) in sums.iter_mut().enumerate() {
+                    if S::LANES > 1 && (chain * S::LANES * C::BITS).is_multiple_of(512) {
+                        s.prefetch(ahead(at));
+                    }
                     // SAFETY: the row is in the table, and a register from `at` in the query.
-                    *sum = unsafe {
-                        s.mul_add(C::load(s, row, at), s.load(query.as_ptr().add(at)), *sum)
-                    };
+                    *sum = unsafe { s.mul_add(C::load(s, row, at), s.load(values.add(at)), *sum) };
+                    at += S::LANES;
                 }
+            }
+            let mut sum = sums[0];
+            for &other in &sums[1..] {
+                sum = s.add(sum, other);
+            }
+            while at < whole {
+                s.prefetch(ahead(at));
+                // SAFETY: as above.
+                sum = unsafe { s.mul_add(C::load(s, row, at), s.load(values.add(at)), sum) };
+                at += S::LANES;
             }
             if whole < query.len() {
-                for (sum, row) in sums.iter_mut().zip(rows) {
-                    // SAFETY: the row is in the table, and `whole` below its dimensions.
-                    *sum = s.mul_add(unsafe { C::load(s, row, whole) }, tail, *sum);
-                }
+                s.prefetch(ahead(whole));
+                // SAFETY: the row is in the table, and `whole` below its dimensions.
+                sum = s.mul_add(unsafe { C::load(s, row, whole) }, tail, sum);
             }
-            for (offset, sum) in sums.into_iter().enumerate() {
-                if let Some(score) = scores.get_mut(offset) {
-                    *score = s.sum(sum) * table.scale(top + offset);
-                }
-            }
+            *score = s.sum(sum) * table.scale(index);
         }
     }
 }
