@@ -65,7 +65,7 @@ def nearest(bench: Bench) -> None:
     for threads, count, rounds in [(1, 1, 40), (2, 1, 40), (1, 1000, 5), (2, 1000, 5)]:
         queries = units[np.arange(count) * 100 % len(units)]
         with bench.timer(threads) as wug, threadpool_limits(threads):
-            works = [
+            works: list[Work] = [
                 wug("nearest", queries=count, indexed=False),
                 wug("nearest", queries=count, indexed=True),
                 partial(timed, partial(numpy_nearest, units, queries)),
