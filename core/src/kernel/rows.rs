@@ -7,9 +7,6 @@ use crate::Table;
 /// Sums that a dot product keeps apart, to hide their latency.
 const CHAINS: usize = if super::CHIP { 1 } else { 4 };
 
-/// Rows that share each load and store of their sum.
-const GROUP: usize = if super::CHIP { 1 } else { 4 };
-
 /// Rows that are added while their sum stays in registers.
 const BLOCK: usize = 32;
 
@@ -107,46 +104,29 @@ impl Job for AddRows<'_> {
     fn run<S: Simd>(self, s: S) {
         let Self { table, first, weights, sum } = self;
         let weights = &weights[..weights.len().min(table.rows().saturating_sub(first))];
-        if S::LANES > 1 && weights.len() > GROUP {
-            for (top, weights) in (first..).step_by(BLOCK).zip(weights.chunks(BLOCK)) {
-                with_codec!(table.encoding(), C => add_block::<S, C>(s, table, top, weights, sum));
-            }
-            return;
-        }
-        let (groups, singles) = weights.as_chunks::<GROUP>();
         with_codec!(table.encoding(), C => {
-            for (index, group) in groups.iter().enumerate() {
-                add_group::<S, C, GROUP>(s, table, first + index * GROUP, group, sum);
-            }
-            for (index, &weight) in singles.iter().enumerate() {
-                add_group::<S, C, 1>(s, table, first + groups.len() * GROUP + index, &[weight], sum);
+            if super::CHIP || weights.len() == 1 {
+                for (index, &weight) in weights.iter().enumerate() {
+                    add_row::<S, C>(s, table, first + index, weight, sum);
+                }
+            } else {
+                for (top, weights) in (first..).step_by(BLOCK).zip(weights.chunks(BLOCK)) {
+                    add_block::<S, C>(s, table, top, weights, sum);
+                }
             }
         });
     }
 }
 
-/// Adds rows `top..top + N`, which the table must have.
+/// Adds the row at `index`, which the table must have.
 #[inline(always)]
-fn add_group<S: Simd, C: Codec, const N: usize>(
-    s: S,
-    table: &Table<'_>,
-    top: usize,
-    weights: &[f32; N],
-    sum: &mut [f32],
-) {
-    let mut rows = [(table.row_start(top), s.splat(0.0)); N];
-    for (offset, row) in rows.iter_mut().enumerate() {
-        *row =
-            (table.row_start(top + offset), s.splat(weights[offset] * table.scale(top + offset)));
-    }
+fn add_row<S: Simd, C: Codec>(s: S, table: &Table<'_>, index: usize, weight: f32, sum: &mut [f32]) {
+    let (row, weight) = (table.row_start(index), s.splat(weight * table.scale(index)));
     let length = sum.len().min(table.dimensions());
     for (step, lanes) in sum[..length].chunks_mut(S::LANES).enumerate() {
-        let mut total = s.read(lanes);
-        for (row, weight) in rows {
-            // SAFETY: the row is in the table, and the position below its dimensions.
-            total = s.mul_add(unsafe { C::load(s, row, step * S::LANES) }, weight, total);
-        }
-        s.write(lanes, total);
+        // SAFETY: the row is in the table, and the position below its dimensions.
+        let values = unsafe { C::load(s, row, step * S::LANES) };
+        s.write(lanes, s.mul_add(values, weight, s.read(lanes)));
     }
 }
 
