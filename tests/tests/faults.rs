@@ -28,13 +28,16 @@ fn a_full_disk_or_a_kill_in_the_middle_of_a_write_leaves_the_old_file() {
         &["lexicon", "merge", "old.lex", "old.lex", "-o"],
     ];
     for writer in writers {
+        // Training fills its temporary file before it reaches the output.
+        let full = if writer[0] == "train" { std::env::temp_dir() } else { "out".into() };
+        let cause = format!("{}: File too large", full.display());
         // A write past the limit fails if its signal is ignored, and else kills.
         for (setup, status) in [("trap '' XFSZ; ulimit -f 1", Some(1)), ("ulimit -f 1", None)] {
             folder.write("out", &old);
             let output = after(&folder, setup, &[writer, &["out"]].concat());
             let message = String::from_utf8_lossy(&output.stderr);
             assert_eq!(output.status.code(), status, "{writer:?}: {message}");
-            assert!(status.is_none() || message.contains(": File too large"), "{message}");
+            assert!(status.is_none() || message.contains(&cause), "{message}");
             assert!(folder.read("out") == old, "{writer:?}");
         }
     }
