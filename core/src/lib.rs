@@ -76,7 +76,7 @@ pub mod internal {
     #[cfg(cortex_m_dsp)]
     pub use crate::kernel::{CortexM, GroupLevels, IntegerKernels, Portable, sqrt};
     pub use crate::learn::{SkipGram, bag_weight, decayed_rate, keep_probability, slot_window};
-    pub use crate::neighbours::{Best, scan_cosines};
+    pub use crate::neighbours::{Best, scan_cosines, scan_scratch_len};
     pub use crate::space::{format, negative_weight};
     pub use crate::text::{Spelling, fold, words};
 }

@@ -81,9 +81,12 @@ impl<'a> Best<'a> {
     }
 }
 
+/// The floats of scratch that [`scan_cosines`] needs for `count` vectors.
+pub fn scan_scratch_len(space: &Space<'_>, count: usize, arithmetic: Arithmetic) -> usize {
+    Queries::storage_len(&space.meaning(), count, arithmetic) + count * (1 + BLOCK_ROWS)
+}
+
 /// Calls `visit(query, first_row, cosines)` for each vector in `vectors` and each block of `rows`.
-///
-/// `scratch` needs [`Space::nearest_scratch_len`] floats for each vector.
 pub fn scan_cosines(
     space: &Space<'_>,
     vectors: &[f32],

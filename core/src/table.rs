@@ -210,7 +210,7 @@ impl<'a> Table<'a> {
         self.codes.as_ptr().wrapping_add(row * self.stride)
     }
 
-    #[cfg(test)]
+    #[cfg(any(test, target_arch = "x86_64"))]
     pub(crate) fn row_codes(&self, row: usize) -> &'a [u8] {
         self.codes.get(row * self.stride..(row + 1) * self.stride).unwrap_or_default()
     }

@@ -53,10 +53,7 @@ impl<'a> ExactPass<'a> {
         let without = bytemuck::try_cast_slice_mut(without).map_err(|_| Error::Scratch)?;
         without.fill(Moments::EMPTY);
         let vector = scratch.get_mut(..predictor.input.dimensions()).ok_or(Error::Scratch)?;
-        for (index, row) in predictor.rows(tokens).enumerate() {
-            predictor.input.read(row, vector);
-            queries.set(index, vector);
-        }
+        queries.set_rows(&predictor.input, predictor.rows(tokens), vector);
         let total_logits = scratch.get_mut(..BLOCK_ROWS).ok_or(Error::Scratch)?;
         Ok(Self { predictor, queries, whole: Moments::EMPTY, without, word_logits, total_logits })
     }

@@ -20,7 +20,7 @@ impl Avx2 {
 impl Simd for Avx2 {
     type V = __m256;
     const LANES: usize = 8;
-    const TILE_COLUMNS: usize = 6;
+    const TILE_REGISTERS: usize = 3;
 
     intrinsics! {
         fn splat(value: f32) -> __m256 { _mm256_set1_ps(value) }
@@ -48,11 +48,18 @@ impl Simd for Avx2 {
             let (low, high) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
             (_mm256_permute2f128_ps::<0x20>(low, high), _mm256_permute2f128_ps::<0x31>(low, high))
         }
+        fn sum_quads(registers: [__m256; 4]) -> __m256 {
+            let [a, b, c, d] = registers;
+            let ab = _mm256_add_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
+            let cd = _mm256_add_ps(_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
+            _mm256_add_ps(_mm256_shuffle_ps::<0x44>(ab, cd), _mm256_shuffle_ps::<0xEE>(ab, cd))
+        }
         fn prefetch(address: *const u8) -> () { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
     }
 
     intrinsics! {
         unsafe:
+        fn load_quad(from: *const f32) -> __m256 { _mm256_loadu2_m128(from, from) }
         fn load(from: *const f32) -> __m256 { _mm256_loadu_ps(from) }
         fn store(to: *mut f32, a: __m256) -> () { _mm256_storeu_ps(to, a) }
         fn load_f16(from: *const u16) -> __m256 { _mm256_cvtph_ps(_mm_loadu_si128(from.cast())) }

@@ -25,7 +25,7 @@ fn first_lanes(count: usize) -> __mmask16 {
 impl Simd for Avx512 {
     type V = __m512;
     const LANES: usize = 16;
-    const TILE_COLUMNS: usize = 12;
+    const TILE_REGISTERS: usize = 6;
 
     intrinsics! {
         fn splat(value: f32) -> __m512 { _mm512_set1_ps(value) }
@@ -46,6 +46,12 @@ impl Simd for Avx512 {
             let high = _mm512_add_epi32(low, _mm512_set1_epi32(8));
             (_mm512_permutex2var_ps(a, low, b), _mm512_permutex2var_ps(a, high, b))
         }
+        fn sum_quads(registers: [__m512; 4]) -> __m512 {
+            let [a, b, c, d] = registers;
+            let ab = _mm512_add_ps(_mm512_unpacklo_ps(a, b), _mm512_unpackhi_ps(a, b));
+            let cd = _mm512_add_ps(_mm512_unpacklo_ps(c, d), _mm512_unpackhi_ps(c, d));
+            _mm512_add_ps(_mm512_shuffle_ps::<0x44>(ab, cd), _mm512_shuffle_ps::<0xEE>(ab, cd))
+        }
         fn prefetch(address: *const u8) -> () { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
         // A masked load waits for an earlier store to finish, so whole registers go unmasked.
         fn read_or(values: &[f32], fill: f32) -> __m512 {
@@ -64,6 +70,7 @@ impl Simd for Avx512 {
 
     intrinsics! {
         unsafe:
+        fn load_quad(from: *const f32) -> __m512 { _mm512_broadcast_f32x4(_mm_loadu_ps(from)) }
         fn load(from: *const f32) -> __m512 { _mm512_loadu_ps(from) }
         fn store(to: *mut f32, a: __m512) -> () { _mm512_storeu_ps(to, a) }
         fn load_f16(from: *const u16) -> __m512 { _mm512_cvtph_ps(_mm256_loadu_si256(from.cast())) }

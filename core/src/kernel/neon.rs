@@ -12,7 +12,7 @@ type V = float32x4_t;
 impl Simd for Neon {
     type V = V;
     const LANES: usize = 4;
-    const TILE_COLUMNS: usize = 10;
+    const TILE_REGISTERS: usize = 5;
 
     intrinsics! {
         fn splat(value: f32) -> V { vdupq_n_f32(value) }
@@ -29,10 +29,15 @@ impl Simd for Neon {
             vreinterpretq_f32_u32(vshlq_n_u32::<23>(vreinterpretq_u32_f32(a)))
         }
         fn zip(a: V, b: V) -> (V, V) { (vzip1q_f32(a, b), vzip2q_f32(a, b)) }
+        fn sum_quads(registers: [V; 4]) -> V {
+            let [a, b, c, d] = registers;
+            vpaddq_f32(vpaddq_f32(a, b), vpaddq_f32(c, d))
+        }
     }
 
     intrinsics! {
         unsafe:
+        fn load_quad(from: *const f32) -> V { vld1q_f32(from) }
         fn load(from: *const f32) -> V { vld1q_f32(from) }
         fn store(to: *mut f32, a: V) -> () { vst1q_f32(to, a) }
         fn load_f16(from: *const u16) -> V {

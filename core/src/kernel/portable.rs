@@ -7,7 +7,7 @@ pub struct Portable;
 impl Simd for Portable {
     type V = f32;
     const LANES: usize = 1;
-    const TILE_COLUMNS: usize = 4;
+    const TILE_REGISTERS: usize = 6;
 
     #[inline(always)]
     fn splat(self, value: f32) -> f32 {
@@ -57,6 +57,15 @@ impl Simd for Portable {
     #[inline(always)]
     fn zip(self, a: f32, b: f32) -> (f32, f32) {
         (a, b)
+    }
+    #[inline(always)]
+    fn sum_quads(self, registers: [f32; 4]) -> f32 {
+        registers[0]
+    }
+    #[inline(always)]
+    unsafe fn load_quad(self, from: *const f32) -> f32 {
+        // SAFETY: the caller vouches for the memory.
+        unsafe { *from }
     }
     #[inline(always)]
     unsafe fn load(self, from: *const f32) -> f32 {

@@ -1,7 +1,10 @@
 //! Vectors laid out for a scan over a table.
 
+#[cfg(target_arch = "x86_64")]
+use super::bytes::ByteKernel;
 use super::rows::RowDots;
-use super::tile::TileDots;
+use super::simd::QUAD;
+use super::tile::{Interleaving, TileDots};
 use super::{BLOCK_ROWS, CHIP, Isa, integer};
 use crate::{Error, Table};
 
@@ -23,6 +26,9 @@ pub struct Queries<'a> {
     table: Table<'a>,
     count: usize,
     integer: bool,
+    /// What multiplies the queries, if they are the codes of i8 rows.
+    #[cfg(target_arch = "x86_64")]
+    pub(super) bytes: Option<ByteKernel>,
     storage: &'a mut [f32],
 }
 
@@ -31,6 +37,8 @@ impl<'a> Queries<'a> {
     pub fn storage_len(table: &Table<'_>, count: usize, arithmetic: Arithmetic) -> usize {
         let each = if in_integers(table, arithmetic) {
             integer::query_len(table)
+        } else if in_tiles(count) {
+            return Interleaving::storage_len(count, table.dimensions().div_ceil(QUAD));
         } else {
             table.dimensions()
         };
@@ -46,7 +54,43 @@ impl<'a> Queries<'a> {
     ) -> Result<Self, Error> {
         let length = Self::storage_len(&table, count, arithmetic);
         let storage = scratch.split_off_mut(..length).ok_or(Error::Scratch)?;
-        Ok(Self { table, count, integer: in_integers(&table, arithmetic), storage })
+        if in_tiles(count) {
+            storage.fill(0.0);
+        }
+        Ok(Self {
+            table,
+            count,
+            integer: in_integers(&table, arithmetic),
+            #[cfg(target_arch = "x86_64")]
+            bytes: None,
+            storage,
+        })
+    }
+
+    /// Makes `rows` of `source` the queries, in place of any call of [`Queries::set`].
+    /// `vector` is scratch for one row.
+    #[inline(always)]
+    pub(crate) fn set_rows(
+        &mut self,
+        source: &Table<'_>,
+        rows: impl Iterator<Item = u32>,
+        vector: &mut [f32],
+    ) {
+        #[cfg(target_arch = "x86_64")]
+        if !self.integer
+            && ByteKernel::suits(&self.table, source, self.count, self.storage.len())
+            && let Some(kernel) = ByteKernel::available().next()
+        {
+            for (index, row) in rows.take(self.count).enumerate() {
+                ByteKernel::set(self.storage, self.count, index, source, row as usize);
+            }
+            self.bytes = Some(kernel);
+            return;
+        }
+        for (index, row) in rows.enumerate() {
+            source.read(row, vector);
+            self.set(index, vector);
+        }
     }
 
     /// Makes `vector` the query at `index`.
@@ -56,11 +100,13 @@ impl<'a> Queries<'a> {
             if let Some(query) = queries.nth(index) {
                 integer::set_query(&self.table, vector, query);
             }
+        } else if index < self.count && in_tiles(self.count) {
+            let layout = Interleaving::of(self.storage, self.count);
+            for (at, &value) in vector.iter().take(self.table.dimensions()).enumerate() {
+                self.storage[layout.place(index, at)] = value;
+            }
         } else if index < self.count {
-            // Tiles read the queries interleaved.
-            let (start, step) =
-                if CHIP { (index * self.table.dimensions(), 1) } else { (index, self.count) };
-            let places = self.storage.iter_mut().skip(start).step_by(step);
+            let places = self.storage.iter_mut().skip(index * self.table.dimensions());
             places.zip(vector).for_each(|(place, value)| *place = *value);
         }
     }
@@ -85,12 +131,17 @@ impl<'a> Queries<'a> {
     pub(super) fn score_with(&self, isa: Isa, first: usize, scores: &mut [f32]) -> usize {
         let (table, count) = (&self.table, self.count);
         let rows = table.rows().saturating_sub(first).min(BLOCK_ROWS);
+        #[cfg(target_arch = "x86_64")]
+        if let Some(kernel) = self.bytes {
+            kernel.run(TileDots { table, first, queries: self.storage, count, scores });
+            return rows;
+        }
         if self.integer {
             let queries = self.storage.chunks_exact(integer::query_len(table));
             for (query, scores) in queries.zip(scores.chunks_mut(BLOCK_ROWS)) {
                 integer::dots(table, first, query, scores);
             }
-        } else if CHIP || count == 1 {
+        } else if !in_tiles(count) {
             let queries = self.storage.chunks_exact(table.dimensions());
             for (query, scores) in queries.zip(scores.chunks_mut(BLOCK_ROWS)) {
                 #[cfg(cortex_m_dsp)]
@@ -105,6 +156,10 @@ impl<'a> Queries<'a> {
         }
         rows
     }
+}
+
+fn in_tiles(count: usize) -> bool {
+    !CHIP && count > 1
 }
 
 fn in_integers(table: &Table<'_>, arithmetic: Arithmetic) -> bool {

@@ -3,14 +3,19 @@
 /// The most lanes of any instruction set.
 pub(super) const MAX_LANES: usize = 16;
 
+/// The floats in 128 bits, within which shuffles are cheap.
+pub(super) const QUAD: usize = 4;
+
 /// A token that proves the CPU has an instruction set, and offers its operations.
 pub trait Simd: Copy {
     /// A register of `LANES` floats.
     type V: Copy;
     /// Floats in a register: a power of two.
     const LANES: usize;
-    /// How many columns of a two-register tile fit in the register file.
-    const TILE_COLUMNS: usize;
+    /// Floats in a quad: four, unless the register is narrower.
+    const QUAD: usize = if Self::LANES < QUAD { Self::LANES } else { QUAD };
+    /// How many registers of queries fit in the register file, with their sums for four rows.
+    const TILE_REGISTERS: usize;
 
     /// `value` in every lane.
     fn splat(self, value: f32) -> Self::V;
@@ -36,7 +41,14 @@ pub trait Simd: Copy {
     fn low_bits_to_exponent(self, a: Self::V) -> Self::V;
     /// Interleaves `a` and `b`: their first halves, then their second halves.
     fn zip(self, a: Self::V, b: Self::V) -> (Self::V, Self::V);
+    /// Lane `i` of each quad is the sum of that quad in `registers[i]`.
+    fn sum_quads(self, registers: [Self::V; QUAD]) -> Self::V;
 
+    /// Loads one quad into every quad.
+    ///
+    /// # Safety
+    /// It must be readable.
+    unsafe fn load_quad(self, from: *const f32) -> Self::V;
     /// Loads `LANES` floats.
     ///
     /// # Safety

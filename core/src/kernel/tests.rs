@@ -131,6 +131,40 @@ fn scans_match_f64_for_any_number_of_queries() {
     });
 }
 
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn scans_with_rows_of_bytes_match_f64() {
+    let random = &mut Random::new(4);
+    for dimensions in DIMENSIONS {
+        let sample = Sample::new(random, Encoding::I8, BLOCK_ROWS + 7, dimensions);
+        let (table, vector) = (sample.table(), &mut vec![0.0; dimensions]);
+        for count in (1..=13).chain([25, 49]) {
+            let storage =
+                &mut vec![f32::NAN; Queries::storage_len(&table, count, Arithmetic::Float)];
+            let mut queries =
+                Queries::new(table, count, Arithmetic::Float, &mut &mut storage[..]).unwrap();
+            queries.set_rows(&table, 0..count as u32, vector);
+            for kernel in bytes::ByteKernel::available() {
+                assert!(queries.bytes.is_some() || count == 1 || dimensions < 17);
+                queries.bytes = queries.bytes.and(Some(kernel));
+                for first in [0, BLOCK_ROWS] {
+                    let mut scores = vec![f32::NAN; count * BLOCK_ROWS];
+                    queries.score(first, &mut scores);
+                    for (query, scores) in sample.rows.iter().zip(scores.chunks(BLOCK_ROWS)) {
+                        for (row, &score) in sample.rows[first..].iter().zip(scores) {
+                            assert_near(
+                                score,
+                                row.iter().zip(query).map(|(a, b)| a * b).sum(),
+                                3e-5,
+                            );
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
 #[test]
 fn weighted_row_sums_match_f64_and_stop_at_the_table_end() {
     for_each_sample(40, |sample, random| {

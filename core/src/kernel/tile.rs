@@ -1,21 +1,117 @@
 //! A block of rows against many queries.
 //!
-//! Two registers' worth of rows are decoded and transposed into a panel, so that each lane follows
-//! one row. Any number of queries then costs only multiply-adds, with no sum across lanes.
+//! A register holds a quad, 128 bits, of each of some queries. A row's quad is loaded into every
+//! place, so rows are multiplied as they lie in memory, and lanes are summed once for each row.
+
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 
 use super::codec::{Codec, with_codec};
-use super::simd::MAX_LANES;
-use super::{BLOCK_ROWS, Job, Simd, WIDE_TARGET};
+use super::simd::{MAX_LANES, QUAD};
+use super::{BLOCK_ROWS, Job, Simd};
 use crate::Table;
 
-/// Dimensions in a panel: few enough to stay in the first-level cache.
-const DEPTH: usize = if WIDE_TARGET { 112 } else { 32 };
+/// How far ahead a tile asks for memory, in bytes.
+const PREFETCH_DISTANCE: usize = 8192;
+
+/// Lanes of a row that are decoded at a time.
+const DEPTH: usize = 256;
+
+/// Where queries lie in their storage: the first quad of each, then the second, and so on.
+#[derive(Clone, Copy)]
+pub(super) struct Interleaving {
+    start: usize,
+    /// Floats from one quad of a query to its next.
+    stride: usize,
+}
+
+impl Interleaving {
+    /// The floats for `count` queries of so many quads, with room to start on a cache line.
+    pub fn storage_len(count: usize, quads: usize) -> usize {
+        Self::stride(count).saturating_mul(quads).saturating_add(MAX_LANES)
+    }
+
+    fn stride(count: usize) -> usize {
+        count.div_ceil(MAX_LANES / QUAD).saturating_mul(MAX_LANES)
+    }
+
+    pub fn of(storage: &[f32], count: usize) -> Self {
+        let start = storage.as_ptr().addr().wrapping_neg() / size_of::<f32>() % MAX_LANES;
+        Self { start, stride: Self::stride(count) }
+    }
+
+    /// The place of one float of a query.
+    #[inline(always)]
+    pub fn place(self, query: usize, float: usize) -> usize {
+        self.start + float / QUAD * self.stride + query * QUAD + float % QUAD
+    }
+}
+
+/// How the lanes of rows and queries are multiplied.
+pub(super) trait Products<S: Simd> {
+    /// Whether rows are read as they are stored. If not, [`Products::decode`] gives them.
+    const IN_PLACE: bool;
+
+    /// The lanes of a row.
+    fn lanes(table: &Table<'_>) -> usize;
+
+    /// A register of a row's lanes.
+    ///
+    /// # Safety
+    /// As for [`Codec::load`].
+    #[inline(always)]
+    unsafe fn decode(s: S, row: *const u8, at: usize) -> S::V {
+        // SAFETY: passed on from the caller.
+        unsafe { s.load(row.cast::<f32>().add(at)) }
+    }
+
+    /// Where the sums start for the register of queries at `query`.
+    ///
+    /// # Safety
+    /// The storage must be laid out for these products.
+    #[inline(always)]
+    unsafe fn start(s: S, _tiles: &TileDots<'_>, _query: usize) -> S::V {
+        s.splat(0.0)
+    }
+
+    /// `sum` plus the products of `row` and `queries`.
+    #[inline(always)]
+    fn add(s: S, row: S::V, queries: S::V, sum: S::V) -> S::V {
+        s.mul_add(row, queries, sum)
+    }
+
+    /// The finished sums of each of a quad of rows, as one register of floats.
+    ///
+    /// # Safety
+    /// As for [`Products::start`].
+    #[inline(always)]
+    unsafe fn finish(s: S, _tiles: &TileDots<'_>, _query: usize, sums: [S::V; QUAD]) -> S::V {
+        s.sum_quads(sums)
+    }
+}
+
+struct Floats<C>(PhantomData<C>);
+
+impl<S: Simd, C: Codec> Products<S> for Floats<C> {
+    const IN_PLACE: bool = C::BITS == 32;
+
+    #[inline(always)]
+    fn lanes(table: &Table<'_>) -> usize {
+        table.dimensions()
+    }
+
+    #[inline(always)]
+    unsafe fn decode(s: S, row: *const u8, at: usize) -> S::V {
+        // SAFETY: passed on from the caller.
+        unsafe { C::load(s, row, at) }
+    }
+}
 
 /// `scores[q * BLOCK_ROWS + i] = table[first + i] · query q`, for one block of rows.
 pub(super) struct TileDots<'a> {
     pub table: &'a Table<'a>,
     pub first: usize,
-    /// Dimension `k` of query `q` is at `k * count + q`.
+    /// Laid out by [`Interleaving`], with zeros wherever no query is.
     pub queries: &'a [f32],
     pub count: usize,
     pub scores: &'a mut [f32],
@@ -26,148 +122,139 @@ impl Job for TileDots<'_> {
 
     #[inline(always)]
     fn run<S: Simd>(self, s: S) {
-        let Self { table, first, queries, count, scores } = self;
-        let dimensions = table.dimensions();
-        if count == 0 || queries.len() / count < dimensions || scores.len() / count < BLOCK_ROWS {
+        let quads = self.table.dimensions().div_ceil(QUAD);
+        if self.queries.len() >= Interleaving::storage_len(self.count, quads) {
+            // SAFETY: the storage has every quad.
+            with_codec!(self.table.encoding(), C => unsafe { self.multiply::<S, Floats<C>>(s) });
+        }
+    }
+}
+
+impl TileDots<'_> {
+    /// One float of each lane, for the register of queries that starts with `query`.
+    ///
+    /// # Safety
+    /// The storage must reach that far.
+    #[inline(always)]
+    pub unsafe fn register<S: Simd>(&self, s: S, query: usize, float: usize) -> S::V {
+        let place = Interleaving::of(self.queries, self.count).place(query, float);
+        // SAFETY: passed on from the caller.
+        unsafe { s.load(self.queries.as_ptr().add(place)) }
+    }
+
+    /// # Safety
+    /// The storage must be laid out for `P`, and `P` be meant for the table's encoding.
+    #[inline(always)]
+    pub unsafe fn multiply<S: Simd, P: Products<S>>(mut self, s: S) {
+        if self.count == 0 || self.scores.len() / self.count < BLOCK_ROWS {
             return;
         }
-        let end = table.rows().min(first.saturating_add(BLOCK_ROWS));
+        let each = S::LANES / S::QUAD;
+        let registers = self.count.div_ceil(each);
         // Tiles of equal width hide latency better than full ones and a sliver.
-        let width = count.div_ceil(count.div_ceil(S::TILE_COLUMNS));
-        let mut panel = [[s.splat(0.0); 2]; DEPTH];
-        for top in (first..end).step_by(2 * S::LANES) {
-            let mut ahead = table.row_start(top).wrapping_add(2 * S::LANES * table.stride());
-            let pace = (2 * S::LANES * table.stride()).div_ceil(dimensions * count.div_ceil(width));
-            for from in (0..dimensions).step_by(DEPTH) {
-                let depth = DEPTH.min(dimensions - from);
-                with_codec!(table.encoding(), C => fill::<S, C>(s, table, top, from, depth, &mut panel));
-                let last = from + depth == dimensions;
-                let scales = if last { row_scales(s, table, top) } else { [s.splat(1.0); 2] };
-                for column in (0..count).step_by(width) {
-                    let tile = Tile {
-                        panel: &panel[..depth],
-                        queries: queries[from * count + column..].as_ptr(),
-                        count,
-                        scores: scores[column * BLOCK_ROWS + top - first..].as_mut_ptr(),
-                        resume: from > 0,
-                        scales,
-                        pace,
-                    };
-                    // SAFETY: the lengths were checked above, and the tile ends by column `count`.
-                    unsafe { tile.multiply_width(s, width.min(count - column), &mut ahead) };
-                }
+        let width = registers.div_ceil(registers.div_ceil(S::TILE_REGISTERS));
+        for left in (0..registers).step_by(width) {
+            macro_rules! widths {
+                ($($n:literal)*) => {
+                    match width.min(registers - left) {
+                        $($n if $n <= S::TILE_REGISTERS => {
+                            // SAFETY: passed on from the caller, and the registers hold queries.
+                            unsafe { self.column::<S, P, $n>(s, left * each) }
+                        })*
+                        _ => {}
+                    }
+                };
             }
+            widths!(1 2 3 4 5 6);
         }
     }
-}
 
-#[inline(always)]
-fn row_scales<S: Simd>(s: S, table: &Table<'_>, top: usize) -> [S::V; 2] {
-    let mut scales = [1.0; 2 * MAX_LANES];
-    if table.encoding().is_scaled() {
-        for (offset, scale) in scales[..2 * S::LANES].iter_mut().enumerate() {
-            *scale = table.scale(top + offset);
-        }
-    }
-    [s.read(&scales), s.read(&scales[S::LANES..])]
-}
-
-/// Transposes `depth` dimensions of the rows from `top`. The table's last row repeats past its end.
-#[inline(always)]
-fn fill<S: Simd, C: Codec>(
-    s: S,
-    table: &Table<'_>,
-    top: usize,
-    from: usize,
-    depth: usize,
-    panel: &mut [[S::V; 2]; DEPTH],
-) {
-    for half in 0..2 {
-        let mut rows = [table.row_start(top); MAX_LANES];
-        for (lane, row) in rows[..S::LANES].iter_mut().enumerate() {
-            *row = table.row_start((top + half * S::LANES + lane).min(table.rows() - 1));
-        }
-        let squares = panel.chunks_exact_mut(S::LANES).take(depth.div_ceil(S::LANES));
-        for (step, columns) in squares.enumerate() {
-            let mut square = [s.splat(0.0); MAX_LANES];
-            for lane in 0..S::LANES {
-                // SAFETY: the row is in the table, and the position below its dimensions.
-                square[lane] = unsafe { C::load(s, rows[lane], from + step * S::LANES) };
-            }
-            for _ in 0..S::LANES.ilog2() {
-                let before = square;
-                for pair in 0..S::LANES / 2 {
-                    (square[2 * pair], square[2 * pair + 1]) =
-                        s.zip(before[pair], before[pair + S::LANES / 2]);
-                }
-            }
-            for lane in 0..S::LANES {
-                columns[lane][half] = square[lane];
-            }
-        }
-    }
-}
-
-struct Tile<'a, S: Simd> {
-    panel: &'a [[S::V; 2]],
-    queries: *const f32,
-    count: usize,
-    scores: *mut f32,
-    /// Whether `scores` holds the sums over earlier dimensions.
-    resume: bool,
-    scales: [S::V; 2],
-    /// Bytes of the next rows to ask for at each dimension.
-    pace: usize,
-}
-
-impl<S: Simd> Tile<'_, S> {
+    /// Scores every row against `N` registers of queries, from `query` on.
+    ///
     /// # Safety
-    /// `queries` and `scores` must hold `width` columns.
+    /// As for [`TileDots::multiply`], and each register must start with a query below `count`.
     #[inline(always)]
-    unsafe fn multiply_width(self, s: S, width: usize, ahead: &mut *const u8) {
-        macro_rules! widths {
-            ($($n:literal)*) => {
-                match width {
-                    // SAFETY: passed on from the caller.
-                    $($n if $n <= S::TILE_COLUMNS => unsafe { self.multiply::<$n>(s, ahead) },)*
-                    _ => {}
+    unsafe fn column<S: Simd, P: Products<S>, const N: usize>(&mut self, s: S, query: usize) {
+        let (table, each) = (self.table, S::LANES / S::QUAD);
+        let end = table.rows().min(self.first.saturating_add(BLOCK_ROWS));
+        for top in (self.first..end).step_by(S::QUAD) {
+            let mut scales = [1.0; QUAD];
+            for (offset, scale) in scales[..S::QUAD].iter_mut().enumerate() {
+                *scale = table.scale(top + offset);
+            }
+            // SAFETY: passed on from the caller. `scores` has a block for each query.
+            unsafe {
+                let sums = self.sums::<S, P, N>(s, top, query);
+                let scales = s.load_quad(scales.as_ptr());
+                for (register, sums) in sums.into_iter().enumerate() {
+                    let (query, mut lanes) = (query + register * each, [0.0; MAX_LANES]);
+                    s.store(lanes.as_mut_ptr(), s.mul(P::finish(s, self, query, sums), scales));
+                    for quad in 0..each {
+                        if register + 1 < N || query + quad < self.count {
+                            let place = (query + quad) * BLOCK_ROWS + top - self.first;
+                            let to = self.scores.as_mut_ptr().add(place);
+                            to.copy_from_nonoverlapping(lanes[quad * S::QUAD..].as_ptr(), S::QUAD);
+                        }
+                    }
                 }
-            };
+            }
         }
-        widths!(1 2 3 4 5 6 7 8 9 10 11 12);
     }
 
+    /// The sums of each lane for the rows from `top`. The table's last row repeats past its end.
+    ///
     /// # Safety
-    /// `queries` and `scores` must hold `N` columns.
+    /// As for [`TileDots::column`], and the table must have row `top`.
     #[inline(always)]
-    unsafe fn multiply<const N: usize>(self, s: S, ahead: &mut *const u8) {
-        let mut sums = [[s.splat(0.0); 2]; N];
-        // SAFETY: every access is to one of the `N` columns, within the panel's depth and rows.
+    unsafe fn sums<S: Simd, P: Products<S>, const N: usize>(
+        &self,
+        s: S,
+        top: usize,
+        query: usize,
+    ) -> [[S::V; QUAD]; N] {
+        let (table, each, lanes) = (self.table, S::LANES / S::QUAD, P::lanes(self.table));
+        let mut rows = [table.row_start(top); QUAD];
+        for (offset, row) in rows.iter_mut().enumerate() {
+            *row = table.row_start((top + offset).min(table.rows() - 1));
+        }
+        let mut ahead = rows[0].wrapping_add(PREFETCH_DISTANCE);
+        let pace = (S::QUAD * table.stride()).div_ceil(lanes.div_ceil(S::QUAD));
+        let mut sums = [[s.splat(0.0); QUAD]; N];
+        let mut decoded = [[MaybeUninit::<f32>::uninit(); DEPTH]; QUAD];
+        let depth = if P::IN_PLACE { lanes } else { DEPTH };
+        // SAFETY: the rows are the table's, which is padded for a load that passes a row's end. The
+        // caller vouches for the queries.
         unsafe {
-            if self.resume {
-                for (column, sum) in sums.iter_mut().enumerate() {
-                    let scores = self.scores.add(column * BLOCK_ROWS);
-                    *sum = [s.load(scores), s.load(scores.add(S::LANES))];
-                }
+            for (register, sums) in sums.iter_mut().enumerate() {
+                *sums = [P::start(s, self, query + register * each); QUAD];
             }
-            let mut queries = self.queries;
-            for rows in self.panel {
-                s.prefetch(*ahead);
-                if S::LANES == MAX_LANES {
-                    s.prefetch(ahead.wrapping_add(64));
+            for from in (0..lanes).step_by(depth) {
+                let (depth, mut sources) = (depth.min(lanes - from), rows.map(<*const u8>::cast));
+                if !P::IN_PLACE {
+                    for offset in 0..S::QUAD {
+                        let to = decoded[offset].as_mut_ptr().cast::<f32>();
+                        for at in (0..depth).step_by(S::LANES) {
+                            s.store(to.add(at), P::decode(s, rows[offset], from + at));
+                        }
+                        sources[offset] = to;
+                    }
                 }
-                *ahead = ahead.wrapping_add(self.pace);
-                for (column, sum) in sums.iter_mut().enumerate() {
-                    let value = s.splat(*queries.add(column));
-                    *sum = [s.mul_add(rows[0], value, sum[0]), s.mul_add(rows[1], value, sum[1])];
+                for step in 0..depth.div_ceil(S::QUAD) {
+                    s.prefetch(ahead);
+                    ahead = ahead.wrapping_add(pace);
+                    let mut queries = [s.splat(0.0); N];
+                    for (register, queries) in queries.iter_mut().enumerate() {
+                        *queries = self.register(s, query + register * each, from + step * S::QUAD);
+                    }
+                    for offset in 0..S::QUAD {
+                        let row = s.load_quad(sources[offset].add(step * S::QUAD));
+                        for (sums, &queries) in sums.iter_mut().zip(&queries) {
+                            sums[offset] = P::add(s, row, queries, sums[offset]);
+                        }
+                    }
                 }
-                queries = queries.wrapping_add(self.count);
-            }
-            for (column, sum) in sums.into_iter().enumerate() {
-                let scores = self.scores.add(column * BLOCK_ROWS);
-                s.store(scores, s.mul(sum[0], self.scales[0]));
-                s.store(scores.add(S::LANES), s.mul(sum[1], self.scales[1]));
             }
         }
+        sums
     }
 }

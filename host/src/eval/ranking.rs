@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use rayon::prelude::*;
-use wug_core::internal::{format, scan_cosines};
+use wug_core::internal::{format, scan_cosines, scan_scratch_len};
 use wug_core::{Arithmetic, Encoding, TableKind};
 
 use crate::error::require;
@@ -55,7 +55,7 @@ fn scan_ranks(space: &Space, learned: &[(&[f32], u32)]) -> Result<Vec<u32>> {
     let view = space.view();
     let rank_batch = |batch: &[(&[f32], u32)]| {
         let vectors = batch.iter().map(|(vector, _)| *vector).collect::<Vec<_>>().concat();
-        let mut scratch = vec![0.0; batch.len() * view.nearest_scratch_len()];
+        let mut scratch = vec![0.0; scan_scratch_len(view, batch.len(), Arithmetic::Float)];
         let mut scan = |rows, visit: &mut dyn FnMut(usize, u32, &[f32])| {
             scan_cosines(view, &vectors, rows, Arithmetic::Float, &mut scratch, visit)
         };

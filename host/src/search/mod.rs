@@ -6,7 +6,7 @@ mod kernel;
 use std::ops::Range;
 
 use rayon::prelude::*;
-use wug_core::internal::{BLOCK_ROWS, Best, scan_cosines};
+use wug_core::internal::{BLOCK_ROWS, Best, scan_cosines, scan_scratch_len};
 use wug_core::{Arithmetic, Neighbour as Row};
 
 pub use self::index::Index;
@@ -34,7 +34,7 @@ impl Space {
     ) -> Result<Vec<Vec<Row>>> {
         let view = self.view();
         search(self, vectors, count, |vectors, rows, best| {
-            let mut scratch = vec![0.0; best.len() * view.nearest_scratch_len()];
+            let mut scratch = vec![0.0; scan_scratch_len(view, best.len(), Arithmetic::Float)];
             let offer = &mut |query: usize, first, cosines: &[f32]| {
                 best[query].offer(first, cosines, allow);
             };
