@@ -1,17 +1,19 @@
 //! Kernels between a table's rows and one vector.
 
 use super::codec::{Codec, with_codec};
+use super::simd::{MAX_LANES, QUAD};
 use super::{Isa, Job, Simd};
 use crate::Table;
 
-/// Sums that a dot product keeps apart, to hide their latency.
-const CHAINS: usize = if super::CHIP { 1 } else { 4 };
+/// Parts of a block that are read side by side. That hides the latency of sums and of memory, if
+/// they lie far enough apart for the CPU to prefetch each.
+const STREAMS: usize = if super::CHIP { 1 } else { 4 };
 
 /// Rows that are added while their sum stays in registers.
 const BLOCK: usize = 32;
 
 /// How far ahead a scan asks for memory, in bytes.
-const PREFETCH_DISTANCE: usize = 4096;
+const PREFETCH_DISTANCE: usize = 1536;
 
 /// `sum += Σ weights[i] * table[first + i]`. Rows past the table's end count as zero.
 pub(crate) fn add_rows(table: &Table<'_>, first: usize, weights: &[f32], sum: &mut [f32]) {
@@ -55,39 +57,58 @@ impl RowDots<'_> {
         let whole = query.len() / S::LANES * S::LANES;
         // Zeros in the tail cancel whatever a load takes from past the row's end.
         let (values, tail) = (query.as_ptr(), s.read(&query[whole..]));
-        // One row at a time: reading several in turns defeats the CPU's own prefetching.
-        for (index, score) in (first..).zip(&mut scores[..count]) {
-            let row = table.row_start(index);
-            let ahead = |at: usize| row.wrapping_add(PREFETCH_DISTANCE + at * C::BITS / 8);
-            let (mut sums, mut at) = ([s.splat(0.0); CHAINS], 0);
-            while at + CHAINS * S::LANES <= whole {
-                for (chain, sum) in sums.iter_mut().enumerate() {
-                    if S::LANES > 1 && (chain * S::LANES * C::BITS).is_multiple_of(512) {
-                        s.prefetch(ahead(at));
+        let gap = count.div_ceil(STREAMS);
+        for step in 0..gap {
+            // The last row stands in for those that a stream lacks.
+            let index = |stream: usize| (step + stream * gap).min(count - 1);
+            let mut rows = [table.row_start(first + step); STREAMS];
+            for (stream, row) in rows.iter_mut().enumerate().skip(1) {
+                *row = table.row_start(first + index(stream));
+            }
+            // Near its end, each stream asks for its part of the next block.
+            let ending = (gap - step - 1) * table.stride() < PREFETCH_DISTANCE;
+            let ahead = PREFETCH_DISTANCE + if ending { (count - gap) * table.stride() } else { 0 };
+            let mut sums = [s.splat(0.0); STREAMS];
+            let mut at = 0;
+            while at < query.len() {
+                // SAFETY: the query has a register from any `at` below `whole`.
+                let values = if at < whole { unsafe { s.load(values.add(at)) } } else { tail };
+                if (at * C::BITS).is_multiple_of(512) {
+                    for row in rows {
+                        s.prefetch(row.wrapping_add(ahead + at * C::BITS / 8));
                     }
-                    // SAFETY: the row is in the table, and a register from `at` in the query.
-                    *sum = unsafe { s.mul_add(C::load(s, row, at), s.load(values.add(at)), *sum) };
-                    at += S::LANES;
                 }
-            }
-            let mut sum = sums[0];
-            for &other in &sums[1..] {
-                sum = s.add(sum, other);
-            }
-            while at < whole {
-                s.prefetch(ahead(at));
-                // SAFETY: as above.
-                sum = unsafe { s.mul_add(C::load(s, row, at), s.load(values.add(at)), sum) };
+                for (sum, row) in sums.iter_mut().zip(rows) {
+                    // SAFETY: the row is in the table, and `at` below its dimensions.
+                    *sum = s.mul_add(unsafe { C::load(s, row, at) }, values, *sum);
+                }
                 at += S::LANES;
             }
-            if whole < query.len() {
-                s.prefetch(ahead(whole));
-                // SAFETY: the row is in the table, and `whole` below its dimensions.
-                sum = s.mul_add(unsafe { C::load(s, row, whole) }, tail, sum);
+            for (stream, total) in totals(s, sums).into_iter().enumerate() {
+                scores[index(stream)] = total * table.scale(first + index(stream));
             }
-            *score = s.sum(sum) * table.scale(index);
         }
     }
+}
+
+/// The sum of each register's lanes.
+#[inline(always)]
+fn totals<S: Simd>(s: S, sums: [S::V; STREAMS]) -> [f32; STREAMS] {
+    let mut totals = [0.0; STREAMS];
+    if let (QUAD, Ok(sums)) = (S::QUAD, sums[..].try_into()) {
+        let mut lanes = [0.0; MAX_LANES];
+        s.write(&mut lanes, s.sum_quads(sums));
+        let (quads, _) = lanes[..S::LANES].as_chunks::<STREAMS>();
+        totals = quads[0];
+        for quad in &quads[1..] {
+            totals = core::array::from_fn(|lane| totals[lane] + quad[lane]);
+        }
+    } else {
+        for (total, sum) in totals.iter_mut().zip(sums) {
+            *total = s.sum(sum);
+        }
+    }
+    totals
 }
 
 pub(super) struct AddRows<'a> {
