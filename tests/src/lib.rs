@@ -127,6 +127,7 @@ impl Folder {
             "20",
             "--sample",
             "0",
+            "--epochs=5",
             "--threads",
             "1",
         ]);

@@ -36,6 +36,7 @@ fn the_matrix_solves_least_squares_over_the_words_that_are_not_excluded() {
         "3",
         "--sample",
         "0",
+        "--epochs=5",
         "--threads",
         "1",
     ]);

@@ -32,6 +32,7 @@ fn a_fitted_encoder_reads_word_order_and_becomes_the_default() {
         "16",
         "--sample",
         "0",
+        "--epochs=5",
         "--threads",
         "1",
     ]);

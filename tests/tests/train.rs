@@ -76,6 +76,15 @@ fn every_word_is_counted_across_files_and_within_one_long_line() {
 }
 
 #[test]
+fn a_small_corpus_gets_more_epochs_unless_they_are_given() {
+    let folder = folder();
+    folder.write("toy.txt", toy_corpus(100));
+    for (flags, epochs) in [(&[][..], ": 50 epochs"), (&["--epochs", "5"], ": 5 epochs")] {
+        assert!(train(&folder, &["toy.txt"], flags)["note"].as_str().unwrap().contains(epochs));
+    }
+}
+
+#[test]
 fn flags_decide_what_a_word_is() {
     let folder = folder();
     folder.write("corpus", "Don't use C++ , use c or Rust\n".repeat(50));

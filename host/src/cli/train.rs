@@ -22,9 +22,9 @@ pub(super) struct Train {
     /// The length of a vector
     #[arg(long, value_name = "N", default_value_t = TrainOptions::default().dimensions)]
     dim: usize,
-    /// Passes over the corpus, for each model
-    #[arg(long, value_name = "N", default_value_t = TrainOptions::default().epochs)]
-    epochs: u32,
+    /// Passes over the corpus, for each model [default: 5, or up to 50 for a small corpus]
+    #[arg(long, value_name = "N")]
+    epochs: Option<u32>,
     /// Leave out words that occur less often
     #[arg(long, value_name = "N", default_value_t = TrainOptions::default().min_count)]
     min_count: u64,

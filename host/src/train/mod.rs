@@ -25,6 +25,10 @@ const BATCH_WORDS: usize = 4096;
 /// The last learning rate, as a share of the first.
 const FINAL_RATE: f32 = 1e-4;
 
+/// A small corpus is passed over until this many words are read. With much less training, the
+/// vectors all still point one way.
+const ENOUGH_WORDS: u64 = 25_000_000;
+
 /// Which word2vec models a space holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 #[non_exhaustive]
@@ -44,8 +48,8 @@ pub enum Model {
 pub struct TrainOptions {
     /// The length of a vector.
     pub dimensions: usize,
-    /// Passes over the corpus, for each model.
-    pub epochs: u32,
+    /// Passes over the corpus, for each model. `None` is 5, or up to 50 for a small corpus.
+    pub epochs: Option<u32>,
     /// Words that occur less often get no vector.
     pub min_count: u64,
     /// The most words of context on each side.
@@ -76,7 +80,7 @@ impl Default for TrainOptions {
     fn default() -> Self {
         Self {
             dimensions: 200,
-            epochs: 5,
+            epochs: None,
             min_count: 5,
             window: 5,
             negatives: 5,
@@ -99,7 +103,7 @@ impl TrainOptions {
             ("dim", self.dimensions, limits::DIMENSIONS),
             ("window", self.window, limits::WINDOW),
             ("negative", self.negatives, limits::NEGATIVES),
-            ("epochs", self.epochs as usize, 10_000),
+            ("epochs", self.epochs.unwrap_or(1) as usize, 10_000),
         ];
         for (name, value, most) in ranges {
             require!((1..=most).contains(&value), "{name} must be from 1 to {most}, not {value}");
@@ -113,9 +117,14 @@ impl TrainOptions {
         Ok(())
     }
 
+    fn epochs_for(&self, tokens: u64) -> u32 {
+        self.epochs.unwrap_or((ENOUGH_WORDS / tokens.max(1)).clamp(5, 50) as u32)
+    }
+
     fn note(&self, vocabulary: &Vocabulary) -> String {
-        let Self { epochs, min_count, window, negatives, sample, alpha, credit, .. } = self;
+        let Self { min_count, window, negatives, sample, alpha, credit, .. } = self;
         let tokens = vocabulary.meta.tokens;
+        let epochs = self.epochs_for(tokens);
         let note = format!(
             "Trained on {tokens} tokens: {epochs} epochs, minimum count {min_count}, window {window}, \
              {negatives} negatives, sample {sample}, rate {alpha}. {credit}"
@@ -217,7 +226,8 @@ impl<'a> Trainer<'a> {
         kinds: [TableKind; 2],
         stop: &Stop,
     ) -> Result<([Section<'static>; 2], Option<String>)> {
-        let TrainOptions { dimensions, epochs, window, negatives, seed, .. } = *self.options;
+        let TrainOptions { dimensions, window, negatives, seed, .. } = *self.options;
+        let epochs = self.options.epochs_for(self.tokens);
         let (label, alpha) = match model {
             Model::Cbow => ("CBOW", self.options.cbow_alpha),
             _ => ("skip-gram", self.options.alpha),
