@@ -58,7 +58,7 @@ type Gathered = Mutex<(Vec<f32>, u64)>;
 
 impl Learner {
     /// Learns into `lexicon` the words of some text files that the space lacks. The method must be
-    /// `wug`, under which the order of the sentences does not matter.
+    /// `wug` or `bag`, under which the order of the sentences does not matter.
     ///
     /// The files, plain, gzip or xz, are read twice on rayon's threads.
     ///
@@ -80,7 +80,10 @@ impl Learner {
         files: &[impl AsRef<Path>],
         options: &ReadOptions,
     ) -> Result<Reading> {
-        require!(self.options().method == Method::Wug, "only the method wug can read running text");
+        require!(
+            matches!(self.options().method, Method::Wug | Method::Bag),
+            "only the methods wug and bag can read running text"
+        );
         lexicon.check(self.space())?;
         let paths = rereadable(files)?;
         let mut reading = Reading::default();
@@ -138,8 +141,9 @@ impl Learner {
         reading.unknown = wanted.len();
         wanted.retain(|(word, tally)| match lexicon.exactly(word) {
             Some(entry) => {
-                reading.kept += usize::from(entry.evidence.is_none());
-                entry.evidence.is_some()
+                let refinable = entry.running_sum(self.options().method).is_some();
+                reading.kept += usize::from(!refinable);
+                refinable
             }
             None => tally.count >= options.min_count,
         });

@@ -81,7 +81,7 @@ class Lexicon:
 
         `settings` are `min_count`, `max_words` and `wrapped`.
         """
-        learner = Learner(self.space, "wug", spelling=spelling)
+        learner = Learner(self.space, spelling=spelling)
         with self._lock:
             return learner._native.read(self._native, path_list(files), settings)
 
@@ -97,7 +97,7 @@ class Lexicon:
     def merge(self, *others: Lexicon, min_count: int = 1) -> Lexicon:
         """Adds the words of `others`, then drops those in under `min_count` sentences all told.
 
-        Returns this lexicon. Words learned by `wug` become what one lexicon would have learned.
+        Returns this lexicon. Words learned by `wug` or `bag` become what one reading would give.
         """
         for other in others:
             # A copy, so that two locks are never held at once.
@@ -106,7 +106,7 @@ class Lexicon:
                 clashes = self._native.merge(self.space._native, copy)
             if clashes:
                 warnings.warn(
-                    f"{len(clashes)} words, such as {clashes[0]!r}, were not learned by wug and "
+                    f"{len(clashes)} words, such as {clashes[0]!r}, were learned by methods that "
                     "cannot be combined: the entries with more sentences stay",
                     stacklevel=2,
                 )

@@ -106,7 +106,7 @@ fn later_sentences_and_merges_give_what_one_run_would() {
 #[test]
 fn merging_vectors_that_cannot_combine_keeps_the_better_attested_and_says_so() {
     let folder = folder();
-    folder.text(&["learn", "zorp", SENTENCES[0], "--lexicon", "a", "--method", "bag"]);
+    folder.text(&["learn", "zorp", SENTENCES[0], "--lexicon", "a", "--method", "sum"]);
     folder.text(&[
         "learn",
         "zorp",
@@ -115,7 +115,7 @@ fn merging_vectors_that_cannot_combine_keeps_the_better_attested_and_says_so() {
         "--lexicon",
         "b",
         "--method",
-        "bag",
+        "sum",
     ]);
     let [mut a, b] = ["a", "b"].map(|name| Lexicon::open(folder.path(name)).unwrap());
     assert_eq!(a.merge(&Space::built_in().unwrap(), &b).unwrap(), ["zorp"]);
@@ -171,4 +171,35 @@ fn reading_learns_what_learning_each_word_would() {
         assert!(relative_error(&vector(&folder, lexicon, "zorp"), &expected) < 1e-5, "{lexicon}");
     }
     assert_eq!(folder.json(&["read", "prose.txt", "--lexicon", "all"])["refined"], 2);
+}
+
+#[test]
+fn a_space_that_is_not_fitted_reads_by_bag() {
+    let folder = folder().with_toy_space();
+    let toy = |arguments: &[&str]| folder.json(&[arguments, &["--space", "toy.wug"]].concat());
+    let sentences = ["the zorp of cat and dog", "a dog and a zorp"];
+    let expected = floats(&toy(&[&["learn", "zorp"], &sentences[..]].concat())["vector"]);
+    toy(&["learn", "zorp", sentences[0], "--method", "sum", "--lexicon", "other"]);
+    for (sentence, apart) in sentences.iter().zip(["a", "b"]) {
+        folder.write("text", sentence);
+        toy(&["read", "text", "--lexicon", apart]);
+        toy(&["read", "text", "--lexicon", "stepwise"]);
+        assert_eq!(toy(&["read", "text", "--lexicon", "other"])["kept"], 1);
+    }
+    toy(&["lexicon", "merge", "a", "b", "-o", "merged"]);
+    for lexicon in ["stepwise", "merged"] {
+        let found = floats(&toy(&["near", "zorp", "--lexicon", lexicon])["vector"]);
+        assert!(relative_error(&found, &expected) < 1e-5, "{lexicon}");
+    }
+}
+
+#[test]
+fn a_sum_of_one_method_never_joins_that_of_another() {
+    let folder = folder();
+    folder.text(&["learn", "zorp", SENTENCES[0], "--lexicon", "bag", "--method", "bag"]);
+    folder.write("replaced", folder.read("bag"));
+    let learned = folder.json(&["learn", "zorp", SENTENCES[1], "--lexicon", "replaced"]);
+    assert_eq!(learned["vector"], folder.json(&["learn", "zorp", SENTENCES[1]])["vector"]);
+    let [mut bag, wug] = ["bag", "replaced"].map(|name| Lexicon::open(folder.path(name)).unwrap());
+    assert_eq!(bag.merge(&Space::built_in().unwrap(), &wug).unwrap(), ["zorp"]);
 }

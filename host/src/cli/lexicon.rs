@@ -112,8 +112,8 @@ impl Manage {
                                 merged.merge(&space, &Lexicon::open_for(file, &space)?)?;
                             if let Some(first) = clashes.first() {
                                 warn(&format!(
-                                    "{}: {} words, such as \"{first}\", were not learned by wug and cannot be \
-                                 combined: the entries with more sentences stay",
+                                    "{}: {} words, such as \"{first}\", were learned by methods that \
+                                     cannot be combined: the entries with more sentences stay",
                                     file.display(),
                                     clashes.len()
                                 ));

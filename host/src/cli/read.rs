@@ -31,7 +31,7 @@ pub(super) struct Read {
 impl Read {
     pub fn run(mut self, output: Output) -> Result<()> {
         let space = self.space.open()?;
-        let mut options = Options::new(Method::Wug);
+        let mut options = Options::new(Method::default_for(space.view()));
         options.spelling = !self.no_spelling;
         let learner = Learner::new(&space, options)?;
         let is_stream = |path: &&mut PathBuf| {
@@ -48,6 +48,9 @@ impl Read {
         let reading = Lexicon::update(&self.lexicon, &space, |lexicon| {
             learner.read(lexicon, &self.files, &options)
         })?;
+        if learner.options().method != Method::Wug {
+            warn("this space is not fitted, so the method was bag: `wug fit` gives better vectors");
+        }
         if reading.over_limit > 0 {
             warn(&format!(
                 "the {} rarest new words were left out: raise --max-words",

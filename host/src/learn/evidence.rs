@@ -1,4 +1,4 @@
-//! The `wug` method on a host: each word keeps a running sum that more sentences add to.
+//! The methods under which a word is a running sum that more sentences add to: `wug` and `bag`.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -101,18 +101,22 @@ impl Learner {
         mut sentences: u64,
         lexicon: &Lexicon,
     ) -> Result<Entry> {
-        if let Some(Entry { evidence: Some(earlier), sentences: before, .. }) =
-            lexicon.exactly(word)
+        let method = self.options.method;
+        if let Some(earlier) = lexicon.exactly(word)
+            && let Some(earlier_sum) = earlier.running_sum(method)
         {
-            add_scaled(&mut sum, 1.0, &earlier.sum);
-            sentences = sentences.saturating_add(*before);
+            add_scaled(&mut sum, 1.0, earlier_sum);
+            sentences = sentences.saturating_add(earlier.sentences);
+        }
+        if method == Method::Bag {
+            return Ok(Entry::new(word.into(), method, sentences, sum));
         }
         let (learner, spelling) = (self.core()?, self.options.spelling);
         let (mut scratch, mut vector) = (vec![0.0; learner.scratch_len(0)], vec![0.0; sum.len()]);
         let mut rows = self.lookalike_rows(word).filter(|row| !self.hidden.contains(row));
         let confidence =
             learner.conclude_among(word, &mut rows, &sum, sentences, &mut scratch, &mut vector)?;
-        let entry = Entry::new(word.into(), Method::Wug, sentences, vector);
+        let entry = Entry::new(word.into(), method, sentences, vector);
         Ok(Entry { confidence, evidence: Some(Evidence { sum, spelling }), ..entry })
     }
 

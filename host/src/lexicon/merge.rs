@@ -9,9 +9,9 @@ use crate::{Learner, Result, Space};
 impl Lexicon {
     /// Adds the words of `other`. Both must have been learned in `space`.
     ///
-    /// A word that both learned by `wug` becomes what one lexicon would have learned from all the
-    /// sentences. Other methods' vectors cannot be combined, so the entry with more sentences
-    /// stays; the words for which one was dropped are returned.
+    /// A word that both learned by `wug`, or both by `bag`, becomes what all the sentences together
+    /// would have taught. Other vectors cannot be combined, so the entry with more sentences stays;
+    /// the words for which one was dropped are returned.
     ///
     /// ```
     /// # use wug::{Learner, Lexicon, Method, Options, Space};
@@ -27,18 +27,27 @@ impl Lexicon {
     pub fn merge(&mut self, space: &Space, other: &Lexicon) -> Result<Vec<String>> {
         self.check(space)?;
         other.check(space)?;
-        let learner = |spelling| {
-            let mut options = Options::new(Method::Wug);
+        let learner = |(method, spelling)| {
+            let mut options = Options::new(method);
             options.spelling = spelling;
             Learner::new(space, options)
         };
-        let learners = [false, true].map(learner);
+        let [bag, unspelled, spelled] =
+            [(Method::Bag, false), (Method::Wug, false), (Method::Wug, true)].map(learner);
+        let has_spelling = |entry: &Entry| entry.evidence.as_ref().is_some_and(|own| own.spelling);
         let combine = |entry: &Entry| {
-            let own = self.exactly(&entry.word).and_then(|own| own.evidence.as_ref());
-            let Some((own, theirs)) = own.zip(entry.evidence.as_ref()) else { return Ok(None) };
-            let learner = learners[usize::from(own.spelling && theirs.spelling)].as_ref();
-            let learner = learner.map_err(crate::Error::request)?;
-            learner.refine(&entry.word, theirs.sum.clone(), entry.sentences, self).map(Some)
+            let own =
+                self.exactly(&entry.word).filter(|own| own.running_sum(entry.method).is_some());
+            let Some((own, sum)) = own.zip(entry.running_sum(entry.method)) else {
+                return Ok(None);
+            };
+            let learner = match entry.method {
+                Method::Bag => &bag,
+                _ if has_spelling(own) && has_spelling(entry) => &spelled,
+                _ => &unspelled,
+            };
+            let learner = learner.as_ref().map_err(crate::Error::request)?;
+            learner.refine(&entry.word, sum.to_vec(), entry.sentences, self).map(Some)
         };
         let combined = other.entries.par_iter().map(combine).collect::<Result<Vec<_>>>()?;
 

@@ -41,6 +41,15 @@ impl Entry {
     pub(crate) fn new(word: String, method: Method, sentences: u64, vector: Vec<f32>) -> Self {
         Self { word, method, sentences, vector, confidence: None, evidence: None }
     }
+
+    /// What more sentences would add to, if the word was learned by `method` and that has a sum.
+    pub(crate) fn running_sum(&self, method: Method) -> Option<&[f32]> {
+        match self.method {
+            own if own != method => None,
+            Method::Bag => Some(&self.vector),
+            _ => Some(&self.evidence.as_ref()?.sum),
+        }
+    }
 }
 
 /// Learned words, and the output rows that Nonce2Vec changed in learning them.
