@@ -121,3 +121,42 @@ fn the_built_in_encoder_ranks_far_ahead_of_the_bag() {
     let [bag, context, spelled] = [&["--method", "bag"][..], &["--no-spelling"], &[]].map(median);
     assert!(2.0 * context < bag && spelled < context, "{bag}, {context}, {spelled}");
 }
+
+const RECIPES: &str = "Stir the pepper into the soup for a smoky heat.
+Sprinkle salt over the cabbage, with garlic and ginger.
+Whisk the cream until it is thick, then fold in the sugar.
+";
+
+fn fitted_on_recipes(space: &Space) -> Space {
+    let folder = folder();
+    folder.write("recipes", RECIPES);
+    wug::fit(space, &[folder.path("recipes")], &wug::FitOptions::default()).unwrap()
+}
+
+#[test]
+fn a_space_fitted_on_a_few_lines_still_learns_other_subjects() {
+    let space = fitted_on_recipes(&Space::built_in().unwrap());
+    let sentence = "She studied piano and ___ at the conservatory, and played in a string quartet.";
+    let learner = Learner::new(&space, Options::new(Method::Wug)).unwrap();
+    let vector = learner.learn("zq", &[sentence]).unwrap().vector;
+    let nearest = space.nearest_to_each(&vector, 20).unwrap().concat();
+    assert!(nearest.iter().any(|near| near.word == "violin"), "{nearest:?}");
+}
+
+#[test]
+fn a_vector_leans_to_the_mean_only_if_most_words_do() {
+    let named: std::collections::BTreeSet<_> = RECIPES.split([' ', ',', '.', '\n']).collect();
+    let named = named.into_iter().filter(|word| !word.is_empty()).map(str::to_lowercase);
+    let words: Vec<String> = named.chain((0..2000).map(|n| format!("w{n}"))).collect();
+    let lean = |sharing: usize| {
+        let random = &mut Random::new(5);
+        let value = |at| random.unit() - 0.5 + f32::from(at % 16 == 0 && at / 16 < sharing);
+        let vectors: Vec<f32> = (0..16 * words.len()).map(value).collect();
+        let space = fitted_on_recipes(&Space::from_vectors(&words, vectors, None).unwrap());
+        let learner = Learner::new(&space, Options::new(Method::Wug)).unwrap();
+        let learned = learner.learn("zq", &["w1500 w1600 ___ w1700 w1800"; 25]).unwrap();
+        learned.vector[0] / learned.vector.iter().map(|value| value * value).sum::<f32>().sqrt()
+    };
+    assert!(lean(words.len()) > 0.5, "{}", lean(words.len()));
+    assert!(lean(100) < 0.2, "{}", lean(100));
+}

@@ -18,7 +18,8 @@ pub const OUTPUT: Tag = *b"WGOU";
 pub const COPY: Tag = *b"WGCP";
 /// `f32`s: the query's share of the first pool, the biases, then the cues.
 pub const ATTENTION: Tag = *b"WGAT";
-/// One [`Readout`](super::Readout), then `f32`s: the evidence that any sentence gives.
+/// One [`Readout`](super::Readout), then `f32`s: the evidence that any sentence gives and, unless
+/// it is [`FULL_LEAN`](super::FULL_LEAN), the lean towards the mean.
 pub const READOUT: Tag = *b"WGRO";
 
 /// The words on each side of a slot that are read.

@@ -8,12 +8,12 @@ mod lookalikes;
 mod readout;
 
 pub use lookalikes::{LOOKALIKE_FEATURES, Lookalike, Spelled, for_each_trigram};
-pub use readout::{CONFIDENCE_FEATURES, Readout, SPELLING_HEADS};
+pub use readout::{CONFIDENCE_FEATURES, FULL_LEAN, Readout, SPELLING_HEADS};
 
 use self::layout::{ADJACENT, BIAS_ROWS, BIAS_WIDTH, CUES, POOLS, REACH};
 use crate::kernel::{add_rows_in, add_scaled, dot, exp, scale, sigmoid};
 use crate::learn::slot_window;
-use crate::{Arithmetic, Error, Method, Space, Table, Token};
+use crate::{Arithmetic, Error, Space, Table, Token};
 
 /// A space's fitted network.
 #[derive(Clone, Copy)]
@@ -31,16 +31,12 @@ pub(crate) struct Encoder<'a> {
     cues: &'a [f32],
     pub readout: &'a Readout,
     pub prior: &'a [f32],
+    pub lean: f32,
 }
 
 impl<'a> Encoder<'a> {
     pub fn of(space: &'a Space<'a>, arithmetic: Arithmetic) -> Result<Self, Error> {
-        let readout = space.section(layout::READOUT).ok_or(Error::NotFitted(Method::Wug))?;
-        let split = readout.split_at_checked(size_of::<Readout>()).and_then(|(readout, prior)| {
-            bytemuck::try_from_bytes(readout).ok().zip(bytemuck::try_cast_slice(prior).ok())
-        });
-        let whole = |(_, prior): &(_, &[f32])| prior.len() == space.dimensions();
-        let (readout, prior) = split.filter(whole).ok_or(Error::Damaged(layout::READOUT))?;
+        let (readout, prior, lean) = Readout::of(space)?;
         let table = |tag, rows: Option<usize>, columns: Option<usize>| {
             let fits = |table: &Table<'_>| {
                 rows.is_none_or(|rows| rows == table.rows())
@@ -75,6 +71,7 @@ impl<'a> Encoder<'a> {
             cues,
             readout,
             prior,
+            lean,
         })
     }
 

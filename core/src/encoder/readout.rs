@@ -2,10 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::layout::centred_direction;
+use super::layout::{READOUT, centred_direction};
 use super::{LOOKALIKE_FEATURES, Spelled};
 use crate::kernel::{add_scaled, dot, exp, normalise, scale, sigmoid, sqrt};
-use crate::{Error, Space};
+use crate::{Error, Method, Space};
 
 /// Weighted means of the lookalikes that are taken: they come to stand for stem and for ending.
 pub const SPELLING_HEADS: usize = 3;
@@ -13,10 +13,10 @@ pub const SPELLING_HEADS: usize = 3;
 /// How many numbers the confidence is computed from.
 pub const CONFIDENCE_FEATURES: usize = 5;
 
-/// How much of the mean's direction a vector from one sentence gets. Evidence points away from the
-/// mean, which every word shares, so its cosines with words would otherwise be near zero. More would
-/// cost rank, until more sentences make the word sure.
-const LEAN: f32 = 0.2;
+/// How much of the mean's direction a vector from one sentence gets, in a space whose words all
+/// share it. Evidence points away from the mean, so its cosines with words would otherwise be near
+/// zero. More would cost rank, until more sentences make the word sure.
+pub const FULL_LEAN: f32 = 0.2;
 
 /// The sentences at which a vector has as much of the mean as an ordinary word.
 const LEAN_SENTENCES: u64 = 25;
@@ -38,6 +38,18 @@ pub struct Readout {
 }
 
 impl Readout {
+    /// A space's readout, the evidence that any sentence gives, and the lean towards the mean.
+    pub fn of<'a>(space: &Space<'a>) -> Result<(&'a Self, &'a [f32], f32), Error> {
+        let section = space.section(READOUT).ok_or(Error::NotFitted(Method::Wug))?;
+        let parts = section.split_at_checked(size_of::<Self>()).and_then(|(readout, floats)| {
+            let floats: &[f32] = bytemuck::try_cast_slice(floats).ok()?;
+            let (prior, rest) = floats.split_at_checked(space.dimensions())?;
+            let lean = rest.first().copied().unwrap_or(FULL_LEAN);
+            Some((bytemuck::try_from_bytes(readout).ok()?, prior, lean))
+        });
+        parts.ok_or(Error::Damaged(READOUT))
+    }
+
     /// The floats of scratch that [`Readout::add_spelling`] needs.
     pub fn scratch_len(dimensions: usize) -> usize {
         (SPELLING_HEADS + 1) * dimensions
@@ -111,8 +123,8 @@ impl Readout {
     }
 
     /// Turns evidence into a vector that lies among the space's own.
-    pub fn finish(&self, space: &Space<'_>, sentences: u64, evidence: &mut [f32]) {
-        let lean = LEAN * sqrt(sentences.clamp(1, LEAN_SENTENCES) as u32 as f32);
+    pub fn finish(&self, space: &Space<'_>, lean: f32, sentences: u64, evidence: &mut [f32]) {
+        let lean = lean * sqrt(sentences.clamp(1, LEAN_SENTENCES) as u32 as f32);
         let mean_length = sqrt(dot(space.mean(), space.mean()));
         normalise(evidence);
         if mean_length > 0.0 {

@@ -58,13 +58,14 @@ impl Learner<'_> {
         if !self.encodes() {
             return Ok(None);
         }
-        let (Encoder { readout, prior, .. }, spelling) = (self.encoder()?, self.options.spelling);
+        let (Encoder { readout, prior, lean, .. }, spelling) =
+            (self.encoder()?, self.options.spelling);
         readout.combine(prior, sentences, vector);
         if spelling {
             readout.add_spelling(self.space, word, rows, scratch, vector)?;
         }
         let features = Readout::confidence_features(self.space, learned, sentences, vector);
-        readout.finish(self.space, sentences, vector);
+        readout.finish(self.space, lean, sentences, vector);
         Ok(Some(readout.confidence(&features, spelling)))
     }
 }

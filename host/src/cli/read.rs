@@ -49,7 +49,9 @@ impl Read {
             learner.read(lexicon, &self.files, &options)
         })?;
         if learner.options().method != Method::Wug {
-            warn("this space is not fitted, so the method was bag: `wug fit` gives better vectors");
+            warn(
+                "this space is not fitted, so the method was bag: `wug fit` on a book or more does better",
+            );
         }
         if reading.over_limit > 0 {
             warn(&format!(

@@ -22,19 +22,23 @@ use self::network::{Inputs, Pass};
 use self::objective::{Goal, Targets};
 use self::parameters::Parts;
 pub(crate) use self::parameters::Size;
-use self::readout::{Fitted, HeldOut, SENTENCE_COUNTS, fit_readout};
+use self::readout::{HeldOut, SENTENCE_COUNTS, fit_readout};
 use self::training::{Schedule, train};
 pub(crate) use self::transplant::transplanted;
 use super::FitOptions;
 use crate::corpus::EncodedCorpus;
 use crate::error::require;
 use crate::prune::Map;
+use crate::sampler::Sampler;
 use crate::space::{Section, decoded};
 use crate::{Error, Result, Space};
 
 /// A word is an example at most about this often in a pass, so that common words do not drown out
 /// the kind that is new.
 const OCCURRENCES: f32 = 250.0;
+
+/// Words that are rarer than this in their space are taught to be equally likely.
+const FEWEST_DUE: f32 = 20.0;
 
 /// Words that the true one must be picked from.
 const CROWD: usize = 1023;
@@ -43,13 +47,16 @@ const CROWD: usize = 1023;
 const HELD_OUT_SHARE: usize = 20;
 const MOST_HELD_OUT: usize = 1500;
 
-/// Unless asked otherwise: the passes, and the bounds on the examples that they make.
+/// Unless asked otherwise: the passes, and the most examples that they make.
 const PASSES: u64 = 3;
-const EXAMPLES: std::ops::RangeInclusive<u64> = 100_000..=12_000_000;
+const MOST_EXAMPLES: u64 = 12_000_000;
 
 /// The highest learning rate from random weights, and from a parent's.
 const RATE: f32 = 0.005;
 const TUNING_RATE: f32 = 0.0015;
+
+/// With fewer examples in a pass the rate is lower, so that the network stays near its start.
+const AMPLE_EXAMPLES: f32 = 100_000.0;
 
 pub(crate) fn fit(
     space: &Space,
@@ -68,8 +75,7 @@ pub(crate) fn carry_over(
 ) -> Result<Vec<Section<'static>>> {
     let weights = transplanted(parent, map, size)
         .map_or_else(|| imitation::imitate(parent, space, map, size), Ok)?;
-    let (readout, prior) = transplant::carried_readout(parent, space, map);
-    Ok(size.sections(&weights, &readout, &prior))
+    Ok(size.sections(&weights, &transplant::carried_readout(parent, space, map)?))
 }
 
 /// Fits an encoder that reads `space`'s words and aims at `source`'s, whose `vectors` are given in
@@ -112,21 +118,20 @@ pub(crate) fn fit_for(
     let text = Text::new(&corpus, source, space)?;
     let targets = Targets::new(vectors, view.dimensions());
 
-    // Excluded words are not in the crowd either, or the network would learn to shun them.
     let excluded = options.excluded_rows(source);
-    let allowed: Vec<u32> =
-        (0..targets.rows() as u32).filter(|row| !excluded.contains(row)).collect();
     let mut chances = vec![0.0; targets.rows()];
     // A slice of the space's corpus gives a slice of the examples, in the same proportions.
     let share = (text.counts.iter().sum::<u64>() as f32 / source.view().meta().tokens as f32)
         .clamp(0.05, 1.0);
-    for &row in &allowed {
+    for row in (0..targets.rows() as u32).filter(|row| !excluded.contains(row)) {
         let count = text.counts[row as usize];
         if count >= options.min_count.unwrap_or(1).max(1) {
             chances[row as usize] = (share * OCCURRENCES / count as f32).min(1.0);
         }
     }
+    let rivalries = rivalries(source, &text, &chances);
     let held_out = hold_out(&text, &mut chances, random)?;
+    let rivals = Sampler::new(rivalries.into_iter());
     let each_pass = chances
         .iter()
         .zip(&text.counts)
@@ -134,8 +139,7 @@ pub(crate) fn fit_for(
         .sum::<f64>() as u64;
     let examples =
         options.train_words.or(options.epochs.map(|epochs| u64::from(epochs) * each_pass.max(1)));
-    let examples =
-        examples.unwrap_or((PASSES * each_pass).clamp(*EXAMPLES.start(), *EXAMPLES.end()));
+    let examples = examples.unwrap_or((PASSES * each_pass).clamp(1, MOST_EXAMPLES));
     let units = options.units.unwrap_or(
         (each_pass.min(examples).isqrt() as usize / 8)
             .clamp(32, Size::MOST_UNITS)
@@ -143,12 +147,13 @@ pub(crate) fn fit_for(
     );
     let (size, start) =
         network.unwrap_or_else(|| (Size::with_units(units, view.dimensions(), view.words()), None));
-    let rate = options.alpha.unwrap_or(if start.is_some() { TUNING_RATE } else { RATE });
+    let caution = (each_pass as f32 / AMPLE_EXAMPLES).sqrt().min(1.0);
+    let rate = options.alpha.unwrap_or(caution * if start.is_some() { TUNING_RATE } else { RATE });
     let batch = options.batch.unwrap_or(if examples < 1_000_000 { 256 } else { 1024 });
 
     let (inputs, schedule) = (Inputs::new(space), Schedule { examples, batch, rate, ablated });
     let mut stream = Stream::new(&text, chances, Random::new(random.bits()));
-    let start = start.unwrap_or_else(|| size.initial_weights(random));
+    let start = start.unwrap_or_else(|| size.bag_weights(space, random));
     let weights = train(size, start, &inputs, &schedule, random, |count, random| {
         let (windows, answers) = stream.take(count)?.into_iter().unzip();
         Ok((
@@ -156,7 +161,7 @@ pub(crate) fn fit_for(
             Goal::Pick {
                 answers,
                 echo_penalty: options.echo_penalty,
-                crowd: targets.crowd(&allowed, CROWD, random),
+                crowd: targets.crowd(&rivals, CROWD, random),
             },
         ))
     })?;
@@ -171,8 +176,17 @@ pub(crate) fn fit_for(
         HeldOut { word: source.view().word(target), target, evidence }
     };
     let held_out: Vec<_> = held_out.par_iter().zip(windows).map(encode).collect();
-    let Fitted { readout, prior } = fit_readout(space, &targets, &allowed, &held_out, random);
-    Ok(size.sections(&weights, &readout, &prior))
+    Ok(size.sections(&weights, &fit_readout(space, &targets, &rivals, &held_out, random)))
+}
+
+/// How often each word is in the crowd: the share of its due examples that this corpus gives.
+/// The network would learn to shun a word that was a rival more often than that.
+fn rivalries(source: &Space, text: &Text<'_>, chances: &[f32]) -> Vec<f64> {
+    let rivalry = |(row, (chance, &count)): (u32, (&f32, &u64))| {
+        let due = (source.view().count(row) as f32).clamp(FEWEST_DUE, OCCURRENCES);
+        f64::from(chance * count as f32 / due)
+    };
+    (0..).zip(chances.iter().zip(&text.counts)).map(rivalry).collect()
 }
 
 /// Takes some words out of the targets, favouring each as training would have.

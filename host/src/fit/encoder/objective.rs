@@ -4,6 +4,7 @@ use wug_core::Random;
 use wug_core::internal::{add_scaled, dot, normalise, softmax};
 
 use crate::matrix::{Matrix, row};
+use crate::sampler::Sampler;
 
 /// The word that stood in a slot.
 pub(super) struct Answer {
@@ -67,10 +68,9 @@ impl Targets {
             .map(|block| Matrix::new(block, self.dimensions))
     }
 
-    /// Draws up to `count` of the `allowed` words.
-    pub fn crowd(&self, allowed: &[u32], count: usize, random: &mut Random) -> Crowd<'_> {
-        let draw = |_| allowed[random.below(allowed.len() as u32) as usize];
-        let rows: Vec<u32> = (0..count.min(allowed.len())).map(draw).collect();
+    /// Draws `count` of the `rivals`, or as many as there are words.
+    pub fn crowd(&self, rivals: &Sampler, count: usize, random: &mut Random) -> Crowd<'_> {
+        let rows: Vec<u32> = (0..count.min(self.rows())).map(|_| rivals.draw(random)).collect();
         let directions = rows.iter().map(|&row| self.direction(row)).collect::<Vec<_>>().concat();
         Crowd { targets: self, rows, directions }
     }

@@ -1,12 +1,16 @@
 //! The network's sizes, and its weights as one flat vector.
 
+use bytemuck::bytes_of;
+use wug_core::internal::bag_weight;
 use wug_core::internal::encoder::Readout;
 use wug_core::internal::encoder::layout::{
     self, ADJACENT, BIAS_ROWS, BIAS_WIDTH, CUES, POOLS, SPECIAL_ROWS,
 };
 use wug_core::internal::format::Tag;
-use wug_core::{Encoding, Random};
+use wug_core::{Encoding, Random, Token};
 
+use super::readout::Fitted;
+use crate::Space;
 use crate::space::Section;
 
 /// How large a network is.
@@ -130,12 +134,24 @@ impl Size {
         weights
     }
 
+    /// Initial weights that copy common words as little as `bag` does, which a small corpus would
+    /// not teach.
+    pub(super) fn bag_weights(self, space: &Space, random: &mut Random) -> Vec<f32> {
+        let (view, mut weights) = (space.view(), self.initial_weights(random));
+        let attention = self.split_mut(&mut weights).attention;
+        for row in 0..view.words() as u32 {
+            let band = layout::band_row(view, &Token::known(row));
+            attention[bias_at(band) + POOLS] = bag_weight(view.frequency(row)).ln();
+        }
+        weights
+    }
+
     /// The bytes of each of the network's sections.
     pub fn section_bytes(self) -> impl Iterator<Item = u64> {
         let tables = Self::ENCODINGS.into_iter().zip(self.shapes().into_array());
         let floats = [
             self.shapes().attention.1 * size_of::<f32>(),
-            size_of::<Readout>() + self.dimensions * size_of::<f32>(),
+            size_of::<Readout>() + (self.dimensions + 1) * size_of::<f32>(),
         ];
         tables
             .map(|(encoding, (rows, columns))| encoding.table_bytes(rows, columns))
@@ -145,18 +161,15 @@ impl Size {
     pub(super) fn sections(
         self,
         weights: &[f32],
-        readout: &Readout,
-        prior: &[f32],
+        Fitted { readout, prior, lean }: &Fitted,
     ) -> Vec<Section<'static>> {
         let (parts, shapes) = (self.split(weights).into_array(), self.shapes().into_array());
         let table = |at: usize| {
             Section::table(Self::TABLES[at], Self::ENCODINGS[at], parts[at], shapes[at].1)
         };
         let attention = bytemuck::cast_slice(self.split(weights).attention).to_vec();
-        let floats = [
-            (layout::ATTENTION, attention),
-            (layout::READOUT, [bytemuck::bytes_of(readout), bytemuck::cast_slice(prior)].concat()),
-        ];
+        let readout = [bytes_of(readout), bytemuck::cast_slice(prior), bytes_of(lean)].concat();
+        let floats = [(layout::ATTENTION, attention), (layout::READOUT, readout)];
         (0..Self::TABLES.len())
             .map(table)
             .chain(floats.map(|(tag, bytes)| Section::bytes(tag, bytes)))

@@ -3,18 +3,19 @@
 use bytemuck::{Zeroable, cast_slice_mut};
 use nalgebra::{SMatrix, SVector};
 use rayon::prelude::*;
-use wug_core::Random;
 use wug_core::internal::encoder::layout::centred_direction;
 use wug_core::internal::encoder::{
-    CONFIDENCE_FEATURES, LOOKALIKE_FEATURES, Lookalike, Readout, SPELLING_HEADS, Spelled,
+    CONFIDENCE_FEATURES, FULL_LEAN, LOOKALIKE_FEATURES, Lookalike, Readout, SPELLING_HEADS, Spelled,
 };
 use wug_core::internal::{add_scaled, dot, sigmoid};
+use wug_core::{Random, cosine};
 
 use super::objective::{Answer, Targets};
 use super::optimiser::Adam;
 use crate::Space;
 use crate::learn::TrigramIndex;
 use crate::matrix::{Matrix, add_weighted_rows, row};
+use crate::sampler::Sampler;
 
 /// The numbers of sentences that a held-out word is tried with.
 pub(super) const SENTENCE_COUNTS: [usize; 6] = [1, 1, 1, 2, 4, 8];
@@ -35,6 +36,9 @@ const PRIOR_STEP: f32 = 0.15;
 /// A vector is good if its word ranks this high, or within the top hundredth of a small space.
 const GOOD_RANK: usize = 100;
 
+/// A space whose words have this cosine with the mean, on average, gets the full lean.
+const SHARED_MEAN: f32 = 0.25;
+
 /// A held-out word, and the evidence of each of its sentences, end to end.
 pub(super) struct HeldOut<'a> {
     pub word: &'a str,
@@ -46,6 +50,7 @@ pub(super) struct HeldOut<'a> {
 pub(super) struct Fitted {
     pub readout: Readout,
     pub prior: Vec<f32>,
+    pub lean: f32,
 }
 
 struct Trial<'a> {
@@ -66,7 +71,7 @@ struct Spelling {
 pub(super) fn fit_readout(
     space: &Space,
     targets: &Targets,
-    allowed: &[u32],
+    rivals: &Sampler,
     held_out: &[HeldOut<'_>],
     random: &mut Random,
 ) -> Fitted {
@@ -105,8 +110,9 @@ pub(super) fn fit_readout(
     for (scores, feature) in readout.scores.iter_mut().zip([2, 3, 1]) {
         (scores[0], scores[feature]) = (-4.0, 6.0);
     }
-    let zeros = Fitted { readout: Readout::zeroed(), prior: vec![0.0; targets.dimensions] };
-    let mut fitted = Fitted { readout, ..zeros.clone() };
+    let zeros =
+        Fitted { readout: Readout::zeroed(), prior: vec![0.0; targets.dimensions], lean: 0.0 };
+    let mut fitted = Fitted { readout, lean: lean(space, targets), ..zeros.clone() };
     let mut adams = [size_of::<Readout>() / size_of::<f32>(), targets.dimensions].map(Adam::new);
     let steps = EPOCHS * trials.len().div_ceil(BATCH);
     for step in 0..steps {
@@ -124,14 +130,14 @@ pub(super) fn fit_readout(
             .map(|(trial, _)| Answer { row: trial.target, beside: Vec::new() })
             .collect();
         let (_, changes) =
-            targets.crowd(allowed, CROWD, random).loss(&evidence.concat(), &answers, 0.0);
+            targets.crowd(rivals, CROWD, random).loss(&evidence.concat(), &answers, 0.0);
         let mut gradient = zeros.clone();
         for (((trial, _), spelling), change) in
             batch.iter().zip(spellings).zip(changes.chunks(targets.dimensions))
         {
             spelling.backward(&fitted, trial, change, &mut gradient);
         }
-        let (Fitted { readout, prior }, rate) =
+        let (Fitted { readout, prior, .. }, rate) =
             (&mut fitted, RATE * (1.0 - step as f32 / steps as f32));
         adams[1].step(prior, &mut gradient.prior, PRIOR_STEP * rate);
         let before = *readout;
@@ -149,11 +155,18 @@ pub(super) fn fit_readout(
     fitted
 }
 
+/// A new word leans towards the mean only as far as most words do. In GloVe only common ones do.
+fn lean(space: &Space, targets: &Targets) -> f32 {
+    let likeness = |row| cosine(targets.direction(row as u32), space.view().mean());
+    let shared = (0..targets.rows()).map(likeness).sum::<f32>() / targets.rows() as f32;
+    FULL_LEAN * (shared / SHARED_MEAN).clamp(0.0, 1.0)
+}
+
 impl Spelling {
     /// As [`Readout::add_spelling`], keeping what the gradient needs.
     fn forward(
         space: &Space,
-        Fitted { readout, prior }: &Fitted,
+        Fitted { readout, prior, .. }: &Fitted,
         trial: &Trial<'_>,
         lookalikes: &[Lookalike],
     ) -> (Self, Vec<f32>) {
@@ -182,7 +195,7 @@ impl Spelling {
 
     fn backward(
         &self,
-        Fitted { readout, prior }: &Fitted,
+        Fitted { readout, prior, .. }: &Fitted,
         trial: &Trial<'_>,
         change: &[f32],
         gradient: &mut Fitted,
@@ -228,7 +241,7 @@ fn fit_confidence(
         let evidence = trials.iter().map(evidence).collect::<Vec<_>>().concat();
         let mut vectors = evidence.clone();
         for (vector, trial) in vectors.chunks_mut(targets.dimensions).zip(trials) {
-            fitted.readout.finish(space.view(), trial.sentences, vector);
+            fitted.readout.finish(space.view(), fitted.lean, trial.sentences, vector);
         }
         let mut above = vec![0; trials.len()];
         let own = |(index, trial): (usize, &Trial<'_>)| {

@@ -5,6 +5,7 @@ use wug_core::{
 
 use super::network::Window;
 use super::objective::Answer;
+use super::readout::Fitted;
 use super::*;
 use crate::space::{Draft, Vocabulary};
 
@@ -44,9 +45,9 @@ fn windows() -> Vec<Window> {
 fn the_batched_network_matches_the_cores() {
     let random = &mut Random::new(1);
     let (space, weights) = (space(random), weights(random));
-    let fitted = space
-        .with_sections(SIZE.sections(&weights, &Readout::default(), &[0.0; SIZE.dimensions]))
-        .unwrap();
+    let readout =
+        Fitted { readout: Readout::default(), prior: vec![0.0; SIZE.dimensions], lean: 0.0 };
+    let fitted = space.with_sections(SIZE.sections(&weights, &readout)).unwrap();
     // The weights as they were stored, so that rounding does not hide a fault.
     let stored = transplant::stored_weights(&fitted);
     let batched =
@@ -89,7 +90,7 @@ fn every_gradient_matches_finite_differences() {
     let goal = Goal::Pick {
         answers,
         echo_penalty: 0.5,
-        crowd: targets.crowd(&[1, 3, 4, 6, 9], 5, random),
+        crowd: targets.crowd(&Sampler::new([1.0; WORDS].into_iter()), 5, random),
     };
     let (pass, mut gradients) = (&mut Pass::default(), vec![0.0; weights.len()]);
     let (_, changes) =

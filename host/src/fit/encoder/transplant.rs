@@ -6,9 +6,10 @@ use wug_core::internal::scale;
 
 use super::objective::Targets;
 use super::parameters::{CUES_AT, Size};
+use super::readout::Fitted;
 use crate::prune::Map;
 use crate::space::decoded;
-use crate::{Learner, Method, Options, Space};
+use crate::{Learner, Method, Options, Result, Space};
 
 impl Size {
     /// The size of the network that `space` has.
@@ -33,15 +34,11 @@ pub(super) fn stored_weights(space: &Space) -> Vec<f32> {
     tables.flat_map(|table| decoded(&table)).chain(attention.iter().copied()).collect()
 }
 
-/// The parent's readout and prior, for `space`. The parent's encoder must have been checked.
-pub(super) fn carried_readout(parent: &Space, space: &Space, map: &Map) -> (Readout, Vec<f32>) {
-    let stored = parent.view().section(layout::READOUT).unwrap_or_default();
-    let (readout, prior) = stored.split_at(size_of::<Readout>());
+/// The parent's readout, for `space`.
+pub(super) fn carried_readout(parent: &Space, space: &Space, map: &Map) -> Result<Fitted> {
+    let (&readout, prior, lean) = Readout::of(parent.view())?;
     let length = Targets::new(decoded(&space.view().meaning()), map.to).length;
-    (
-        Readout { length, ..bytemuck::pod_read_unaligned(readout) },
-        map.apply(bytemuck::cast_slice(prior).to_vec()),
-    )
+    Ok(Fitted { readout: Readout { length, ..readout }, prior: map.apply(prior.to_vec()), lean })
 }
 
 /// The parent's weights for a network of size `to`, if that differs only in dimensions and words.
