@@ -131,6 +131,33 @@ fn scans_match_f64_for_any_number_of_queries() {
     });
 }
 
+#[test]
+fn long_rows_of_halves_score_as_their_floats_do() {
+    let (random, rows, count) = (&mut Random::new(5), 7, 25);
+    for dimensions in [512, 525, 1030] {
+        let halves = Sample::new(random, Encoding::F16, rows, dimensions);
+        let widened: Vec<_> = halves.rows.iter().flatten().map(|&value| value as f32).collect();
+        let words = Encoding::F32.table_bytes(rows, dimensions).div_ceil(4) as usize;
+        let floats = &mut vec![0_u32; words];
+        Encoding::F32.write_table(&widened, dimensions, bytemuck::cast_slice_mut(floats));
+        let tables = [halves.table(), Table::parse(bytemuck::cast_slice(floats)).unwrap()];
+        let vectors = values(random, count * dimensions);
+        for isa in Isa::available() {
+            let [found, expected] = tables.map(|table| {
+                let storage =
+                    &mut vec![0.0; Queries::storage_len(&table, count, Arithmetic::Float)];
+                let mut queries =
+                    Queries::new(table, count, Arithmetic::Float, &mut &mut storage[..]).unwrap();
+                vectors.chunks(dimensions).enumerate().for_each(|(at, v)| queries.set(at, v));
+                let mut scores = vec![0.0; count * BLOCK_ROWS];
+                assert_eq!(queries.score_with(isa, 0, &mut scores), rows);
+                scores
+            });
+            assert_eq!(found, expected);
+        }
+    }
+}
+
 #[cfg(target_arch = "x86_64")]
 #[test]
 fn scans_with_rows_of_bytes_match_f64() {

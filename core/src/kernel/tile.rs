@@ -5,6 +5,7 @@
 
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
+use core::ops::Range;
 
 use super::codec::{Codec, with_codec};
 use super::simd::{MAX_LANES, QUAD};
@@ -14,8 +15,11 @@ use crate::Table;
 /// How far ahead a tile asks for memory, in bytes.
 const PREFETCH_DISTANCE: usize = 8192;
 
+/// The size of a usual first-level data cache.
+const FIRST_CACHE_BYTES: usize = 32 << 10;
+
 /// Lanes of a row that are decoded at a time.
-const DEPTH: usize = 256;
+const DEPTH: usize = 512;
 
 /// Where queries lie in their storage: the first quad of each, then the second, and so on.
 #[derive(Clone, Copy)]
@@ -107,6 +111,18 @@ impl<S: Simd, C: Codec> Products<S> for Floats<C> {
     }
 }
 
+/// Rows that every column of queries passes over before the next rows are read.
+struct Band {
+    rows: Range<usize>,
+    /// What the next tile asks for, how far each tile moves that on, and how far each step does.
+    ahead: *const u8,
+    share: usize,
+    pace: usize,
+    /// The row and lane that `decoded` starts from.
+    holds: Option<(usize, usize)>,
+    decoded: [[MaybeUninit<f32>; DEPTH]; QUAD],
+}
+
 /// `scores[q * BLOCK_ROWS + i] = table[first + i] · query q`, for one block of rows.
 pub(super) struct TileDots<'a> {
     pub table: &'a Table<'a>,
@@ -149,42 +165,66 @@ impl TileDots<'_> {
         if self.count == 0 || self.scores.len() / self.count < BLOCK_ROWS {
             return;
         }
-        let each = S::LANES / S::QUAD;
+        let (table, each) = (self.table, S::LANES / S::QUAD);
+        let end = table.rows().min(self.first.saturating_add(BLOCK_ROWS));
         let registers = self.count.div_ceil(each);
+        let columns = registers.div_ceil(S::TILE_REGISTERS);
         // Tiles of equal width hide latency better than full ones and a sliver.
-        let width = registers.div_ceil(registers.div_ceil(S::TILE_REGISTERS));
-        for left in (0..registers).step_by(width) {
-            macro_rules! widths {
-                ($($n:literal)*) => {
-                    match width.min(registers - left) {
-                        $($n if $n <= S::TILE_REGISTERS => {
-                            // SAFETY: passed on from the caller, and the registers hold queries.
-                            unsafe { self.column::<S, P, $n>(s, left * each) }
-                        })*
-                        _ => {}
-                    }
-                };
+        let width = registers.div_ceil(columns);
+        // Rows meet every column while they are at hand, unless fetching the queries costs more.
+        let at_hand = !P::IN_PLACE || size_of_val(self.queries) <= FIRST_CACHE_BYTES;
+        let height = if columns > 1 && at_hand { S::QUAD } else { BLOCK_ROWS };
+        // The columns share the asking for memory, or the first would wait for all of it.
+        let share = (S::QUAD * table.stride()).div_ceil(columns);
+        let lead = PREFETCH_DISTANCE + (height / S::QUAD) * share * (columns - 1);
+        let mut band = Band {
+            rows: 0..0,
+            ahead: table.row_start(self.first.min(end)).wrapping_add(lead),
+            share,
+            pace: share.div_ceil(P::lanes(table).div_ceil(S::QUAD)),
+            holds: None,
+            decoded: [[MaybeUninit::uninit(); DEPTH]; QUAD],
+        };
+        for top in (self.first..end).step_by(height) {
+            band.rows = top..end.min(top + height);
+            for left in (0..registers).step_by(width) {
+                macro_rules! widths {
+                    ($($n:literal)*) => {
+                        match width.min(registers - left) {
+                            $($n if $n <= S::TILE_REGISTERS => {
+                                // SAFETY: passed on from the caller. The registers hold queries.
+                                unsafe { self.column::<S, P, $n>(s, &mut band, left * each) }
+                            })*
+                            _ => {}
+                        }
+                    };
+                }
+                widths!(1 2 3 4 5 6);
             }
-            widths!(1 2 3 4 5 6);
         }
     }
 
-    /// Scores every row against `N` registers of queries, from `query` on.
+    /// Scores the band's rows against `N` registers of queries, from `query` on.
     ///
     /// # Safety
-    /// As for [`TileDots::multiply`], and each register must start with a query below `count`.
+    /// As for [`TileDots::multiply`], each register must start with a query below `count`, and the
+    /// band's rows must be the block's.
     #[inline(always)]
-    unsafe fn column<S: Simd, P: Products<S>, const N: usize>(&mut self, s: S, query: usize) {
+    unsafe fn column<S: Simd, P: Products<S>, const N: usize>(
+        &mut self,
+        s: S,
+        band: &mut Band,
+        query: usize,
+    ) {
         let (table, each) = (self.table, S::LANES / S::QUAD);
-        let end = table.rows().min(self.first.saturating_add(BLOCK_ROWS));
-        for top in (self.first..end).step_by(S::QUAD) {
+        for top in band.rows.clone().step_by(S::QUAD) {
             let mut scales = [1.0; QUAD];
             for (offset, scale) in scales[..S::QUAD].iter_mut().enumerate() {
                 *scale = table.scale(top + offset);
             }
             // SAFETY: passed on from the caller. `scores` has a block for each query.
             unsafe {
-                let sums = self.sums::<S, P, N>(s, top, query);
+                let sums = self.sums::<S, P, N>(s, band, top, query);
                 let scales = s.load_quad(scales.as_ptr());
                 for (register, sums) in sums.into_iter().enumerate() {
                     let (query, mut lanes) = (query + register * each, [0.0; MAX_LANES]);
@@ -209,6 +249,7 @@ impl TileDots<'_> {
     unsafe fn sums<S: Simd, P: Products<S>, const N: usize>(
         &self,
         s: S,
+        band: &mut Band,
         top: usize,
         query: usize,
     ) -> [[S::V; QUAD]; N] {
@@ -217,10 +258,9 @@ impl TileDots<'_> {
         for (offset, row) in rows.iter_mut().enumerate() {
             *row = table.row_start((top + offset).min(table.rows() - 1));
         }
-        let mut ahead = rows[0].wrapping_add(PREFETCH_DISTANCE);
-        let pace = (S::QUAD * table.stride()).div_ceil(lanes.div_ceil(S::QUAD));
+        let (mut ahead, pace) = (band.ahead, band.pace);
+        band.ahead = ahead.wrapping_add(band.share);
         let mut sums = [[s.splat(0.0); QUAD]; N];
-        let mut decoded = [[MaybeUninit::<f32>::uninit(); DEPTH]; QUAD];
         let depth = if P::IN_PLACE { lanes } else { DEPTH };
         // SAFETY: the rows are the table's, which is padded for a load that passes a row's end. The
         // caller vouches for the queries.
@@ -231,9 +271,10 @@ impl TileDots<'_> {
             for from in (0..lanes).step_by(depth) {
                 let (depth, mut sources) = (depth.min(lanes - from), rows.map(<*const u8>::cast));
                 if !P::IN_PLACE {
+                    let held = band.holds.replace((top, from)) == Some((top, from));
                     for offset in 0..S::QUAD {
-                        let to = decoded[offset].as_mut_ptr().cast::<f32>();
-                        for at in (0..depth).step_by(S::LANES) {
+                        let to = band.decoded[offset].as_mut_ptr().cast::<f32>();
+                        for at in (0..if held { 0 } else { depth }).step_by(S::LANES) {
                             s.store(to.add(at), P::decode(s, rows[offset], from + at));
                         }
                         sources[offset] = to;
