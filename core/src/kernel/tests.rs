@@ -34,7 +34,11 @@ struct Sample {
 
 impl Sample {
     fn new(random: &mut Random, encoding: Encoding, rows: usize, dimensions: usize) -> Self {
-        let source = values(random, rows * dimensions);
+        Self::of(values(random, rows * dimensions), encoding, dimensions)
+    }
+
+    fn of(source: Vec<f32>, encoding: Encoding, dimensions: usize) -> Self {
+        let rows = source.len() / dimensions;
         let length = encoding.table_bytes(rows, dimensions) as usize;
         let mut words = vec![0u32; length.div_ceil(4)];
         encoding.write_table(
@@ -136,11 +140,9 @@ fn long_rows_of_halves_score_as_their_floats_do() {
     let (random, rows, count) = (&mut Random::new(5), 7, 25);
     for dimensions in [512, 525, 1030] {
         let halves = Sample::new(random, Encoding::F16, rows, dimensions);
-        let widened: Vec<_> = halves.rows.iter().flatten().map(|&value| value as f32).collect();
-        let words = Encoding::F32.table_bytes(rows, dimensions).div_ceil(4) as usize;
-        let floats = &mut vec![0_u32; words];
-        Encoding::F32.write_table(&widened, dimensions, bytemuck::cast_slice_mut(floats));
-        let tables = [halves.table(), Table::parse(bytemuck::cast_slice(floats)).unwrap()];
+        let widened = halves.rows.iter().flatten().map(|&value| value as f32).collect();
+        let floats = Sample::of(widened, Encoding::F32, dimensions);
+        let tables = [halves.table(), floats.table()];
         let vectors = values(random, count * dimensions);
         for isa in Isa::available() {
             let [found, expected] = tables.map(|table| {
