@@ -3,6 +3,8 @@
 //! A [`Space`] holds the known words and never changes. A [`Learner`] gives a new word a vector in
 //! it, and a [`Lexicon`] keeps those. Spaces come from [`train`], [`import`], [`fit`] and [`prune`].
 //!
+//! A program that only learns words can depend on `wug-runtime` instead, which builds sooner.
+//!
 //! ```
 //! use wug::{Learner, Lexicon, Method, Options, Space};
 //!
@@ -15,48 +17,21 @@
 //! # Ok::<(), wug::Error>(())
 //! ```
 
-mod corpus;
-mod error;
-pub mod eval;
-mod fetch;
-mod files;
-mod fit;
-mod formats;
-mod info;
-mod language_model;
-mod learn;
-mod lexicon;
-pub mod limits;
-mod matrix;
-mod near;
-mod progress;
-mod prune;
-mod read;
-mod reproduce;
-mod sampler;
-mod search;
-mod space;
-mod text;
-mod train;
-
 #[doc(hidden)]
 pub mod cli;
 #[doc(hidden)]
 pub mod device;
 
-pub use error::{Error, Result};
-pub use files::read_words;
-pub use fit::{FitOptions, fit};
-pub use formats::{ExportOptions, Exported, Format, ImportOptions, export, import};
-pub use info::{Info, Part};
-pub use language_model::MaskedModel;
-pub use learn::{ContextWord, Learned, Learner, SentenceReport, Substitute};
-pub use lexicon::{Entry, Lexicon};
-pub use near::{Near, Neighbour};
-pub use progress::show_progress;
-pub use prune::{PruneOptions, prune};
-pub use read::{ReadOptions, Reading};
-pub use search::Index;
-pub use space::Space;
-pub use train::{Model, TrainOptions, train};
-pub use wug_core::{Arithmetic, Cwi, Encoding, Method, Options, TableKind};
+#[doc(inline)]
+pub use wug_build::{
+    ExportOptions, Exported, FitOptions, Format, ImportOptions, Model, PruneOptions, TrainOptions,
+    export, fit, import, prune, train,
+};
+#[doc(inline)]
+pub use wug_lab::eval;
+#[doc(inline)]
+pub use wug_runtime::{
+    Arithmetic, ContextWord, Cwi, Encoding, Entry, Error, Index, Info, Learned, Learner, Lexicon,
+    MaskedModel, Method, Near, Neighbour, Options, Part, ReadOptions, Reading, Result,
+    SentenceReport, Space, Substitute, TableKind, limits, read_words, show_progress,
+};

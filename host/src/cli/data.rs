@@ -1,7 +1,9 @@
 use std::path::PathBuf;
 
+use wug_lab::fetch;
+
 use super::Output;
-use crate::{Result, fetch};
+use crate::Result;
 
 #[derive(clap::Args)]
 pub(super) struct Data {

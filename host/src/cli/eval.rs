@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
+use wug_runtime::require;
+
 use super::learning::{LearningArgs, method_parser};
 use super::output::warn;
 use super::{Output, SpaceArg};
-use crate::error::require;
-use crate::eval::crw::Effort;
+use crate::eval::Effort;
 use crate::eval::{
     self, Comparison, Correlation, CrwCount, CrwScore, EvalOptions, Measure, NonceScore,
 };
@@ -61,7 +62,7 @@ pub(super) struct Eval {
 impl Eval {
     pub fn run(self, output: Output) -> Result<()> {
         self.check_flags()?;
-        let (space, path) = (self.space.open()?, &self.paths[0]);
+        let (space, path) = (self.space.load()?, &self.paths[0]);
         let learner = self.learning.learner(&space)?;
         let options = self.options(&space)?;
         match self.benchmark {
@@ -94,17 +95,24 @@ impl Eval {
     fn check_flags(&self) -> Result<()> {
         use Benchmark::{Chimera, Crw, Men, Nonce};
         let benchmark = self.benchmark;
-        require!(self.paths.len() == 1 || benchmark == Chimera, "only chimera takes several files");
+        require!(
+            self.paths.len() == 1 || benchmark == Chimera,
+            BadOption,
+            "only chimera takes several files"
+        );
         require!(
             matches!(benchmark, Nonce | Chimera) || !self.incremental && self.lexicon.is_none(),
+            BadOption,
             "--incremental and --lexicon are for nonce and chimera"
         );
         require!(
             benchmark == Crw || !self.full && self.contexts.or(self.trials).is_none(),
+            BadOption,
             "--contexts, --trials and --full are for crw"
         );
         require!(
             benchmark != Men || self.versus.is_none() && self.parent.is_none(),
+            BadOption,
             "men scores the space's own vectors: leave out --versus and --parent"
         );
         Ok(())
@@ -113,18 +121,15 @@ impl Eval {
     fn options(&self, space: &Space) -> Result<EvalOptions> {
         let full = self.full.then_some(Effort::FULL);
         let rival = |method| self.learning.learner_by(space, method);
-        Ok(EvalOptions {
-            parent: self.parent.as_ref().map(Space::open).transpose()?,
-            versus: self.versus.map(rival).transpose()?,
-            shuffles: self.incremental.then_some(self.shuffles.unwrap_or(eval::SHUFFLES)),
-            lexicon: self
-                .lexicon
-                .as_ref()
-                .map(|path| Lexicon::open_for(path, space))
-                .transpose()?,
-            contexts: full.map(|full| full.contexts).or(self.contexts),
-            trials: full.map(|full| full.trials).or(self.trials),
-        })
+        let mut options = EvalOptions::default();
+        options.parent = self.parent.as_ref().map(Space::open).transpose()?;
+        options.versus = self.versus.map(rival).transpose()?;
+        options.shuffles = self.incremental.then_some(self.shuffles.unwrap_or(eval::SHUFFLES));
+        options.lexicon =
+            self.lexicon.as_ref().map(|path| Lexicon::open_for(path, space)).transpose()?;
+        options.contexts = full.map(|full| full.contexts).or(self.contexts);
+        options.trials = full.map(|full| full.trials).or(self.trials);
+        Ok(options)
     }
 }
 
@@ -143,7 +148,7 @@ fn figure(measure: Measure, value: f64, [low, high]: [f64; 2], deviation: Option
 }
 
 fn comparison_line(comparison: &Comparison) -> String {
-    let Comparison { method, measure, difference, interval, better } = *comparison;
+    let Comparison { method, measure, difference, interval, better, .. } = *comparison;
     let verdict = better.map_or("within noise", |better| if better { "better" } else { "worse" });
     format!("  minus {method}: {}, {verdict}", figure(measure, difference, interval, None))
 }

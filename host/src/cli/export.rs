@@ -1,6 +1,8 @@
 use std::path::PathBuf;
 
-use super::import::{TableFiles, check_outputs};
+use wug_runtime::files;
+
+use super::import::TableFiles;
 use super::output::warn;
 use super::{Output, SpaceArg};
 use crate::{ExportOptions, Format, Lexicon, Result};
@@ -25,12 +27,16 @@ pub(super) struct Export {
 impl Export {
     pub fn run(self, output: Output) -> Result<()> {
         let inputs = self.space.space.iter().chain(&self.lexicon);
-        check_outputs(inputs, self.tables.paths().chain([&self.output]))?;
+        files::check_outputs(inputs, self.tables.paths().chain([&self.output]))?;
         let space = self.space.open()?;
         let lexicon = self.lexicon.map(|path| Lexicon::open_for(path, &space)).transpose()?;
         let TableFiles { output_vectors, cbow_input, cbow_output, counts } = self.tables;
-        let options =
-            ExportOptions { format: self.format, output_vectors, cbow_input, cbow_output, counts };
+        let mut options = ExportOptions::default();
+        options.format = self.format;
+        options.output_vectors = output_vectors;
+        options.cbow_input = cbow_input;
+        options.cbow_output = cbow_output;
+        options.counts = counts;
         let exported = crate::export(&space, lexicon.as_ref(), &self.output, &options)?;
         exported.warnings.iter().for_each(|warning| warn(warning));
         // With `-o /dev/stdout`, a summary would end up among the vectors.

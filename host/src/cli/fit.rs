@@ -1,9 +1,11 @@
 use std::path::PathBuf;
 
+use wug_runtime::files;
+
 use super::info::save_and_describe;
 use super::learning::method_parser;
 use super::{Output, SpaceArg, word_list};
-use crate::{FitOptions, Method, Result, files};
+use crate::{FitOptions, Method, Result};
 
 #[derive(clap::Args)]
 pub(super) struct Fit {
@@ -59,23 +61,25 @@ pub(super) struct Fit {
 
 impl Fit {
     pub fn run(self, output: Output) -> Result<()> {
-        files::check_writable(&self.output)?;
-        let options = FitOptions {
-            method: self.method,
-            exclude: word_list(self.exclude.as_ref())?,
-            seed: self.seed,
-            min_count: self.min_count,
-            epochs: self.epochs,
-            train_words: self.train_words,
-            units: self.units,
-            batch: self.batch,
-            alpha: self.alpha,
-            echo_penalty: self.echo_penalty,
-            ablate: self.ablate,
-            from_scratch: self.from_scratch,
-            checkpoint: self.checkpoint,
-        };
-        let fitted = crate::fit(&self.space.open()?, &self.corpus, &options)?;
+        let outputs = self.checkpoint.iter().chain([&self.output]);
+        files::check_outputs(self.corpus.iter().chain(&self.exclude), outputs)?;
+        files::check_outputs(&self.space.space, &self.checkpoint)?;
+
+        let mut options = FitOptions::default();
+        options.method = self.method;
+        options.exclude = word_list(self.exclude.as_ref())?;
+        options.seed = self.seed;
+        options.min_count = self.min_count;
+        options.epochs = self.epochs;
+        options.train_words = self.train_words;
+        options.units = self.units;
+        options.batch = self.batch;
+        options.alpha = self.alpha;
+        options.echo_penalty = self.echo_penalty;
+        options.ablate = self.ablate;
+        options.from_scratch = self.from_scratch;
+        options.checkpoint = self.checkpoint;
+        let fitted = crate::fit(&self.space.load()?, &self.corpus, &options)?;
         save_and_describe(&fitted, &self.output, output)
     }
 }

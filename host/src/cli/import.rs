@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use wug_build::internal::import_with_remarks;
+use wug_runtime::files;
 
 use super::Output;
 use super::info::save_and_describe;
 use super::output::warn;
-use crate::error::require;
-use crate::formats::import_with_remarks;
-use crate::{Encoding, ImportOptions, Result, files};
+use crate::{Encoding, ImportOptions, Result};
 
 /// The files beside the vectors, which `import` reads and `export` writes.
 #[derive(clap::Args)]
@@ -32,26 +32,6 @@ impl TableFiles {
             .into_iter()
             .flatten()
     }
-}
-
-/// Fails unless each output can be written without replacing an input or another output.
-pub(super) fn check_outputs<'a>(
-    inputs: impl IntoIterator<Item = &'a PathBuf>,
-    outputs: impl IntoIterator<Item = &'a PathBuf>,
-) -> Result<()> {
-    let identity = |path: &PathBuf| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    let mut taken: Vec<_> = inputs.into_iter().map(identity).collect();
-    for output in outputs {
-        files::check_writable(output)?;
-        let file = identity(output);
-        require!(
-            !taken.contains(&file),
-            "{} is named twice, and would be overwritten",
-            output.display()
-        );
-        taken.push(file);
-    }
-    Ok(())
 }
 
 #[derive(clap::Args)]
@@ -83,17 +63,16 @@ fn encoding() -> impl TypedValueParser<Value = Encoding> {
 
 impl Import {
     pub fn run(self, output: Output) -> Result<()> {
-        check_outputs(self.tables.paths().chain([&self.vectors]), [&self.output])?;
+        files::check_outputs(self.tables.paths().chain([&self.vectors]), [&self.output])?;
         let TableFiles { output_vectors, cbow_input, cbow_output, counts } = self.tables;
-        let options = ImportOptions {
-            output_vectors,
-            cbow_input,
-            cbow_output,
-            counts,
-            encoding: self.encoding,
-            limit: self.limit,
-            credit: self.credit.unwrap_or_default(),
-        };
+        let mut options = ImportOptions::default();
+        options.output_vectors = output_vectors;
+        options.cbow_input = cbow_input;
+        options.cbow_output = cbow_output;
+        options.counts = counts;
+        options.encoding = self.encoding;
+        options.limit = self.limit;
+        options.credit = self.credit.unwrap_or_default();
         let (space, remarks) = import_with_remarks(&self.vectors, &options)?;
         remarks.iter().for_each(|remark| warn(remark));
         save_and_describe(&space, &self.output, output)

@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
+use wug_runtime::files::{check_outputs, is_same_file};
+use wug_runtime::require;
 
 use super::output::warn;
 use super::{Output, SpaceArg};
-use crate::error::require;
 use crate::{Error, Lexicon, Result};
 
 #[derive(clap::Args)]
@@ -99,6 +100,11 @@ impl Manage {
                     .clone()
                     .filter(|lexicon| lexicon.exists() && !files.contains(lexicon));
                 files.splice(0..0, joins);
+                check_outputs(&self.space.space, target.as_ref().or(self.lexicon.as_ref()))?;
+                // --lexicon is the one input that is meant to take the others in.
+                let is_joined =
+                    |file: &&PathBuf| self.lexicon.iter().any(|own| is_same_file(own, file));
+                check_outputs(files.iter().filter(|file| !is_joined(file)), &target)?;
                 let path = target
                     .or(self.lexicon)
                     .ok_or_else(|| Error::request("name the lexicon to write with -o"))?;

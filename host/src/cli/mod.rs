@@ -7,6 +7,7 @@ mod export;
 mod fit;
 mod import;
 mod info;
+mod interrupt;
 mod learn;
 mod learning;
 mod lexicon;
@@ -22,9 +23,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
+use wug_runtime::text;
 
 use self::output::Output;
-use crate::{Error, Result, Space, text};
+use crate::{Error, Result, Space};
+
+/// A larger space is always mapped, since a copy of it might not fit in memory.
+const LOADED_BYTES: u64 = 1 << 30;
 
 /// Learns what a new word means from as little as one sentence.
 #[derive(Parser)]
@@ -85,6 +90,16 @@ impl SpaceArg {
     fn open(&self) -> Result<Space> {
         self.space.as_ref().map_or_else(Space::built_in, Space::open)
     }
+
+    /// For long work, which another program should not end by writing over a mapped file.
+    fn load(&self) -> Result<Space> {
+        match &self.space {
+            Some(path) if path.metadata().is_ok_and(|file| file.len() <= LOADED_BYTES) => {
+                Space::load(path)
+            }
+            _ => self.open(),
+        }
+    }
 }
 
 /// The words of a list file that a flag may name.
@@ -100,6 +115,10 @@ fn data_folder(flag: Option<PathBuf>) -> PathBuf {
 
 fn run(cli: Cli) -> Result<()> {
     crate::show_progress(true);
+    // Training has its own answer to a signal.
+    if !matches!(cli.command, Command::Train(_)) {
+        interrupt::exit_on_signal()?;
+    }
     if let Some(threads) = cli.threads {
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads.into())

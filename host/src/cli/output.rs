@@ -4,8 +4,9 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use serde::Serialize;
+use wug_runtime::text;
 
-use crate::{Error, Result, text};
+use crate::{Error, Result};
 
 #[derive(Clone, Copy)]
 pub(super) struct Output {

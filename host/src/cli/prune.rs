@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use wug_runtime::files;
 
 use super::info::save_and_describe;
 use super::learning::method_parser;
 use super::{Output, SpaceArg, word_list};
-use crate::{Encoding, FitOptions, Method, PruneOptions, Result, files};
+use crate::{Encoding, Method, PruneOptions, Result};
 
 #[derive(clap::Args)]
 pub(super) struct Prune {
@@ -64,23 +65,22 @@ pub(super) fn encoding_parser() -> impl TypedValueParser<Value = Encoding> {
 
 impl Prune {
     pub fn run(self, output: Output) -> Result<()> {
-        files::check_writable(&self.output)?;
-        let options = PruneOptions {
-            budget: self.budget,
-            methods: self.methods,
-            keep: word_list(self.keep.as_ref())?,
-            words: self.words,
-            dimensions: self.dim,
-            encoding: self.encoding,
-            cwi_rows: self.cwi_rows,
-            corpus: [self.corpus, self.flagged_corpus].concat(),
-            fit: FitOptions {
-                exclude: word_list(self.exclude.as_ref())?,
-                train_words: self.train_words,
-                echo_penalty: self.echo_penalty,
-                ..FitOptions::new(Method::Wug)
-            },
-        };
-        save_and_describe(&crate::prune(&self.space.open()?, &options)?, &self.output, output)
+        let corpus = [self.corpus, self.flagged_corpus].concat();
+        files::check_outputs(corpus.iter().chain(&self.keep).chain(&self.exclude), [&self.output])?;
+
+        let mut options = PruneOptions::new(self.budget);
+        options.methods = self.methods;
+        options.keep = word_list(self.keep.as_ref())?;
+        options.words = self.words;
+        options.dimensions = self.dim;
+        options.encoding = self.encoding;
+        options.cwi_rows = self.cwi_rows;
+        options.corpus = corpus;
+        options.fit.exclude = word_list(self.exclude.as_ref())?;
+        options.fit.train_words = self.train_words;
+        options.fit.echo_penalty = self.echo_penalty;
+        // The parent is dropped here, since Windows cannot replace a file that is mapped.
+        let pruned = crate::prune(&self.space.load()?, &options)?;
+        save_and_describe(&pruned, &self.output, output)
     }
 }

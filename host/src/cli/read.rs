@@ -1,5 +1,7 @@
 use std::path::{Path, PathBuf};
 
+use wug_runtime::files::temporary::Temporary;
+
 use super::output::warn;
 use super::{Output, SpaceArg};
 use crate::{Error, Learner, Lexicon, Method, Options, ReadOptions, Reading, Result};
@@ -40,11 +42,10 @@ impl Read {
         };
         let _spooled =
             self.files.iter_mut().filter(is_stream).map(spool).collect::<Result<Vec<_>>>()?;
-        let options = ReadOptions {
-            min_count: self.min_count,
-            max_words: self.max_words,
-            wrapped: self.wrapped,
-        };
+        let mut options = ReadOptions::default();
+        options.min_count = self.min_count;
+        options.max_words = self.max_words;
+        options.wrapped = self.wrapped;
         let reading = Lexicon::update(&self.lexicon, &space, |lexicon| {
             learner.read(lexicon, &self.files, &options)
         })?;
@@ -72,16 +73,12 @@ impl Read {
 }
 
 /// Copies a stream to a temporary file, since text is read twice, and points `path` at the copy.
-fn spool(path: &mut PathBuf) -> Result<tempfile::NamedTempFile> {
-    let mut copy = tempfile::Builder::new()
-        .prefix("piped-text-")
-        .tempfile()
-        .map_err(Error::io(&std::env::temp_dir()))?;
+fn spool(path: &mut PathBuf) -> Result<Temporary> {
+    let copy = Temporary::private("piped-text-").map_err(Error::io(&std::env::temp_dir()))?;
     let copied = match path == Path::new("-") {
-        true => std::io::copy(&mut std::io::stdin().lock(), &mut copy),
-        false => {
-            std::fs::File::open(&path).and_then(|mut stream| std::io::copy(&mut stream, &mut copy))
-        }
+        true => std::io::copy(&mut std::io::stdin().lock(), &mut copy.file()),
+        false => std::fs::File::open(&path)
+            .and_then(|mut stream| std::io::copy(&mut stream, &mut copy.file())),
     };
     copied.map_err(Error::io(path))?;
     *path = copy.path().into();

@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 
+use wug_lab::reproduce::{self, Depth, Paper, Plan};
+
 use super::output::warn;
 use super::{Output, SpaceArg};
-use crate::reproduce::{self, Depth, Paper, Plan};
 use crate::{MaskedModel, Result, Space};
 
 #[derive(clap::Args)]
@@ -38,7 +39,7 @@ pub(super) struct Reproduce {
 impl Reproduce {
     pub fn run(self, output: Output) -> Result<()> {
         let plan = Plan {
-            space: self.space.open()?,
+            space: self.space.load()?,
             parent: self.parent.map(Space::open).transpose()?,
             masked_model: self.mlm.map(MaskedModel::open).transpose()?,
             data: super::data_folder(self.data),

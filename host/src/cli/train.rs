@@ -1,15 +1,12 @@
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::time::Duration;
 
-use signal_hook::consts::{SIGINT, SIGTERM};
+use wug_build::internal::train_until;
+use wug_runtime::files;
 
 use super::info::save_and_describe;
-use super::output::warn;
+use super::interrupt::{exit_interrupted, stop_on_signal};
 use super::{Output, word_list};
-use crate::train::{Stop, train_until};
-use crate::{Error, Model, Result, TrainOptions, files};
+use crate::{Model, Result, TrainOptions};
 
 #[derive(clap::Args)]
 pub(super) struct Train {
@@ -66,51 +63,34 @@ pub(super) struct Train {
 impl Train {
     pub fn run(self, output: Output) -> Result<()> {
         let stop = stop_on_signal()?;
-        files::check_writable(&self.output)?;
-        let options = TrainOptions {
-            dimensions: self.dim,
-            epochs: self.epochs,
-            min_count: self.min_count,
-            window: self.window,
-            negatives: self.negative,
-            sample: self.sample,
-            alpha: self.alpha,
-            cbow_alpha: self.cbow_alpha.unwrap_or((2.0 * self.alpha).min(1.0)),
-            model: self.model,
-            tokenised: self.tokenised,
-            cased: self.cased,
-            exclude: word_list(self.exclude.as_ref())?,
-            credit: self.credit.unwrap_or_default(),
-            seed: self.seed,
-        };
+        // Half a space does not take the name asked for: that may hold a finished one.
+        let mut partial = self.output.clone().into_os_string();
+        partial.push(".partial");
+        let partial = PathBuf::from(partial);
+        let inputs = || self.corpus.iter().chain(&self.exclude);
+        files::check_outputs(inputs(), [&self.output])?;
+        if partial.exists() {
+            files::check_outputs(inputs(), [&partial])?;
+        }
+
+        let mut options = TrainOptions::default();
+        options.dimensions = self.dim;
+        options.epochs = self.epochs;
+        options.min_count = self.min_count;
+        options.window = self.window;
+        options.negatives = self.negative;
+        options.sample = self.sample;
+        options.alpha = self.alpha;
+        options.cbow_alpha = self.cbow_alpha.unwrap_or((2.0 * self.alpha).min(1.0));
+        options.model = self.model;
+        options.tokenised = self.tokenised;
+        options.cased = self.cased;
+        options.exclude = word_list(self.exclude.as_ref())?;
+        options.credit = self.credit.unwrap_or_default();
+        options.seed = self.seed;
         let (space, cut) = train_until(&self.corpus, &options, &stop)?;
         let Some(cut) = cut else { return save_and_describe(&space, &self.output, output) };
-        // Not under the name asked for: that may hold a finished space.
-        let mut partial = self.output.into_os_string();
-        partial.push(".partial");
         space.save(&partial)?;
         exit_interrupted(&format!("{cut}: the space so far is kept in {}", partial.display()))
     }
-}
-
-fn stop_on_signal() -> Result<Arc<Stop>> {
-    let (signalled, stop) = (Arc::new(AtomicBool::new(false)), Arc::new(Stop::default()));
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register(signal, signalled.clone()).map_err(Error::request)?;
-    }
-    let watched = stop.clone();
-    let watch = move || {
-        while !signalled.swap(false, SeqCst) || watched.ask() {
-            std::thread::sleep(Duration::from_millis(50));
-        }
-        exit_interrupted("with nothing kept and no file changed")
-    };
-    std::thread::Builder::new().spawn(watch).map_err(Error::request)?;
-    Ok(stop)
-}
-
-/// Ends with the status that shells give to Ctrl-C.
-fn exit_interrupted(how: &str) -> ! {
-    warn(&format!("interrupted {how}"));
-    std::process::exit(130)
 }

@@ -161,7 +161,7 @@ impl Link {
         let most = self.request_bytes;
         let buffer = &mut vec![0; 2 * (most + 3)];
         let frame = protocol::encode(self.id, request, buffer).ok_or_else(|| {
-            Error::request(format!("the request is over this device's limit of {most} bytes"))
+            Error::OverLimit(format!("the request is over this device's limit of {most} bytes"))
         })?;
         self.line.send(frame).map_err(Error::io(&self.name))?;
         Ok(self.id)

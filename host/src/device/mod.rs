@@ -10,14 +10,12 @@ use serde::Serialize;
 use wug_core::{Casing, Cwi, Method};
 use wug_firmware::limits;
 use wug_firmware::protocol::{self, Floats, Info, Lesson, Reply, Request};
+use wug_runtime::internal::Evidence;
+use wug_runtime::{require, text};
 
 use self::link::{Line, Link};
 use self::qemu::Qemu;
-use crate::error::require;
-use crate::lexicon::Evidence;
-use crate::{
-    ContextWord, Entry, Error, Learned, Lexicon, Near, Neighbour, Result, SentenceReport, text,
-};
+use crate::{ContextWord, Entry, Error, Learned, Lexicon, Near, Neighbour, Result, SentenceReport};
 
 /// How a device is to learn a word.
 #[derive(Clone, Copy, Debug, Default)]
@@ -74,32 +72,27 @@ impl Answer {
             (Reply::Info(info), _) => self.info = Some(info),
             (Reply::Entry(sent), _) => {
                 let (word, vector) = (sent.word.into(), sent.vector.iter().collect());
-                let entry = Entry::new(word, sent.method, sent.sentences.into(), vector);
+                let mut entry = Entry::new(word, sent.method, sent.sentences.into(), vector);
                 let evidence = sent.evidence.map(|protocol::Evidence { sum, spelling }| Evidence {
                     sum: sum.iter().collect(),
                     spelling,
                 });
-                let entry = Entry { confidence: sent.confidence, evidence, ..entry };
+                entry.confidence = sent.confidence;
+                entry.evidence = evidence;
                 self.entries.push((sent.space, entry));
             }
             (Reply::Word { word, vector }, _) => {
                 self.word = Some((word.into(), vector.iter().collect()));
             }
             (Reply::Sentence { ci }, _) => {
-                self.sentences.push(SentenceReport {
-                    text: String::new(),
-                    substitutes: Vec::new(),
-                    ci,
-                    context: Vec::new(),
-                    unknown: Vec::new(),
-                });
+                self.sentences.push(SentenceReport::with_ci(ci));
             }
             (Reply::Context { word, cwi, weight }, Some(sentence)) => {
-                sentence.context.push(ContextWord { word: word.into(), cwi, weight, span: None });
+                sentence.context.push(ContextWord::new(word.into(), cwi, weight));
             }
             (Reply::Unknown(word), Some(sentence)) => sentence.unknown.push(word.into()),
             (Reply::Neighbour { word, similarity }, _) => {
-                self.neighbours.push(Neighbour { word: word.into(), similarity });
+                self.neighbours.push(Neighbour::new(word.into(), similarity));
             }
             (Reply::Instructions { learning, search }, _) => {
                 self.instructions = Some(Instructions { learning, search });
@@ -169,7 +162,11 @@ impl Device {
         let Settings { method, cwi, center, no_spelling, seed, neighbours } = settings;
         let composed: Vec<_> = sentences.iter().map(|text| text::composed(text.as_ref())).collect();
         let most = limits::SENTENCES;
-        require!(composed.len() <= most, "a device takes at most {most} sentences at a time");
+        require!(
+            composed.len() <= most,
+            OverLimit,
+            "a device takes at most {most} sentences at a time"
+        );
         let mut answer = self.ask(&Request::Learn(Lesson {
             word: &text::checked_word(word, Casing::Cased)?,
             sentences: composed.iter().map(AsRef::as_ref).collect(),
@@ -180,12 +177,11 @@ impl Device {
             seed,
             neighbours: checked_neighbours(neighbours)?,
         }))?;
-        let (_, Entry { word, method, vector, confidence, .. }) =
-            self.expect(answer.entries.pop())?;
-        let reports = answer.sentences.into_iter().zip(composed);
-        let sentences =
-            reports.map(|(report, text)| SentenceReport { text: text.into(), ..report }).collect();
-        let learned = Learned { word, method, vector, confidence, sentences };
+        let (_, entry) = self.expect(answer.entries.pop())?;
+        for (report, text) in answer.sentences.iter_mut().zip(composed) {
+            report.text = text.into();
+        }
+        let learned = Learned::reported(entry, answer.sentences);
         Ok(Outcome { learned, neighbours: answer.neighbours, instructions: answer.instructions })
     }
 
@@ -195,7 +191,7 @@ impl Device {
         let answer =
             self.ask(&Request::Near { word, neighbours: checked_neighbours(neighbours)? })?;
         let (word, vector) = self.expect(answer.word)?;
-        Ok(Near { word, vector, neighbours: answer.neighbours })
+        Ok(Near::new(word, vector, answer.neighbours))
     }
 
     /// Removes one word.
@@ -228,6 +224,7 @@ impl Device {
         let (info, held) = (self.info()?, self.pull()?);
         require!(
             lexicon.fingerprint() == info.space,
+            WrongSpace,
             "the lexicon was learned in another space than the device's (fingerprint {:016x}, not \
              {:016x}): learn its words with the space that the firmware was built with",
             lexicon.fingerprint(),
@@ -236,11 +233,19 @@ impl Device {
         let mut words = held.entries().len();
         for Entry { word, .. } in lexicon.entries() {
             let most = limits::WORD_BYTES;
-            require!(word.len() <= most, "\"{word}\" is over a device's limit of {most} bytes");
+            require!(
+                word.len() <= most,
+                OverLimit,
+                "\"{word}\" is over a device's limit of {most} bytes"
+            );
             words += usize::from(wug_core::Lexicon::find(&held, word).is_none());
         }
         let room = info.capacity;
-        require!(words <= room.into(), "the device has room for {room} words, not {words}");
+        require!(
+            words <= room.into(),
+            OverLimit,
+            "the device has room for {room} words, not {words}"
+        );
         lexicon.entries().iter().try_for_each(|entry| {
             let request = Request::Put(protocol::Entry {
                 space: lexicon.fingerprint(),
@@ -260,6 +265,6 @@ impl Device {
 
 fn checked_neighbours(count: usize) -> Result<u8> {
     let most = limits::NEIGHBOURS;
-    require!(count <= most, "a device finds at most {most} neighbours");
+    require!(count <= most, OverLimit, "a device finds at most {most} neighbours");
     Ok(count as u8)
 }

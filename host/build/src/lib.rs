@@ -1,0 +1,21 @@
+//! Making a word space: [`train`] or [`import`] one, [`fit`] learners to it, [`prune`] it for a
+//! chip, and [`export`] it for other tools.
+
+mod corpus;
+mod fit;
+mod formats;
+mod prune;
+mod sampler;
+mod train;
+
+pub use fit::{FitOptions, fit};
+pub use formats::{ExportOptions, Exported, Format, ImportOptions, export, import};
+pub use prune::{PruneOptions, prune};
+pub use train::{Model, TrainOptions, train};
+
+/// Shared by wug's own crates. Any release may change it.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::formats::import_with_remarks;
+    pub use crate::train::{Stop, train_until};
+}

@@ -1,0 +1,115 @@
+//! The chimera task: a made-up word's similarity to a few probes, against people's ratings.
+
+use std::path::Path;
+
+use wug_core::cosine;
+use wug_runtime::{Error, Learner, Result, Space, files, require};
+
+use super::EvalOptions;
+use super::items::{self, Item, Prepared, Run};
+use super::ranking::ranking_space;
+use super::scores::{Correlation, Scores};
+use super::statistics::spearman;
+
+/// Items, and for each its probes with their ratings.
+#[derive(Default)]
+pub(crate) struct Chimeras {
+    pub items: Vec<Item>,
+    probes: Vec<Vec<(String, f64)>>,
+}
+
+impl Chimeras {
+    /// Reads lines of an id, sentences separated by `@@`, probes and ratings, with tabs between.
+    pub fn read(space: &Space, paths: &[impl AsRef<Path>]) -> Result<Self> {
+        let mut all = Self::default();
+        for path in paths {
+            let before = all.items.len();
+            files::for_each_line(path.as_ref(), |line| {
+                match items::fields(line)[..] {
+                    [] => {}
+                    [_, _, _, name] if all.items.len() == before && items::is_column_name(name) => {
+                    }
+                    [_, sentences, probes, ratings] => {
+                        all.probes.push(rated_probes(probes, ratings)?);
+                        all.items.push(Item::new(space, String::new(), sentences)?);
+                    }
+                    ref found => {
+                        let expected = "an id, sentences, probes and ratings";
+                        return Err(items::wrong_fields(expected, found));
+                    }
+                }
+                Ok(())
+            })?;
+            if all.items.len() == before {
+                return Err(Error::content(path.as_ref(), "the file has no items"));
+            }
+        }
+        Ok(all)
+    }
+
+    /// Each item's correlation, without the probes that the space lacks.
+    pub fn score(
+        &mut self,
+        learner: &Learner,
+        options: &EvalOptions,
+        prepared: &mut Prepared,
+    ) -> Result<Scores> {
+        let judge = ranking_space(learner.space(), options.parent.as_ref())?;
+        let runs = items::learn(learner, &mut self.items, options, prepared)?;
+        let known = |(probe, rating): &(String, f64)| Some((judge.vector(probe)?, *rating));
+        let probes: Vec<(Vec<Vec<f32>>, Vec<f64>)> = (self.probes.iter().take(self.items.len()))
+            .map(|probes| probes.iter().filter_map(known).unzip())
+            .collect();
+        let correlate = |run: Run| {
+            let mut by_item = vec![None; probes.len()];
+            for (item, vector) in run {
+                let (vectors, ratings) = &probes[item];
+                let cosines = vectors.iter().map(|probe| f64::from(cosine(&vector, probe)));
+                by_item[item] = spearman(&cosines.collect::<Vec<_>>(), ratings);
+            }
+            by_item
+        };
+        Ok(Scores { runs: runs.into_iter().map(correlate).collect() })
+    }
+}
+
+fn rated_probes(probes: &str, ratings: &str) -> Result<Vec<(String, f64)>, String> {
+    let [probes, ratings] =
+        [probes, ratings].map(|list| list.split(',').map(str::trim).collect::<Vec<_>>());
+    if probes.len() != ratings.len() {
+        return Err(format!(
+            "there are {} probes but {} ratings: separate both with commas, and write decimals \
+             with a point",
+            probes.len(),
+            ratings.len()
+        ));
+    }
+    let rate = |(probe, rating): (&str, &str)| match rating.parse::<f64>() {
+        Ok(rating) if rating.is_finite() => Ok((probe.to_owned(), rating)),
+        _ => Err(format!("the rating \"{rating}\" is not a number")),
+    };
+    probes.into_iter().zip(ratings).map(rate).collect()
+}
+
+/// Learns each chimera of the files, and averages the items' correlations.
+///
+/// An item is skipped if its known probes leave the correlation undefined.
+pub fn chimera(
+    learner: &Learner,
+    paths: &[impl AsRef<Path>],
+    options: &EvalOptions,
+) -> Result<Correlation> {
+    options.check(learner)?;
+    require!(!paths.is_empty(), BadOption, "give at least one file");
+    let (mut chimeras, prepared) =
+        (Chimeras::read(learner.space(), paths)?, &mut Prepared::default());
+    let scores = chimeras.score(learner, options, prepared)?;
+    if let (0, total) = scores.coverage() {
+        let cause =
+            format!("none of its {total} items has a context and two probes that the space knows");
+        return Err(Error::content(paths[0].as_ref(), cause));
+    }
+    let other = options.versus.as_ref();
+    let theirs = other.map(|other| chimeras.score(other, options, prepared)).transpose()?;
+    Ok(Correlation::new(&scores, other.zip(theirs.as_ref())))
+}

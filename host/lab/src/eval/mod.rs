@@ -1,0 +1,94 @@
+//! Scores a space or a learner on the papers' benchmarks.
+//!
+//! Intervals are 95% percentile bootstraps over a benchmark's items. Every draw is seeded, and no
+//! result depends on the number of threads.
+//!
+//! ```
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("definitions.txt");
+//! use wug_lab::eval;
+//! use wug_runtime::{Learner, Method, Options, Space};
+//!
+//! std::fs::write(&path, "cello\t___ is a bowed string instrument\n")?;
+//! let learner = Learner::new(&Space::built_in()?, Options::new(Method::Wug))?;
+//! let score = eval::nonce(&learner, &path, &eval::EvalOptions::default())?;
+//! assert!(score.median_rank < 100.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub(crate) mod chimera;
+pub(crate) mod crw;
+mod crw_files;
+pub(crate) mod items;
+pub(crate) mod men;
+pub(crate) mod nonce;
+mod ranking;
+pub(crate) mod scores;
+pub(crate) mod statistics;
+
+pub use chimera::chimera;
+#[doc(hidden)]
+pub use crw::Effort;
+pub use crw::{CrwCount, CrwScore, crw};
+pub use men::men;
+pub use nonce::{NonceScore, Rank, nonce};
+pub use scores::{Comparison, Correlation, Measure};
+
+use wug_runtime::{Learner, Lexicon, Result, Space, limits, require};
+
+/// The orders of an incremental run, as in Kabbach et al.
+#[doc(hidden)]
+pub const SHUFFLES: usize = 10;
+
+/// How a benchmark is run. The default is one-shot, in the learner's own space.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct EvalOptions {
+    /// The space that the learner's was pruned from. True vectors and neighbours then come from it.
+    pub parent: Option<Space>,
+    /// Another learner in the same space, to compare with item by item.
+    pub versus: Option<Learner>,
+    /// For nonce and chimera: keep what is learned from item to item, in this many random orders.
+    pub shuffles: Option<usize>,
+    /// For nonce and chimera: words learned beforehand. They are context, but never neighbours.
+    pub lexicon: Option<Lexicon>,
+    /// For CRW: the contexts of each word that samples are drawn from. The default is 255, or fewer
+    /// for a costly method.
+    pub contexts: Option<usize>,
+    /// For CRW: the samples of each size. The default is 100, or fewer for a costly method.
+    pub trials: Option<usize>,
+}
+
+impl EvalOptions {
+    fn check(&self, learner: &Learner) -> Result<()> {
+        for (name, count) in [("shuffles", self.shuffles), ("trials", self.trials)] {
+            let most = limits::RUNS;
+            require!(
+                (1..=most).contains(&count.unwrap_or(1)),
+                BadOption,
+                "{name} must be from 1 to {most}"
+            );
+        }
+        require!(self.contexts != Some(0), BadOption, "contexts must be at least 1");
+        if let Some(other) = &self.versus {
+            let [ours, theirs] = [learner, other].map(|learner| learner.space().view());
+            let same = |row| ours.word(row) == theirs.word(row);
+            require!(
+                ours.words() == theirs.words() && (0..ours.words() as u32).all(same),
+                WrongSpace,
+                "methods can be compared only in one space"
+            );
+        }
+        let Some(lexicon) = &self.lexicon else { return Ok(()) };
+        self.versus.iter().chain([learner]).try_for_each(|learner| lexicon.check(learner.space()))
+    }
+}
+
+/// What to warn of, if over a tenth of a benchmark's items were skipped.
+#[doc(hidden)]
+pub fn coverage_warning(items: usize, skipped: usize) -> Option<String> {
+    let total = items + skipped;
+    (10 * skipped > total).then(|| {
+        format!("{skipped} of {total} items were skipped, so the score may not compare with others")
+    })
+}

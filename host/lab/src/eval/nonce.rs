@@ -1,0 +1,160 @@
+//! The definitional nonce task, and natural sentences in the same format.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use wug_core::cosine;
+use wug_runtime::{Error, Learner, Result, Space, files, text};
+
+use super::EvalOptions;
+use super::items::{self, Item, Prepared, Run};
+use super::ranking::{gold_ranks, ranking_space};
+use super::scores::{Comparison, Measure, Scores};
+
+/// How near learned vectors came to the true ones.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct NonceScore {
+    /// The items that were ranked.
+    pub items: usize,
+    /// The items with no true vector, or with no context that the method can use.
+    pub skipped: usize,
+    /// The median rank of the true vector. Over several shuffles, its mean.
+    pub median_rank: f64,
+    /// Its interval.
+    pub median_rank_interval: [f64; 2],
+    /// Its standard deviation over shuffles, if there were several.
+    pub median_rank_deviation: Option<f64>,
+    /// The mean reciprocal rank. Over several shuffles, its mean.
+    pub mrr: f64,
+    /// Its interval.
+    pub mrr_interval: [f64; 2],
+    /// Its standard deviation over shuffles, if there were several.
+    pub mrr_deviation: Option<f64>,
+    /// The comparisons with another method, if one was asked for.
+    pub versus: Vec<Comparison>,
+    /// Each ranked item, in the order of learning: the file's, or the first shuffle's.
+    pub ranks: Vec<Rank>,
+}
+
+/// One item's result.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Rank {
+    /// The word.
+    pub word: String,
+    /// Its true vector's place among the learned vector's neighbours, from one. Ties count against.
+    pub rank: u32,
+}
+
+/// The ranks of each run.
+pub(crate) struct Ranks {
+    pub scores: Scores,
+    /// Each run's items with their ranks, in the order of learning.
+    pub turns: Vec<Vec<(usize, u32)>>,
+}
+
+/// Reads lines of a word, a tab, and sentences separated by `@@`. `#` starts a comment line.
+pub(crate) fn read_items(space: &Space, path: &Path) -> Result<Vec<Item>> {
+    let (mut items, mut first) = (Vec::new(), true);
+    files::for_each_line(path, |line| {
+        match items::fields(line)[..] {
+            [] => return Ok(()),
+            [word, _] if word.contains("___") => return Err("the word must come first".into()),
+            [_, name] if first && items::is_column_name(name) && !name.contains(' ') => {}
+            [word, sentences] => {
+                let word = text::checked_word(word, space.view().casing());
+                items.push(Item::new(space, word.map_err(|cause| cause.to_string())?, sentences)?);
+            }
+            ref found => return Err(items::wrong_fields("a word, a tab and a sentence", found)),
+        }
+        first = false;
+        Ok(())
+    })?;
+    if items.is_empty() { Err(Error::content(path, "the file has no items")) } else { Ok(items) }
+}
+
+/// Learns `items` and ranks their true vectors.
+pub(crate) fn rank(
+    learner: &Learner,
+    items: &mut [Item],
+    options: &EvalOptions,
+    prepared: &mut Prepared,
+) -> Result<Ranks> {
+    let judge = ranking_space(learner.space(), options.parent.as_ref())?;
+    let golds: Vec<Option<u32>> = items.iter().map(|item| judge.find(&item.word)).collect();
+    for (item, _) in items.iter_mut().zip(&golds).filter(|(_, gold)| gold.is_none()) {
+        item.passages.clear();
+    }
+    let runs = items::learn(learner, items, options, prepared)?;
+    let gold = |item: usize| golds[item].unwrap_or_default();
+    let queries = runs.iter().flatten().map(|(item, vector)| (&vector[..], gold(*item)));
+    let mut ranks = gold_ranks(&judge, &queries.collect::<Vec<_>>())?.into_iter();
+
+    let (mut turns, mut scores) = (Vec::new(), Scores { runs: Vec::new() });
+    for run in &runs {
+        let mut ranked: Vec<(usize, u32)> =
+            run.iter().map(|(item, _)| *item).zip(&mut ranks).collect();
+        if options.shuffles.is_some() {
+            ranked.par_iter_mut().enumerate().for_each(|(turn, (item, rank))| {
+                *rank += rivals(run, turn, items, &judge.row_vector(gold(*item)));
+            });
+        }
+        let mut by_item = vec![None; items.len()];
+        ranked.iter().for_each(|&(item, rank)| by_item[item] = Some(rank.into()));
+        scores.runs.push(by_item);
+        turns.push(ranked);
+    }
+    Ok(Ranks { scores, turns })
+}
+
+/// The other words learned before this turn that are at least as near to its vector as `gold` is.
+fn rivals(run: &Run, turn: usize, items: &[Item], gold: &[f32]) -> u32 {
+    let (item, vector) = &run[turn];
+    let bar = cosine(vector, gold);
+    let earlier = run[..turn].iter().filter(|(other, _)| items[*other].word != items[*item].word);
+    earlier.map(|(_, other)| u32::from(cosine(vector, other) >= bar)).sum()
+}
+
+/// Learns each word of a nonce file afresh, and ranks its true vector.
+///
+/// With shuffles, the words learned before it are context and neighbours too.
+pub fn nonce(
+    learner: &Learner,
+    path: impl AsRef<Path>,
+    options: &EvalOptions,
+) -> Result<NonceScore> {
+    options.check(learner)?;
+    let mut items = read_items(learner.space(), path.as_ref())?;
+    let prepared = &mut Prepared::default();
+    let Ranks { scores, turns } = rank(learner, &mut items, options, prepared)?;
+    let (ranked, skipped) = scores.coverage();
+    if ranked == 0 {
+        let cause = format!(
+            "none of its {skipped} items has both a word and a context that the space knows"
+        );
+        return Err(Error::content(path.as_ref(), cause));
+    }
+    let measures = [Measure::MedianRank, Measure::Mrr];
+    let mut versus = Vec::new();
+    if let Some(other) = &options.versus {
+        let theirs = rank(other, &mut items, options, prepared)?.scores;
+        let compare = |measure| Comparison::new(measure, &scores, (other, &theirs));
+        versus.extend(measures.into_iter().filter_map(compare));
+    }
+    let [median, mrr] = measures.map(|measure| scores.estimate(measure));
+    let named = |&(item, rank): &(usize, u32)| Rank { word: items[item].word.clone(), rank };
+    Ok(NonceScore {
+        items: ranked,
+        skipped,
+        median_rank: median.value,
+        median_rank_interval: median.interval,
+        median_rank_deviation: median.deviation,
+        mrr: mrr.value,
+        mrr_interval: mrr.interval,
+        mrr_deviation: mrr.deviation,
+        versus,
+        ranks: turns[0].iter().map(named).collect(),
+    })
+}

@@ -1,0 +1,177 @@
+//! Downloads the benchmarks from pinned commits of their authors' repositories.
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+use std::time::Duration;
+
+use ring::digest::{SHA256, digest};
+use serde::Serialize;
+use ureq::tls::RootCerts;
+use ureq::{Agent, Proxy};
+use wug_runtime::http::agent;
+use wug_runtime::{Error, Result, files, progress, require};
+
+pub const GITHUB: &str = "https://raw.githubusercontent.com";
+
+pub const CREDIT: &str = "Cite Herbelot and Baroni 2017 (nonce), Lazaridou, Marelli and Baroni \
+    2017 (chimera), Schick and Schütze 2019 and Luong et al. 2013 (crw-dev), and Bruni, Tran and \
+    Baroni 2014 (men).";
+
+/// `[local folder] remote folder` lines, each followed by its files as `sha256sum` prints them.
+const MANIFEST: &str = include_str!("benchmarks.sha256");
+
+/// Several times the largest file, so that a wrong server cannot fill the memory.
+const LARGEST_BYTES: u64 = 4 << 20;
+
+const TIMEOUT: Duration = Duration::from_secs(120);
+
+/// Files, by what had to be done.
+#[derive(Debug, Default, PartialEq, Serialize)]
+pub struct Fetched {
+    pub downloaded: usize,
+    pub kept: usize,
+}
+
+struct Listed<'a> {
+    local: String,
+    remote: String,
+    sha256: &'a str,
+}
+
+fn listed(manifest: &str) -> Vec<Listed<'_>> {
+    let (mut files, mut folders) = (Vec::new(), ("", ""));
+    for line in manifest.lines() {
+        if let Some(heading) = line.strip_prefix('[').and_then(|line| line.split_once("] ")) {
+            folders = heading;
+        } else if let Some((sha256, name)) = line.split_once("  ") {
+            let (local, remote) =
+                (format!("{}/{name}", folders.0), format!("{}/{name}", folders.1));
+            files.push(Listed { local, remote, sha256 });
+        }
+    }
+    files
+}
+
+/// Fills `folder` with every benchmark file that is missing or wrong there.
+pub fn benchmarks(mirror: &str, folder: &Path) -> Result<Fetched> {
+    fetch(
+        &listed(MANIFEST),
+        &agent(Proxy::try_from_env(), RootCerts::WebPki, TIMEOUT),
+        mirror,
+        folder,
+    )
+}
+
+fn fetch(list: &[Listed<'_>], agent: &Agent, mirror: &str, folder: &Path) -> Result<Fetched> {
+    require!(
+        mirror.starts_with("https://") || mirror.starts_with("http://"),
+        BadOption,
+        "the mirror \"{mirror}\" must start with https:// or http://"
+    );
+    let (mut fetched, bar) = (Fetched::default(), progress::bar("fetching", list.len() as u64));
+    for file in bar.wrap_iter(list.iter()) {
+        let path = folder.join(&file.local);
+        if fs::read(&path).is_ok_and(|bytes| sha256(&bytes) == file.sha256) {
+            fetched.kept += 1;
+            continue;
+        }
+        let parent = path.parent().unwrap_or(folder);
+        fs::create_dir_all(parent).map_err(Error::io(parent))?;
+        let url = format!("{}/{}", mirror.trim_end_matches('/'), file.remote);
+        let bytes = download(agent, &url).map_err(|cause| {
+            Error::Download(format!(
+                "could not download {url} ({cause}): run the command again to go on from here, \
+                 or name another server with --mirror"
+            ))
+        })?;
+        let found = sha256(&bytes);
+        require!(
+            found == file.sha256,
+            Download,
+            "{url} has the wrong checksum (SHA-256 {found}, not {}), so it was not saved",
+            file.sha256
+        );
+        files::replace(&path, |file| file.write_all(&bytes))?;
+        fetched.downloaded += 1;
+    }
+    Ok(fetched)
+}
+
+fn download(agent: &Agent, url: &str) -> Result<Vec<u8>, ureq::Error> {
+    agent.get(url).call()?.body_mut().with_config().limit(LARGEST_BYTES).read_to_vec()
+}
+
+fn sha256(bytes: &[u8]) -> String {
+    digest(&SHA256, bytes).as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader};
+    use std::net::TcpListener;
+
+    use super::*;
+
+    /// The digest of "abc" from FIPS 180, under two names.
+    const TWO_FILES: &str = "[a/b] owner/name/commit\n\
+        ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad  one\n\
+        ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad  two\n";
+    const RIGHT: &str = "200 OK\r\nConnection: close\r\nContent-Length: 3\r\n\r\nabc";
+
+    /// Fetches from a loopback server that gives these replies, and says what it was asked.
+    fn fetch_from(replies: &[&str], folder: &Path) -> (Result<Fetched>, Vec<String>) {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let mirror = format!("http://{}/", listener.local_addr().unwrap());
+        let replies: Vec<_> = replies.iter().map(|reply| format!("HTTP/1.1 {reply}")).collect();
+        let (sender, requests) = std::sync::mpsc::channel();
+        std::thread::spawn(move || {
+            for reply in replies {
+                let (mut stream, _) = listener.accept().unwrap();
+                let lines = BufReader::new(&stream).lines().map(Result::unwrap);
+                let request: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+                sender.send(request[0].clone()).unwrap();
+                // The client hangs up on a reply that is too long.
+                let _ = stream.write_all(reply.as_bytes());
+            }
+        });
+        (
+            fetch(&listed(TWO_FILES), &agent(None, RootCerts::WebPki, TIMEOUT), &mirror, folder),
+            requests.try_iter().collect(),
+        )
+    }
+
+    #[test]
+    fn only_missing_and_wrong_files_are_downloaded() {
+        let folder = tempfile::tempdir().unwrap();
+        let (fetched, _) = fetch_from(&[RIGHT, RIGHT], folder.path());
+        assert_eq!(fetched.unwrap(), Fetched { downloaded: 2, kept: 0 });
+
+        fs::write(folder.path().join("a/b/two"), "ab").unwrap();
+        let (fetched, requests) = fetch_from(&[RIGHT], folder.path());
+        assert_eq!(fetched.unwrap(), Fetched { downloaded: 1, kept: 1 });
+        assert_eq!(requests, ["GET /owner/name/commit/two HTTP/1.1"]);
+        assert_eq!(fs::read(folder.path().join("a/b/two")).unwrap(), b"abc");
+    }
+
+    #[test]
+    fn a_bad_reply_is_named_and_leaves_the_old_file() {
+        let endless = format!("200 OK\r\n\r\n{}", "x".repeat(LARGEST_BYTES as usize + 1));
+        for (reply, expected) in [
+            ("200 OK\r\nContent-Length: 3\r\n\r\nabd", "commit/two has the wrong checksum"),
+            ("200 OK\r\nContent-Length: 3\r\n\r\nab", "could not download"),
+            ("404 Not Found\r\nContent-Length: 0\r\n\r\n", "404"),
+            (&endless, "limit"),
+        ] {
+            let folder = tempfile::tempdir().unwrap();
+            let saved = folder.path().join("a/b");
+            fs::create_dir_all(&saved).unwrap();
+            fs::write(saved.join("two"), "old").unwrap();
+            let message = fetch_from(&[RIGHT, reply], folder.path()).0.unwrap_err().to_string();
+            assert!(message.contains(expected), "{message}");
+            assert_eq!(fs::read(saved.join("one")).unwrap(), b"abc");
+            assert_eq!(fs::read(saved.join("two")).unwrap(), b"old");
+            assert_eq!(fs::read_dir(saved).unwrap().count(), 2);
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! Judging a word space: the benchmarks, where they come from, and the report that sets wug's
+//! scores beside the papers'.
+
+pub mod eval;
+#[doc(hidden)]
+pub mod fetch;
+#[doc(hidden)]
+pub mod reproduce;

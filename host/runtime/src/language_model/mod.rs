@@ -1,0 +1,202 @@
+//! Neural language models, and the second-order contexts of Liu et al. 2019 that they give.
+
+#[doc(hidden)]
+pub mod activation;
+#[doc(hidden)]
+pub mod context2vec;
+#[doc(hidden)]
+pub mod linear;
+#[cfg_attr(not(feature = "mlm"), path = "masked/absent.rs")]
+mod masked;
+mod masked_model;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+use wug_core::{Method, Neighbour, Token};
+use xxhash_rust::xxh3::xxh3_64;
+
+use self::context2vec::{Context2vec, Stored};
+pub use self::masked_model::MaskedModel;
+use crate::passage::{Guess, Passage, Source};
+use crate::{Error, Result, Space};
+
+/// The substitutes of one slot: N in the paper.
+const SUBSTITUTES: usize = 20;
+
+/// Sentences that go through a model together.
+const BATCH_SENTENCES: usize = 32;
+
+/// A sentence's first slot.
+struct Slot<'a> {
+    passage: &'a Passage,
+    position: usize,
+    /// The word being learned, in lower case.
+    word: String,
+    space: &'a Space,
+    hidden: &'a HiddenRows,
+}
+
+impl Slot<'_> {
+    /// Whether the word at `row` may be a substitute.
+    fn allows(&self, row: u32) -> bool {
+        !self.hidden.rows.contains(&row) && self.space.view().word(row).to_lowercase() != self.word
+    }
+}
+
+/// At most `most` of `length` places, with `position` as near their middle as may be.
+fn window_around(position: usize, length: usize, most: usize) -> Range<usize> {
+    let start = position.saturating_sub(most / 2).min(length.saturating_sub(most));
+    start..length.min(start + most)
+}
+
+/// Rows that are never substitutes.
+#[derive(Debug, Default)]
+#[doc(hidden)]
+pub struct HiddenRows {
+    rows: HashSet<u32>,
+    digest: u64,
+}
+
+impl HiddenRows {
+    pub fn contains(&self, row: &u32) -> bool {
+        self.rows.contains(row)
+    }
+
+    pub fn new(rows: impl IntoIterator<Item = u32>) -> Self {
+        let rows: HashSet<u32> = rows.into_iter().collect();
+        Self { digest: rows.iter().fold(0, |all, row| all ^ xxh3_64(&row.to_le_bytes())), rows }
+    }
+}
+
+enum Kind {
+    Contexts(Context2vec),
+    Substitutes(Context2vec),
+    /// With the space's row of each of its pieces.
+    Masked(MaskedModel, Vec<Option<u32>>),
+}
+
+/// A language model, ready to guess in one space.
+#[doc(hidden)]
+pub struct Guesser {
+    kind: Kind,
+    /// The space that its vectors lie in.
+    pub space: Space,
+}
+
+impl std::fmt::Debug for Guesser {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Guesser").finish_non_exhaustive()
+    }
+}
+
+impl Guesser {
+    /// Whether `space` holds the model of `method`, found without loading it.
+    pub fn is_stored(space: &Space, method: Method) -> bool {
+        method != Method::MlmSubstitutes && Stored::of(space).is_ok()
+    }
+
+    /// The model of `method`, if it is one that spaces hold.
+    pub fn stored(space: &Space, method: Method) -> Result<Option<Self>> {
+        Ok(match method {
+            Method::Context2vec => {
+                let model = Context2vec::new(space)?;
+                Some(Self { space: model.target_space()?, kind: Kind::Contexts(model) })
+            }
+            Method::Substitutes | Method::SubstitutesIsf => {
+                let kind = Kind::Substitutes(Context2vec::new(space)?);
+                Some(Self { space: space.clone(), kind })
+            }
+            _ => None,
+        })
+    }
+
+    pub fn masked(space: &Space, model: &MaskedModel) -> Self {
+        Self { kind: Kind::Masked(model.clone(), model.model.rows_in(space)), space: space.clone() }
+    }
+
+    pub fn no_masked_model() -> Error {
+        let build =
+            if cfg!(feature = "mlm") { "" } else { "build wug with `--features mlm`, then " };
+        Error::BadOption(format!(
+            "mlm-substitutes needs a masked language model: {build}give --mlm a model's folder or \
+             Hugging Face name, such as distilbert/distilbert-base-uncased"
+        ))
+    }
+
+    /// Gives this model's guess to each passage that has a slot for its word.
+    pub fn guess<'a>(
+        &self,
+        passages: impl Iterator<Item = (&'a str, &'a mut Passage)>,
+        hidden: &HiddenRows,
+        bar: Option<&ProgressBar>,
+    ) -> Result<()> {
+        let model = match &self.kind {
+            Kind::Contexts(_) => 0,
+            Kind::Substitutes(_) => 1,
+            Kind::Masked(model, _) => xxh3_64(model.name.as_os_str().as_encoded_bytes()),
+        };
+        let (source, mut due) = ((model, hidden.digest), Vec::new());
+        for (word, passage) in
+            passages.filter_map(|(word, one)| (!recall(one, source)).then_some((word, one)))
+        {
+            due.extend(
+                passage.tokens.iter().position(Token::is_slot).map(|at| (word, at, passage)),
+            );
+        }
+        bar.inspect(|bar| bar.set_length(due.len() as u64));
+        due.par_chunks_mut(BATCH_SENTENCES).try_for_each(|batch| {
+            let slots = batch.iter().map(|&(word, position, ref passage)| Slot {
+                passage,
+                position,
+                word: word.to_lowercase(),
+                space: &self.space,
+                hidden,
+            });
+            let guesses = self.guesses(source, &slots.collect::<Vec<_>>())?;
+            for ((.., passage), guess) in batch.iter_mut().zip(guesses) {
+                passage.other_guesses.extend(passage.guess.replace(Arc::new(guess)));
+            }
+            bar.inspect(|bar| bar.inc(batch.len() as u64));
+            Ok(())
+        })
+    }
+
+    fn guesses(&self, source: Source, slots: &[Slot<'_>]) -> Result<Vec<Guess>> {
+        let found = match &self.kind {
+            Kind::Contexts(model) => {
+                let guess = |vector| Guess { source, vector, substitutes: Vec::new() };
+                return Ok(model.contexts(slots)?.into_iter().map(guess).collect());
+            }
+            Kind::Substitutes(model) => model.substitutes(slots)?,
+            Kind::Masked(masked, rows) => masked.model.substitutes(slots, rows),
+        };
+        Ok(found.iter().map(|found| self.centroid(source, found)).collect())
+    }
+
+    /// Equations 1 and 2 of Liu et al.: the substitutes' vectors, weighted by normalised fitness.
+    fn centroid(&self, source: Source, found: &[Neighbour]) -> Guess {
+        // A cosine below zero would turn the weights inside out.
+        let fitness = |substitute: &Neighbour| substitute.similarity.max(f32::EPSILON);
+        let total: f32 = found.iter().map(fitness).sum();
+        let substitutes: Vec<_> =
+            found.iter().map(|substitute| (substitute.row, fitness(substitute) / total)).collect();
+        let mut vector = vec![0.0; self.space.view().dimensions()];
+        for &(row, weight) in &substitutes {
+            self.space.view().meaning().add(row, weight, &mut vector);
+        }
+        Guess { source, vector, substitutes }
+    }
+}
+
+/// Whether `passage` has had a guess from `source`, which then becomes its current one.
+fn recall(passage: &mut Passage, source: Source) -> bool {
+    let Some(current) = &mut passage.guess else { return false };
+    if let Some(other) = passage.other_guesses.iter_mut().find(|other| other.source == source) {
+        std::mem::swap(current, other);
+    }
+    current.source == source
+}

@@ -1,0 +1,147 @@
+//! What learning a word yields.
+
+use serde::{Serialize, Serializer};
+use wug_core::Method;
+
+use super::Passage;
+use crate::{Entry, Lexicon, Space};
+
+/// A learned word, and how each sentence was used.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Learned {
+    /// The word, cased as the space's words are.
+    pub word: String,
+    /// The method.
+    #[serde(serialize_with = "method_name")]
+    pub method: Method,
+    /// The word's vector.
+    pub vector: Vec<f32>,
+    /// From 0 to 1, for the methods that give one.
+    pub confidence: Option<f32>,
+    /// The sentences, in the order given.
+    pub sentences: Vec<SentenceReport>,
+}
+
+/// How one sentence was used.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SentenceReport {
+    /// The sentence, with its accents composed.
+    pub text: String,
+    /// Its context informativeness, if that was computed.
+    pub ci: Option<f32>,
+    /// Its known words, in order.
+    pub context: Vec<ContextWord>,
+    /// Its words that neither the space nor the lexicon knows.
+    pub unknown: Vec<String>,
+    /// The words that a language model would put in its slot, best first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub substitutes: Vec<Substitute>,
+}
+
+/// A word that could stand in a sentence's slot.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Substitute {
+    /// The word, as the space spells it.
+    pub word: String,
+    /// Its share of the sentence's vector.
+    pub weight: f32,
+}
+
+/// How one word of context was used.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ContextWord {
+    /// The word, as the space or the lexicon spells it.
+    pub word: String,
+    /// Its informativeness, if that was computed.
+    pub cwi: Option<f32>,
+    /// Its weight in the method's sum, or its learning rate.
+    pub weight: f32,
+    /// Where it starts and ends in its sentence's text, in characters. A device does not say.
+    pub span: Option<(usize, usize)>,
+}
+
+/// Writes a method as the command line names it.
+fn method_name<S: Serializer>(method: &Method, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(method.name())
+}
+
+impl Learned {
+    /// A word that a device learned.
+    #[doc(hidden)]
+    pub fn reported(entry: Entry, sentences: Vec<SentenceReport>) -> Self {
+        let Entry { word, method, vector, confidence, .. } = entry;
+        Self { word, method, vector, confidence, sentences }
+    }
+
+    pub(super) fn new(
+        entry: &Entry,
+        space: &Space,
+        lexicon: &Lexicon,
+        passages: &[Passage],
+    ) -> Self {
+        Self {
+            word: entry.word.clone(),
+            method: entry.method,
+            vector: entry.vector.clone(),
+            confidence: entry.confidence,
+            sentences: passages
+                .iter()
+                .map(|passage| SentenceReport::new(space, lexicon, passage))
+                .collect(),
+        }
+    }
+}
+
+impl ContextWord {
+    #[doc(hidden)]
+    pub fn new(word: String, cwi: Option<f32>, weight: f32) -> Self {
+        Self { word, cwi, weight, span: None }
+    }
+}
+
+impl SentenceReport {
+    /// The start of a report that a device sends piece by piece.
+    #[doc(hidden)]
+    pub fn with_ci(ci: Option<f32>) -> Self {
+        Self {
+            text: String::new(),
+            ci,
+            context: Vec::new(),
+            unknown: Vec::new(),
+            substitutes: Vec::new(),
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn new(space: &Space, lexicon: &Lexicon, passage: &Passage) -> Self {
+        let substitutes = passage.guess.iter().flat_map(|guess| &guess.substitutes);
+        let substitutes = substitutes
+            .map(|&(row, weight)| Substitute { word: space.view().word(row).into(), weight })
+            .collect();
+        let (text, ci) = (passage.text.clone(), passage.ci);
+        let mut report = Self { text, ci, context: Vec::new(), unknown: Vec::new(), substitutes };
+        let (mut bytes, mut characters) = (0, 0);
+        let mut advance_to = |end: usize| {
+            characters += passage.text[std::mem::replace(&mut bytes, end)..end].chars().count();
+            characters
+        };
+        for token in passage.tokens.iter().filter(|token| !token.is_slot()) {
+            let learned =
+                token.learned().map(|index| lexicon.entries()[index as usize].word.as_str());
+            match learned.or(token.row().map(|row| space.view().word(row))) {
+                Some(word) => report.context.push(ContextWord {
+                    word: word.into(),
+                    cwi: passage.ci.map(|_| token.cwi()),
+                    weight: token.weight(),
+                    span: Some((advance_to(token.span().start), advance_to(token.span().end))),
+                }),
+                None => report.unknown.push(passage.text[token.span()].into()),
+            }
+        }
+        report
+    }
+}

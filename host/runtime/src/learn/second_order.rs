@@ -1,0 +1,81 @@
+//! The methods that average what a language model makes of each sentence.
+
+use std::sync::Arc;
+
+use wug_core::Method;
+use wug_core::internal::add_scaled;
+
+use super::{Learner, Passage};
+use crate::language_model::Guesser;
+use crate::{MaskedModel, Result, progress};
+
+/// The share of `isf` in `substitutes-isf`.
+const ISF_SHARE: f32 = 0.5;
+
+impl Learner {
+    /// Gives `mlm-substitutes` its model, or has `wug` mix in its substitutes. Other methods ignore it.
+    #[must_use]
+    pub fn with_masked_model(mut self, model: &MaskedModel) -> Self {
+        if matches!(self.options.method, Method::MlmSubstitutes | Method::Wug) {
+            self.guesser = Some(Arc::new(Guesser::masked(&self.space, model)));
+        }
+        self
+    }
+
+    /// Whether each sentence goes through a masked language model.
+    #[doc(hidden)]
+    pub fn uses_masked_model(&self) -> bool {
+        matches!(self.options.method, Method::MlmSubstitutes | Method::Wug)
+            && self.guesser.is_some()
+    }
+
+    /// Does the language model's part of [`Learner::prepare`] for many words at once, so that its
+    /// batches are full when each word has few sentences.
+    #[doc(hidden)]
+    pub fn guess_together<'a>(
+        &self,
+        words: impl Iterator<Item = (&'a str, &'a mut [Passage])>,
+    ) -> Result<()> {
+        let Some(guesser) = &self.guesser else { return Ok(()) };
+        let passages = words.flat_map(|(word, all)| all.iter_mut().map(move |one| (word, one)));
+        guesser.guess(passages, &self.hidden, Some(&progress::bar("guessing", 0)))
+    }
+
+    /// The mean of the guesses of prepared passages.
+    #[doc(hidden)]
+    pub fn mean_guess(&self, passages: &[Passage], center: bool) -> Result<Vec<f32>> {
+        let slotted =
+            passages.iter().filter_map(|passage| Some((passage, passage.guess.as_ref()?)));
+        let (count, view) = (slotted.clone().count(), self.space.view());
+        if count == 0 {
+            return Err(wug_core::Error::NoSlot.into());
+        }
+        let mut vector = vec![0.0; view.dimensions()];
+        let mut informed = false;
+        for (passage, guess) in slotted {
+            add_scaled(&mut vector, 1.0 / count as f32, &guess.vector);
+            informed = informed || passage.tokens.iter().any(wug_core::Token::is_known);
+        }
+        if !informed || vector.iter().all(|&value| value == 0.0) {
+            return Err(wug_core::Error::NoContext.into());
+        }
+        if !vector.iter().all(|value| value.is_finite()) {
+            return Err(wug_core::Error::Diverged.into());
+        }
+        if center {
+            add_scaled(&mut vector, -1.0, view.mean());
+        }
+        Ok(vector)
+    }
+
+    /// Replaces the vector and the weights that `isf` gave with the method's own.
+    pub(super) fn mix_in_guesses(&self, passages: &mut [Passage], isf: &mut [f32]) -> Result<()> {
+        let share = if self.options.method == Method::SubstitutesIsf { ISF_SHARE } else { 0.0 };
+        isf.iter_mut().for_each(|value| *value *= share);
+        add_scaled(isf, 1.0 - share, &self.mean_guess(passages, self.options.center)?);
+        for token in passages.iter_mut().flat_map(|passage| &mut passage.tokens) {
+            token.set_weight(share * token.weight());
+        }
+        Ok(())
+    }
+}

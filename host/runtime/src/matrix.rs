@@ -1,0 +1,146 @@
+//! Matrix products over plain slices, for fitting and pruning.
+#![allow(unsafe_code)]
+
+use wug_core::internal::{Isa, Job, Simd};
+
+/// A borrowed matrix: its rows lie end to end, unless it has been transposed.
+#[derive(Clone, Copy)]
+pub struct Matrix<'a> {
+    values: &'a [f32],
+    rows: usize,
+    columns: usize,
+    row_step: usize,
+    column_step: usize,
+}
+
+impl<'a> Matrix<'a> {
+    /// The whole rows of `columns` values that `values` holds.
+    pub fn new(values: &'a [f32], columns: usize) -> Self {
+        Self { values, rows: values.len() / columns, columns, row_step: columns, column_step: 1 }
+    }
+
+    pub fn transposed(self) -> Self {
+        let Self { values, rows, columns, row_step, column_step } = self;
+        Self { values, rows: columns, columns: rows, row_step: column_step, column_step: row_step }
+    }
+
+    /// `self * other`, row by row.
+    pub fn times(self, other: Matrix<'_>) -> Vec<f32> {
+        let mut product = vec![0.0; self.rows * other.columns];
+        self.multiply(other, &mut product, false);
+        product
+    }
+
+    /// Writes `self * other` to `product`, or adds it if `accumulate`, on the calling thread.
+    pub fn multiply(self, other: Matrix<'_>, product: &mut [f32], accumulate: bool) {
+        assert!(self.columns == other.rows && product.len() == self.rows * other.columns);
+        // SAFETY: each matrix lies within its slice by construction, and the shapes agree.
+        unsafe {
+            gemm::gemm(
+                self.rows,
+                other.columns,
+                self.columns,
+                product.as_mut_ptr(),
+                1,
+                other.columns as isize,
+                accumulate,
+                self.values.as_ptr(),
+                self.column_step as isize,
+                self.row_step as isize,
+                other.values.as_ptr(),
+                other.column_step as isize,
+                other.row_step as isize,
+                1.0,
+                1.0,
+                false,
+                false,
+                false,
+                gemm::Parallelism::None,
+            );
+        }
+    }
+}
+
+/// One of the rows of `width` that lie end to end in `values`.
+pub fn row(values: &[f32], index: usize, width: usize) -> &[f32] {
+    &values[index * width..][..width]
+}
+
+pub fn row_mut(values: &mut [f32], index: usize, width: usize) -> &mut [f32] {
+    &mut values[index * width..][..width]
+}
+
+/// Adds to `sum` each weight times its row of `rows`: a product too small to be worth `gemm`'s set-up.
+pub fn add_weighted_rows(sum: &mut [f32], weights: &[f32], rows: &[f32]) {
+    Isa::best().run(WeightedRows { rows: &rows[..weights.len() * sum.len()], sum, weights });
+}
+
+struct WeightedRows<'a> {
+    sum: &'a mut [f32],
+    weights: &'a [f32],
+    rows: &'a [f32],
+}
+
+impl WeightedRows<'_> {
+    /// Does `N` registers' worth of columns from `at`, the last of which may be cut short.
+    #[inline(always)]
+    fn columns<S: Simd, const N: usize>(&mut self, s: S, at: usize) {
+        let mut totals = [s.splat(0.0); N];
+        for (row, &weight) in self.rows.chunks_exact(self.sum.len()).zip(self.weights) {
+            let row = &row[at..];
+            assert!(row.len() >= (N - 1) * S::LANES);
+            for (index, total) in totals.iter_mut().enumerate() {
+                let lanes = &row[index * S::LANES..];
+                let lanes = if index + 1 < N { &lanes[..S::LANES] } else { lanes };
+                *total = s.mul_add(s.splat(weight), s.read(lanes), *total);
+            }
+        }
+        for (lanes, total) in self.sum[at..].chunks_mut(S::LANES).zip(totals) {
+            s.write(lanes, s.add(s.read(lanes), total));
+        }
+    }
+}
+
+impl Job for WeightedRows<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd>(mut self, s: S) {
+        let mut at = 0;
+        while at < self.sum.len() {
+            let registers = match (self.sum.len() - at).div_ceil(S::LANES) {
+                8.. => (self.columns::<S, 8>(s, at), 8),
+                5.. => (self.columns::<S, 5>(s, at), 5),
+                3.. => (self.columns::<S, 3>(s, at), 3),
+                _ => (self.columns::<S, 1>(s, at), 1),
+            };
+            at += registers.1 * S::LANES;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn weighted_rows_match_a_plain_sum_at_every_width() {
+        for (isa, width) in Isa::available().flat_map(|isa| (1..230).map(move |width| (isa, width)))
+        {
+            let rows: Vec<f32> = (0..2 * width).map(|value| value as f32).collect();
+            let mut sum = vec![1.0; width];
+            isa.run(WeightedRows { sum: &mut sum, weights: &[2.0, -1.0], rows: &rows });
+            assert!((0..width).all(|at| sum[at] == 1.0 + 2.0 * rows[at] - rows[width + at]));
+        }
+    }
+
+    #[test]
+    fn products_follow_transposition_and_accumulate() {
+        let values = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0];
+        let matrix = Matrix::new(&values, 3);
+        let mut product = matrix.times(matrix.transposed());
+        assert_eq!(product, [14.0, 32.0, 32.0, 77.0]);
+        matrix.multiply(Matrix::new(&values, 2), &mut product, true);
+        assert_eq!(product, [36.0, 60.0, 81.0, 141.0]);
+    }
+}

@@ -1,0 +1,246 @@
+//! Writes the `.wug` format.
+
+use std::borrow::Cow;
+
+use bytemuck::bytes_of;
+use memmap2::MmapMut;
+use rayon::prelude::*;
+use wug_core::internal::format::{self, ALIGNMENT, Entry, Header, Meta, Packed, Tag};
+use wug_core::internal::{bag_weight, dot, negative_weight};
+use wug_core::{Encoding, Table, TableKind};
+
+use super::{Mapped, Space};
+use crate::error::require;
+use crate::{Error, Result, limits};
+
+/// One tagged part of a space.
+#[doc(hidden)]
+pub struct Section<'a> {
+    pub tag: Tag,
+    pub bytes: Cow<'a, [u8]>,
+}
+
+impl<'a> Section<'a> {
+    pub fn bytes(tag: Tag, bytes: impl Into<Cow<'a, [u8]>>) -> Self {
+        Self { tag, bytes: bytes.into() }
+    }
+
+    /// A table of the rows in `values`.
+    pub fn table(tag: Tag, encoding: Encoding, values: &[f32], dimensions: usize) -> Self {
+        let mut bytes =
+            vec![0; encoding.table_bytes(values.len() / dimensions, dimensions) as usize];
+        encoding.write_table(values, dimensions, &mut bytes);
+        Self::bytes(tag, bytes)
+    }
+
+    /// [`Section::table`] for values that are not needed again, which are freed as it is written.
+    pub fn drained(tag: Tag, encoding: Encoding, values: Vec<f32>, dimensions: usize) -> Self {
+        let shape = [values.len() / dimensions, dimensions];
+        let mut bytes = vec![0; encoding.table_bytes(shape[0], dimensions) as usize];
+        drain(values, dimensions, |start, values| {
+            encoding.write_rows(values, start / dimensions, shape, &mut bytes);
+        });
+        Self::bytes(tag, bytes)
+    }
+
+    fn floats(tag: Tag, values: &[f32]) -> Self {
+        Self::bytes(tag, bytemuck::cast_slice(values).to_vec())
+    }
+
+    fn packed(tag: Tag, values: &[u64]) -> Self {
+        let width = Packed::width_for(values.iter().copied().max().unwrap_or(0));
+        let bytes = values.iter().flat_map(|value| value.to_le_bytes().into_iter().take(width));
+        Self::bytes(tag, [width as u8].into_iter().chain(bytes).collect::<Vec<_>>())
+    }
+}
+
+/// Hands over `items` in parts, from the end, each a multiple of `unit` and with its start. Every
+/// part is freed before the next, so that a copy of a large table does not double the memory used.
+fn drain<T>(mut items: Vec<T>, unit: usize, mut take: impl FnMut(usize, &[T])) {
+    const PARTS: usize = 32;
+    let part = items.len().div_ceil(PARTS).next_multiple_of(unit);
+    while !items.is_empty() {
+        let start = items.len().saturating_sub(part);
+        take(start, &items[start..]);
+        items.truncate(start);
+        items.shrink_to_fit();
+    }
+}
+
+/// Distinct words by falling count.
+#[derive(Default)]
+#[doc(hidden)]
+pub struct Vocabulary {
+    pub words: Vec<String>,
+    pub counts: Vec<u64>,
+    /// For each word, the sentences that hold it, if they were counted.
+    pub sentence_counts: Option<Vec<u64>>,
+    /// The corpus's totals and flags. The fingerprint is filled in when the space is built.
+    pub meta: Meta,
+}
+
+impl Vocabulary {
+    /// Some of a space's words, in rising order of row, with its corpus's totals.
+    pub fn of(space: &Space, rows: impl Iterator<Item = u32> + Clone) -> Self {
+        let view = space.view();
+        Self {
+            words: rows.clone().map(|row| view.word(row).into()).collect(),
+            counts: rows.clone().map(|row| view.count(row)).collect(),
+            sentence_counts: rows.map(|row| view.stored_sentence_count(row)).collect(),
+            meta: view.meta(),
+        }
+    }
+
+    /// Slots in the index of so many words: a quarter stay free, so that misses end quickly.
+    pub fn index_slots(words: usize) -> usize {
+        words + words / 3 + 1
+    }
+
+    fn sections(&self) -> Vec<Section<'static>> {
+        let mut index = vec![0; Self::index_slots(self.words.len())];
+        for (row, word) in (1..).zip(&self.words) {
+            if let Some(free) = format::probes(word, index.len()).find(|&slot| index[slot] == 0) {
+                index[free] = row;
+            }
+        }
+        let ends = running_totals(self.words.iter().map(|word| word.len() as u64));
+        let mut sections = vec![
+            Section::bytes(format::TEXT, self.words.concat().into_bytes()),
+            Section::packed(format::ENDS, &ends),
+            Section::packed(format::INDEX, &index),
+            Section::packed(format::COUNTS, &self.counts),
+        ];
+        sections.extend(
+            self.sentence_counts.iter().map(|counts| Section::packed(format::SENTENCES, counts)),
+        );
+        sections
+    }
+
+    /// The running total of the first rows' negative weights, scaled to fit 32 bits.
+    fn draws(&self, rows: usize) -> Section<'static> {
+        let weights: Vec<f64> =
+            self.counts.iter().take(rows).map(|&count| negative_weight(count.max(1))).collect();
+        let scale = f64::from(u32::MAX) / weights.iter().sum::<f64>();
+        Section::packed(
+            format::DRAWS,
+            &running_totals(weights.iter().map(|weight| (weight * scale) as u64)),
+        )
+    }
+}
+
+fn running_totals(values: impl Iterator<Item = u64>) -> Vec<u64> {
+    let add = |total: &mut u64, value| {
+        *total += value;
+        Some(*total)
+    };
+    values.scan(0, add).collect()
+}
+
+/// A space before its derived sections (index, norms, fingerprint) are worked out.
+#[doc(hidden)]
+pub struct Draft<'a> {
+    pub vocabulary: Vocabulary,
+    /// The meaning table, and any other tables and fitted models.
+    pub sections: Vec<Section<'a>>,
+    /// The mean vector, where it is not that of the meaning table's own rows.
+    pub mean: Option<Vec<f32>>,
+    pub note: String,
+}
+
+impl Draft<'_> {
+    pub fn build(self) -> Result<Space> {
+        let Self { vocabulary, mut sections, mean, note } = self;
+        let words = vocabulary.words.len();
+        require!(
+            words <= limits::SPACE_WORDS,
+            OverLimit,
+            "{words} words are over the limit of {}",
+            limits::SPACE_WORDS
+        );
+        let section = |kind: TableKind| sections.iter().find(|section| section.tag == kind.tag());
+        let table = |kind| Table::parse(&section(kind)?.bytes);
+        let meaning = table(TableKind::Meaning).filter(|meaning| meaning.rows() == words);
+        let meaning =
+            meaning.ok_or_else(|| Error::request("a space needs one vector for each word"))?;
+        let (inverse_norms, own_mean) = norms_and_mean(&meaning, &vocabulary)?;
+
+        let mut derived = vocabulary.sections();
+        let mut hash = xxhash_rust::xxh3::Xxh3::new();
+        derived
+            .iter()
+            .take(2)
+            .chain(section(TableKind::Meaning))
+            .for_each(|part| hash.update(&part.bytes));
+        let meta = Meta { fingerprint: hash.digest(), ..vocabulary.meta };
+        derived.push(Section::bytes(format::META, bytes_of(&meta).to_vec()));
+        derived.push(Section::floats(format::INVERSE_NORMS, &inverse_norms));
+        derived.push(Section::floats(format::MEAN, &mean.unwrap_or(own_mean)));
+        derived.push(Section::bytes(format::NOTE, note.into_bytes()));
+        derived
+            .extend(table(TableKind::SkipGramOutput).map(|output| vocabulary.draws(output.rows())));
+        sections.splice(0..0, derived);
+        assemble(sections)
+    }
+}
+
+fn norms_and_mean(meaning: &Table<'_>, vocabulary: &Vocabulary) -> Result<(Vec<f32>, Vec<f32>)> {
+    let (mut vector, mut sum) = (vec![0.0; meaning.dimensions()], vec![0.0; meaning.dimensions()]);
+    // Published vectors come without counts and with a long tail of junk, which would drag a plain
+    // mean far from ordinary words. There each row weighs what it does in an average bag.
+    let weigh = |count: u64| {
+        let frequency = count as f32 / vocabulary.meta.tokens.max(1) as f32;
+        let estimated = vocabulary.meta.flags & format::ESTIMATED_COUNTS != 0;
+        if estimated { f64::from(frequency * bag_weight(frequency)) } else { 1.0 }
+    };
+    let total: f64 = vocabulary.counts.iter().map(|&count| weigh(count)).sum();
+    let mut inverse_norms = Vec::with_capacity(meaning.rows());
+    for (row, weight) in (0..).zip(vocabulary.counts.iter().map(|&count| weigh(count))) {
+        meaning.read(row, &mut vector);
+        let norm = dot(&vector, &vector).sqrt();
+        require!(norm.is_finite(), "the vector of word {} has no finite length", row + 1);
+        inverse_norms.push(if norm > 0.0 { norm.recip() } else { 0.0 });
+        sum.iter_mut().zip(&vector).for_each(|(sum, &value)| *sum += weight * f64::from(value));
+    }
+    Ok((inverse_norms, sum.iter().map(|sum| (sum / total) as f32).collect()))
+}
+
+/// Lays out a header, a directory and `sections`.
+pub(super) fn assemble(sections: Vec<Section<'_>>) -> Result<Space> {
+    let head =
+        (size_of::<Header>() + sections.len() * size_of::<Entry>()).next_multiple_of(ALIGNMENT);
+    let padded = |section: &Section<'_>| section.bytes.len().next_multiple_of(ALIGNMENT);
+    let length = head + sections.iter().map(padded).sum::<usize>();
+    let no_memory =
+        |cause| Error::request(format!("no memory for a space of {length} bytes: {cause}"));
+    let mut memory = MmapMut::map_anon(length).map_err(no_memory)?;
+
+    let (head_bytes, mut rest) = memory.split_at_mut(head);
+    let mut places = Vec::new();
+    for section in sections {
+        let (offset, place) = (length - rest.len(), rest.split_off_mut(..padded(&section)));
+        places.extend(place.map(|place| (section, offset, place)));
+    }
+    let fill = |(section, offset, place): (Section<'_>, usize, &mut [u8])| {
+        let length = section.bytes.len() as u64;
+        let mut copy = |start, part: &[u8]| place[start..][..part.len()].copy_from_slice(part);
+        match section.bytes {
+            Cow::Borrowed(bytes) => copy(0, bytes),
+            Cow::Owned(bytes) => drain(bytes, ALIGNMENT, copy),
+        }
+        Entry { tag: section.tag, checksum: format::checksum(place), offset: offset as u64, length }
+    };
+    let directory: Vec<Entry> = places.into_par_iter().map(fill).collect();
+
+    let mut header = Header {
+        magic: format::MAGIC,
+        version: format::VERSION,
+        checksum: 0,
+        length: length as u64,
+        sections: directory.len() as u32,
+    };
+    let bytes = [bytes_of(&header), bytemuck::cast_slice(&directory)].concat();
+    head_bytes[..bytes.len()].copy_from_slice(&bytes);
+    header.checksum = format::checksum(&head_bytes[format::CHECKED_FROM..]);
+    head_bytes[..size_of::<Header>()].copy_from_slice(bytes_of(&header));
+    Ok(Space { mapped: Mapped::new(memory.make_read_only().map_err(no_memory)?)?, path: None })
+}

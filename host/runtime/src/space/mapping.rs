@@ -1,0 +1,45 @@
+//! The memory under a space, and the view that borrows it.
+#![allow(unsafe_code)]
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::sync::Arc;
+
+use memmap2::{Mmap, MmapMut};
+
+/// A checked view, with whatever keeps its bytes alive.
+#[derive(Clone)]
+pub(super) struct Mapped {
+    view: wug_core::Space<'static>,
+    _memory: Option<Arc<Mmap>>,
+}
+
+impl Mapped {
+    pub fn from_static(bytes: &'static [u8]) -> Result<Self, wug_core::Error> {
+        Ok(Self { view: wug_core::Space::open(bytes)?, _memory: None })
+    }
+
+    pub fn new(memory: Mmap) -> Result<Self, wug_core::Error> {
+        // SAFETY: a mapping never moves, it lives as long as the view, and `view` lends the view
+        // for no longer than that.
+        let bytes = unsafe { std::slice::from_raw_parts(memory.as_ptr(), memory.len()) };
+        Ok(Self { view: wug_core::Space::open(bytes)?, _memory: Some(Arc::new(memory)) })
+    }
+
+    pub fn view(&self) -> &wug_core::Space<'_> {
+        &self.view
+    }
+}
+
+pub(crate) fn map(file: &File) -> io::Result<Mmap> {
+    // SAFETY: spaces are read-only. wug replaces one by renaming, which leaves a mapping intact.
+    unsafe { Mmap::map(file) }
+}
+
+/// The file's bytes in memory of their own, aligned as a mapping is.
+pub(super) fn copy(mut file: &File) -> io::Result<Mmap> {
+    let length = usize::try_from(file.metadata()?.len()).map_err(io::Error::other)?;
+    let mut memory = MmapMut::map_anon(length)?;
+    file.read_exact(&mut memory)?;
+    memory.make_read_only()
+}

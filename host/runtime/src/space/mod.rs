@@ -1,0 +1,155 @@
+//! Spaces on a host: mapped from a file, built in, or just made.
+
+mod draft;
+mod mapping;
+#[doc(hidden)]
+pub mod vectors;
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use memmap2::Mmap;
+use wug_core::internal::format;
+use wug_core::{Casing, Table};
+
+pub use self::draft::{Draft, Section, Vocabulary};
+use self::mapping::Mapped;
+#[cfg(feature = "mlm")]
+pub(crate) use self::mapping::map;
+use crate::{Error, Result, files, text};
+
+/// A read-only word space. Cloning one is cheap.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = |name: &str| folder.path().join(name);
+/// wug_runtime::Space::built_in()?.save(path("english.wug"))?;
+/// let space = wug_runtime::Space::open(path("english.wug"))?;
+/// assert_eq!(space.vector("Violin").map(|vector| vector.len()), Some(space.info().dimensions));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Space {
+    mapped: Mapped,
+    path: Option<PathBuf>,
+}
+
+impl Space {
+    /// Maps a `.wug` file, reading only its headers.
+    ///
+    /// While it is open the file may be replaced by a rename, as wug does. Writing over it in
+    /// place, as `cp` does, can kill the process with SIGBUS. [`Space::load`] is safe from that.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::read(path.as_ref(), mapping::map)
+    }
+
+    /// Reads a `.wug` file into memory, after which nothing done to the file matters.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::read(path.as_ref(), mapping::copy)
+    }
+
+    fn read(path: &Path, bytes_of: fn(&File) -> io::Result<Mmap>) -> Result<Self> {
+        if path.is_dir() {
+            return Err(Error::content(path, "this is a folder, not a space"));
+        }
+        let memory = File::open(path).and_then(|file| bytes_of(&file)).map_err(Error::io(path))?;
+        let mapped = Mapped::new(memory).map_err(|cause| Error::content(path, cause))?;
+        Ok(Self { mapped, path: Some(path.into()) })
+    }
+
+    /// The English space that is built into wug.
+    pub fn built_in() -> Result<Self> {
+        Ok(Self { mapped: Mapped::from_static(wug_english::SPACE)?, path: None })
+    }
+
+    /// Writes the space, replacing any file at `path` atomically.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        files::replace(path.as_ref(), |file| file.write_all(self.view().bytes()))
+    }
+
+    /// The words and tables.
+    pub fn view(&self) -> &wug_core::Space<'_> {
+        self.mapped.view()
+    }
+
+    /// The file that the space was opened from.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// How the space was made, and whom to credit.
+    pub fn note(&self) -> String {
+        String::from_utf8_lossy(self.view().section(format::NOTE).unwrap_or_default()).into()
+    }
+
+    /// Checks every section against its checksum.
+    pub fn verify(&self) -> Result<()> {
+        self.view().verify().map_err(|cause| self.blame(cause))
+    }
+
+    /// The row of `word`, however its accents are composed: as written, or else in lower case.
+    pub fn find(&self, word: &str) -> Option<u32> {
+        let view = self.view();
+        let find = |casing| view.find(&text::spelled(word, casing)?);
+        view.find(word).or_else(|| find(view.casing())).or_else(|| find(Casing::Lower))
+    }
+
+    /// The vector of `word`.
+    pub fn vector(&self, word: &str) -> Option<Vec<f32>> {
+        Some(self.row_vector(self.find(word)?))
+    }
+
+    #[doc(hidden)]
+    pub fn row_vector(&self, row: u32) -> Vec<f32> {
+        let mut vector = vec![0.0; self.view().dimensions()];
+        self.view().meaning().read(row, &mut vector);
+        vector
+    }
+
+    /// Names this space's file in an error that is about it.
+    #[doc(hidden)]
+    pub fn blame(&self, cause: wug_core::Error) -> Error {
+        use wug_core::Error::{Damaged, MissingTable, NotFitted};
+        match (&self.path, cause) {
+            (Some(path), Damaged(_) | MissingTable(_) | NotFitted(_)) => {
+                Error::content(path, cause)
+            }
+            _ => cause.into(),
+        }
+    }
+
+    /// A copy with these sections added, in place of any with the same tags.
+    #[doc(hidden)]
+    pub fn with_sections(&self, added: Vec<Section<'_>>) -> Result<Self> {
+        let view = self.view();
+        let kept = view.tags().filter(|&tag| added.iter().all(|section| section.tag != tag));
+        let mut sections: Vec<_> =
+            kept.filter_map(|tag| Some(Section::bytes(tag, view.section(tag)?))).collect();
+        sections.extend(added);
+        draft::assemble(sections)
+    }
+}
+
+impl std::fmt::Debug for Space {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let view = self.view();
+        write!(f, "Space({} words, {} dimensions)", view.words(), view.dimensions())
+    }
+}
+
+/// Every row of a table as `f32`s, end to end.
+#[doc(hidden)]
+pub fn decoded(table: &Table<'_>) -> Vec<f32> {
+    decoded_rows(table, 0..table.rows() as u32)
+}
+
+/// Some rows of a table as `f32`s, end to end.
+#[doc(hidden)]
+pub fn decoded_rows(table: &Table<'_>, rows: impl ExactSizeIterator<Item = u32>) -> Vec<f32> {
+    let mut values = vec![0.0; rows.len() * table.dimensions()];
+    for (row, vector) in rows.zip(values.chunks_exact_mut(table.dimensions())) {
+        table.add(row, 1.0, vector);
+    }
+    values
+}
