@@ -39,6 +39,8 @@ pub enum Error {
     Dimensions,
     /// The vector overflowed.
     Diverged,
+    /// Two models made the evidence, so it cannot be summed.
+    OtherModel,
 }
 
 impl fmt::Display for Error {
@@ -78,6 +80,7 @@ impl fmt::Display for Error {
             Self::Scratch => f.write_str("the sentence needs more working memory than was given"),
             Self::Dimensions => f.write_str("the vector and the space differ in dimensions"),
             Self::Diverged => f.write_str("the vector overflowed: lower the learning rate"),
+            Self::OtherModel => f.write_str("evidence from two models cannot be summed"),
         }
     }
 }

@@ -17,11 +17,15 @@
 //!
 //! let mut scratch = [0.0; 2048];
 //! assert!(scratch.len() >= learner.scratch_len(tokens.len()));
-//! let (mut overlay, mut random) = (BoundedOverlay::new(&mut [], &mut [], 0), Random::new(0));
+//! let mut overlay = BoundedOverlay::new(&mut [], &mut [], 0);
+//! let mut random = Random::new(0);
 //! let workspace = &mut Workspace::new(&mut overlay, &mut random, &mut scratch);
-//! let (mut evidence, mut vector) = ([0.0; 12], [0.0; 12]); // `space.dimensions()` each
-//! learner.learn(&mut [Sentence::new(&mut tokens)], workspace, &mut evidence)?;
-//! let confidence = learner.conclude("zorp", &evidence, 1, &mut scratch, &mut vector)?;
+//!
+//! let mut vector = [0.0; 12]; // `space.dimensions()`
+//! let mut state = WordState::new(learner.model(), [0.0; 12]);
+//! learner.refine(&mut state, &mut Sentence::new(&mut tokens), workspace, &mut vector)?;
+//! let confidence =
+//!     learner.conclude("zorp", state.evidence(), state.sentences(), &mut scratch, &mut vector)?;
 //! assert!(confidence.is_some() && vector != [0.0; 12]);
 //! # Ok::<(), Error>(())
 //! ```
@@ -35,16 +39,19 @@ compile_error!("spaces are read in place, and they are little-endian");
 
 mod encoder;
 mod error;
-mod groups;
 mod informativeness;
 mod learn;
 mod lexicon;
 pub mod limits;
+mod method;
 mod neighbours;
 mod random;
+mod sentence;
 mod space;
 mod table;
+mod table_kind;
 mod text;
+mod word;
 
 #[allow(unsafe_code)]
 mod kernel;
@@ -52,13 +59,17 @@ mod kernel;
 pub use error::Error;
 pub use informativeness::Cwi;
 pub use kernel::Arithmetic;
-pub use learn::{Learner, Method, Options, Sentence, Workspace};
+pub use learn::{Learner, Options, Setting, Workspace};
 pub use lexicon::{BoundedOverlay, Lexicon, NoLexicon, OutputRow, Overlay};
+pub use method::Method;
 pub use neighbours::{Neighbour, cosine};
 pub use random::Random;
-pub use space::{Casing, Space, TableKind};
+pub use sentence::Sentence;
+pub use space::{Casing, Space};
 pub use table::{Encoding, Table};
+pub use table_kind::TableKind;
 pub use text::{Token, Tokens};
+pub use word::{ModelId, Place, SentenceHash, WordState};
 
 /// What wug's own crates share. It may change in any release.
 #[doc(hidden)]
@@ -67,7 +78,6 @@ pub mod internal {
     pub mod encoder {
         pub use crate::encoder::*;
     }
-    pub use crate::groups::{GROUPS, offer_grouped};
     pub use crate::informativeness::ExactPass;
     pub use crate::kernel::{
         BLOCK_ROWS, Isa, Job, Queries, Simd, add_scaled, dot, exp, logistic_gradient, normalise,
@@ -75,8 +85,9 @@ pub mod internal {
     };
     #[cfg(cortex_m_dsp)]
     pub use crate::kernel::{CortexM, GroupLevels, IntegerKernels, Portable, sqrt};
-    pub use crate::learn::{SkipGram, bag_weight, decayed_rate, keep_probability, slot_window};
-    pub use crate::neighbours::{Best, scan_cosines, scan_scratch_len};
+    pub use crate::learn::{SkipGram, bag_weight, decayed_rate, keep_probability};
+    pub use crate::neighbours::{Best, GROUPS, offer_grouped, scan_cosines, scan_scratch_len};
+    pub use crate::sentence::slot_window;
     pub use crate::space::{format, negative_weight};
     pub use crate::text::{Spelling, fold, words};
 }

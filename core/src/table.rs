@@ -1,6 +1,5 @@
 //! A table of rows in one of four encodings, read in place.
 
-use crate::kernel::{self, I4_MIDDLE, scale_of};
 use crate::limits;
 
 /// Bytes before the rows, so that they start on a cache line.
@@ -8,6 +7,15 @@ const HEADER_BYTES: usize = 64;
 
 /// Zero bytes at the end, so that a kernel may load a whole register from the last row's tail.
 const PADDING_BYTES: usize = 64;
+
+/// A four-bit level `k` stands for `k - I4_MIDDLE`, so that all sixteen are used symmetrically.
+pub(crate) const I4_MIDDLE: f32 = 7.5;
+
+/// A row's scale, which is stored as the top half of an `f32`.
+#[inline(always)]
+pub(crate) fn scale_of(bits: u16) -> f32 {
+    f32::from_bits(u32::from(bits) << 16)
+}
 
 /// How a table stores its values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -182,23 +190,6 @@ impl<'a> Table<'a> {
     /// The length of a row.
     pub fn dimensions(&self) -> usize {
         self.dimensions
-    }
-
-    /// Copies a row into `vector`. A row past the end reads as zero.
-    pub fn read(&self, row: u32, vector: &mut [f32]) {
-        vector.fill(0.0);
-        self.add(row, 1.0, vector);
-    }
-
-    /// Adds `weight` times a row to `sum`. A row past the end adds nothing.
-    pub fn add(&self, row: u32, weight: f32, sum: &mut [f32]) {
-        kernel::add_rows(self, row as usize, &[weight], sum);
-    }
-
-    /// Adds `weights[i]` times row `i`, for every `i`, to `sum`: a vector times this matrix.
-    #[doc(hidden)]
-    pub fn add_all(&self, weights: &[f32], sum: &mut [f32]) {
-        kernel::add_rows(self, 0, weights, sum);
     }
 
     pub(crate) fn stride(&self) -> usize {

@@ -12,7 +12,7 @@ pub use readout::{CONFIDENCE_FEATURES, FULL_LEAN, Readout, SPELLING_HEADS};
 
 use self::layout::{ADJACENT, BIAS_ROWS, BIAS_WIDTH, CUES, POOLS, REACH};
 use crate::kernel::{add_rows_in, add_scaled, dot, exp, scale, sigmoid};
-use crate::learn::slot_window;
+use crate::sentence::slot_window;
 use crate::{Arithmetic, Error, Space, Table, Token};
 
 /// A space's fitted network.

@@ -1,6 +1,6 @@
 use core::arch::x86_64::*;
 
-use super::simd::intrinsics;
+use super::simd::{Sealed, intrinsics};
 use super::{I4_MIDDLE, Job, Simd, cpu_has};
 
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +16,8 @@ impl Avx2 {
         job.run(self)
     }
 }
+
+impl Sealed for Avx2 {}
 
 impl Simd for Avx2 {
     type V = __m256;

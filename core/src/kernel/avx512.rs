@@ -1,6 +1,6 @@
 use core::arch::x86_64::*;
 
-use super::simd::intrinsics;
+use super::simd::{Sealed, intrinsics};
 use super::{I4_MIDDLE, Job, Simd, cpu_has};
 
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +21,8 @@ impl Avx512 {
 fn first_lanes(count: usize) -> __mmask16 {
     ((1u32 << count.min(16)) - 1) as __mmask16
 }
+
+impl Sealed for Avx512 {}
 
 impl Simd for Avx512 {
     type V = __m512;

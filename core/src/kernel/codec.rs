@@ -2,15 +2,6 @@
 
 use super::Simd;
 
-/// A four-bit level `k` stands for `k - I4_MIDDLE`, so that all sixteen are used symmetrically.
-pub(crate) const I4_MIDDLE: f32 = 7.5;
-
-/// A row's scale, which is stored as the top half of an `f32`.
-#[inline(always)]
-pub(crate) fn scale_of(bits: u16) -> f32 {
-    f32::from_bits(u32::from(bits) << 16)
-}
-
 pub(super) trait Codec {
     /// The size of an element.
     const BITS: usize;

@@ -199,7 +199,7 @@ fn dots_of<const BITS: usize>(
 /// `sum += Σ weights[i] * table[first + i]`, for an i8 or four-bit table.
 pub(super) fn add_rows(table: &Table<'_>, first: usize, weights: &[f32], sum: &mut [f32]) {
     let Some(last_top) = table.rows().checked_sub(GROUP_ROWS) else {
-        return super::add_rows(table, first, weights, sum);
+        return super::rows::add_rows(table, first, weights, sum);
     };
     let length = sum.len().min(table.dimensions());
     for (group, weights) in weights.chunks(GROUP_ROWS).enumerate() {

@@ -24,7 +24,6 @@ mod slices;
 mod tests;
 mod tile;
 
-pub(crate) use codec::{I4_MIDDLE, scale_of};
 #[cfg(cortex_m_dsp)]
 pub use cortex_m::CortexM;
 pub(crate) use exp::exponentiate;
@@ -34,11 +33,12 @@ pub use integer::{GroupLevels, IntegerKernels};
 pub use portable::Portable;
 pub(crate) use queries::add_rows_in;
 pub use queries::{Arithmetic, Queries};
-pub(crate) use rows::add_rows;
 pub use simd::Simd;
 pub(crate) use slices::scaled_difference;
 pub use slices::sqrt;
 pub use slices::{add_scaled, dot, normalise, scale};
+
+use crate::table::{I4_MIDDLE, scale_of};
 
 /// How many rows a scan scores at a time. Chips trade speed for less scratch.
 pub const BLOCK_ROWS: usize = if WIDE_TARGET { 256 } else { 32 };

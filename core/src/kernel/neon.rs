@@ -1,13 +1,15 @@
 use core::arch::aarch64::*;
 use core::arch::asm;
 
-use super::simd::intrinsics;
+use super::simd::{Sealed, intrinsics};
 use super::{I4_MIDDLE, Simd};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Neon;
 
 type V = float32x4_t;
+
+impl Sealed for Neon {}
 
 impl Simd for Neon {
     type V = V;

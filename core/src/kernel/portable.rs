@@ -1,8 +1,11 @@
+use super::simd::Sealed;
 use super::{I4_MIDDLE, Simd};
 
 /// One value at a time, on any CPU.
 #[derive(Clone, Copy, Debug)]
 pub struct Portable;
+
+impl Sealed for Portable {}
 
 impl Simd for Portable {
     type V = f32;

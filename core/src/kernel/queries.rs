@@ -177,6 +177,6 @@ pub(crate) fn add_rows_in(
     if in_integers(table, arithmetic) {
         integer::add_rows(table, first, weights, sum);
     } else {
-        super::add_rows(table, first, weights, sum);
+        super::rows::add_rows(table, first, weights, sum);
     }
 }

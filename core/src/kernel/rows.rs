@@ -15,6 +15,25 @@ const BLOCK: usize = 32;
 /// How far ahead a scan asks for memory, in bytes.
 const PREFETCH_DISTANCE: usize = 1536;
 
+impl Table<'_> {
+    /// Copies a row into `vector`. A row past the end reads as zero.
+    pub fn read(&self, row: u32, vector: &mut [f32]) {
+        vector.fill(0.0);
+        self.add(row, 1.0, vector);
+    }
+
+    /// Adds `weight` times a row to `sum`. A row past the end adds nothing.
+    pub fn add(&self, row: u32, weight: f32, sum: &mut [f32]) {
+        add_rows(self, row as usize, &[weight], sum);
+    }
+
+    /// Adds `weights[i]` times row `i`, for every `i`, to `sum`: a vector times this matrix.
+    #[doc(hidden)]
+    pub fn add_all(&self, weights: &[f32], sum: &mut [f32]) {
+        add_rows(self, 0, weights, sum);
+    }
+}
+
 /// `sum += Σ weights[i] * table[first + i]`. Rows past the table's end count as zero.
 pub(crate) fn add_rows(table: &Table<'_>, first: usize, weights: &[f32], sum: &mut [f32]) {
     #[cfg(cortex_m_dsp)]

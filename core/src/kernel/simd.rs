@@ -6,8 +6,12 @@ pub(super) const MAX_LANES: usize = 16;
 /// The floats in 128 bits, within which shuffles are cheap.
 pub(super) const QUAD: usize = 4;
 
+/// Other crates cannot name this, so they cannot implement [`Simd`], whose lanes the kernels' safety
+/// rests on.
+pub trait Sealed {}
+
 /// A token that proves the CPU has an instruction set, and offers its operations.
-pub trait Simd: Copy {
+pub trait Simd: Copy + Sealed {
     /// A register of `LANES` floats.
     type V: Copy;
     /// Floats in a register: a power of two.

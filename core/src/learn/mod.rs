@@ -1,51 +1,24 @@
 //! From tokens to a vector.
 
-mod evidence;
-mod method;
-mod n2v;
+mod methods;
 mod options;
-mod step;
+mod recipe;
+mod setting;
+mod skip_gram;
+mod steps;
 mod sums;
 
-use core::ops::Range;
-
-pub use method::Method;
-pub use n2v::decayed_rate;
-pub use options::Options;
-pub use step::SkipGram;
-pub use sums::{bag_weight, keep_probability};
-
-use crate::encoder::{Encoder, Readout};
-use crate::space::format;
+pub use self::methods::bag_weight;
+pub use self::options::Options;
+use self::recipe::{Code, NONCE2VEC, Routines};
+pub use self::setting::Setting;
+pub use self::skip_gram::SkipGram;
+pub use self::steps::decayed_rate;
+pub use self::sums::keep_probability;
 use crate::{
-    Error, Lexicon, Overlay, Random, Space, Table, TableKind, Token, informativeness, limits,
+    Error, Lexicon, ModelId, Overlay, Random, Sentence, Space, Token, WordState, informativeness,
+    limits,
 };
-
-// Behind a constant that is false, a method's code is left out of the program.
-const ENCODER: bool = cfg!(feature = "encoder");
-const NONCE2VEC: bool = cfg!(feature = "nonce2vec");
-
-/// One sentence's tokens, and its CI once that has been measured.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Sentence<'t> {
-    /// The words, in order. A learner writes each one's CWI and weight here.
-    pub tokens: &'t mut [Token],
-    /// The context informativeness. While it is `Some`, it and the CWIs are not measured again.
-    pub ci: Option<f32>,
-}
-
-impl<'t> Sentence<'t> {
-    /// A sentence that has not been measured.
-    pub fn new(tokens: &'t mut [Token]) -> Self {
-        Self { tokens, ci: None }
-    }
-
-    /// Whether the word being learned stands anywhere in it.
-    pub fn has_slot(&self) -> bool {
-        self.tokens.iter().any(Token::is_slot)
-    }
-}
 
 /// What a learner changes as it works.
 #[non_exhaustive]
@@ -75,6 +48,7 @@ pub struct Learner<'a> {
     space: &'a Space<'a>,
     lexicon: &'a dyn Lexicon,
     options: Options,
+    routines: &'static Routines,
 }
 
 impl<'a> Learner<'a> {
@@ -85,38 +59,34 @@ impl<'a> Learner<'a> {
         options: Options,
     ) -> Result<Self, Error> {
         options.check()?;
-        if options.method.runs_language_model() {
-            return Err(Error::HostOnly(options.method));
-        }
-        let learner = Self { space, lexicon, options };
-        if NONCE2VEC && options.method.takes_steps() {
-            space.require(TableKind::SkipGramOutput)?;
-        }
+        let routines = match &options.method.recipe().code {
+            Code::Core(routines) => routines,
+            Code::NotBuilt => return Err(Error::NotBuilt(options.method)),
+            Code::LanguageModel => return Err(Error::HostOnly(options.method)),
+        };
+
+        let learner = Self { space, lexicon, options, routines };
+        (routines.check)(&learner)?;
         if NONCE2VEC && options.method.uses_cwi() {
             informativeness::check(space)?;
         }
-        if options.method == Method::ALaCarte {
-            learner.a_la_carte_matrix()?;
-        }
-        if learner.encodes() {
-            learner.encoder()?;
-        }
-        let built = match options.method {
-            Method::Wug => ENCODER,
-            method => NONCE2VEC || !(method.uses_cwi() || method.takes_steps()),
-        };
-        if built { Ok(learner) } else { Err(Error::NotBuilt(options.method)) }
+        Ok(learner)
+    }
+
+    /// The model whose evidence this learner gives.
+    pub fn model(&self) -> ModelId {
+        ModelId::of(self.space, self.options.method)
     }
 
     /// The floats of scratch needed when the longest sentence has `words` words.
     pub fn scratch_len(&self, words: usize) -> usize {
         let Options { method, cwi, arithmetic, .. } = self.options;
-        if let (Method::Wug, Ok(encoder)) = (method, self.encoder()) {
-            return encoder.scratch_len().max(Readout::scratch_len(self.space.dimensions()));
+        let learning = (self.routines.scratch_len)(self);
+        if NONCE2VEC && method.uses_cwi() {
+            learning.max(informativeness::scratch_len(self.space, words, cwi, arithmetic))
+        } else {
+            learning
         }
-        let measuring = informativeness::scratch_len(self.space, words, cwi, arithmetic);
-        let stepping = SkipGram::scratch_len(self.space);
-        if method.uses_cwi() { measuring.max(stepping) } else { stepping }
     }
 
     /// Gives `sentence` its CI and each token its CWI, unless it has them.
@@ -130,7 +100,7 @@ impl<'a> Learner<'a> {
 
     /// Learns a word from `sentences` into `vector`, and records each token's weight.
     ///
-    /// [`Method::Wug`] gives evidence, which points the right way and adds up over calls.
+    /// [`Method::Wug`](crate::Method::Wug) gives evidence, which points the right way and adds up over calls.
     /// [`Learner::conclude`] finishes it.
     pub fn learn(
         &self,
@@ -139,21 +109,32 @@ impl<'a> Learner<'a> {
         vector: &mut [f32],
     ) -> Result<(), Error> {
         self.check(sentences, vector)?;
-        let method = self.options.method;
-        if NONCE2VEC && method.uses_cwi() {
-            sentences
-                .iter_mut()
-                .try_for_each(|sentence| self.measure(sentence, workspace.scratch))?;
+        if NONCE2VEC && self.options.method.uses_cwi() {
+            for sentence in &mut *sentences {
+                self.measure(sentence, workspace.scratch)?;
+            }
         }
+
         vector.fill(0.0);
-        if self.encodes() {
-            self.add_evidence(sentences, workspace.scratch, vector)?;
-        } else if NONCE2VEC && method.takes_steps() {
-            self.learn_by_steps(sentences, workspace, vector)?;
-        } else {
-            self.learn_by_sum(sentences, workspace, vector)?;
-        }
+        (self.routines.learn)(self, sentences, workspace, vector)?;
         if crate::kernel::dot(vector, vector).is_finite() { Ok(()) } else { Err(Error::Diverged) }
+    }
+
+    /// Adds one sentence to a word's state, and says whether it counted: see [`WordState::add`].
+    ///
+    /// `spare` is as long as a vector, and is overwritten.
+    pub fn refine<S: AsRef<[f32]> + AsMut<[f32]>>(
+        &self,
+        state: &mut WordState<S>,
+        sentence: &mut Sentence<'_>,
+        workspace: &mut Workspace<'_>,
+        spare: &mut [f32],
+    ) -> Result<bool, Error> {
+        match self.learn(core::slice::from_mut(sentence), workspace, spare) {
+            Ok(()) => state.add(self.model(), sentence.tokens, spare),
+            Err(Error::NoSlot | Error::NoContext) => Ok(false),
+            Err(error) => Err(error),
+        }
     }
 
     fn check(&self, sentences: &[Sentence<'_>], vector: &[f32]) -> Result<(), Error> {
@@ -170,28 +151,10 @@ impl<'a> Learner<'a> {
         }
     }
 
-    fn encodes(&self) -> bool {
-        ENCODER && self.options.method == Method::Wug
-    }
-
-    fn encoder(&self) -> Result<Encoder<'a>, Error> {
-        Encoder::of(self.space, self.options.arithmetic)
-    }
-
-    fn a_la_carte_matrix(&self) -> Result<Table<'a>, Error> {
-        let matrix = self.space.tagged_table(format::A_LA_CARTE);
-        matrix.ok_or(Error::NotFitted(Method::ALaCarte))
-    }
-
     /// A learned word that the corpus lacks counts as rare as a word can be.
     fn frequency(&self, token: &Token) -> f32 {
         token.row().map_or(0.0, |row| self.space.frequency(row))
     }
-}
-
-/// The positions within `reach` of `slot`, in a sentence of `length` words.
-pub fn slot_window(slot: usize, reach: usize, length: usize) -> Range<usize> {
-    slot.saturating_sub(reach)..length.min(slot.saturating_add(reach).saturating_add(1))
 }
 
 fn tokens<'s>(sentences: &'s [Sentence<'_>]) -> impl Iterator<Item = &'s Token> {

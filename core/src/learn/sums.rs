@@ -1,18 +1,8 @@
-//! The methods that are a weighted sum of the context's vectors.
+//! What the methods that sum the context's vectors share.
 
-use core::f32::consts::LN_2;
-
-use super::{Learner, Method, Sentence, Workspace, set_weights, tokens};
+use super::{Learner, set_weights, tokens};
 use crate::kernel::add_scaled;
-use crate::{Error, Random, Token};
-
-/// The frequency at which `bag` gives a word half weight.
-const BAG_HALF_WEIGHT: f32 = 1e-3;
-
-/// The weight that `bag` gives a word of this frequency.
-pub fn bag_weight(frequency: f32) -> f32 {
-    BAG_HALF_WEIGHT / (BAG_HALF_WEIGHT + frequency)
-}
+use crate::{Error, Random, Sentence, Token};
 
 /// word2vec's chance of keeping a word of this frequency, at the threshold `sample`.
 pub fn keep_probability(frequency: f32, sample: f32) -> f32 {
@@ -23,69 +13,24 @@ pub fn keep_probability(frequency: f32, sample: f32) -> f32 {
     ((crate::kernel::sqrt(ratio) + 1.0) / ratio).min(1.0)
 }
 
-/// Which words enter a sum.
-#[derive(Clone, Copy)]
-pub(super) enum Filter {
-    None,
-    Random,
-    SelfInformation,
-    Cwi,
-}
-
 impl Learner<'_> {
-    pub(super) fn learn_by_sum(
-        &self,
-        sentences: &mut [Sentence<'_>],
-        workspace: &mut Workspace<'_>,
-        vector: &mut [f32],
-    ) -> Result<(), Error> {
-        let method = self.options.method;
-        match method {
-            Method::SumRandom => self.filter(sentences, Filter::Random, workspace.random),
-            Method::SumSelf => self.filter(sentences, Filter::SelfInformation, workspace.random),
-            Method::SumCwi => self.filter(sentences, Filter::Cwi, workspace.random),
-            Method::Bag => set_weights(sentences, &mut |token| bag_weight(self.frequency(token))),
-            Method::Additive => weigh_mean(sentences, &|token| f32::from(!token.stop_word)),
-            Method::Isf => weigh_mean(sentences, &|token| self.isf_weight(token)),
-            Method::ALaCarte => weigh_mean(sentences, &|_| 1.0),
-            _ => self.filter(sentences, Filter::None, workspace.random),
-        }
-        let center = self.options.center || method == Method::Bag;
-        self.add_weighted(sentences, center, workspace.scratch, vector)?;
-        if method == Method::ALaCarte {
-            let mean = workspace.scratch.get_mut(..vector.len()).ok_or(Error::Scratch)?;
-            mean.copy_from_slice(vector);
-            vector.fill(0.0);
-            self.a_la_carte_matrix()?.add_all(mean, vector);
-        }
-        Ok(())
+    /// word2vec's chance of keeping the word.
+    pub(super) fn keep_probability(&self, token: &Token) -> f32 {
+        keep_probability(self.frequency(token), self.options.sample)
     }
 
-    /// Gives the words that pass a weight of one, or every word if none passes.
-    pub(super) fn filter(
-        &self,
-        sentences: &mut [Sentence<'_>],
-        filter: Filter,
-        random: &mut Random,
-    ) {
-        let options = &self.options;
-        let keep = |token: &Token| keep_probability(self.frequency(token), options.sample);
+    /// Keeps the words that survive word2vec's subsampling.
+    pub(super) fn keep_at_random(&self, sentences: &mut [Sentence<'_>], random: &mut Random) {
         weigh_or_keep_all(sentences, &mut |token| {
-            f32::from(match filter {
-                Filter::None => true,
-                Filter::Random => random.unit() < keep(token),
-                // nonce2vec's self-information: the log of the probability as a 32-bit integer.
-                Filter::SelfInformation => {
-                    libm::logf(keep(token)) + 32.0 * LN_2 > options.self_threshold
-                }
-                Filter::Cwi => token.cwi > options.cwi_threshold,
-            })
+            f32::from(random.unit() < self.keep_probability(token))
         });
     }
 
-    fn isf_weight(&self, token: &Token) -> f32 {
-        let share = self.space.sentence_share(token.row().unwrap_or(u32::MAX));
-        if token.stop_word { 0.0 } else { libm::logf(1.0 + share.recip()) }
+    /// Keeps the words whose CWI is over the threshold.
+    pub(super) fn keep_informative(&self, sentences: &mut [Sentence<'_>]) {
+        weigh_or_keep_all(sentences, &mut |token| {
+            f32::from(token.cwi > self.options.cwi_threshold)
+        });
     }
 
     /// Adds each word's vector, times its weight, to `vector`.
@@ -114,7 +59,11 @@ impl Learner<'_> {
     }
 }
 
-fn weigh_or_keep_all(sentences: &mut [Sentence<'_>], weigh: &mut dyn FnMut(&Token) -> f32) {
+/// Gives the words their weights or, if those are all zero, a weight of one each.
+pub(super) fn weigh_or_keep_all(
+    sentences: &mut [Sentence<'_>],
+    weigh: &mut dyn FnMut(&Token) -> f32,
+) {
     set_weights(sentences, weigh);
     if tokens(sentences).all(|token| token.weight == 0.0) {
         set_weights(sentences, &mut |_| 1.0);
@@ -122,7 +71,7 @@ fn weigh_or_keep_all(sentences: &mut [Sentence<'_>], weigh: &mut dyn FnMut(&Toke
 }
 
 /// Weighs the words so that their sum is a weighted mean.
-fn weigh_mean(sentences: &mut [Sentence<'_>], weigh: &dyn Fn(&Token) -> f32) {
+pub(super) fn weigh_mean(sentences: &mut [Sentence<'_>], weigh: &dyn Fn(&Token) -> f32) {
     weigh_or_keep_all(sentences, &mut |token| weigh(token));
     let total: f32 = tokens(sentences).map(Token::weight).sum();
     set_weights(sentences, &mut |token| token.weight / total);

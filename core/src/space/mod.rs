@@ -5,7 +5,7 @@ pub mod format;
 
 use self::container::Container;
 use self::format::{Meta, Packed, Tag};
-use crate::{Error, Random, Table};
+use crate::{Error, Random, Table, TableKind};
 
 /// How the text of a space's corpus was cased.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,48 +16,6 @@ pub enum Casing {
     Lower,
     /// Words keep their capitals.
     Cased,
-}
-
-/// The tables that hold a row for each word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-pub enum TableKind {
-    /// The skip-gram input vectors: what is meant by a word's vector.
-    Meaning,
-    /// The skip-gram output vectors, which Nonce2Vec trains against.
-    SkipGramOutput,
-    /// The CBOW input vectors, for informativeness.
-    CbowInput,
-    /// The CBOW output vectors, for informativeness.
-    CbowOutput,
-}
-
-impl TableKind {
-    /// Every kind.
-    pub const ALL: &[Self] =
-        &[Self::Meaning, Self::SkipGramOutput, Self::CbowInput, Self::CbowOutput];
-
-    /// The name that messages show.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Meaning => "meaning",
-            Self::SkipGramOutput => "skip-gram output",
-            Self::CbowInput => "CBOW input",
-            Self::CbowOutput => "CBOW output",
-        }
-    }
-
-    /// The section that holds the table.
-    #[doc(hidden)]
-    pub const fn tag(self) -> Tag {
-        match self {
-            Self::Meaning => *b"SGIN",
-            Self::SkipGramOutput => *b"SGOU",
-            Self::CbowInput => *b"CBIN",
-            Self::CbowOutput => *b"CBOU",
-        }
-    }
 }
 
 /// How often a word of this count is drawn as a negative, relative to others: `count^0.75`.
@@ -238,6 +196,11 @@ impl<'a> Space<'a> {
             if totals.get(middle) > point { high = middle } else { low = middle + 1 }
         }
         Some(low as u32)
+    }
+
+    /// The directory, whose checksums stand for the sections without their being read.
+    pub(crate) fn directory(&self) -> &'a [format::Entry] {
+        self.container.directory
     }
 
     fn packed(&self, tag: Tag) -> Option<Packed<'a>> {

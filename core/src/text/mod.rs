@@ -1,8 +1,10 @@
 //! From raw text to the rows of a space.
 
 mod case;
+mod outline;
 mod spelling;
 mod tokens;
 
+pub(crate) use outline::outline;
 pub use spelling::{Spelling, fold, words};
 pub use tokens::{Token, Tokens};

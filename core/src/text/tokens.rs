@@ -166,10 +166,7 @@ impl<'a> Tokens<'a> {
     }
 
     fn read(&self, rest: &str) -> Option<(Token, usize)> {
-        let blank = rest.bytes().take_while(|&byte| byte == b'_').count();
-        if let Some(length) =
-            Some(blank).filter(|&n| n >= 3).or_else(|| term_length(self.term, rest))
-        {
+        if let Some(length) = slot_length(self.term, rest) {
             return Some((Token::SLOT, length));
         }
         if let Some(found) = self.fresh.then(|| self.punctuated(rest)).flatten() {
@@ -198,6 +195,12 @@ impl Iterator for Tokens<'_> {
             self.at += first.len_utf8();
         }
     }
+}
+
+/// The bytes of the slot that `text` starts with: `___`, or `term`.
+pub(super) fn slot_length(term: &str, text: &str) -> Option<usize> {
+    let blank = text.bytes().take_while(|&byte| byte == b'_').count();
+    if blank >= 3 { Some(blank) } else { term_length(term, text) }
 }
 
 /// The bytes of `term` at the start of `text`, in any case, with spaces and hyphens alike.

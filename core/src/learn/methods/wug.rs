@@ -1,25 +1,63 @@
 //! The `wug` method's two halves: sentences add evidence, and evidence becomes a vector.
 
-use super::{Learner, Sentence};
-use crate::Error;
-use crate::encoder::{Encoder, Readout};
+use crate::encoder::{Encoder, Readout, layout};
+use crate::learn::recipe::{Code, Recipe, Routines};
+use crate::learn::setting::{Setting, Settings};
+use crate::{Error, Learner, Method, Sentence, Space, Workspace};
 
-impl Learner<'_> {
-    pub(super) fn add_evidence(
-        &self,
-        sentences: &mut [Sentence<'_>],
-        scratch: &mut [f32],
-        evidence: &mut [f32],
-    ) -> Result<(), Error> {
-        let encoder = self.encoder()?;
-        sentences
-            .iter_mut()
-            .try_for_each(|sentence| encoder.add_sentence(sentence.tokens, scratch, evidence))
+/// Behind a constant that is false, the method's code is left out of the program.
+const ENCODER: bool = cfg!(feature = "encoder");
+
+pub(super) const RECIPE: Recipe = Recipe {
+    needs_slot: true,
+    adds_up: true,
+    fitted_sections: Some(*b"WG"),
+    settings: Settings::of(&[Setting::Spelling, Setting::Arithmetic]),
+    ..Recipe::of(if ENCODER {
+        Code::Core(Routines { check, scratch_len, learn })
+    } else {
+        Code::NotBuilt
+    })
+};
+
+pub(super) fn is_fitted(space: &Space<'_>) -> bool {
+    space.section(layout::READOUT).is_some()
+}
+
+fn check(learner: &Learner<'_>) -> Result<(), Error> {
+    learner.encoder().map(drop)
+}
+
+fn scratch_len(learner: &Learner<'_>) -> usize {
+    let encoding = learner.encoder().map_or(0, |encoder| encoder.scratch_len());
+    encoding.max(Readout::scratch_len(learner.space.dimensions()))
+}
+
+fn learn(
+    learner: &Learner<'_>,
+    sentences: &mut [Sentence<'_>],
+    workspace: &mut Workspace<'_>,
+    evidence: &mut [f32],
+) -> Result<(), Error> {
+    let encoder = learner.encoder()?;
+    for sentence in sentences {
+        encoder.add_sentence(sentence.tokens, workspace.scratch, evidence)?;
+    }
+    Ok(())
+}
+
+impl<'a> Learner<'a> {
+    fn encodes(&self) -> bool {
+        ENCODER && self.options.method == Method::Wug
+    }
+
+    fn encoder(&self) -> Result<Encoder<'a>, Error> {
+        Encoder::of(self.space, self.options.arithmetic)
     }
 
     /// Turns what [`Learner::learn`] gave for `word` into its vector, and returns its confidence.
     ///
-    /// For [`Method::Wug`](crate::Method::Wug), `learned` may be the sum of several calls' results, over `sentences`
+    /// For [`Method::Wug`], `learned` may be the sum of several calls' results, over `sentences`
     /// sentences in all. Spelling is added if the options ask, and the confidence is the chance
     /// that the true vector is among the hundred nearest. Other methods' vectors are only copied.
     pub fn conclude(

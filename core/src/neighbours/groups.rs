@@ -1,9 +1,9 @@
 //! A quicker search for a chip: only the groups of words that lie towards the query are scanned.
 
+use super::best::{Best, inverse_length};
 use crate::kernel::{BLOCK_ROWS, Queries};
-use crate::neighbours::{Best, inverse_length};
 use crate::space::format;
-use crate::{Arithmetic, Encoding, Error, Neighbour, Space, Table};
+use crate::{Arithmetic, Encoding, Error, Space, Table};
 
 /// The groups in a space that has any. A word's group is one byte.
 pub const GROUPS: usize = 256;
@@ -75,23 +75,4 @@ pub fn offer_grouped(
         }
     });
     Ok(true)
-}
-
-impl Space<'_> {
-    /// [`Space::nearest`] in integers, and at under a third of the cost if `wug prune` has grouped the
-    /// space's words. It then misses about one neighbour in a hundred.
-    pub fn nearest_quickly<'n>(
-        &self,
-        vector: &[f32],
-        allow: &dyn Fn(u32) -> bool,
-        scratch: &mut [f32],
-        found: &'n mut [Neighbour],
-    ) -> Result<&'n mut [Neighbour], Error> {
-        if vector.len() != self.dimensions() || Groups::of(self).is_none() {
-            return self.nearest(vector, allow, Arithmetic::Integer, scratch, found);
-        }
-        let mut best = Best::new(found);
-        offer_grouped(self, vector, allow, scratch, &mut best)?;
-        Ok(best.finish())
-    }
 }

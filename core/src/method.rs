@@ -68,35 +68,6 @@ impl Method {
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|method| method.name().eq_ignore_ascii_case(name))
     }
-
-    /// The best method that `space` has the tables for.
-    pub fn default_for(space: &crate::Space<'_>) -> Self {
-        if space.section(crate::encoder::layout::READOUT).is_some() { Self::Wug } else { Self::Bag }
-    }
-
-    /// Whether the method computes CI and CWI.
-    pub const fn uses_cwi(self) -> bool {
-        matches!(self, Self::SumCwi | Self::N2vCwiInit | Self::N2vCwiAlpha)
-    }
-
-    /// Whether the method takes skip-gram steps, and so needs that model's output table.
-    pub const fn takes_steps(self) -> bool {
-        matches!(self, Self::N2v | Self::N2vCwiInit | Self::N2vCwiAlpha | Self::Word2vec)
-    }
-
-    /// Whether the method needs to know where in a sentence the word stands.
-    pub const fn needs_slot(self) -> bool {
-        matches!(self, Self::N2v | Self::N2vCwiInit | Self::Word2vec | Self::Wug)
-            || self.runs_language_model()
-    }
-
-    /// Whether the method runs a neural language model, which only a host can do.
-    pub const fn runs_language_model(self) -> bool {
-        matches!(
-            self,
-            Self::Context2vec | Self::Substitutes | Self::SubstitutesIsf | Self::MlmSubstitutes
-        )
-    }
 }
 
 impl core::fmt::Display for Method {

@@ -1,0 +1,90 @@
+//! What a method's file says about it.
+
+use super::setting::Settings;
+use super::{Learner, SkipGram, Workspace};
+use crate::{Error, Sentence, TableKind};
+
+/// Behind a constant that is false, a method's code is left out of the program.
+pub(super) const NONCE2VEC: bool = cfg!(feature = "nonce2vec");
+
+/// What a method needs, and its code.
+pub(super) struct Recipe {
+    /// It must know where in a sentence the word stands.
+    pub needs_slot: bool,
+    /// Its sentences are measured first.
+    pub uses_cwi: bool,
+    /// It changes skip-gram output rows.
+    pub takes_steps: bool,
+    /// Its result for many sentences is the sum of those for each.
+    pub adds_up: bool,
+    /// How the tags of the sections that were fitted for it begin.
+    pub fitted_sections: Option<[u8; 2]>,
+    /// The options that it reads.
+    pub settings: Settings,
+    pub code: Code,
+}
+
+impl Recipe {
+    /// A method that needs nothing but the meaning table, and reads no option.
+    pub const fn of(code: Code) -> Self {
+        Self {
+            needs_slot: false,
+            uses_cwi: false,
+            takes_steps: false,
+            adds_up: false,
+            fitted_sections: None,
+            settings: Settings::of(&[]),
+            code,
+        }
+    }
+}
+
+/// Where a method's code is.
+pub(super) enum Code {
+    Core(Routines),
+    /// Behind a feature that this build lacks.
+    NotBuilt,
+    /// In the host, which runs a language model for it.
+    LanguageModel,
+}
+
+impl Code {
+    /// A method that sums rows of the meaning table.
+    pub const fn summing(learn: Learn) -> Self {
+        Self::Core(Routines::summing(learn))
+    }
+
+    /// A method that takes skip-gram steps.
+    pub const fn stepping(learn: Learn) -> Self {
+        let check =
+            |learner: &Learner<'_>| learner.space.require(TableKind::SkipGramOutput).map(drop);
+        Self::Core(Routines { check, ..Routines::summing(learn) }).with_nonce2vec()
+    }
+
+    /// This code, if the feature `nonce2vec` is on.
+    pub const fn with_nonce2vec(self) -> Self {
+        if NONCE2VEC { self } else { Self::NotBuilt }
+    }
+}
+
+/// Learns from checked sentences, into a vector of zeros.
+type Learn =
+    fn(&Learner<'_>, &mut [Sentence<'_>], &mut Workspace<'_>, &mut [f32]) -> Result<(), Error>;
+
+pub(super) struct Routines {
+    /// Refuses a space that lacks the method's tables.
+    pub check: fn(&Learner<'_>) -> Result<(), Error>,
+    /// The floats of scratch, measuring aside.
+    pub scratch_len: fn(&Learner<'_>) -> usize,
+    pub learn: Learn,
+}
+
+impl Routines {
+    pub const fn summing(learn: Learn) -> Self {
+        Self {
+            check: |_| Ok(()),
+            scratch_len: |learner| SkipGram::scratch_len(learner.space),
+            learn,
+        }
+    }
+}

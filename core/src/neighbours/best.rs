@@ -1,0 +1,78 @@
+//! Cosines, and the best few of many.
+
+use crate::kernel::{CHIP, dot};
+
+/// A word of a space, and its cosine with a query.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Neighbour {
+    /// The word's row.
+    pub row: u32,
+    /// The cosine.
+    pub similarity: f32,
+}
+
+/// The cosine of two vectors, or zero if either is zero.
+pub fn cosine(a: &[f32], b: &[f32]) -> f32 {
+    dot(a, b) * inverse_length(a) * inverse_length(b)
+}
+
+pub(crate) fn inverse_length(vector: &[f32]) -> f32 {
+    let length = crate::kernel::sqrt(dot(vector, vector));
+    if length > 0.0 { length.recip() } else { 0.0 }
+}
+
+/// The most similar rows offered so far, best first. Of equals, the earlier stays ahead.
+pub struct Best<'a> {
+    found: &'a mut [Neighbour],
+    len: usize,
+    bar: f32,
+}
+
+impl<'a> Best<'a> {
+    /// Keeps as many rows as `found` holds.
+    pub fn new(found: &'a mut [Neighbour]) -> Self {
+        Self {
+            bar: if found.is_empty() { f32::INFINITY } else { f32::NEG_INFINITY },
+            found,
+            len: 0,
+        }
+    }
+
+    /// What a row must exceed to enter.
+    #[inline(always)]
+    pub fn bar(&self) -> f32 {
+        self.bar
+    }
+
+    /// Considers the rows from `first` that `allow` accepts.
+    pub fn offer(&mut self, first: u32, similarities: &[f32], allow: &dyn Fn(u32) -> bool) {
+        // Without a branch this vectorises, and most blocks end here.
+        let above = |similarity: &f32| *similarity > self.bar;
+        let any = match CHIP {
+            true => similarities.iter().any(above),
+            false => similarities.iter().fold(false, |any, similarity| any | above(similarity)),
+        };
+        if !any {
+            return;
+        }
+        for (row, &similarity) in (first..).zip(similarities) {
+            if similarity > self.bar && allow(row) {
+                let place =
+                    self.found[..self.len].partition_point(|held| held.similarity >= similarity);
+                self.len = self.found.len().min(self.len + 1);
+                self.found.copy_within(place..self.len - 1, place + 1);
+                self.found[place] = Neighbour { row, similarity };
+                if self.len == self.found.len() {
+                    self.bar = self.found[self.len - 1].similarity;
+                }
+            }
+        }
+    }
+
+    /// The rows kept.
+    pub fn finish(self) -> &'a mut [Neighbour] {
+        &mut self.found[..self.len]
+    }
+}
