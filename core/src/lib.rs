@@ -56,10 +56,11 @@ mod word;
 #[allow(unsafe_code)]
 mod kernel;
 
+pub use encoder::guesses::{Guess, OwnWords};
 pub use error::Error;
 pub use informativeness::Cwi;
 pub use kernel::Arithmetic;
-pub use learn::{Learner, Options, Setting, Workspace};
+pub use learn::{Conclusion, Heard, Learner, Options, Setting, Workspace};
 pub use lexicon::{BoundedOverlay, Lexicon, NoLexicon, OutputRow, Overlay};
 pub use method::Method;
 pub use neighbours::{Neighbour, cosine};
@@ -77,17 +78,24 @@ pub mod internal {
     /// The `wug` method's parts that fitting shares with inference.
     pub mod encoder {
         pub use crate::encoder::*;
+
+        /// The pooling network's layout, with the parts that it shares.
+        pub mod layout {
+            pub use crate::encoder::READOUT;
+            pub use crate::encoder::input::*;
+            pub use crate::encoder::pooling::layout::*;
+        }
     }
     pub use crate::informativeness::ExactPass;
     pub use crate::kernel::{
         BLOCK_ROWS, Isa, Job, Queries, Simd, add_scaled, dot, exp, logistic_gradient, normalise,
-        scale, sigmoid, softmax,
+        scale, sigmoid, sigmoid_lanes, softmax, tanh_lanes,
     };
     #[cfg(cortex_m_dsp)]
     pub use crate::kernel::{CortexM, GroupLevels, IntegerKernels, Portable, sqrt};
-    pub use crate::learn::{SkipGram, bag_weight, decayed_rate, keep_probability};
+    pub use crate::learn::{Among, SkipGram, decayed_rate, keep_probability};
     pub use crate::neighbours::{Best, GROUPS, offer_grouped, scan_cosines, scan_scratch_len};
     pub use crate::sentence::slot_window;
-    pub use crate::space::{format, negative_weight};
-    pub use crate::text::{Spelling, fold, words};
+    pub use crate::space::{bag_weight, format, negative_weight};
+    pub use crate::text::{Mark, Marks, Spelling, fold, words};
 }

@@ -74,7 +74,9 @@ impl<'w> Spelled<'w> {
     /// The word at `row`, if it looks like this one. The word itself, in any case, does not count.
     #[inline]
     pub fn compare(&self, space: &Space<'_>, row: u32) -> Option<Lookalike> {
-        let (word, other, mut shared) = (self.word, space.word_bytes(row as usize), 0);
+        let word = self.word;
+        let other = space.word_bytes(row as usize);
+        let mut shared = 0;
         for_each_trigram(other, |trigram| {
             let (at, bit) = filter_bit(trigram);
             shared += usize::from(self.filter[at] & bit != 0 && self.trigrams.contains(&trigram));
@@ -104,7 +106,8 @@ impl Lookalike {
         length: f32,
     ) -> [f32; LOOKALIKE_FEATURES] {
         let Self { overlap, prefix, suffix, lengths: [own, other], .. } = *self;
-        let (shorter, longer) = (own.min(other), own.max(other) as f32);
+        let shorter = own.min(other);
+        let longer = own.max(other) as f32;
         let agreement = if length > 0.0 { 4.0 * dot(direction, evidence) / length } else { 0.0 };
         let capped = |bytes: usize, most: usize| bytes.min(most) as f32 / most as f32;
         [

@@ -2,10 +2,15 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::layout::{READOUT, centred_direction};
+use super::input::centred_direction;
 use super::{LOOKALIKE_FEATURES, Spelled};
 use crate::kernel::{add_scaled, dot, exp, normalise, scale, sigmoid, sqrt};
+use crate::space::format::Tag;
 use crate::{Error, Method, Space};
+
+/// One [`Readout`], then `f32`s: the evidence that any sentence gives and, unless it is
+/// [`FULL_LEAN`], the lean towards the mean.
+pub const READOUT: Tag = *b"WGRO";
 
 /// Weighted means of the lookalikes that are taken: they come to stand for stem and for ending.
 pub const SPELLING_HEADS: usize = 3;
@@ -60,11 +65,15 @@ impl Readout {
         exp(-self.overlap * libm::logf(sentences.max(1) as f32))
     }
 
+    /// How many sentences' evidence that of so many comes to, once it is discounted.
+    pub fn worth(&self, sentences: u64) -> f32 {
+        sentences as f32 * self.discount(sentences)
+    }
+
     /// Discounts summed evidence. Every sentence's holds the `prior`, which must count only once.
     pub fn combine(&self, prior: &[f32], sentences: u64, evidence: &mut [f32]) {
-        let discount = self.discount(sentences);
-        scale(evidence, discount);
-        add_scaled(evidence, 1.0 - sentences as f32 * discount, prior);
+        scale(evidence, self.discount(sentences));
+        add_scaled(evidence, 1.0 - self.worth(sentences), prior);
     }
 
     /// A lookalike's weight under each head, against a weight of one for trusting none.
@@ -85,7 +94,8 @@ impl Readout {
         let scratch = scratch.get_mut(..Self::scratch_len(dimensions)).ok_or(Error::Scratch)?;
         scratch.fill(0.0);
         let (direction, sums) = scratch.split_at_mut(dimensions);
-        let (spelled, length) = (Spelled::new(word), sqrt(dot(evidence, evidence)));
+        let spelled = Spelled::new(word);
+        let length = sqrt(dot(evidence, evidence));
         let mut totals = [1.0; SPELLING_HEADS];
         for lookalike in rows.filter_map(|row| spelled.compare(space, row)) {
             centred_direction(space, lookalike.row, direction);

@@ -38,10 +38,17 @@ pub fn exp(x: f32) -> f32 {
     exp_lanes(Portable, clamped(Portable, x))
 }
 
+/// The logistic function of each lane.
 #[inline(always)]
-fn sigmoid_lanes<S: Simd>(s: S, logit: S::V) -> S::V {
+pub fn sigmoid_lanes<S: Simd>(s: S, logit: S::V) -> S::V {
     let odds_against = exp_lanes(s, clamped(s, s.sub(s.splat(0.0), logit)));
     s.div(s.splat(1.0), s.add(s.splat(1.0), odds_against))
+}
+
+/// `tanh x = 2σ(2x) - 1`, of each lane.
+#[inline(always)]
+pub fn tanh_lanes<S: Simd>(s: S, x: S::V) -> S::V {
+    s.mul_add(sigmoid_lanes(s, s.add(x, x)), s.splat(2.0), s.splat(-1.0))
 }
 
 /// The logistic function σ.

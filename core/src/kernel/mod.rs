@@ -27,7 +27,7 @@ mod tile;
 #[cfg(cortex_m_dsp)]
 pub use cortex_m::CortexM;
 pub(crate) use exp::exponentiate;
-pub use exp::{exp, logistic_gradient, sigmoid, softmax};
+pub use exp::{exp, logistic_gradient, sigmoid, sigmoid_lanes, softmax, tanh_lanes};
 #[cfg(cortex_m_dsp)]
 pub use integer::{GroupLevels, IntegerKernels};
 pub use portable::Portable;

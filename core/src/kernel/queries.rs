@@ -118,6 +118,11 @@ impl<'a> Queries<'a> {
         self.score_with(Isa::best(), first, scores)
     }
 
+    /// Whether [`Queries::score_each_i4`] suits the table and the queries.
+    pub(crate) fn takes_single_rows(&self) -> bool {
+        self.integer && self.table.encoding() == crate::Encoding::I4
+    }
+
     /// Calls `visit(row, score)` for some rows of a four-bit table and the first integer query.
     #[inline(always)]
     pub(crate) fn score_each_i4(

@@ -8,7 +8,7 @@ mod skip_gram;
 mod steps;
 mod sums;
 
-pub use self::methods::bag_weight;
+pub use self::methods::{Among, Conclusion, Heard};
 pub use self::options::Options;
 use self::recipe::{Code, NONCE2VEC, Routines};
 pub use self::setting::Setting;

@@ -40,6 +40,17 @@ impl<'a> Best<'a> {
         }
     }
 
+    /// Keeps only rows above `floor`.
+    pub(crate) fn above(found: &'a mut [Neighbour], floor: f32) -> Self {
+        let best = Self::new(found);
+        Self { bar: best.bar.max(floor), ..best }
+    }
+
+    /// The best score so far, or the bar if no row has entered.
+    pub(crate) fn largest(&self) -> f32 {
+        self.found.first().filter(|_| self.len > 0).map_or(self.bar, |best| best.similarity)
+    }
+
     /// What a row must exceed to enter.
     #[inline(always)]
     pub fn bar(&self) -> f32 {

@@ -23,6 +23,12 @@ pub fn negative_weight(count: u64) -> f64 {
     libm::pow(count as f64, 0.75)
 }
 
+/// The weight that `bag` gives a word of this frequency: half, at one in a thousand.
+pub fn bag_weight(frequency: f32) -> f32 {
+    const HALF_WEIGHT: f32 = 1e-3;
+    HALF_WEIGHT / (HALF_WEIGHT + frequency)
+}
+
 /// Words by falling frequency, with their counts and tables. A word's position is its row.
 #[derive(Clone, Copy)]
 pub struct Space<'a> {

@@ -1,10 +1,12 @@
 //! From raw text to the rows of a space.
 
 mod case;
+mod marks;
 mod outline;
 mod spelling;
 mod tokens;
 
+pub use marks::{Mark, Marks};
 pub(crate) use outline::outline;
 pub use spelling::{Spelling, fold, words};
 pub use tokens::{Token, Tokens};

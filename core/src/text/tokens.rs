@@ -3,6 +3,7 @@
 use core::ops::Range;
 
 use super::case;
+use super::marks::{Mark, Marks};
 use super::spelling::{Spelling, fold, is_word_char, plain, word_length};
 use crate::{Casing, Lexicon, Space, limits};
 
@@ -22,6 +23,7 @@ pub struct Token {
     pub(crate) weight: f32,
     slot: bool,
     pub(crate) stop_word: bool,
+    marks: Marks,
 }
 
 impl Default for Token {
@@ -41,6 +43,7 @@ impl Token {
         weight: 0.0,
         slot: false,
         stop_word: false,
+        marks: Marks::NONE,
     };
 
     /// The place of the word being learned.
@@ -96,6 +99,25 @@ impl Token {
         self.row = ABSENT;
     }
 
+    /// The word's capital, and the punctuation on each side of it.
+    #[doc(hidden)]
+    pub fn marks(&self) -> Marks {
+        self.marks
+    }
+
+    /// The same token, written another way.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_marks(self, marks: Marks) -> Self {
+        Self { marks, ..self }
+    }
+
+    /// The slot in this word's place, with the punctuation around it.
+    #[must_use]
+    pub fn into_slot(self) -> Self {
+        Self { start: self.start, end: self.end, marks: self.marks, ..Self::SLOT }
+    }
+
     /// Points the word at a lexicon's entry, so that a sentence need not be read again.
     #[doc(hidden)]
     pub fn set_learned(&mut self, index: Option<u32>) {
@@ -122,6 +144,8 @@ pub struct Tokens<'a> {
     at: usize,
     /// Whether no token has come since the last white space.
     fresh: bool,
+    /// What followed the last token, once there has been one.
+    last_mark: Option<Mark>,
 }
 
 impl<'a> Tokens<'a> {
@@ -132,7 +156,7 @@ impl<'a> Tokens<'a> {
         term: &'a str,
         text: &'a str,
     ) -> Self {
-        Self { space, lexicon, term: term.trim(), text, at: 0, fresh: true }
+        Self { space, lexicon, term: term.trim(), text, at: 0, fresh: true, last_mark: None }
     }
 
     fn look_up(&self, word: &str) -> Token {
@@ -165,6 +189,15 @@ impl<'a> Tokens<'a> {
         spellings.map(|word| (self.look_up(word), word.len())).find(|(token, _)| token.is_known())
     }
 
+    /// How the word of `length` bytes that `rest` starts with is written.
+    fn marks(&mut self, rest: &str, length: usize) -> Marks {
+        let after = Mark::at_start_of(rest.get(length..).unwrap_or_default(), true);
+        let last_mark = self.last_mark.replace(after);
+        let opens_sentence = last_mark.is_none_or(|mark| mark >= Mark::Stop);
+        let capital = !opens_sentence && rest.starts_with(|c| case::lower(c) != c);
+        Marks::new(last_mark.unwrap_or_else(|| Mark::at_start_of(self.text, false)), after, capital)
+    }
+
     fn read(&self, rest: &str) -> Option<(Token, usize)> {
         if let Some(length) = slot_length(self.term, rest) {
             return Some((Token::SLOT, length));
@@ -190,7 +223,8 @@ impl Iterator for Tokens<'_> {
                 let start = self.at as u32;
                 self.at += length;
                 self.fresh = false;
-                return Some(Token { start, end: self.at as u32, ..token });
+                let marks = self.marks(rest, length);
+                return Some(Token { start, end: self.at as u32, marks, ..token });
             }
             self.at += first.len_utf8();
         }

@@ -2,17 +2,10 @@
 
 use crate::learn::recipe::{Code, Recipe};
 use crate::learn::set_weights;
+use crate::space::bag_weight;
 use crate::{Error, Learner, Sentence, Workspace};
 
 pub(super) const RECIPE: Recipe = Recipe { adds_up: true, ..Recipe::of(Code::summing(learn)) };
-
-/// The frequency at which a word has half weight.
-const HALF_WEIGHT: f32 = 1e-3;
-
-/// The weight that `bag` gives a word of this frequency.
-pub fn bag_weight(frequency: f32) -> f32 {
-    HALF_WEIGHT / (HALF_WEIGHT + frequency)
-}
 
 fn learn(
     learner: &Learner<'_>,

@@ -15,7 +15,7 @@ mod sum_self;
 mod word2vec;
 mod wug;
 
-pub use self::bag::bag_weight;
+pub use self::wug::{Among, Conclusion, Heard};
 use super::Setting;
 use super::recipe::{Code, Recipe};
 use crate::{Method, ModelId, Space};

@@ -1,12 +1,13 @@
 //! The `wug` method's two halves: sentences add evidence, and evidence becomes a vector.
 
-use crate::encoder::{Encoder, Readout, layout};
+use crate::encoder::guesses::{GUESSES, Guesser, Restraints};
+use crate::encoder::{self, Encoder, READOUT, Readout};
 use crate::learn::recipe::{Code, Recipe, Routines};
 use crate::learn::setting::{Setting, Settings};
-use crate::{Error, Learner, Method, Sentence, Space, Workspace};
+use crate::{Error, Guess, Learner, Method, Neighbour, OwnWords, Sentence, Space, Workspace};
 
 /// Behind a constant that is false, the method's code is left out of the program.
-const ENCODER: bool = cfg!(feature = "encoder");
+const ENCODER: bool = encoder::POOLING || encoder::RECURRENT;
 
 pub(super) const RECIPE: Recipe = Recipe {
     needs_slot: true,
@@ -21,16 +22,18 @@ pub(super) const RECIPE: Recipe = Recipe {
 };
 
 pub(super) fn is_fitted(space: &Space<'_>) -> bool {
-    space.section(layout::READOUT).is_some()
+    space.section(READOUT).is_some()
 }
 
 fn check(learner: &Learner<'_>) -> Result<(), Error> {
-    learner.encoder().map(drop)
+    learner.encoder()?;
+    learner.guesser().map(drop)
 }
 
 fn scratch_len(learner: &Learner<'_>) -> usize {
     let encoding = learner.encoder().map_or(0, |encoder| encoder.scratch_len());
-    encoding.max(Readout::scratch_len(learner.space.dimensions()))
+    let guessing = learner.guesser().map_or(0, |guesser| guesser.scratch_len());
+    encoding.max(guessing).max(Readout::scratch_len(learner.space.dimensions()))
 }
 
 fn learn(
@@ -46,20 +49,65 @@ fn learn(
     Ok(())
 }
 
-impl<'a> Learner<'a> {
-    fn encodes(&self) -> bool {
-        ENCODER && self.options.method == Method::Wug
-    }
+/// All that has been heard of a word.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Heard<'h> {
+    /// The word, cased as the space's words are.
+    pub word: &'h str,
+    /// What [`Learner::learn`] gave: for [`Method::Wug`], the sum of any number of calls' results.
+    pub evidence: &'h [f32],
+    /// The sentences that it came from.
+    pub sentences: u64,
+    /// The words of those sentences, or of some of them.
+    pub own_words: &'h OwnWords<'h>,
+}
 
+impl<'h> Heard<'h> {
+    /// Gathers the parts.
+    pub fn new(
+        word: &'h str,
+        evidence: &'h [f32],
+        sentences: u64,
+        own_words: &'h OwnWords<'h>,
+    ) -> Self {
+        Self { word, evidence, sentences, own_words }
+    }
+}
+
+/// What a word may mean. Only [`Method::Wug`] has guesses and a confidence.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Conclusion<'g> {
+    /// The likeliest known words, best first: at most twenty.
+    pub guesses: &'g [Guess],
+    /// The chance that the first guess is the word meant, or close to it. Under the pooling
+    /// network, it is the chance that the true vector is among the hundred nearest.
+    pub confidence: Option<f32>,
+}
+
+/// The rows that a conclusion may draw on.
+#[doc(hidden)]
+pub struct Among<'r> {
+    /// Those that are compared for their spelling.
+    pub lookalikes: &'r mut dyn Iterator<Item = u32>,
+    /// Those that may be guesses.
+    pub guesses: &'r dyn Fn(u32) -> bool,
+}
+
+impl<'a> Learner<'a> {
     fn encoder(&self) -> Result<Encoder<'a>, Error> {
         Encoder::of(self.space, self.options.arithmetic)
     }
 
+    fn guesser(&self) -> Result<Guesser<'a>, Error> {
+        Guesser::of(self.space, self.options.arithmetic)
+    }
+
     /// Turns what [`Learner::learn`] gave for `word` into its vector, and returns its confidence.
     ///
-    /// For [`Method::Wug`], `learned` may be the sum of several calls' results, over `sentences`
-    /// sentences in all. Spelling is added if the options ask, and the confidence is the chance
-    /// that the true vector is among the hundred nearest. Other methods' vectors are only copied.
+    /// This is [`Learner::guess`] without the guesses, and without holding back the sentences' own
+    /// words, so the vector lies nearer to those.
     pub fn conclude(
         &self,
         word: &str,
@@ -68,42 +116,81 @@ impl<'a> Learner<'a> {
         scratch: &mut [f32],
         vector: &mut [f32],
     ) -> Result<Option<f32>, Error> {
-        self.conclude_among(
-            word,
-            &mut (0..self.space.words() as u32),
-            learned,
-            sentences,
-            scratch,
-            vector,
-        )
+        let own_words = &OwnWords::default();
+        let heard = Heard::new(word, learned, sentences, own_words);
+        Ok(self.guess(&heard, scratch, vector, &mut [])?.confidence)
     }
 
-    /// [`Learner::conclude`], looking for lookalikes among `rows` alone.
-    #[doc(hidden)]
-    pub fn conclude_among(
+    /// Turns what has been heard of a word into its `vector`, as many `guesses` as there is room
+    /// for, and a confidence. Spelling is added if the options ask.
+    ///
+    /// The vectors of methods other than [`Method::Wug`] are only copied.
+    pub fn guess<'g>(
         &self,
-        word: &str,
-        rows: &mut dyn Iterator<Item = u32>,
-        learned: &[f32],
-        sentences: u64,
+        heard: &Heard<'_>,
         scratch: &mut [f32],
         vector: &mut [f32],
-    ) -> Result<Option<f32>, Error> {
-        if learned.len() != self.space.dimensions() || vector.len() != learned.len() {
+        guesses: &'g mut [Guess],
+    ) -> Result<Conclusion<'g>, Error> {
+        let among = Among { lookalikes: &mut (0..self.space.words() as u32), guesses: &|_| true };
+        self.guess_among(heard, among, scratch, vector, guesses)
+    }
+
+    /// [`Learner::guess`], drawing on some rows alone.
+    #[doc(hidden)]
+    pub fn guess_among<'g>(
+        &self,
+        heard: &Heard<'_>,
+        among: Among<'_>,
+        scratch: &mut [f32],
+        vector: &mut [f32],
+        guesses: &'g mut [Guess],
+    ) -> Result<Conclusion<'g>, Error> {
+        let Heard { word, evidence, sentences, own_words } = *heard;
+        if evidence.len() != self.space.dimensions() || vector.len() != evidence.len() {
             return Err(Error::Dimensions);
         }
-        vector.copy_from_slice(learned);
-        if !self.encodes() {
-            return Ok(None);
+        vector.copy_from_slice(evidence);
+        if !ENCODER || self.options.method != Method::Wug {
+            return Ok(Conclusion::default());
         }
-        let (Encoder { readout, prior, lean, .. }, spelling) =
-            (self.encoder()?, self.options.spelling);
+
+        let (readout, prior, lean) = Readout::of(self.space)?;
+        let spelling = self.options.spelling;
         readout.combine(prior, sentences, vector);
         if spelling {
-            readout.add_spelling(self.space, word, rows, scratch, vector)?;
+            readout.add_spelling(self.space, word, among.lookalikes, scratch, vector)?;
         }
-        let features = Readout::confidence_features(self.space, learned, sentences, vector);
-        readout.finish(self.space, lean, sentences, vector);
-        Ok(Some(readout.confidence(&features, spelling)))
+
+        let guesser = self.guesser()?;
+        // A build with one network has the code for one kind of vector.
+        let from_guesses = !encoder::POOLING || (encoder::RECURRENT && guesser.is_fitted());
+        let mut room = [Neighbour::default(); GUESSES];
+        let mut likeliest = &mut [][..];
+        if from_guesses || !guesses.is_empty() {
+            let restraints = Restraints {
+                own_words,
+                worth: readout.worth(sentences),
+                own_row: self.space.find(word),
+                allow: among.guesses,
+            };
+            likeliest = guesser.likeliest(vector, &restraints, scratch, &mut room)?;
+        }
+
+        let confidence = if from_guesses {
+            let features = guesser.agreement(likeliest, evidence, sentences, scratch)?;
+            guesser.lean(likeliest, sentences, readout.length, vector);
+            guesser.confidence(&features, spelling)
+        } else {
+            let features = Readout::confidence_features(self.space, evidence, sentences, vector);
+            readout.finish(self.space, lean, sentences, vector);
+            readout.confidence(&features, spelling)
+        };
+
+        let count = guesses.len().min(likeliest.len());
+        for (guess, found) in guesses.iter_mut().zip(&*likeliest) {
+            *guess = Guess { row: found.row, probability: found.similarity };
+        }
+        Ok(Conclusion { guesses: &guesses[..count], confidence: Some(confidence) })
     }
 }

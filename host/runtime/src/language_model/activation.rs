@@ -1,17 +1,7 @@
 //! Activation functions, a register at a time.
 
-use wug_core::internal::{Isa, Job, Simd, logistic_gradient};
-
-#[inline(always)]
-pub(super) fn sigmoid_lanes<S: Simd>(s: S, x: S::V) -> S::V {
-    logistic_gradient(s, x, s.splat(0.0), s.splat(-1.0))
-}
-
-/// `tanh x = 2σ(2x) - 1`.
-#[inline(always)]
-pub(super) fn tanh_lanes<S: Simd>(s: S, x: S::V) -> S::V {
-    logistic_gradient(s, s.add(x, x), s.splat(0.5), s.splat(-2.0))
-}
+use wug_core::internal::{Isa, Job, Simd};
+pub(super) use wug_core::internal::{sigmoid_lanes, tanh_lanes};
 
 /// Replaces each value with its logistic function.
 pub fn sigmoid(values: &mut [f32]) {

@@ -116,8 +116,12 @@ impl Learner {
         let (learner, spelling) = (self.core()?, self.options.spelling);
         let (mut scratch, mut vector) = (vec![0.0; learner.scratch_len(0)], vec![0.0; sum.len()]);
         let mut rows = self.lookalike_rows(word).filter(|row| !self.hidden.contains(row));
+        let own_words = &wug_core::OwnWords::default();
+        let heard = wug_core::Heard::new(word, &sum, sentences, own_words);
+        let allow = |row| !self.hidden.contains(&row);
+        let among = wug_core::internal::Among { lookalikes: &mut rows, guesses: &allow };
         let confidence =
-            learner.conclude_among(word, &mut rows, &sum, sentences, &mut scratch, &mut vector)?;
+            learner.guess_among(&heard, among, &mut scratch, &mut vector, &mut [])?.confidence;
         let entry = Entry::new(word.into(), method, sentences, vector);
         Ok(Entry { confidence, evidence: Some(Evidence { sum, spelling }), ..entry })
     }

@@ -1,0 +1,140 @@
+//! From evidence to the known words that a new one may mean, and from those to its vector and
+//! its confidence.
+
+mod own_words;
+mod scan;
+
+use bytemuck::{Pod, Zeroable};
+
+pub use self::own_words::OwnWords;
+pub use self::scan::Restraints;
+use super::input::centred_direction;
+use crate::kernel::{add_scaled, dot, normalise, scale, sigmoid, sqrt};
+use crate::space::format::Tag;
+use crate::{Arithmetic, Error, Neighbour, Space};
+
+/// One [`Tuning`], then a byte for each word: its log prior, in steps of [`LOG_PRIOR_STEP`].
+pub const GUESSING: Tag = *b"WGGS";
+
+/// The prior of a word that is never a guess, such as a function word.
+pub const NEVER: u8 = 0;
+
+/// The prior of a word that is a guess only if a sentence holds it, as a definition may. It keeps
+/// a chip from scanning the rare words.
+pub const NAMED_ONLY: u8 = 1;
+
+/// What a step of a stored prior is worth.
+pub const LOG_PRIOR_STEP: f32 = 1.0 / 16.0;
+
+/// The likeliest words, which the vector and the confidence are made from.
+pub const GUESSES: usize = 20;
+
+/// How many numbers the confidence is computed from.
+pub const AGREEMENT_FEATURES: usize = 6;
+
+/// A known word that a new one may mean.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Guess {
+    /// The word's row.
+    pub row: u32,
+    /// Its share of all the words that could fill the slot, from 0 to 1.
+    pub probability: f32,
+}
+
+/// The settings of a space whose vectors and confidences come from guesses.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Tuning {
+    /// What a word's logit loses for standing in the sentence.
+    pub echo_penalty: f32,
+    /// The weight of one sentence's evidence in the vector, against the guesses' mean.
+    pub evidence_weight: f32,
+    /// The log-odds of a good first guess from its features: without spelling, and with it.
+    pub confidence: [[f32; AGREEMENT_FEATURES]; 2],
+}
+
+impl Tuning {
+    /// For a network that was fitted without guesses.
+    const UNFITTED: Self = Self {
+        echo_penalty: 8.0,
+        evidence_weight: 0.0,
+        confidence: [[0.0; AGREEMENT_FEATURES]; 2],
+    };
+}
+
+/// Guesses in one space.
+pub struct Guesser<'a> {
+    space: &'a Space<'a>,
+    arithmetic: Arithmetic,
+    tuning: &'a Tuning,
+    priors: Option<&'a [u8]>,
+}
+
+impl<'a> Guesser<'a> {
+    /// The space's own guesser.
+    pub fn of(space: &'a Space<'a>, arithmetic: Arithmetic) -> Result<Self, Error> {
+        let Some(section) = space.section(GUESSING) else {
+            return Ok(Self { space, arithmetic, tuning: &Tuning::UNFITTED, priors: None });
+        };
+        let parts = section.split_at_checked(size_of::<Tuning>());
+        let (tuning, priors) = parts.ok_or(Error::Damaged(GUESSING))?;
+        let tuning = bytemuck::try_from_bytes(tuning).map_err(|_| Error::Damaged(GUESSING))?;
+        Ok(Self { space, arithmetic, tuning, priors: Some(priors) })
+    }
+
+    /// Whether the space's vectors and confidences come from guesses.
+    pub fn is_fitted(&self) -> bool {
+        self.priors.is_some()
+    }
+
+    /// Describes how well `guesses` agree. They came from `summed`, the evidence of `sentences`.
+    pub fn agreement(
+        &self,
+        guesses: &[Neighbour],
+        summed: &[f32],
+        sentences: u64,
+        scratch: &mut [f32],
+    ) -> Result<[f32; AGREEMENT_FEATURES], Error> {
+        let scratch = scratch.get_mut(..2 * summed.len()).ok_or(Error::Scratch)?;
+        let (mean, direction) = scratch.split_at_mut(summed.len());
+        mean.fill(0.0);
+        direction.fill(0.0);
+        let mut mass = f32::EPSILON;
+        // Backwards, so that `direction` ends as the first guess's.
+        for guess in guesses.iter().rev() {
+            centred_direction(self.space, guess.row, direction);
+            add_scaled(mean, guess.similarity, direction);
+            mass += guess.similarity;
+        }
+        let count = sentences.clamp(1, u32::MAX.into()) as u32 as f32;
+        Ok([
+            1.0,
+            sqrt(dot(mean, mean)) / mass,
+            dot(mean, direction) / mass,
+            mass,
+            libm::logf(count.min(64.0)),
+            libm::logf(sqrt(dot(summed, summed)).max(1e-6) / count),
+        ])
+    }
+
+    /// The chance that the first guess is the word meant, or close to it.
+    pub(crate) fn confidence(&self, features: &[f32; AGREEMENT_FEATURES], spelling: bool) -> f32 {
+        sigmoid(dot(&self.tuning.confidence[usize::from(spelling)], features))
+    }
+
+    /// Turns the `evidence` of `sentences` into a vector of this `length`, among the guesses'.
+    /// The evidence tells apart words that are too rare to be guessed, so it keeps a share.
+    pub fn lean(&self, guesses: &[Neighbour], sentences: u64, length: f32, evidence: &mut [f32]) {
+        let mass: f32 = guesses.iter().map(|guess| guess.similarity).sum();
+        normalise(evidence);
+        scale(evidence, self.tuning.evidence_weight * sqrt(sentences.clamp(1, 16) as u32 as f32));
+        for guess in guesses {
+            let norm = self.space.inverse_norms().get(guess.row as usize).unwrap_or(&0.0);
+            self.space.meaning().add(guess.row, norm * guess.similarity / mass, evidence);
+        }
+        normalise(evidence);
+        scale(evidence, length);
+    }
+}
