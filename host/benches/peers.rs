@@ -119,9 +119,11 @@ impl Timer {
 
     fn dots(&mut self, path: String, name: String) -> Result<(f64, Value)> {
         let space = self.space(&path)?;
-        let (words, dimensions) = (space.view().words(), space.view().dimensions());
+        let words = space.view().words();
+        let dimensions = space.view().dimensions();
         let encoding = Encoding::ALL.iter().find(|encoding| encoding.name() == name);
-        let (encoding, key) = (encoding.ok_or("no such encoding")?, (path, name));
+        let encoding = encoding.ok_or("no such encoding")?;
+        let key = (path, name);
         let length = encoding.table_bytes(words, dimensions) as usize;
         let bytes = match self.table.take() {
             Some((made, bytes)) if made == key => bytes,
@@ -135,7 +137,8 @@ impl Timer {
             }
         };
         let bytes = &self.table.insert((key, bytes)).1;
-        let (table, vector) = (Table::parse(bytes).ok_or("no table")?, rows(&space, 0..1));
+        let table = Table::parse(bytes).ok_or("no table")?;
+        let vector = rows(&space, 0..1);
         let mut scratch = vec![0.0; dimensions];
         let mut scores = vec![1.0; words.next_multiple_of(BLOCK_ROWS)];
         let mut query = Queries::new(table, 1, Arithmetic::Float, &mut &mut scratch[..])?;
@@ -157,7 +160,8 @@ impl Job for MultiplyAdds {
 
     #[inline(always)]
     fn run<S: Simd>(self, s: S) -> f32 {
-        let (mut sums, half) = (black_box([s.splat(1.0); 12]), s.splat(black_box(0.5)));
+        let mut sums = black_box([s.splat(1.0); 12]);
+        let half = s.splat(black_box(0.5));
         for _ in 0..self.0 / (sums.len() * S::LANES) {
             for sum in &mut sums {
                 *sum = s.mul_add(*sum, half, half);

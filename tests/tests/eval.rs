@@ -36,7 +36,8 @@ fn plain_ranks(folder: &Folder, score: &Value, start: &Lexicon, incremental: boo
     let learner = Learner::new(&space, Options::new(Method::SumCwi)).unwrap();
     let own = (0..space.view().words() as u32).map(|row| space.vector(space.view().word(row)));
     let mut neighbours: Vec<Vec<f32>> = own.flatten().collect();
-    let (file, mut lexicon) = (String::from_utf8(folder.read("nonce.txt")).unwrap(), start.clone());
+    let file = String::from_utf8(folder.read("nonce.txt")).unwrap();
+    let mut lexicon = start.clone();
     let rank = |word: &str| {
         let sentence = file.lines().find_map(|line| line.strip_prefix(&format!("{word}\t")));
         let vector = learner.learn_into(&mut lexicon, word, &[sentence.unwrap()]).unwrap().vector;

@@ -71,7 +71,8 @@ fn refused(bytes: &[u8], expected: &str) {
 }
 
 pub fn table(space: &Space, kind: TableKind) -> Vec<Row> {
-    let (view, table) = (space.view(), space.view().table(kind).unwrap());
+    let view = space.view();
+    let table = space.view().table(kind).unwrap();
     let row = |row| {
         let mut vector = vec![0.0; table.dimensions()];
         table.read(row, &mut vector);
@@ -393,7 +394,8 @@ fn row_order_stands_in_for_counts() {
         [0, 1, 2].map(|at| learned["sentences"][0]["context"][at]["weight"].as_f64().unwrap())
     };
     assert_eq!(weights("sum-self")[1..], [1.0, 1.0]);
-    let (bag, isf) = (weights("bag"), weights("isf"));
+    let bag = weights("bag");
+    let isf = weights("isf");
     assert!(bag[0] < 0.02 && (0.7..0.8).contains(&bag[1]) && bag[2] > 0.99, "{bag:?}");
     assert!(5.0 * isf[0] < isf[1] && isf[1] < isf[2], "{isf:?}");
     folder.fails(
@@ -430,7 +432,8 @@ fn narrow_encodings_stay_close() {
 
 #[test]
 fn vectors_in_memory_make_the_same_space_as_a_file() {
-    let (words, values) = (["a", "b", "c"], vec![1.0, 2.0, 3.0]);
+    let words = ["a", "b", "c"];
+    let values = vec![1.0, 2.0, 3.0];
     let space = Space::from_vectors(&words, values.clone(), None).unwrap();
     assert_eq!(space.view().fingerprint(), import(b"a 1\nb 2\nc 3\n").view().fingerprint());
 

@@ -25,7 +25,8 @@ fn natural_sentences_come_from_articles_that_the_corpus_lacks() {
     let corpus: String = (0..10).map(|part| read(&format!("wiki/part-{part:02}"))).collect();
     assert_eq!(corpus.lines().count(), 217 * 101);
     assert!(corpus.starts_with("well known common words") && !corpus.contains("short"));
-    let (one, four) = (read("natural/natural-1"), read("natural/natural-4"));
+    let one = read("natural/natural-1");
+    let four = read("natural/natural-4");
     assert!(!four.is_empty() && one.lines().count() == four.lines().count());
     for (first, line) in one.lines().zip(four.lines()) {
         let (word, sentences) = line.split_once('\t').unwrap();

@@ -78,7 +78,8 @@ fn the_report_has_the_figures_that_eval_gives() {
     assert_eq!(row(&report, "kabbach-claims", "The sum effect does not touch")[0], "held");
     assert_eq!(row(&report, "liu-claims", "À la carte is the best")[0], "not run");
 
-    let (html, markdown) = (page(&folder, "html"), page(&folder, "md"));
+    let html = page(&folder, "html");
+    let markdown = page(&folder, "md");
     for shown in [&html, &markdown] {
         assert!(shown.contains("wug fit CORPUS --space SPACE --method a-la-carte"));
         assert!(shown.contains("81,705 ± 14,076"));
@@ -125,7 +126,8 @@ fn users_words_stay_text_and_missing_data_is_named() {
     let warnings = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "{warnings}");
     assert!(warnings.contains("no `crw-dev`") && warnings.contains("1 of 2 items were skipped"));
-    let (html, markdown) = (page(&folder, "html"), page(&folder, "md"));
+    let html = page(&folder, "html");
+    let markdown = page(&folder, "md");
     assert!(html.contains("&lt;b&gt;|*x*[y](z)&amp;amp;`") && !html.contains("<b>"));
     assert!(markdown.contains(r"\<b\>\|\*x\*\[y\](z)\&amp;\`") && !markdown.contains("<b>"));
 }

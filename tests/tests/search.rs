@@ -67,12 +67,15 @@ fn the_index_misses_under_one_neighbour_in_a_hundred() {
 fn a_chips_search_by_groups_keeps_98_in_100_of_the_nearest_five() {
     let whole = Space::built_in().unwrap();
     let mut options = PruneOptions::new(640 << 10);
-    (options.methods, options.dimensions) = (vec![Method::Bag], Some(72));
+    options.methods = vec![Method::Bag];
+    options.dimensions = Some(72);
     let space = wug::prune(&whole, &options).unwrap();
     assert!(space.info().parts.iter().any(|part| part.name == "search groups"));
-    let (view, random) = (space.view(), &mut Random::new(1));
+    let view = space.view();
+    let random = &mut Random::new(1);
     let learner = Learner::new(&space, Options::new(Method::Bag)).unwrap();
-    let (mut scratch, mut kept) = (vec![0.0; view.nearest_scratch_len()], 0);
+    let mut scratch = vec![0.0; view.nearest_scratch_len()];
+    let mut kept = 0;
     for _ in 0..200 {
         // A word's own vector, and that of a word learned from its neighbours and a stray word.
         let [topic, stray] = [(); 2].map(|()| view.word(random.below(view.words() as u32)));

@@ -83,7 +83,8 @@ impl Space {
             }
         }
         parts.sort_by_key(|part| std::cmp::Reverse(part.bytes));
-        let (meta, hexadecimal) = (view.meta(), |fingerprint| format!("{fingerprint:016x}"));
+        let meta = view.meta();
+        let hexadecimal = |fingerprint| format!("{fingerprint:016x}");
         Info {
             words: view.words(),
             dimensions: view.dimensions(),

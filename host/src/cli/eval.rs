@@ -62,7 +62,8 @@ pub(super) struct Eval {
 impl Eval {
     pub fn run(self, output: Output) -> Result<()> {
         self.check_flags()?;
-        let (space, path) = (self.space.load()?, &self.paths[0]);
+        let space = self.space.load()?;
+        let path = &self.paths[0];
         let learner = self.learning.learner(&space)?;
         let options = self.options(&space)?;
         match self.benchmark {
@@ -142,7 +143,8 @@ fn coverage(items: usize, skipped: usize) -> String {
 }
 
 fn figure(measure: Measure, value: f64, [low, high]: [f64; 2], deviation: Option<f64>) -> String {
-    let (name, decimals) = (measure.name(), measure.decimals());
+    let name = measure.name();
+    let decimals = measure.decimals();
     let deviation = deviation.map(|spread| format!(" ± {spread:.decimals$}")).unwrap_or_default();
     format!("{name} {value:.decimals$}{deviation} (95%: {low:.decimals$} to {high:.decimals$})")
 }

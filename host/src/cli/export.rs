@@ -44,8 +44,9 @@ impl Export {
             return Ok(());
         }
         output.print(&exported, |exported| {
-            let (path, words, dimensions) =
-                (self.output.display(), exported.words, exported.dimensions);
+            let path = self.output.display();
+            let words = exported.words;
+            let dimensions = exported.dimensions;
             vec![format!("Wrote {path}: {words} words, {dimensions} dimensions")]
         })
     }

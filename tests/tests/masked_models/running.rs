@@ -18,7 +18,8 @@ fn substitutes_are_those_of_a_plain_transformer() {
     let folder = folder().with_toy_space();
     let space = Space::open(folder.path("toy.wug")).unwrap();
     let long = format!("{}___ {}", "dog ".repeat(40), "fox ".repeat(40));
-    let (dogs, foxes) = ("dog ".repeat(POSITIONS / 2 - 1), "fox ".repeat(POSITIONS / 2 - 2));
+    let dogs = "dog ".repeat(POSITIONS / 2 - 1);
+    let foxes = "fox ".repeat(POSITIONS / 2 - 2);
     let sentences = [
         ("The Otter,dogs, CAFÉ catfishs", "the [MASK] , dog ##s , cafe cat ##fish ##s ."),
         ("___ soup\u{AD}s  soupy ___", "[MASK] soup ##s [UNK] [MASK] ."),
@@ -54,7 +55,8 @@ fn substitutes_are_those_of_a_plain_transformer() {
 
 #[test]
 fn a_broken_model_is_named_with_its_fault() {
-    let (folder, mut tiny) = (folder().with_toy_space(), Tiny::new(false));
+    let folder = folder().with_toy_space();
+    let mut tiny = Tiny::new(false);
     let command = learn("model", &["wug", "the wug"]);
     for (file, from, to, cause) in [
         ("config.json", "\"bert\"", "\"roberta\"", "config.json: the model is a roberta"),
@@ -117,10 +119,11 @@ fn by_name(folder: &Folder, name: &str, hub: &str, offline: &str) -> String {
 
 #[test]
 fn a_model_is_downloaded_once_or_found_in_the_cache() {
-    let (folder, tiny) = (folder().with_toy_space(), Tiny::new(true));
+    let folder = folder().with_toy_space();
+    let tiny = Tiny::new(true);
     tiny.write(&folder.path("model"));
-    let (hub, expected) =
-        (&serve(folder.path("model")), folder.text(&learn("model", &["wug", "the wug"])));
+    let hub = &serve(folder.path("model"));
+    let expected = folder.text(&learn("model", &["wug", "the wug"]));
     assert!(by_name(&folder, "owner/tiny", hub, "1").contains("HF_HUB_OFFLINE is set"));
     assert!(by_name(&folder, "owner/other", hub, "0").contains("check the name"));
     assert_eq!(by_name(&folder, "owner/tiny", hub, "0"), expected);

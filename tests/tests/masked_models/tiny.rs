@@ -58,7 +58,8 @@ impl Tiny {
             "[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", ".", ",", "##s", "##fish", "cafe", "the",
         ];
         let pieces = [&others, TOPICS.as_flattened()].concat();
-        let (mut tensors, mut random) = (BTreeMap::new(), Random::new(5));
+        let mut tensors = BTreeMap::new();
+        let mut random = Random::new(5);
         let mut add = |name: String, shape: &[usize]| {
             let values = (0..shape.iter().product()).map(|_| 2.0 * random.unit() - 1.0).collect();
             tensors.insert(name, (shape.to_vec(), values));
@@ -96,7 +97,8 @@ impl Tiny {
                 "num_hidden_layers": LAYERS, "num_attention_heads": HEADS, "hidden_act": "gelu",
                 "vocab_size": self.pieces.len(), "max_position_embeddings": POSITIONS}),
         };
-        let (mut header, mut data) = (json!({}), Vec::new());
+        let mut header = json!({});
+        let mut data = Vec::new();
         for (name, (shape, values)) in &self.tensors {
             let name = match self.distilled {
                 true => {
@@ -147,7 +149,9 @@ impl Tiny {
         let query = self.linear(&name("attention.self.query"), own);
         let size = WIDTH / HEADS;
         let attend = |at: usize| {
-            let (head, mut mass, mut total) = (at / size * size..(at / size + 1) * size, 0.0, 0.0);
+            let head = at / size * size..(at / size + 1) * size;
+            let mut mass = 0.0;
+            let mut total = 0.0;
             for other in all {
                 let key = self.linear(&name("attention.self.key"), other);
                 let share =

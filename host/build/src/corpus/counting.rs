@@ -37,7 +37,8 @@ pub(crate) fn count_words(
     let most = all.words.values().map(|tally| tally.count).max().unwrap_or(0);
     require!(most > 0, TooLittleText, "{names}: the corpus holds no words");
     all.words.retain(|word, tally| tally.count >= min_count && !excluded.contains(&**word));
-    let (sentences, kept) = (all.sentences, all.by_falling_count());
+    let sentences = all.sentences;
+    let kept = all.by_falling_count();
     require!(
         kept.len() > 1,
         TooLittleText,

@@ -22,7 +22,8 @@ impl Splitting {
     /// Calls `visit` with each word of `line`. Words over the limit on length are passed over.
     #[inline]
     pub fn for_each_word(self, line: &str, mut visit: impl FnMut(&str)) {
-        let (line, buffer) = (text::composed(line), &mut Spelling::new());
+        let line = text::composed(line);
+        let buffer = &mut Spelling::new();
         let each = |word: &str| fold(word, self.casing, buffer).map_or((), &mut visit);
         if self.tokenised {
             line.split_whitespace().for_each(each)

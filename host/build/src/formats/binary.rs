@@ -20,7 +20,9 @@ pub(super) fn read(
     let row_bytes = 4 * dimensions;
     // The longest row, and the word that follows it.
     let reach = limits::LINE_BYTES + row_bytes + limits::WORD_BYTES;
-    let (mut buffer, mut at, mut ended) = (Vec::new(), 0, false);
+    let mut buffer = Vec::new();
+    let mut at = 0;
+    let mut ended = false;
     while rows.words.len() < limit {
         if !ended && buffer.len() - at < reach {
             buffer.drain(..std::mem::take(&mut at));

@@ -20,7 +20,8 @@ type Counts<'a> = HashMap<&'a str, Option<u64>>;
 pub(super) fn read(path: &Path, words: &[String]) -> Result<Vec<Option<u64>>> {
     let mut counts: Counts<'_> = words.iter().map(|word| (word.as_str(), None)).collect();
     let mut blocks = Blocks::new(path, files::decode(files::open(path)?));
-    let (mut layout, mut started) = (None, false);
+    let mut layout = None;
+    let mut started = false;
     while let Some(block) = blocks.next()? {
         let layout = *layout.get_or_insert_with(|| Layout::of(&block, &counts));
         for line in block.lines() {

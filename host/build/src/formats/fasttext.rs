@@ -92,7 +92,8 @@ impl Model {
         let longest = if version == 11 && kind == SUPERVISED { 0 } else { longest.max(0) as usize };
         let subwords =
             Subwords { shortest: shortest.max(0) as usize, longest, buckets: buckets as u32 };
-        let (words, dimensions) = (words as usize, dimensions as usize);
+        let words = words as usize;
+        let dimensions = dimensions as usize;
         let kept = words.min(limit);
 
         self.part = "dictionary";
@@ -123,11 +124,13 @@ impl Model {
     }
 
     fn dictionary(&mut self, entries: usize, kept: usize) -> io::Result<(Vec<Vec<u8>>, Vec<u64>)> {
-        let (mut words, mut counts) = (Vec::new(), Vec::new());
+        let mut words = Vec::new();
+        let mut counts = Vec::new();
         for _ in 0..entries {
             let mut word = Vec::new();
             self.reader.by_ref().take(limits::LINE_BYTES as u64).read_until(0, &mut word)?;
-            let (count, _is_label) = (self.take::<i64>()?, self.take::<u8>()?);
+            let count = self.take::<i64>()?;
+            let _is_label = self.take::<u8>()?;
             let sound = word.pop() == Some(0) && count >= 0;
             ensure(sound, "the dictionary is damaged, or a word is over the limit on length")?;
             if words.len() < kept {
@@ -167,14 +170,16 @@ impl Model {
         rows: &mut Rows,
     ) -> io::Result<()> {
         let dimensions = rows.dimensions;
-        let (mut uses, mut terms) = (Vec::new(), Vec::new());
+        let mut uses = Vec::new();
+        let mut terms = Vec::new();
         for (row, word) in (0_u32..).zip(words) {
             let before = uses.len();
             subwords.for_each(word, |bucket| uses.push((bucket, row)));
             terms.push((1 + uses.len() - before) as f32);
         }
         uses.par_sort_unstable();
-        let (mut next, mut vector) = (0, vec![0.0; dimensions]);
+        let mut next = 0;
+        let mut vector = vec![0.0; dimensions];
         for users in uses.chunk_by(|a, b| a.0 == b.0) {
             self.skip((users[0].0 - next) as usize, dimensions)?;
             self.reader.read_exact(bytemuck::cast_slice_mut(&mut vector))?;
@@ -200,10 +205,13 @@ pub(super) fn write(
     input: &Listing<'_>,
     output: Option<&Listing<'_>>,
 ) -> io::Result<()> {
-    let (words, dimensions) = (input.words.len(), input.dimensions());
+    let words = input.words.len();
+    let dimensions = input.dimensions();
     // fastText's defaults: window, epochs, least count, negatives and word n-grams.
     let training = [5, 5, 5, 5, 1, NEGATIVE_SAMPLING, SKIP_GRAM];
-    let (no_subwords, rate_updates, sampling) = ([0, 0, 0], 100, 1e-4_f64);
+    let no_subwords = [0, 0, 0];
+    let rate_updates = 100;
+    let sampling = 1e-4_f64;
     let identity = [MAGIC, VERSION, dimensions as i32];
     file.write_all(cast_slice(
         &[&identity[..], &training, &no_subwords, &[rate_updates]].concat(),

@@ -99,8 +99,8 @@ pub fn import_with_remarks(path: &Path, options: &ImportOptions) -> Result<(Spac
         add(TableKind::CbowOutput, output, read(output, true)?, dimensions)?;
     }
     let name = path.file_name().unwrap_or_default().display();
-    let (origin, remarks) =
-        (format!("Imported from {name} ({format}). {}", options.credit), builder.remarks.clone());
+    let origin = format!("Imported from {name} ({format}). {}", options.credit);
+    let remarks = builder.remarks.clone();
     Ok((builder.build(origin.trim_end())?, remarks))
 }
 

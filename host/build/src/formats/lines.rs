@@ -52,7 +52,8 @@ impl<'a> Blocks<'a> {
             }
             bytes.push(b'\n');
         }
-        let (mut lines, mut start) = (Vec::new(), 0);
+        let mut lines = Vec::new();
+        let mut start = 0;
         for end in memchr::memchr2_iter(b'\n', b'\r', &bytes) {
             // A carriage return ends a line only where it is known to stand alone.
             if bytes[end] == b'\r' && matches!(bytes.get(end + 1), None | Some(b'\n')) {

@@ -34,7 +34,8 @@ pub(super) fn words<'a>(space: &'a Space, learned: &'a [Entry]) -> (Vec<Word<'a>
         }
         false => Cow::Borrowed(word),
     };
-    let (mut words, mut places) = (Vec::new(), HashMap::with_capacity(view.words()));
+    let mut words = Vec::new();
+    let mut places = HashMap::with_capacity(view.words());
     for row in 0..view.words() as u32 {
         let spelling = join(view.word(row));
         let is_taken = spelling != view.word(row) && view.find(&spelling).is_some();
@@ -89,7 +90,8 @@ impl<'a> Listing<'a> {
         encode: impl Fn(&str, &[f32], &mut Vec<u8>) + Sync,
     ) -> io::Result<()> {
         let encode_all = |words: &[Word<'_>]| {
-            let (mut vector, mut bytes) = (vec![0.0; self.dimensions()], Vec::new());
+            let mut vector = vec![0.0; self.dimensions()];
+            let mut bytes = Vec::new();
             for word in words {
                 self.table.read(word.row.unwrap_or(u32::MAX), &mut vector);
                 let learned = word.learned.filter(|_| self.with_learned);

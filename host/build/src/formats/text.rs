@@ -102,7 +102,8 @@ fn any_row<'a>(line: &'a [u8], vector: &mut [f32]) -> Option<&'a [u8]> {
     let mut rest = line;
     for value in vector.iter_mut().rev() {
         let (before, field) = rest.split_at(rest.iter().rposition(is_gap)? + 1);
-        (*value, rest) = (number(field)?, before.trim_ascii_end());
+        *value = number(field)?;
+        rest = before.trim_ascii_end();
     }
     // "route 66" is a word where values have fractions, but "cat 0.5" is a row that is too long.
     let is_value = |field: &[u8]| {
@@ -199,11 +200,13 @@ mod tests {
     fn the_one_pass_parser_agrees_with_the_general_one_and_the_standard_library() {
         let pieces =
             [" ", " ", " ", "\t", "a", "7", "-0.25", "1e-3", ".", "0.1234567891", "e", "é"];
-        let (mut random, mut accepted) = (Random::new(1), 0);
+        let mut random = Random::new(1);
+        let mut accepted = 0;
         for _ in 0..200_000 {
             let line: String =
                 (0..=random.below(7)).map(|_| pieces[random.below(12) as usize]).collect();
-            let (mut quick, mut general) = ([0.0; 2], [0.0; 2]);
+            let mut quick = [0.0; 2];
+            let mut general = [0.0; 2];
             if let Some(word) = plain_row(line.as_bytes(), &mut quick) {
                 assert_eq!(any_row(line.as_bytes(), &mut general), Some(word), "{line:?}");
                 let parsed = line.split([' ', '\t']).skip(1).map(|field| field.parse().unwrap());

@@ -101,8 +101,8 @@ pub fn chimera(
 ) -> Result<Correlation> {
     options.check(learner)?;
     require!(!paths.is_empty(), BadOption, "give at least one file");
-    let (mut chimeras, prepared) =
-        (Chimeras::read(learner.space(), paths)?, &mut Prepared::default());
+    let mut chimeras = Chimeras::read(learner.space(), paths)?;
+    let prepared = &mut Prepared::default();
     let scores = chimeras.score(learner, options, prepared)?;
     if let (0, total) = scores.coverage() {
         let cause =

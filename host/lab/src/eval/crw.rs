@@ -97,7 +97,8 @@ impl RareWords {
         let pairs_file = crw_files::pairs_file(path)?;
         let pairs = read_pairs(&pairs_file)?;
         let spelled = |word: &str| text::spelled(word, space.view().casing()).unwrap_or_default();
-        let (mut index, mut texts) = (HashMap::default(), Vec::<(String, Vec<String>)>::new());
+        let mut index = HashMap::default();
+        let mut texts = Vec::<(String, Vec<String>)>::new();
         let place = |pair: &RatedPair| {
             *index.entry(pair.words[1].to_lowercase()).or_insert_with(|| {
                 texts.push((spelled(&pair.words[1]), Vec::new()));
@@ -194,7 +195,8 @@ fn sample_cosines(
     }
     let size = effort.contexts.min(item.passages.len());
     learner.prepare(&item.word, &mut item.passages[..size])?;
-    let (mut pool, empty) = (item.passages[..size].to_vec(), Lexicon::new(learner.space()));
+    let mut pool = item.passages[..size].to_vec();
+    let empty = Lexicon::new(learner.space());
     // Two generators, so that every method sees the same samples.
     let [mut drawing, mut learning] = [0, 1].map(|which| learner.random(2 * index + which));
     for _ in 0..effort.trials {
@@ -220,7 +222,9 @@ pub fn crw(learner: &Learner, path: impl AsRef<Path>, options: &EvalOptions) -> 
         BadOption,
         "CRW is one-shot: it takes no shuffles and no lexicon"
     );
-    let (path, other, parent) = (path.as_ref(), options.versus.as_ref(), options.parent.as_ref());
+    let path = path.as_ref();
+    let other = options.versus.as_ref();
+    let parent = options.parent.as_ref();
     let usual = Effort::usual(learner).at_most(other.map_or(Effort::FULL, Effort::usual));
     let effort = Effort {
         contexts: options.contexts.unwrap_or(usual.contexts),

@@ -84,7 +84,8 @@ impl Prepared {
     /// Does for the sentences of `items` whatever `learner` needs and has not been done.
     fn update(&mut self, learner: &Learner, items: &mut [Item]) -> Result<()> {
         let key = |word: &str, passage: &Passage| (word.to_owned(), passage.text.clone());
-        let (mut taken, mut distinct) = (HashSet::default(), Vec::new());
+        let mut taken = HashSet::default();
+        let mut distinct = Vec::new();
         for Item { word, passages } in &*items {
             let fresh = passages.iter().filter(|passage| taken.insert(key(word, passage)));
             let kept =
@@ -141,7 +142,8 @@ fn learn_in_turn(
     mut lexicon: Lexicon,
     shuffle: u64,
 ) -> Result<Run> {
-    let (mut order, mut run) = (Vec::from_iter(0..items.len()), Run::new());
+    let mut order = Vec::from_iter(0..items.len());
+    let mut run = Run::new();
     learner.random(!shuffle).shuffle(&mut order);
     for index in order {
         let item = &items[index];

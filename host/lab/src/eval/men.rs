@@ -16,7 +16,8 @@ pub(crate) struct RatedPair {
 
 /// Reads lines of two words and a rating, separated by white space, commas or semicolons.
 pub(crate) fn read_pairs(path: &Path) -> Result<Vec<RatedPair>> {
-    let (mut pairs, mut headed) = (Vec::new(), false);
+    let mut pairs = Vec::new();
+    let mut headed = false;
     files::for_each_line(path, |line| {
         // The first separator that gives three fields, so that a decimal comma is left whole.
         let split = |separator: char| -> Vec<&str> {

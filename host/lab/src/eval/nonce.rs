@@ -57,7 +57,8 @@ pub(crate) struct Ranks {
 
 /// Reads lines of a word, a tab, and sentences separated by `@@`. `#` starts a comment line.
 pub(crate) fn read_items(space: &Space, path: &Path) -> Result<Vec<Item>> {
-    let (mut items, mut first) = (Vec::new(), true);
+    let mut items = Vec::new();
+    let mut first = true;
     files::for_each_line(path, |line| {
         match items::fields(line)[..] {
             [] => return Ok(()),
@@ -92,7 +93,8 @@ pub(crate) fn rank(
     let queries = runs.iter().flatten().map(|(item, vector)| (&vector[..], gold(*item)));
     let mut ranks = gold_ranks(&judge, &queries.collect::<Vec<_>>())?.into_iter();
 
-    let (mut turns, mut scores) = (Vec::new(), Scores { runs: Vec::new() });
+    let mut turns = Vec::new();
+    let mut scores = Scores { runs: Vec::new() };
     for run in &runs {
         let mut ranked: Vec<(usize, u32)> =
             run.iter().map(|(item, _)| *item).zip(&mut ranks).collect();

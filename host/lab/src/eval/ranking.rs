@@ -14,7 +14,8 @@ const BATCH: usize = 48;
 /// The space to rank in: `space` itself, or its whole parent in the coordinates that pruning chose.
 pub(crate) fn ranking_space(space: &Space, parent: Option<&Space>) -> Result<Space> {
     let Some(parent) = parent else { return Ok(space.clone()) };
-    let (view, whole) = (space.view(), parent.view());
+    let view = space.view();
+    let whole = parent.view();
     require!(
         view.parent().is_some(),
         WrongSpace,
@@ -42,7 +43,8 @@ pub(crate) fn ranking_space(space: &Space, parent: Option<&Space>) -> Result<Spa
 /// For each vector, one plus the other rows that are at least as near to it as its gold row.
 pub(crate) fn gold_ranks(space: &Space, learned: &[(&[f32], u32)]) -> Result<Vec<u32>> {
     // Most methods give most words the same vector in every shuffle.
-    let (mut places, mut distinct) = (HashMap::<(&[u8], u32), usize>::default(), Vec::new());
+    let mut places = HashMap::<(&[u8], u32), usize>::default();
+    let mut distinct = Vec::new();
     let place = |&(vector, gold)| {
         *places.entry((bytemuck::cast_slice(vector), gold)).or_insert_with(|| {
             distinct.push((vector, gold));

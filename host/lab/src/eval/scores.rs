@@ -106,7 +106,8 @@ pub struct Comparison {
 impl Comparison {
     pub(super) fn new(measure: Measure, ours: &Scores, other: (&Learner, &Scores)) -> Option<Self> {
         let Estimate { value, interval, .. } = contrast(measure, &[(1.0, ours), (-1.0, other.1)])?;
-        let (method, better) = (other.0.options().method.name(), measure.is_gain(interval));
+        let method = other.0.options().method.name();
+        let better = measure.is_gain(interval);
         Some(Self { method, measure, difference: value, interval, better })
     }
 }
@@ -197,7 +198,8 @@ pub(crate) fn contrast(measure: Measure, parts: &[(f64, &Scores)]) -> Option<Est
         // Shares of a tenth do not cancel exactly, and a tie must not pass for a difference.
         (columns.iter().map(weigh).sum::<f64>() * 1e9).round() / 1e9 + 0.0
     };
-    let (mut picks, mut random) = (Vec::from_iter(0..items.len()), Random::new(0));
+    let mut picks = Vec::from_iter(0..items.len());
+    let mut random = Random::new(0);
     let value = total(&picks);
     let resample = |_| {
         picks.fill_with(|| random.below(items.len() as u32) as usize);
@@ -244,8 +246,8 @@ mod tests {
     #[test]
     fn pairing_finds_a_small_steady_gain_and_no_gain_in_a_tie() {
         let ranks = |shift: f64| run((1..200).map(|item| f64::from(item * 50) + shift));
-        let (better, worse) =
-            (Scores { runs: vec![ranks(0.0)] }, Scores { runs: vec![ranks(1.0)] });
+        let better = Scores { runs: vec![ranks(0.0)] };
+        let worse = Scores { runs: vec![ranks(1.0)] };
         let shuffled = Scores { runs: vec![ranks(0.0); 10] };
         for measure in [Measure::MedianRank, Measure::Mrr] {
             let gain =

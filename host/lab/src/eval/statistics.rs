@@ -29,7 +29,8 @@ pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
 
 /// Spearman's correlation with ties averaged, or `None` if either side is constant.
 pub(crate) fn spearman(a: &[f64], b: &[f64]) -> Option<f64> {
-    let (a, b) = (standard_ranks(a)?, standard_ranks(b)?);
+    let a = standard_ranks(a)?;
+    let b = standard_ranks(b)?;
     Some(mean_product(&a, &b))
 }
 
@@ -61,7 +62,8 @@ fn standard_ranks(values: &[f64]) -> Option<Vec<f64>> {
 fn centred_ranks(values: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..values.len()).collect();
     order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
-    let (mut ranks, mut below) = (vec![0.0; values.len()], 0);
+    let mut ranks = vec![0.0; values.len()];
+    let mut below = 0;
     for tied in order.chunk_by(|&a, &b| values[a] == values[b]) {
         let rank = (2 * below + tied.len()) as f64 / 2.0 - values.len() as f64 / 2.0;
         tied.iter().for_each(|&at| ranks[at] = rank);

@@ -40,13 +40,14 @@ struct Listed<'a> {
 }
 
 fn listed(manifest: &str) -> Vec<Listed<'_>> {
-    let (mut files, mut folders) = (Vec::new(), ("", ""));
+    let mut files = Vec::new();
+    let mut folders = ("", "");
     for line in manifest.lines() {
         if let Some(heading) = line.strip_prefix('[').and_then(|line| line.split_once("] ")) {
             folders = heading;
         } else if let Some((sha256, name)) = line.split_once("  ") {
-            let (local, remote) =
-                (format!("{}/{name}", folders.0), format!("{}/{name}", folders.1));
+            let local = format!("{}/{name}", folders.0);
+            let remote = format!("{}/{name}", folders.1);
             files.push(Listed { local, remote, sha256 });
         }
     }
@@ -69,7 +70,8 @@ fn fetch(list: &[Listed<'_>], agent: &Agent, mirror: &str, folder: &Path) -> Res
         BadOption,
         "the mirror \"{mirror}\" must start with https:// or http://"
     );
-    let (mut fetched, bar) = (Fetched::default(), progress::bar("fetching", list.len() as u64));
+    let mut fetched = Fetched::default();
+    let bar = progress::bar("fetching", list.len() as u64);
     for file in bar.wrap_iter(list.iter()) {
         let path = folder.join(&file.local);
         if fs::read(&path).is_ok_and(|bytes| sha256(&bytes) == file.sha256) {

@@ -39,7 +39,8 @@ pub(super) fn entrants(plan: &Plan) -> (Vec<Entrant>, Vec<String>) {
         Some(Paper::Liu) => liu_has(**method),
         None => true,
     };
-    let (mut entrants, mut missing) = (Vec::new(), Vec::new());
+    let mut entrants = Vec::new();
+    let mut missing = Vec::new();
     for &method in Method::ALL.iter().filter(is_wanted) {
         match entrants_of(plan, method) {
             Ok(entered) => entrants.extend(entered),
@@ -62,7 +63,8 @@ fn entrants_of(plan: &Plan, method: Method) -> Result<Vec<Entrant>> {
     for (name, spelling, model) in settings {
         for center in [false].into_iter().chain(plan.only.is_none().then_some(true)) {
             let mut options = Options::new(method);
-            (options.spelling, options.center) = (spelling, center);
+            options.spelling = spelling;
+            options.center = center;
             let mut learner = Learner::new(&plan.space, options)?.with_seed(plan.seed);
             if let Some(model) = model {
                 learner = learner.with_masked_model(model);

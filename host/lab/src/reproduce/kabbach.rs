@@ -42,7 +42,8 @@ impl Example {
         for method in [Method::SumRandom, Method::SumSelf, Method::SumCwi, Method::N2vCwiAlpha] {
             let entrant = entrants.iter().find(|entrant| entrant.method() == method);
             let Some(Entrant { learner, .. }) = entrant else { continue };
-            let (space, random) = (learner.space(), &mut learner.random(item as u64));
+            let space = learner.space();
+            let random = &mut learner.random(item as u64);
             let empty = Lexicon::new(space);
             if unless_unlearnable(learner.infer(&word, &mut passages, &empty, random))?.is_some() {
                 readings.push((method, SentenceReport::new(space, &empty, &passages[0])));

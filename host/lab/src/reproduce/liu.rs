@@ -66,7 +66,8 @@ fn table_1(results: &Results) -> Block {
 
 fn table_2(results: &Results) -> Block {
     let measured = |outcome: &Outcome| {
-        let (learner, word) = (&outcome.entrant.learner, "elephant_bison");
+        let learner = &outcome.entrant.learner;
+        let word = "elephant_bison";
         let space = learner.space();
         // A space that knows none of the sentence's words has no row.
         let vector = learner.learn(word, &[ELEPHANT_BISON]).ok()?.vector;

@@ -112,7 +112,8 @@ impl Results {
         let bar = progress::bar("methods", entrants.len() as u64);
         let outcomes = bar.wrap_iter(entrants.into_iter()).map(|entrant| data.score(plan, entrant));
         let outcomes = outcomes.collect::<Result<_>>()?;
-        let (warnings, official_crw) = (data.absent, data.official_crw);
+        let warnings = data.absent;
+        let official_crw = data.official_crw;
         let mut results = Self { outcomes, missing, warnings, example, official_crw };
         results.warn_of_skipped_items();
         Ok(results)
@@ -169,7 +170,8 @@ struct Benchmarks {
 
 impl Benchmarks {
     fn read(plan: &Plan, entrants: &[Entrant]) -> Result<Self> {
-        let (mut all, space) = (Self::default(), &plan.space);
+        let mut all = Self::default();
+        let space = &plan.space;
         let most = if plan.depth == Depth::Quick { Depth::QUICK_ITEMS } else { usize::MAX };
         let mut nonces = vec![(Task::Definitions, "nonce/nonce.definitions.299.test".to_owned())];
         let mut chimeras = Vec::new();
@@ -229,11 +231,14 @@ impl Benchmarks {
     }
 
     fn score(&mut self, plan: &Plan, entrant: Entrant) -> Result<Outcome> {
-        let (learner, method, prepared) = (&entrant.learner, entrant.method(), &mut self.prepared);
+        let learner = &entrant.learner;
+        let method = entrant.method();
+        let prepared = &mut self.prepared;
         let one_shot = EvalOptions { parent: plan.parent.clone(), ..EvalOptions::default() };
         let in_turn = EvalOptions { shuffles: Some(plan.depth.shuffles()), ..one_shot.clone() };
         let incremental = plan.covers(Paper::Kabbach) && (kabbach_has(method) || is_new(method));
-        let (mut scores, mut turns) = (BTreeMap::new(), Vec::new());
+        let mut scores = BTreeMap::new();
+        let mut turns = Vec::new();
 
         for (task, items) in &mut self.nonces {
             let capped =

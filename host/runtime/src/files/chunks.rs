@@ -89,7 +89,8 @@ impl Source<'_> {
         })?;
         self.lines += lines_in(text.as_bytes());
         self.chunks += 1;
-        (self.reader, self.finished) = (full.then_some(reader), !full);
+        self.reader = full.then_some(reader);
+        self.finished = !full;
         Ok(Some(Chunk { place: (self.index, self.chunks), text }))
     }
 }
@@ -115,7 +116,8 @@ pub fn fold_chunks<State: Default + Send>(
         })
     };
     let sources: Vec<_> = paths.iter().map(PathBuf::as_path).enumerate().map(source).collect();
-    let (claimed, failed) = (AtomicUsize::new(0), AtomicBool::new(false));
+    let claimed = AtomicUsize::new(0);
+    let failed = AtomicBool::new(false);
     let work = || {
         let mut state = State::default();
         // Each thread unpacks a file of its own while there are any, then helps with the rest.

@@ -55,7 +55,8 @@ pub(super) fn row_span(row: usize, width: usize) -> Range<usize> {
 pub(super) fn transpose(values: &[f32], columns: usize) -> Vec<f32> {
     // A few rows at a time, so that their cache lines are used up before they are evicted.
     const BAND: usize = 8;
-    let (rows, mut transposed) = (values.len() / columns, vec![0.0; values.len()]);
+    let rows = values.len() / columns;
+    let mut transposed = vec![0.0; values.len()];
     for (band, values) in values.chunks(BAND * columns).enumerate() {
         for (column, line) in transposed.chunks_exact_mut(rows).enumerate() {
             let values = values[column..].iter().step_by(columns);

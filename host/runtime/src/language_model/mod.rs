@@ -139,7 +139,8 @@ impl Guesser {
             Kind::Substitutes(_) => 1,
             Kind::Masked(model, _) => xxh3_64(model.name.as_os_str().as_encoded_bytes()),
         };
-        let (source, mut due) = ((model, hidden.digest), Vec::new());
+        let source = (model, hidden.digest);
+        let mut due = Vec::new();
         for (word, passage) in
             passages.filter_map(|(word, one)| (!recall(one, source)).then_some((word, one)))
         {

@@ -38,7 +38,8 @@ fn largest(values: &[f32]) -> f32 {
 impl Index {
     /// Reads the whole meaning table.
     pub fn new(space: &Space) -> Self {
-        let (words, pairs) = (space.view().words(), space.view().dimensions().div_ceil(2));
+        let words = space.view().words();
+        let pairs = space.view().dimensions().div_ceil(2);
         let direction = |row: usize| {
             let mut vector = space.row_vector(row as u32);
             normalise(&mut vector);
@@ -65,7 +66,8 @@ impl Index {
 
     /// The `count` words nearest to each of the vectors that lie end to end in `vectors`.
     pub fn nearest_to_each(&self, vectors: &[f32], count: usize) -> Result<Vec<Vec<Neighbour>>> {
-        let (space, dimensions) = (&self.space, self.space.view().dimensions());
+        let space = &self.space;
+        let dimensions = self.space.view().dimensions();
         let shortlist = count.saturating_add(count / 2 + 5);
         let shortlists = search(space, vectors, shortlist, |vectors, rows, best| {
             let levels: Vec<_> =

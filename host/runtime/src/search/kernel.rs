@@ -64,7 +64,8 @@ impl Lanes<8> for [i16; 8] {
     #[inline(always)]
     unsafe fn add_products(self, rows: Self, query: Self) -> Self {
         std::array::from_fn(|lane| {
-            let (row, query) = (rows[lane] as u16, query[lane]);
+            let row = rows[lane] as u16;
+            let query = query[lane];
             let products =
                 (row & 0xFF) as i16 * (query << 8 >> 8) + (row >> 8) as i16 * (query >> 8);
             self[lane].wrapping_add(products)
@@ -198,7 +199,8 @@ struct Tile<const W: usize> {
 
 impl<const W: usize> Tile<W> {
     fn new(queries: &[Vec<[i8; 2]>]) -> Self {
-        let (pairs, bars) = (vec![[0; W]; queries[0].len()], [twice(i16::MAX); W]);
+        let pairs = vec![[0; W]; queries[0].len()];
+        let bars = [twice(i16::MAX); W];
         let mut tile = Self { pairs, starts: [0; W], bars };
         for (column, query) in queries.iter().enumerate() {
             for (pair, &levels) in tile.pairs.iter_mut().zip(query) {
@@ -242,7 +244,8 @@ impl Scan<'_, '_> {
                     }
                     for (line, pair) in block.iter().zip(&tile.pairs) {
                         let [low, high] = line.0.as_chunks::<N>().0.as_chunks().0[half];
-                        let (low, high) = (L::from_bytes(low), L::from_bytes(high));
+                        let low = L::from_bytes(low);
+                        let high = L::from_bytes(high);
                         for (sums, &levels) in sums.iter_mut().zip(pair) {
                             let query = L::splat(levels);
                             *sums = [

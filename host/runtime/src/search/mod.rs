@@ -62,11 +62,13 @@ fn search(
     count: usize,
     scan: impl Fn(&[f32], Range<usize>, &mut [Best<'_>]) -> Result<()> + Sync,
 ) -> Result<Vec<Vec<Row>>> {
-    let (words, dimensions) = (space.view().words(), space.view().dimensions());
+    let words = space.view().words();
+    let dimensions = space.view().dimensions();
     if !vectors.len().is_multiple_of(dimensions) {
         return Err(wug_core::Error::Dimensions.into());
     }
-    let (count, queries) = (count.min(words), vectors.len() / dimensions);
+    let count = count.min(words);
+    let queries = vectors.len() / dimensions;
     let scan_part = |vectors: &[f32], rows| {
         let mut found = vec![vec![Row::default(); count]; vectors.len() / dimensions];
         let mut best: Vec<_> = found.iter_mut().map(|found| Best::new(found)).collect();

@@ -184,7 +184,8 @@ impl Draft<'_> {
 }
 
 fn norms_and_mean(meaning: &Table<'_>, vocabulary: &Vocabulary) -> Result<(Vec<f32>, Vec<f32>)> {
-    let (mut vector, mut sum) = (vec![0.0; meaning.dimensions()], vec![0.0; meaning.dimensions()]);
+    let mut vector = vec![0.0; meaning.dimensions()];
+    let mut sum = vec![0.0; meaning.dimensions()];
     // Published vectors come without counts and with a long tail of junk, which would drag a plain
     // mean far from ordinary words. There each row weighs what it does in an average bag.
     let weigh = |count: u64| {
@@ -217,7 +218,8 @@ pub(super) fn assemble(sections: Vec<Section<'_>>) -> Result<Space> {
     let (head_bytes, mut rest) = memory.split_at_mut(head);
     let mut places = Vec::new();
     for section in sections {
-        let (offset, place) = (length - rest.len(), rest.split_off_mut(..padded(&section)));
+        let offset = length - rest.len();
+        let place = rest.split_off_mut(..padded(&section));
         places.extend(place.map(|place| (section, offset, place)));
     }
     let fill = |(section, offset, place): (Section<'_>, usize, &mut [u8])| {

@@ -23,8 +23,10 @@ fn beats(winner: Method, losers: &[Method], tasks: &[Task]) -> Vec<Test> {
 }
 
 pub(super) fn kabbach() -> Vec<Claim> {
-    let (chimeras, weaker_sums) = (LENGTHS.map(Chimera), [Sum, SumRandom, SumSelf]);
-    let (sums, unguided) = ([Sum, SumRandom, SumSelf, SumCwi], [N2v, N2vCwiInit]);
+    let chimeras = LENGTHS.map(Chimera);
+    let weaker_sums = [Sum, SumRandom, SumSelf];
+    let sums = [Sum, SumRandom, SumSelf, SumCwi];
+    let unguided = [N2v, N2vCwiInit];
     let hierarchy = |task| [1, 2, 3].map(|at| Beats(sums[at], sums[at - 1], task));
     let the_rest = [Sum, SumRandom, SumSelf, N2v, N2vCwiInit];
     vec![
@@ -98,7 +100,8 @@ pub(super) fn kabbach() -> Vec<Claim> {
 }
 
 pub(super) fn liu() -> Vec<Claim> {
-    let (chimeras, crw) = (LENGTHS.map(Chimera), COUNTS.map(Crw));
+    let chimeras = LENGTHS.map(Chimera);
+    let crw = COUNTS.map(Crw);
     let first_order = [Word2vec, Additive, Isf, N2v, ALaCarte];
     let second_order = [Context2vec, Substitutes, SubstitutesIsf];
     vec![

@@ -63,8 +63,8 @@ impl Test {
         };
         let scores =
             |(sign, method, task)| Some((sign, results.of(method, centred)?.scores.get(&task)?));
-        let (measure, parts) =
-            (task.measure(), terms.into_iter().map(scores).collect::<Option<Vec<_>>>()?);
+        let measure = task.measure();
+        let parts = terms.into_iter().map(scores).collect::<Option<Vec<_>>>()?;
         let difference = contrast(measure, &parts)?;
         let level = matches!(self, Self::Level(..) | Self::Unmoved(..));
         let verdict = match (level, measure.is_gain(difference.interval)) {

@@ -72,8 +72,10 @@ impl Job for Backward<'_> {
     fn run<S: Simd>(self, s: S) {
         let [inputs, forgets, outputs, candidates] = split(self.gates);
         for at in (0..self.cell.len()).step_by(S::LANES) {
-            let (input, forget) = (s.read(&inputs[at..]), s.read(&forgets[at..]));
-            let (output, candidate) = (s.read(&outputs[at..]), s.read(&candidates[at..]));
+            let input = s.read(&inputs[at..]);
+            let forget = s.read(&forgets[at..]);
+            let output = s.read(&outputs[at..]);
+            let candidate = s.read(&candidates[at..]);
             let squashed = tanh_lanes(s, s.read(&self.cell[at..]));
             let from_state = s.read(&self.state_gradient[at..]);
             let from_cell = s.add(

@@ -25,7 +25,8 @@ impl Packing {
         order.sort_by_key(|&sequence| Reverse(sequences[sequence].len()));
         let mut lanes = vec![0; order.len()];
         order.iter().enumerate().for_each(|(lane, &sequence)| lanes[sequence] = lane);
-        let (mut steps, mut words) = (Vec::new(), Vec::new());
+        let mut steps = Vec::new();
+        let mut words = Vec::new();
         for step in 0..sequences.iter().map(Vec::len).max().unwrap_or(0) {
             let start = words.len();
             words.extend(order.iter().map_while(|&sequence| sequences[sequence].get(step)));
@@ -77,8 +78,10 @@ impl Lstm {
     }
 
     pub(super) fn forward(&self, packing: &Packing, inputs: Vec<f32>) -> Trace {
-        let (width, isa) = (self.width(), Isa::best());
-        let (recurrent, empty) = (Matrix::new(&self.recurrent, GATES * width), vec![0.0; width]);
+        let width = self.width();
+        let isa = Isa::best();
+        let recurrent = Matrix::new(&self.recurrent, GATES * width);
+        let empty = vec![0.0; width];
         let mut gates = self.input.forward(&inputs);
         let [mut cells, mut states] = [(); 2].map(|()| vec![0.0; packing.words.len() * width]);
         for (step, rows) in packing.steps.iter().enumerate() {
@@ -109,10 +112,12 @@ impl Lstm {
         mut gradient: Vec<f32>,
     ) -> (Self, Vec<f32>) {
         let Trace { inputs, mut gates, cells, states } = trace;
-        let (width, isa) = (self.width(), Isa::best());
+        let width = self.width();
+        let isa = Isa::best();
         // Transposed once, or each step's small product would gather it again.
         let transposed = transpose(&self.recurrent, GATES * width);
-        let (mut carried, empty) = (vec![0.0; packing.lanes.len() * width], vec![0.0; width]);
+        let mut carried = vec![0.0; packing.lanes.len() * width];
+        let empty = vec![0.0; width];
         for (step, rows) in packing.steps.iter().enumerate().rev() {
             let before = packing.before(step);
             for (lane, row) in rows.clone().enumerate() {

@@ -120,7 +120,8 @@ impl Context2vec {
             let row = token.row().filter(|&row| (row as usize) < targets.rows());
             row.map_or(OTHER_WORD, |row| FIRST_WORD + row)
         };
-        let (mut sentences, mut places) = (Vec::<Vec<u32>>::new(), Vec::new());
+        let mut sentences = Vec::<Vec<u32>>::new();
+        let mut places = Vec::new();
         for (sentence, slot) in slots.iter().enumerate() {
             let window = window_around(slot.position, slot.passage.tokens.len(), LONGEST_SENTENCE);
             places.push(Place { sentence, position: slot.position - window.start });
@@ -138,7 +139,8 @@ impl Context2vec {
 
     /// For each slot, the nearest allowed targets and their cosines.
     pub fn substitutes(&self, slots: &[Slot<'_>]) -> Result<Vec<Vec<Neighbour>>> {
-        let (width, targets) = (self.network.width(), Stored::of(&self.space)?.targets);
+        let width = self.network.width();
+        let targets = Stored::of(&self.space)?.targets;
         let candidates = self.candidates.get_or_init(|| {
             let mut values = vec![0.0; targets.rows().min(CANDIDATES) * width];
             (0..).zip(values.chunks_exact_mut(width)).for_each(|(row, to)| targets.read(row, to));

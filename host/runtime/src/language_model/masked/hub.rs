@@ -34,7 +34,8 @@ pub(super) fn folder(model: &Path) -> Result<PathBuf> {
                      distilbert/distilbert-base-uncased";
         Error::content(model, cause)
     })?;
-    let (home, flat_name) = (home()?, name.replace('/', "--"));
+    let home = home()?;
+    let flat_name = name.replace('/', "--");
     let cache = env::var_os("HF_HUB_CACHE").map_or_else(|| home.join("hub"), PathBuf::from);
     if let Some(snapshot) = snapshot(&cache.join(format!("models--{flat_name}"))) {
         return Ok(snapshot);

@@ -63,7 +63,8 @@ impl Model {
                 found.iter().map(|piece| piece.similarity / TEMPERATURE).collect();
             softmax(&mut shares);
             for (found, share) in found.iter_mut().zip(shares) {
-                (found.row, found.similarity) = (rows[found.row as usize].unwrap_or(0), share);
+                found.row = rows[found.row as usize].unwrap_or(0);
+                found.similarity = share;
             }
             found
         };
@@ -72,8 +73,11 @@ impl Model {
 
     /// The sentence as it was written, with every slot masked.
     fn masked(&self, slot: &Slot<'_>) -> Masked {
-        let (text, marks) = (&slot.passage.text, self.pieces.marks);
-        let (mut pieces, mut first, mut done) = (Vec::new(), None, 0);
+        let text = &slot.passage.text;
+        let marks = self.pieces.marks;
+        let mut pieces = Vec::new();
+        let mut first = None;
+        let mut done = 0;
         for token in slot.passage.tokens.iter().filter(|token| token.is_slot()) {
             self.pieces.split(&text[done..token.span().start], &mut pieces);
             first.get_or_insert(pieces.len());
@@ -85,7 +89,8 @@ impl Model {
         if text.trim_end().ends_with(|last: char| last.is_alphanumeric() || last == '_') {
             self.pieces.split(".", &mut pieces);
         }
-        let (first, room) = (first.unwrap_or(0), self.transformer.longest() - 2);
+        let first = first.unwrap_or(0);
+        let room = self.transformer.longest() - 2;
         let window = window_around(first, pieces.len(), room.min(LONGEST_SENTENCE));
         Masked {
             position: 1 + first - window.start,

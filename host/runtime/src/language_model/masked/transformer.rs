@@ -78,9 +78,12 @@ impl Layer {
     }
 
     fn attend(&self, heads: usize, wanted: &States<'_>, all: &States<'_>) -> Vec<f32> {
-        let (width, mut queries) = (self.query.inputs(), self.query.forward(wanted.values));
-        let (keys, values) = (self.key.forward(all.values), self.value.forward(all.values));
-        let (size, scale) = (width / heads, ((width / heads) as f32).sqrt().recip());
+        let width = self.query.inputs();
+        let mut queries = self.query.forward(wanted.values);
+        let keys = self.key.forward(all.values);
+        let values = self.value.forward(all.values);
+        let size = width / heads;
+        let scale = ((width / heads) as f32).sqrt().recip();
         for (asking, rows) in wanted.sentences.iter().zip(all.sentences) {
             for columns in (0..heads).map(|head| row_span(head, size)) {
                 let of_head = |values: &[f32], rows: &Range<usize>| {
@@ -116,7 +119,8 @@ impl Transformer {
     /// For each sentence, every piece's logit at its position.
     pub fn logits(&self, batch: &[Masked]) -> Vec<f32> {
         let width = self.width();
-        let (mut values, mut sentences) = (Vec::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut sentences = Vec::new();
         for Masked { pieces, .. } in batch {
             let start = values.len() / width;
             for &piece in pieces {
@@ -168,7 +172,8 @@ impl Job for Gelu<'_> {
         const SERIES: [f32; 5] =
             [1.330_274_4, -1.821_256, 1.781_477_9, -0.356_563_78, 0.319_381_53];
         const PEAK_DENSITY: f32 = 0.398_942_3;
-        let (zero, one) = (s.splat(0.0), s.splat(1.0));
+        let zero = s.splat(0.0);
+        let one = s.splat(1.0);
         for lanes in self.0.chunks_mut(S::LANES) {
             let x = s.read(lanes);
             let size = s.max(x, s.sub(zero, x));

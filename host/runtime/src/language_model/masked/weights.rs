@@ -87,8 +87,8 @@ impl Reader<'_> {
             let found = tensor.shape();
             return Err(format!("{name} has the shape {found:?}, and config.json says {shape:?}"));
         }
-        let (fours, twos) =
-            (tensor.data().as_chunks().0.iter(), tensor.data().as_chunks().0.iter());
+        let fours = tensor.data().as_chunks().0.iter();
+        let twos = tensor.data().as_chunks().0.iter();
         let values: Vec<f32> = match tensor.dtype() {
             Dtype::F32 => fours.map(|&bytes| f32::from_le_bytes(bytes)).collect(),
             Dtype::F16 => twos.map(|&bytes| f16::from_le_bytes(bytes).into()).collect(),

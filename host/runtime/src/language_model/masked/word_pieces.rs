@@ -101,7 +101,8 @@ impl WordPieces {
         if word.chars().count() > LONGEST_WORD {
             return None;
         }
-        let (mut pieces, mut rest) = (Vec::new(), word);
+        let mut pieces = Vec::new();
+        let mut rest = word;
         while !rest.is_empty() {
             let prefix = if pieces.is_empty() { "" } else { CONTINUES };
             let mut spelling = [prefix, rest].concat();

@@ -74,14 +74,16 @@ impl Builder {
         mut rows: Rows,
         dimensions: Option<usize>,
     ) -> Result<(), String> {
-        let (name, dimensions) = (kind.name(), dimensions.unwrap_or(self.dimensions));
+        let name = kind.name();
+        let dimensions = dimensions.unwrap_or(self.dimensions);
         if rows.dimensions != dimensions {
             return Err(format!(
                 "the {name} table has {} dimensions, but its input vectors have {dimensions}",
                 rows.dimensions
             ));
         }
-        let (index, words) = (rows.index(), &self.vocabulary.words);
+        let index = rows.index();
+        let words = &self.vocabulary.words;
         let order: Vec<_> =
             words.iter().map_while(|word| index.get(word.as_str()).copied()).collect();
         if let [missing, later @ ..] = &words[order.len()..] {

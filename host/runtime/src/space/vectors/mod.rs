@@ -53,7 +53,8 @@ impl Space {
         if let Some(rows) = take(TableKind::SkipGramOutput)? {
             add(TableKind::SkipGramOutput, rows, None)?;
         }
-        let (input, output) = (take(TableKind::CbowInput)?, take(TableKind::CbowOutput)?);
+        let input = take(TableKind::CbowInput)?;
+        let output = take(TableKind::CbowOutput)?;
         require!(input.is_some() == output.is_some(), "the two CBOW tables go together");
         if let (Some(input), Some(output)) = (input, output) {
             let dimensions = Some(input.dimensions);

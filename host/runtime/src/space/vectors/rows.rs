@@ -59,7 +59,8 @@ impl Rows {
 
     /// Adds so many rows of zeros. Memory follows what has been read, never what a header claims.
     pub fn grow(&mut self, rows: usize) -> Result<&mut [f32], String> {
-        let (start, added) = (self.values.len(), rows * self.dimensions);
+        let start = self.values.len();
+        let added = rows * self.dimensions;
         check_shape((start / self.dimensions + rows) as u64, self.dimensions as u64)?;
         self.values.try_reserve(added).map_err(|_| {
             format!(
