@@ -12,10 +12,14 @@ mod faults;
 mod fetch;
 mod formulas;
 mod import;
+mod kinds;
 mod learn;
 mod lexicon;
 mod make_corpus;
 mod masked_models;
+mod options;
+#[cfg(unix)]
+mod overwriting;
 mod prune;
 mod reference;
 mod reproduce;

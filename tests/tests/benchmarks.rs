@@ -73,3 +73,13 @@ pub fn write_crw(folder: &Folder, name: &str, count: usize) {
         write(folder, &format!("{name}/context/{word}.txt"), lines.join("\n"));
     }
 }
+
+/// Writes a kinds folder whose kinds are the topics.
+pub fn write_kinds(folder: &Folder, name: &str) {
+    let members = TOPICS.map(|words| format!("{}\t{}\n", words[0], words.join(" ")));
+    write(folder, &format!("{name}/members.tsv"), members.concat());
+    let line = |(topic, word): (usize, usize)| {
+        format!("{}\t-\t{}\n", TOPICS[topic][0], sentence(topic, word, word))
+    };
+    write(folder, &format!("{name}/everyday.tsv"), each_word().map(line).collect::<String>());
+}

@@ -21,6 +21,7 @@ fn toy() -> Folder {
         }
     }
     benchmarks::write_crw(&folder, "data/crw-dev", 9);
+    benchmarks::write_kinds(&folder, "data/kinds");
     folder
 }
 
@@ -64,6 +65,8 @@ fn the_report_has_the_figures_that_eval_gives() {
         ("natural", "n2v-cwi-init", 1, "nonce data/natural/natural-4.txt".into(), "/mrr"),
         ("centred-definitions", "sum-cwi", 1, format!("{definitions} --center"), "/mrr"),
         ("crw", "additive", 3, "crw data/crw-dev".into(), "/counts/1/spearman"),
+        ("kinds-everyday", "isf", 1, "kinds data/kinds".into(), "/everyday/first"),
+        ("kinds-everyday", "sum-cwi", 5, "kinds data/kinds".into(), "/everyday/echo"),
         ("liu-appendix-b", "isf", 2, "crw data/crw-dev".into(), "/counts/2/deviation"),
     ] {
         let line = format!("eval {run} --space toy.wug --method {method}");

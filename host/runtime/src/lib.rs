@@ -25,6 +25,7 @@ mod passage;
 mod read;
 mod search;
 mod space;
+mod unused;
 
 #[doc(hidden)]
 pub mod files;
@@ -58,4 +59,5 @@ pub mod internal {
     pub use crate::lexicon::Evidence;
     pub use crate::passage::Passage;
     pub use crate::space::{Draft, Section, Vocabulary, decoded, decoded_rows, vectors};
+    pub use crate::unused::unused_options;
 }

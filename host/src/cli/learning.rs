@@ -4,7 +4,10 @@ use std::cell::OnceCell;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use wug_core::Setting;
+use wug_runtime::internal::unused_options;
 
+use super::output::warn;
 use crate::{Arithmetic, Cwi, Learner, MaskedModel, Method, Options, Result, Space};
 
 pub(super) fn method_parser() -> impl TypedValueParser<Value = Method> {
@@ -49,6 +52,12 @@ macro_rules! hyperparameters {
         impl Hyperparameters {
             fn apply(&self, options: &mut Options) {
                 $(options.$name = self.$name.unwrap_or(options.$name);)*
+            }
+
+            /// Whether the flag was given, even if with its default value.
+            fn has(&self, setting: Setting) -> bool {
+                let field = setting.name().replace('-', "_");
+                [$(self.$name.map(|_| stringify!($name))),*].contains(&Some(&field))
             }
         }
     };
@@ -124,16 +133,43 @@ pub(super) struct LearningArgs {
 }
 
 impl LearningArgs {
+    /// The learner that the flags describe. A flag that it has no use for gets a warning.
     pub fn learner(&self, space: &Space) -> Result<Learner> {
-        let usual = match Method::default_for(space.view()) {
+        let method = self.method(space);
+        let learner = self.learner_by(space, method)?;
+        warn_of_unused(&[method], &self.unused_by(method));
+        Ok(learner)
+    }
+
+    pub fn method(&self, space: &Space) -> Method {
+        self.method.unwrap_or_else(|| match Method::default_for(space.view()) {
             Method::Bag if self.mlm.is_some() => Method::MlmSubstitutes,
             usual => usual,
-        };
-        self.learner_by(space, self.method.unwrap_or(usual))
+        })
     }
 
     /// A learner with every setting of these flags but the method.
     pub fn learner_by(&self, space: &Space, method: Method) -> Result<Learner> {
+        let learner = Learner::new(space, self.options(method))?.with_seed(self.switches.seed);
+        let Some(name) = &self.mlm else { return Ok(learner) };
+        let model = self.masked_model.get().cloned().map_or_else(|| MaskedModel::open(name), Ok)?;
+        Ok(learner.with_masked_model(self.masked_model.get_or_init(|| model)))
+    }
+
+    /// The flags, without their dashes, that were given and that `method` does not read.
+    pub fn unused_by(&self, method: Method) -> Vec<&'static str> {
+        let mut unused =
+            unused_options(&self.options(method), self.switches.seed, self.mlm.is_some());
+        for &setting in Setting::ALL {
+            let is_ignored = self.hyperparameters.has(setting) && !method.uses(setting);
+            if is_ignored && !unused.contains(&setting.name()) {
+                unused.push(setting.name());
+            }
+        }
+        unused
+    }
+
+    fn options(&self, method: Method) -> Options {
         let mut options = Options::new(method);
         options.spelling = !self.switches.no_spelling;
         options.center = self.switches.center;
@@ -143,9 +179,13 @@ impl LearningArgs {
             ArithmeticFlag::Integer => Arithmetic::Integer,
         };
         self.hyperparameters.apply(&mut options);
-        let learner = Learner::new(space, options)?.with_seed(self.switches.seed);
-        let Some(name) = &self.mlm else { return Ok(learner) };
-        let model = self.masked_model.get().cloned().map_or_else(|| MaskedModel::open(name), Ok)?;
-        Ok(learner.with_masked_model(self.masked_model.get_or_init(|| model)))
+        options
+    }
+}
+
+pub(super) fn warn_of_unused(methods: &[Method], flags: &[&str]) {
+    let methods: Vec<_> = methods.iter().map(|method| method.name()).collect();
+    for flag in flags {
+        warn(&format!("--{flag} has no effect on the method {}", methods.join(" or ")));
     }
 }

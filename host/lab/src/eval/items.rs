@@ -47,9 +47,18 @@ impl Item {
 /// The tab-separated fields of a line, without a spreadsheet's quotes. None for a comment or an
 /// empty row.
 pub(super) fn fields(line: &str) -> Vec<&str> {
-    let fields = line.split('\t').map(|field| field.trim().trim_matches('"').trim());
+    let fields = line.split('\t').map(unquoted);
     let fields: Vec<&str> = fields.filter(|field| !field.is_empty()).collect();
     if fields.first().is_some_and(|first| first.starts_with('#')) { Vec::new() } else { fields }
+}
+
+/// Quotes that a sentence has of its own stay, since a spreadsheet would have doubled them.
+fn unquoted(field: &str) -> &str {
+    let field = field.trim();
+    match field.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(inner) if !inner.replace("\"\"", "").contains('"') => inner.trim(),
+        _ => field,
+    }
 }
 
 /// Whether a field is a heading, rather than a sentence or a number that went wrong.

@@ -1,4 +1,4 @@
-//! Scores a space or a learner on the papers' benchmarks.
+//! Scores a space or a learner on the papers' benchmarks, and on everyday sentences.
 //!
 //! Intervals are 95% percentile bootstraps over a benchmark's items. Every draw is seeded, and no
 //! result depends on the number of threads.
@@ -20,6 +20,7 @@ pub(crate) mod chimera;
 pub(crate) mod crw;
 mod crw_files;
 pub(crate) mod items;
+pub(crate) mod kinds;
 pub(crate) mod men;
 pub(crate) mod nonce;
 mod ranking;
@@ -30,6 +31,7 @@ pub use chimera::chimera;
 #[doc(hidden)]
 pub use crw::Effort;
 pub use crw::{CrwCount, CrwScore, crw};
+pub use kinds::{KindsAnswer, KindsScore, kinds};
 pub use men::men;
 pub use nonce::{NonceScore, Rank, nonce};
 pub use scores::{Comparison, Correlation, Measure};

@@ -19,6 +19,8 @@ pub enum Measure {
     Mrr,
     /// Spearman's correlation with people's ratings.
     Spearman,
+    /// The share of the items that were answered rightly.
+    Share,
 }
 
 impl Measure {
@@ -28,6 +30,7 @@ impl Measure {
             Self::MedianRank => "median rank",
             Self::Mrr => "MRR",
             Self::Spearman => "Spearman",
+            Self::Share => "share",
         }
     }
 

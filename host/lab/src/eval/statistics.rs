@@ -48,6 +48,15 @@ pub(crate) fn spearman_by_pair(pairs: &[Option<(f64, f64)>]) -> Vec<Option<f64>>
     pairs.iter().map(|pair| pair.and_then(|_| scores.next())).collect()
 }
 
+/// The chance that a true case scores above a false one, with ties as half, if there are both.
+pub(crate) fn area_under_curve(cases: &[(f64, bool)]) -> Option<f64> {
+    let (scores, truths): (Vec<f64>, Vec<bool>) = cases.iter().copied().unzip();
+    let ranks = centred_ranks(&scores).into_iter().zip(truths);
+    let true_ranks: Vec<f64> = ranks.filter_map(|(rank, truth)| truth.then_some(rank)).collect();
+    let pairs = true_ranks.len() * (cases.len() - true_ranks.len());
+    (pairs > 0).then(|| 0.5 + true_ranks.iter().sum::<f64>() / pairs as f64)
+}
+
 fn mean_product(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>() / a.len() as f64
 }
@@ -107,6 +116,14 @@ mod tests {
         assert!((tied - 0.9f64.sqrt()).abs() < 1e-12);
         assert_eq!(spearman(&[1.0, 2.0], &[9.0, -1.0]), Some(-1.0));
         assert_eq!(spearman(&[1.0, 1.0], &[1.0, 2.0]), None);
+    }
+
+    #[test]
+    fn the_area_under_the_curve_counts_pairs_in_order_and_ties_as_half() {
+        let cases = [(0.9, true), (0.5, true), (0.5, false), (0.1, false), (0.7, false)];
+        assert_eq!(area_under_curve(&cases), Some(4.5 / 6.0));
+        assert_eq!(area_under_curve(&cases[..2]), None);
+        assert_eq!(area_under_curve(&[]), None);
     }
 
     #[test]

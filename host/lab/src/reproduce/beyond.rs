@@ -29,27 +29,35 @@ fn scores_table(
     centred: bool,
     columns: &[Column],
 ) -> Option<Block> {
+    let outcomes: Vec<&Outcome> = match centred {
+        true => results.outcomes(true).collect(),
+        false => results.compared().collect(),
+    };
     let has = |outcome: &Outcome, (task, _): &Column| outcome.scores.contains_key(task);
-    let is_run = |column: &Column| results.outcomes(centred).any(|outcome| has(outcome, column));
+    let is_run = |column: &Column| outcomes.iter().any(|outcome| has(outcome, column));
     let columns: Vec<Column> = columns.iter().copied().filter(is_run).collect();
-    let row = |(outcome, plain): (&Outcome, &Outcome)| {
+
+    let row = |outcome: &&Outcome| {
+        let name = outcome.entrant.name;
+        let plain = results.outcomes(false).find(|plain| centred && plain.entrant.name == name);
         let cell = |&(task, measure): &Column| {
             let gain = || {
-                let parts = [(1.0, outcome.scores.get(&task)?), (-1.0, plain.scores.get(&task)?)];
+                let parts = [(1.0, outcome.scores.get(&task)?), (-1.0, plain?.scores.get(&task)?)];
                 measure.is_gain(contrast(measure, &parts)?.interval)
             };
-            let marked = |figure| Figure { better: centred.then(gain).flatten(), ..figure };
+            let marked = |figure| Figure { better: gain(), ..figure };
             Cell::from(outcome.figure(task, measure).map(marked))
         };
+        let name = if centred { name.into() } else { outcome.entrant.full_name() };
         let scored = columns.iter().any(|column| has(outcome, column));
-        scored.then(|| Row::ours(outcome.entrant.name, columns.iter().map(cell)))
+        scored.then(|| Row::ours(&name, columns.iter().map(cell)))
     };
     let name = |(task, measure): &Column| match measure {
         Spearman => task.to_string(),
         _ => format!("{task}, {}", measure.name()),
     };
     let names = ["method".to_owned()].into_iter().chain(columns.iter().map(name));
-    let rows = results.outcomes(centred).zip(results.outcomes(false)).filter_map(row);
+    let rows = outcomes.iter().filter_map(row);
     (!columns.is_empty()).then(|| table(id, names, rows))
 }
 

@@ -21,6 +21,16 @@ impl Entrant {
         self.learner.options().center
     }
 
+    /// Its name in a table that has centred rows among the others.
+    pub fn full_name(&self) -> String {
+        if self.is_centred() { format!("{}, centred", self.name) } else { self.name.into() }
+    }
+
+    /// Whether `wug` is set beside it. `wug` centres its rows, so its closest rival gets to as well.
+    pub fn is_compared(&self) -> bool {
+        !self.is_centred() || self.method() == Method::ALaCarte
+    }
+
     /// Whether the word's spelling counts, which chimeras have none of.
     pub fn uses_spelling(&self) -> bool {
         self.learner.options().spelling

@@ -15,7 +15,8 @@ pub(super) fn section(results: &Results) -> Section {
         heading("Table 1: definitions and chimeras"),
         paragraph(
             "One-shot. `context2vec` is ranked and compared among that model's own target vectors. \
-             The paper only quotes mem2vec, and so does this report.",
+             The paper only quotes mem2vec, and so does this report. `wug` centres the rows that it \
+             reads, so `a-la-carte` is also shown centred.",
         ),
         table_1(results),
         heading("Table 2: neighbours of a chimera"),
@@ -44,7 +45,7 @@ pub(super) fn section(results: &Results) -> Section {
 
 fn table_1(results: &Results) -> Block {
     let measured = |outcome: &Outcome| {
-        Row::ours(outcome.entrant.name, COLUMNS.map(|column| outcome.cell(column)))
+        Row::ours(&outcome.entrant.full_name(), COLUMNS.map(|column| outcome.cell(column)))
     };
     let quoted = |name: &str, values: [f64; 5]| {
         let decimals =
@@ -57,7 +58,7 @@ fn table_1(results: &Results) -> Block {
     };
     let mut rows = Vec::new();
     for (method, values) in LIU {
-        rows.extend(results.of(method, false).map(measured));
+        rows.extend(results.compared().filter(|own| own.entrant.method() == method).map(measured));
         rows.push(quoted(method.name(), values));
     }
     rows.extend(results.newcomers().map(measured).chain([quoted("mem2vec", MEM2VEC)]));

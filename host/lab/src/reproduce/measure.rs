@@ -14,8 +14,9 @@ use super::{Depth, Paper, Plan};
 use crate::eval::chimera::Chimeras;
 use crate::eval::crw::{self, COUNTS, Effort, RareWords};
 use crate::eval::items::{Item, Prepared};
+use crate::eval::kinds::Kinds;
 use crate::eval::scores::Scores;
-use crate::eval::{EvalOptions, Measure, coverage_warning, men, nonce};
+use crate::eval::{EvalOptions, KindsScore, Measure, coverage_warning, men, nonce};
 
 /// The sentences of a chimera in each of its conditions.
 pub(super) const LENGTHS: [usize; 3] = [2, 4, 6];
@@ -79,6 +80,8 @@ pub(super) struct Outcome {
     /// The incremental definitions: each shuffle's items and ranks, in the order of learning.
     pub turns: Vec<Vec<(usize, u32)>>,
     pub crw: Option<Effort>,
+    /// The scores on each set of the kinds benchmark.
+    pub kinds: BTreeMap<String, KindsScore>,
 }
 
 impl Outcome {
@@ -123,6 +126,11 @@ impl Results {
         self.outcomes.iter().filter(move |outcome| outcome.entrant.is_centred() == centred)
     }
 
+    /// The uncentred outcomes, and à la carte's centred one.
+    pub fn compared(&self) -> impl Iterator<Item = &Outcome> {
+        self.outcomes.iter().filter(|outcome| outcome.entrant.is_compared())
+    }
+
     /// The outcome of a method's first entrant, which is the one from context alone.
     pub fn of(&self, method: Method, centred: bool) -> Option<&Outcome> {
         self.outcomes(centred).find(|outcome| outcome.entrant.method() == method)
@@ -163,6 +171,7 @@ struct Benchmarks {
     rare_words: Option<RareWords>,
     official_crw: bool,
     men: Option<Vec<men::RatedPair>>,
+    kinds: Option<Kinds>,
     prepared: Prepared,
     /// A warning for each file that the folder lacks.
     absent: Vec<String>,
@@ -214,7 +223,16 @@ impl Benchmarks {
         }
         let men = all.find(plan, "men/MEN_dataset_natural_form_full");
         all.men = men.map(|path| men::read_pairs(&path)).transpose()?;
-        if all.nonces.is_empty() && all.chimeras.is_empty() && all.rare_words.is_none() {
+        // Nor does anybody publish these.
+        let kinds = plan.data.join("kinds");
+        if plan.only.is_none() && kinds.is_dir() {
+            let mut kinds = Kinds::read(space, &kinds)?;
+            kinds.thin_to(most);
+            all.kinds = Some(kinds);
+        }
+
+        let has_sentences = !all.nonces.is_empty() || !all.chimeras.is_empty();
+        if !has_sentences && all.rare_words.is_none() && all.kinds.is_none() {
             let cause = "there are no benchmarks here: run `wug data fetch`, or name their folder \
                          with --data";
             return Err(Error::content(&plan.data, cause));
@@ -266,7 +284,10 @@ impl Benchmarks {
         }
         scores
             .extend(self.men.as_ref().map(|pairs| (Task::Men, men::score(learner.space(), pairs))));
-        Ok(Outcome { entrant, scores, turns, crw })
+        let kinds =
+            self.kinds.as_ref().filter(|_| entrant.is_compared() && !entrant.uses_spelling());
+        let kinds = kinds.map(|kinds| kinds.score(learner)).transpose()?.unwrap_or_default();
+        Ok(Outcome { entrant, scores, turns, crw, kinds })
     }
 }
 

@@ -5,6 +5,7 @@ mod chart;
 mod claims;
 mod document;
 mod entrants;
+mod everyday;
 mod html;
 mod kabbach;
 mod liu;
@@ -83,6 +84,7 @@ pub fn report(plan: &Plan) -> Result<Document> {
         sections.push(liu::section(&results));
     }
     if plan.only.is_none() {
+        sections.extend(everyday::section(&results));
         sections.extend([beyond::more_data(&results), beyond::centred(&results)]);
     }
     Ok(Document::new(

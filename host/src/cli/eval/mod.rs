@@ -1,14 +1,14 @@
+mod lines;
+
 use std::path::PathBuf;
 
 use wug_runtime::require;
 
-use super::learning::{LearningArgs, method_parser};
+use self::lines::{correlation_lines, coverage, crw_lines, kinds_lines, nonce_lines};
+use super::learning::{LearningArgs, method_parser, warn_of_unused};
 use super::output::warn;
 use super::{Output, SpaceArg};
-use crate::eval::Effort;
-use crate::eval::{
-    self, Comparison, Correlation, CrwCount, CrwScore, EvalOptions, Measure, NonceScore,
-};
+use crate::eval::{self, CrwCount, Effort, EvalOptions};
 use crate::{Lexicon, Method, Result, Space};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -21,12 +21,14 @@ enum Benchmark {
     Crw,
     /// Rated word pairs, for the space's own vectors
     Men,
+    /// Everyday sentences: whether the guesses and the neighbours are the right kind of thing
+    Kinds,
 }
 
 #[derive(clap::Args)]
 pub(super) struct Eval {
     benchmark: Benchmark,
-    /// The benchmark's file, or CRW's folder. Several chimera files count as one
+    /// The benchmark's file, or the folder of crw or kinds. Several chimera files count as one
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -64,9 +66,13 @@ impl Eval {
         self.check_flags()?;
         let space = self.space.load()?;
         let path = &self.paths[0];
-        let learner = self.learning.learner(&space)?;
+        let method = self.learning.method(&space);
+        let learner = self.learning.learner_by(&space, method)?;
         let options = self.options(&space)?;
+        self.warn_of_unused(method);
+
         match self.benchmark {
+            Benchmark::Kinds => output.print(&eval::kinds(&learner, path)?, kinds_lines),
             Benchmark::Nonce => {
                 let score = eval::nonce(&learner, path, &options)?;
                 warn_if_sparse(score.items, score.skipped);
@@ -94,7 +100,7 @@ impl Eval {
 
     /// Refuses a flag that the benchmark would ignore.
     fn check_flags(&self) -> Result<()> {
-        use Benchmark::{Chimera, Crw, Men, Nonce};
+        use Benchmark::{Chimera, Crw, Kinds, Men, Nonce};
         let benchmark = self.benchmark;
         require!(
             self.paths.len() == 1 || benchmark == Chimera,
@@ -116,7 +122,26 @@ impl Eval {
             BadOption,
             "men scores the space's own vectors: leave out --versus and --parent"
         );
+        require!(
+            benchmark != Kinds || self.versus.is_none() && self.parent.is_none(),
+            BadOption,
+            "kinds scores one method in one space: leave out --versus and --parent"
+        );
         Ok(())
+    }
+
+    /// Warns of the learning flags that neither method reads, nor the benchmark.
+    fn warn_of_unused(&self, method: Method) {
+        let mut methods = vec![method];
+        let mut unused = self.learning.unused_by(method);
+        if let Some(other) = self.versus {
+            let theirs = self.learning.unused_by(other);
+            unused.retain(|flag| theirs.contains(flag));
+            methods.push(other);
+        }
+        let shuffles = self.incremental || self.benchmark == Benchmark::Crw;
+        unused.retain(|&flag| flag != "seed" || !shuffles);
+        warn_of_unused(&methods, &unused);
     }
 
     fn options(&self, space: &Space) -> Result<EvalOptions> {
@@ -136,53 +161,4 @@ impl Eval {
 
 fn warn_if_sparse(items: usize, skipped: usize) {
     eval::coverage_warning(items, skipped).inspect(|warning| warn(warning));
-}
-
-fn coverage(items: usize, skipped: usize) -> String {
-    format!("{items} items, {skipped} skipped")
-}
-
-fn figure(measure: Measure, value: f64, [low, high]: [f64; 2], deviation: Option<f64>) -> String {
-    let name = measure.name();
-    let decimals = measure.decimals();
-    let deviation = deviation.map(|spread| format!(" ± {spread:.decimals$}")).unwrap_or_default();
-    format!("{name} {value:.decimals$}{deviation} (95%: {low:.decimals$} to {high:.decimals$})")
-}
-
-fn comparison_line(comparison: &Comparison) -> String {
-    let Comparison { method, measure, difference, interval, better, .. } = *comparison;
-    let verdict = better.map_or("within noise", |better| if better { "better" } else { "worse" });
-    format!("  minus {method}: {}, {verdict}", figure(measure, difference, interval, None))
-}
-
-fn nonce_lines(score: &NonceScore) -> Vec<String> {
-    let NonceScore { median_rank, median_rank_interval, median_rank_deviation, .. } = *score;
-    let mut lines = vec![
-        figure(Measure::MedianRank, median_rank, median_rank_interval, median_rank_deviation),
-        figure(Measure::Mrr, score.mrr, score.mrr_interval, score.mrr_deviation),
-    ];
-    lines.extend(score.versus.iter().map(comparison_line));
-    lines.push(coverage(score.items, score.skipped));
-    lines
-}
-
-fn correlation_lines(score: &Correlation) -> Vec<String> {
-    let own = figure(Measure::Spearman, score.spearman, score.interval, score.deviation);
-    [own].into_iter().chain(score.versus.iter().map(comparison_line)).collect()
-}
-
-fn crw_lines(score: &CrwScore) -> Vec<String> {
-    let CrwScore { items, skipped, contexts, trials, .. } = *score;
-    let mut lines = Vec::new();
-    for count in &score.counts {
-        let labels = [format!("from {:3}:", count.contexts), String::new()];
-        let labelled = labels.into_iter().zip(correlation_lines(&count.score));
-        lines.extend(labelled.map(|(label, line)| format!("{label:9} {line}")));
-    }
-    let sampling = format!("{trials} trials, drawn from at most {contexts} contexts of each word");
-    lines.push(format!("{}; {sampling}", coverage(items, skipped)));
-    if contexts < Effort::FULL.contexts || trials < Effort::FULL.trials {
-        lines.push("That is less than the papers' protocol, which --full runs.".into());
-    }
-    lines
 }

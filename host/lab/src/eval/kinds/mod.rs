@@ -1,0 +1,171 @@
+//! Whether a word learned from one sentence comes out as the right kind of thing.
+
+mod files;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use wug_runtime::{Error, Learned, Learner, Result, progress};
+
+pub(crate) use self::files::Kinds;
+use self::files::{Question, Set};
+use super::items::unless_unlearnable;
+use super::scores::{Estimate, Measure, Scores};
+use super::statistics::area_under_curve;
+
+/// Marks the slot, and is also the word that is learned: it is spelled like no other.
+const SLOT: &str = "___";
+
+/// The guesses and the neighbours that are looked at.
+const TOP: usize = 5;
+
+/// The scores on one set of sentences. A sentence that got no answer counts as wrong.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct KindsScore {
+    /// The sentences.
+    pub items: usize,
+    /// Those with no context that the method can use.
+    pub unanswered: usize,
+    /// Whether the method makes guesses. If not, its vector's neighbours stand in for them.
+    pub has_guesses: bool,
+    /// The share whose first guess is of the right kind.
+    pub first: f64,
+    /// Its interval.
+    pub first_interval: [f64; 2],
+    /// The share with a word of the right kind among five guesses.
+    pub in_five: f64,
+    /// Its interval.
+    pub in_five_interval: [f64; 2],
+    /// The share whose vector's nearest word is of the right kind.
+    pub nearest_first: f64,
+    /// The share with a word of the right kind among the vector's five nearest.
+    pub nearest_in_five: f64,
+    /// The share with one of the sentence's own words among those five.
+    pub echo: f64,
+    /// The chance that a right first guess has more confidence than a wrong one: the area under the
+    /// curve. `None` without a confidence, or unless there are guesses of both sorts.
+    pub confidence_auc: Option<f64>,
+    /// Each sentence's answer, in the file's order.
+    pub answers: Vec<KindsAnswer>,
+}
+
+/// What was made of one sentence.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct KindsAnswer {
+    /// The right kind.
+    pub kind: String,
+    /// The sentence.
+    pub sentence: String,
+    /// The first five guesses, likeliest first.
+    pub guesses: Vec<String>,
+    /// The vector's five nearest words.
+    pub nearest: Vec<String>,
+    /// The method's confidence.
+    pub confidence: Option<f32>,
+    /// Whether the first guess, or without guesses the nearest word, is of the right kind.
+    pub right: bool,
+}
+
+impl KindsAnswer {
+    fn leading(&self) -> &[String] {
+        if self.guesses.is_empty() { &self.nearest } else { &self.guesses }
+    }
+}
+
+impl Kinds {
+    /// Each set's scores, by its name.
+    pub fn score(&self, learner: &Learner) -> Result<BTreeMap<String, KindsScore>> {
+        let score = |set: &Set| {
+            let answers = self.answers(learner, &set.questions)?;
+            Ok((set.name.clone(), self.summary(&set.questions, answers)))
+        };
+        self.sets.iter().map(score).collect()
+    }
+
+    fn answers(&self, learner: &Learner, questions: &[Question]) -> Result<Vec<KindsAnswer>> {
+        let bar = progress::bar("kinds", questions.len() as u64);
+        let learn = |question: &Question| {
+            bar.inc(1);
+            match learner.learn(SLOT, &[&question.sentence]) {
+                Err(Error::NoContext(_)) => Ok(None),
+                learned => unless_unlearnable(learned),
+            }
+        };
+        let learned: Vec<Option<Learned>> =
+            questions.par_iter().map(learn).collect::<Result<_>>()?;
+
+        // All the vectors share each pass over the space.
+        let space = learner.space();
+        let vectors = learned.iter().flatten().flat_map(|learned| learned.vector.iter().copied());
+        let mut found =
+            space.nearest_rows(&vectors.collect::<Vec<_>>(), TOP, &|_| true)?.into_iter();
+
+        let answer = |(question, learned): (&Question, Option<Learned>)| {
+            let rows = learned.as_ref().and_then(|_| found.next()).unwrap_or_default();
+            let mut answer = KindsAnswer {
+                kind: question.kind.clone(),
+                sentence: question.sentence.clone(),
+                guesses: Vec::new(),
+                nearest: rows.iter().map(|near| space.view().word(near.row).into()).collect(),
+                confidence: learned.and_then(|learned| learned.confidence),
+                right: false,
+            };
+            answer.right = self.has_member(&answer.kind, answer.leading(), 1);
+            answer
+        };
+        Ok(questions.iter().zip(learned).map(answer).collect())
+    }
+
+    /// Whether one of the first `count` words is of this kind.
+    fn has_member(&self, kind: &str, words: &[String], count: usize) -> bool {
+        words.iter().take(count).any(|word| self.is_member(kind, word))
+    }
+
+    fn summary(&self, questions: &[Question], answers: Vec<KindsAnswer>) -> KindsScore {
+        let each = || answers.iter();
+        let first = share(each().map(|answer| answer.right));
+        let in_five =
+            share(each().map(|answer| self.has_member(&answer.kind, answer.leading(), TOP)));
+        let among_nearest = |count| {
+            share(each().map(|answer| self.has_member(&answer.kind, &answer.nearest, count)))
+        };
+
+        let echoes = |(answer, question): (&KindsAnswer, &Question)| {
+            answer.nearest.iter().any(|word| question.own_words.contains(&word.to_lowercase()))
+        };
+        let rated = each().filter_map(|answer| Some((f64::from(answer.confidence?), answer.right)));
+
+        KindsScore {
+            items: answers.len(),
+            unanswered: each().filter(|answer| answer.nearest.is_empty()).count(),
+            has_guesses: each().any(|answer| !answer.guesses.is_empty()),
+            first: first.value,
+            first_interval: first.interval,
+            in_five: in_five.value,
+            in_five_interval: in_five.interval,
+            nearest_first: among_nearest(1).value,
+            nearest_in_five: among_nearest(TOP).value,
+            echo: share(each().zip(questions).map(echoes)).value,
+            confidence_auc: area_under_curve(&rated.collect::<Vec<_>>()),
+            answers,
+        }
+    }
+}
+
+fn share(outcomes: impl Iterator<Item = bool>) -> Estimate {
+    let run = outcomes.map(|outcome| Some(f64::from(outcome))).collect();
+    Scores { runs: vec![run] }.estimate(Measure::Share)
+}
+
+/// Learns a word from each sentence, and checks its guesses and neighbours against the kind's words.
+///
+/// `path` is a folder with `everyday.tsv`, `telling.tsv` and `members.tsv`, or one file of sentences
+/// with `members.tsv` beside it. The scores come by each file's name, without its ending. The word
+/// that was taken out of a sentence is a right answer like any other, and its spelling is not used.
+pub fn kinds(learner: &Learner, path: impl AsRef<Path>) -> Result<BTreeMap<String, KindsScore>> {
+    Kinds::read(learner.space(), path.as_ref())?.score(learner)
+}

@@ -1,0 +1,80 @@
+//! Each benchmark's scores as lines of text.
+
+use std::collections::BTreeMap;
+
+use crate::eval::{Comparison, Correlation, CrwScore, Effort, KindsScore, Measure, NonceScore};
+
+pub(super) fn coverage(items: usize, skipped: usize) -> String {
+    format!("{items} items, {skipped} skipped")
+}
+
+fn figure(measure: Measure, value: f64, [low, high]: [f64; 2], deviation: Option<f64>) -> String {
+    let name = measure.name();
+    let decimals = measure.decimals();
+    let deviation = deviation.map(|spread| format!(" ± {spread:.decimals$}")).unwrap_or_default();
+    format!("{name} {value:.decimals$}{deviation} (95%: {low:.decimals$} to {high:.decimals$})")
+}
+
+fn comparison_line(comparison: &Comparison) -> String {
+    let Comparison { method, measure, difference, interval, better, .. } = *comparison;
+    let verdict = better.map_or("within noise", |better| if better { "better" } else { "worse" });
+    format!("  minus {method}: {}, {verdict}", figure(measure, difference, interval, None))
+}
+
+pub(super) fn nonce_lines(score: &NonceScore) -> Vec<String> {
+    let NonceScore { median_rank, median_rank_interval, median_rank_deviation, .. } = *score;
+    let mut lines = vec![
+        figure(Measure::MedianRank, median_rank, median_rank_interval, median_rank_deviation),
+        figure(Measure::Mrr, score.mrr, score.mrr_interval, score.mrr_deviation),
+    ];
+    lines.extend(score.versus.iter().map(comparison_line));
+    lines.push(coverage(score.items, score.skipped));
+    lines
+}
+
+pub(super) fn correlation_lines(score: &Correlation) -> Vec<String> {
+    let own = figure(Measure::Spearman, score.spearman, score.interval, score.deviation);
+    [own].into_iter().chain(score.versus.iter().map(comparison_line)).collect()
+}
+
+pub(super) fn crw_lines(score: &CrwScore) -> Vec<String> {
+    let CrwScore { items, skipped, contexts, trials, .. } = *score;
+    let mut lines = Vec::new();
+    for count in &score.counts {
+        let labels = [format!("from {:3}:", count.contexts), String::new()];
+        let labelled = labels.into_iter().zip(correlation_lines(&count.score));
+        lines.extend(labelled.map(|(label, line)| format!("{label:9} {line}")));
+    }
+    let sampling = format!("{trials} trials, drawn from at most {contexts} contexts of each word");
+    lines.push(format!("{}; {sampling}", coverage(items, skipped)));
+    if contexts < Effort::FULL.contexts || trials < Effort::FULL.trials {
+        lines.push("That is less than the papers' protocol, which --full runs.".into());
+    }
+    lines
+}
+
+pub(super) fn kinds_lines(sets: &BTreeMap<String, KindsScore>) -> Vec<String> {
+    let share =
+        |value: f64, [low, high]: [f64; 2]| format!("{value:.3} (95%: {low:.3} to {high:.3})");
+    let mut lines = Vec::new();
+    for (name, score) in sets {
+        let KindsScore { items, unanswered, nearest_first, nearest_in_five, echo, .. } = score;
+        let first = share(score.first, score.first_interval);
+        let in_five = share(score.in_five, score.in_five_interval);
+
+        lines.push(format!("{name}: {items} sentences, {unanswered} unanswered"));
+        if score.has_guesses {
+            lines.push(format!("  right kind, guesses  first {first}, in five {in_five}"));
+            lines.push(format!(
+                "  right kind, nearest  first {nearest_first:.3}, in five {nearest_in_five:.3}"
+            ));
+        } else {
+            lines.push(format!("  right kind, nearest  first {first}, in five {in_five}"));
+        }
+        lines.push(format!("  own word, nearest    in five {echo:.3}"));
+        if let Some(area) = score.confidence_auc {
+            lines.push(format!("  confidence           area under the curve {area:.3}"));
+        }
+    }
+    lines
+}
