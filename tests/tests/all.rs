@@ -10,6 +10,7 @@ mod export;
 #[cfg(unix)]
 mod faults;
 mod fetch;
+mod fitting;
 mod formulas;
 mod import;
 mod kinds;

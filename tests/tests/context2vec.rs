@@ -179,3 +179,20 @@ fn a_model_and_a_checkpoint_of_version_1_still_load() {
     folder.text(&fit(&["--units", "2", "--epochs", "9", "--checkpoint", "saved"]));
     assert!(relative_error(&vector(), &expected) < 1e-4);
 }
+
+#[test]
+fn a_run_still_saves_what_version_1_saved() {
+    let folder = folder();
+    folder.write("toy.wug", include_bytes!("../files/context2vec-v1.wug"));
+    folder.write("toy.txt", "the cat sat\nthe dog ran\n");
+    folder.text(&fit(&["--units", "2", "--epochs", "9", "--checkpoint", "saved"]));
+
+    let saved = folder.read("saved");
+    let expected = include_bytes!("../files/context2vec-v1.checkpoint");
+    // The header, but for the checksum and the loss, which rounding changes.
+    assert_eq!([&saved[..24], &saved[32..56]], [&expected[..24], &expected[32..56]]);
+    let state = |file: &[u8]| -> Vec<f32> {
+        file[64..].as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
+    };
+    assert!(relative_error(&state(&saved), &state(expected)) < 1e-3);
+}

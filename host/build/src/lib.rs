@@ -1,6 +1,7 @@
 //! Making a word space: [`train`] or [`import`] one, [`fit`] learners to it, [`prune`] it for a
 //! chip, and [`export`] it for other tools.
 
+mod axes;
 mod corpus;
 mod fit;
 mod formats;

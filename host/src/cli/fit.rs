@@ -54,7 +54,7 @@ pub(super) struct Fit {
     /// Start context2vec from random word vectors, not from the space's
     #[arg(long)]
     from_scratch: bool,
-    /// Save context2vec's progress in this file, and resume from it if it exists
+    /// Save the progress of wug or context2vec in this file, and resume from it if it exists
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<PathBuf>,
 }

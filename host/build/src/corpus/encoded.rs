@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use wug_core::{NoLexicon, Tokens};
+use wug_core::{NoLexicon, Random, Tokens};
 use wug_runtime::files::fold_chunks;
 use wug_runtime::{Error, Result, Space, require, text};
 
@@ -86,6 +86,20 @@ impl EncodedCorpus {
 
     pub fn pieces(&self) -> usize {
         self.pieces.len()
+    }
+
+    /// The pieces of the round with this number, when each round reads `count`. Every epoch reads
+    /// each piece once, in an order of its own.
+    pub fn pieces_of_round(&self, round: u64, count: usize, seed: u64) -> Vec<usize> {
+        let order = |epoch| {
+            let mut order: Vec<usize> = (0..self.pieces()).collect();
+            Random::stream(!seed, epoch).shuffle(&mut order);
+            order
+        };
+        let read = round * count as u64;
+        let first_epoch = read / self.pieces() as u64;
+        let turn = (read % self.pieces() as u64) as usize;
+        (first_epoch..).flat_map(order).skip(turn).take(count).collect()
     }
 
     pub fn piece(&self, index: usize) -> Result<Piece> {

@@ -8,7 +8,7 @@ use wug_core::internal::{Spelling, fold, words};
 use wug_runtime::text;
 
 pub(crate) use self::counting::count_words;
-pub(crate) use self::encoded::{EncodedCorpus, UNKNOWN};
+pub(crate) use self::encoded::{EncodedCorpus, Piece, UNKNOWN};
 
 /// How a line of a corpus becomes the words of a new space.
 #[derive(Clone, Copy)]

@@ -11,7 +11,7 @@ use wug_runtime::internal::Section;
 use wug_runtime::matrix::Matrix;
 use wug_runtime::{Error, Result, Space, require, text};
 
-use super::FitOptions;
+use super::options::{Excluded, FitOptions};
 use crate::corpus::UNKNOWN;
 
 /// Words of context on each side.
@@ -36,6 +36,18 @@ struct Surroundings {
     sum: Vec<f64>,
 }
 
+/// A word whose vector is to follow from its mean context.
+struct Target {
+    row: u32,
+    seen: Surroundings,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Occurrence {
+    row: u32,
+    position: u32,
+}
+
 pub(super) fn fit(
     space: &Space,
     paths: &[PathBuf],
@@ -50,12 +62,13 @@ pub(super) fn fit(
     })?;
 
     let min_count = options.min_count.unwrap_or(MIN_COUNT).max(1);
-    let excluded = options.excluded_rows(space);
+    let excluded = Excluded::new(&options.exclude).rows(space);
     let seen =
         seen.into_iter().map(|seen| seen.into_inner().unwrap_or_else(PoisonError::into_inner));
-    let targets: Vec<(u32, Surroundings)> = (0..)
+    let targets: Vec<Target> = (0..)
         .zip(seen)
-        .filter(|(row, seen)| seen.occurrences >= min_count && !excluded.contains(row))
+        .map(|(row, seen)| Target { row, seen })
+        .filter(|target| target.seen.occurrences >= min_count && !excluded.contains(&target.row))
         .collect();
     require!(
         targets.len() >= dimensions,
@@ -70,57 +83,71 @@ pub(super) fn fit(
 
 /// Adds the contexts in `chunk` to `seen`, a word at a time so that each lock is taken once.
 fn gather(space: &Space, chunk: &Chunk, seen: &[Mutex<Surroundings>]) {
-    let (view, mut rows) = (space.view(), Vec::new());
-    for line in chunk.lines() {
-        let line = text::composed(line);
-        let tokens = Tokens::new(view, &NoLexicon, "", &line);
-        rows.extend(tokens.map(|token| token.row().unwrap_or(UNKNOWN)));
-        // No window reaches into the next line.
-        rows.extend([UNKNOWN; WINDOW]);
-    }
-    let mut places: Vec<(u32, u32)> =
-        rows.iter().copied().zip(0..).filter(|&(row, _)| (row as usize) < seen.len()).collect();
-    places.sort_unstable();
-    let (meaning, mut sum) = (view.meaning(), vec![0.0; view.dimensions()]);
-    for places in places.chunk_by(|a, b| a.0 == b.0) {
-        let (target, mut words, mut occurrences) = (places[0].0, 0, 0);
+    let rows = rows_of(space, chunk);
+    let all = rows.iter().zip(0..).map(|(&row, position)| Occurrence { row, position });
+    let mut occurrences: Vec<_> = all.filter(|each| (each.row as usize) < seen.len()).collect();
+    occurrences.sort_unstable();
+
+    let meaning = space.view().meaning();
+    let mut sum = vec![0.0; meaning.dimensions()];
+    for occurrences in occurrences.chunk_by(|a, b| a.row == b.row) {
+        let target = occurrences[0].row;
+        let mut words = 0;
+        let mut with_context = 0;
         sum.fill(0.0);
-        for &(_, place) in places {
+        for occurrence in occurrences {
             let before = words;
             // The word is not its own context, since a word being learned has no vector yet.
-            for &row in &rows[slot_window(place as usize, WINDOW, rows.len())] {
+            for &row in &rows[slot_window(occurrence.position as usize, WINDOW, rows.len())] {
                 if row != UNKNOWN && row != target {
                     meaning.add(row, 1.0, &mut sum);
                     words += 1;
                 }
             }
-            occurrences += u64::from(words > before);
+            with_context += u64::from(words > before);
         }
+
         let mut seen = seen[target as usize].lock().unwrap_or_else(PoisonError::into_inner);
-        seen.occurrences += occurrences;
+        seen.occurrences += with_context;
         seen.words += words;
         seen.sum.resize(sum.len(), 0.0);
         seen.sum.iter_mut().zip(&sum).for_each(|(total, &value)| *total += f64::from(value));
     }
 }
 
-/// The matrix that best takes each target's mean context to its vector, row by row.
-fn least_squares(space: &Space, targets: &[(u32, Surroundings)]) -> Result<Vec<f32>> {
-    let dimensions = space.view().dimensions();
-    let zeros = || DMatrix::<f64>::zeros(dimensions, dimensions);
-    let (mut squares, mut products) = (zeros(), zeros());
-    for block in targets.chunks(BLOCK_TARGETS) {
-        let means = block
-            .iter()
-            .flat_map(|(_, seen)| seen.sum.iter().map(|sum| (sum / seen.words as f64) as f32));
-        let means: Vec<f32> = means.collect();
-        let vectors: Vec<f32> = block.iter().flat_map(|&(row, _)| space.row_vector(row)).collect();
-        for (total, right) in [(&mut squares, &means), (&mut products, &vectors)] {
-            let part =
-                Matrix::new(&means, dimensions).transposed().times(Matrix::new(right, dimensions));
-            *total += DMatrix::from_row_slice(dimensions, dimensions, &part).cast::<f64>();
-        }
+/// The chunk's words, with a gap after each line so that no window reaches into the next.
+fn rows_of(space: &Space, chunk: &Chunk) -> Vec<u32> {
+    let mut rows = Vec::new();
+    for line in chunk.lines() {
+        let line = text::composed(line);
+        let tokens = Tokens::new(space.view(), &NoLexicon, "", &line);
+        rows.extend(tokens.map(|token| token.row().unwrap_or(UNKNOWN)));
+        rows.extend([UNKNOWN; WINDOW]);
     }
+    rows
+}
+
+/// The matrix that best takes each target's mean context to its vector, row by row.
+fn least_squares(space: &Space, targets: &[Target]) -> Result<Vec<f32>> {
+    let dimensions = space.view().dimensions();
+    let mut squares = DMatrix::<f64>::zeros(dimensions, dimensions);
+    let mut products = squares.clone();
+    for block in targets.chunks(BLOCK_TARGETS) {
+        let mut means = Vec::new();
+        let mut vectors = Vec::new();
+        for Target { row, seen } in block {
+            means.extend(seen.sum.iter().map(|sum| (sum / seen.words as f64) as f32));
+            vectors.extend(space.row_vector(*row));
+        }
+        let times_means = |right: &[f32]| {
+            let left = Matrix::new(&means, dimensions).transposed();
+            let product = left.times(Matrix::new(right, dimensions));
+            DMatrix::from_row_slice(dimensions, dimensions, &product).cast::<f64>()
+        };
+        squares += times_means(&means);
+        products += times_means(&vectors);
+    }
+
     let ridge = RIDGE * squares.trace() / dimensions as f64;
     squares += DMatrix::from_diagonal(&DVector::repeat(dimensions, ridge));
     let solution = squares.lu().solve(&products).filter(|matrix| matrix.sum().is_finite());

@@ -6,6 +6,8 @@ use wug_runtime::Space;
 use wug_runtime::internal::{Section, decoded};
 use wug_runtime::matrix::{Matrix, row, row_mut};
 
+use super::tables::subtract_mean;
+
 const ROUNDS: usize = 15;
 
 /// The bytes of each of the groups' sections.
@@ -15,19 +17,19 @@ pub(super) fn section_bytes(words: usize, dimensions: usize) -> [u64; 2] {
 
 /// The groups of a space that has at least as many words as there are groups.
 pub(super) fn sections(space: &Space) -> Vec<Section<'static>> {
-    let (words, dimensions) = (space.view().words(), space.view().dimensions());
+    let words = space.view().words();
+    let dimensions = space.view().dimensions();
     let mut points = decoded(&space.view().meaning());
-    // Without what all words share, a centre's direction says what sets its group apart.
-    let mut mean = vec![0.0; dimensions];
     for point in points.chunks_exact_mut(dimensions) {
         normalise(point);
-        add_scaled(&mut mean, (words as f32).recip(), point);
     }
-    points.chunks_exact_mut(dimensions).for_each(|point| add_scaled(point, -1.0, &mean));
+    // Without what all words share, a centre's direction says what sets its group apart.
+    subtract_mean(&mut points, dimensions);
 
     let seeds = (0..GROUPS).map(|group| row(&points, group * words / GROUPS, dimensions));
     let mut centres = seeds.collect::<Vec<_>>().concat();
-    let (mut members, mut sizes) = (Vec::new(), [0u32; GROUPS]);
+    let mut members = Vec::new();
+    let mut sizes = [0u32; GROUPS];
     for _ in 0..ROUNDS {
         members = nearest_centres(&points, &centres, dimensions);
         centres.fill(0.0);

@@ -5,14 +5,18 @@ use wug_core::{Encoding, Method, TableKind};
 use wug_runtime::internal::Vocabulary;
 use wug_runtime::{Result, Space, require};
 
-use super::{PruneOptions, groups};
-use crate::fit::encoder::Size;
+use super::groups;
+use super::options::PruneOptions;
+use crate::fit::pooling::Size;
 
 /// The fewest words worth calling a space, unless the parent has fewer.
 const FEWEST_WORDS: usize = 16;
 
 /// CWI keeps nearly all of its signs over this many output rows.
 const CWI_ROWS: usize = 8000;
+
+/// The CBOW pair only ranks words by informativeness, which so many dimensions do as well as more.
+const CBOW_DIMENSIONS: usize = 64;
 
 /// What a chip can scan for each word that it learns, and a budget that suggests a chip.
 const CHIP_CWI_ROWS: usize = 2048;
@@ -45,6 +49,19 @@ impl Shape {
     }
 }
 
+#[derive(Clone, Copy, Debug)]
+pub(super) struct CbowShapes {
+    pub input: Shape,
+    pub output: Shape,
+}
+
+/// How finely a word is stored.
+#[derive(Clone, Copy)]
+struct Detail {
+    dimensions: usize,
+    encoding: Encoding,
+}
+
 /// What the pruned space will hold.
 #[derive(Debug)]
 pub(super) struct Plan {
@@ -52,8 +69,7 @@ pub(super) struct Plan {
     pub rows: Vec<u32>,
     pub meaning: Shape,
     pub skip_gram_output: Option<Shape>,
-    /// Input, then output.
-    pub cbow: Option<[Shape; 2]>,
+    pub cbow: Option<CbowShapes>,
     /// Absent where dimensions and encoding stay as they are.
     pub projection: Option<Shape>,
     pub a_la_carte: Option<Shape>,
@@ -75,90 +91,103 @@ impl Planner<'_> {
     /// As many words as fit at the dimensions and bits that suit the budget. Once every word fits,
     /// what is left goes to more dimensions, and then to more bits.
     pub fn plan(&self) -> Result<Plan> {
-        let (view, options) = (self.space.view(), self.options);
-        let most = options.words.unwrap_or(usize::MAX).min(view.words());
-        let fewest = FEWEST_WORDS.min(most);
-        let fits = |plan: &Plan| self.bytes(plan) <= options.budget;
-        let whole = view.dimensions();
-        let start =
-            options.dimensions.unwrap_or_else(|| suited_dimensions(options.budget)).min(whole);
-        let narrowest = options.encoding.unwrap_or(Encoding::I4);
+        let budget = self.options.budget;
+        let most = self.options.words.unwrap_or(usize::MAX).min(self.space.view().words());
+        let fits = |plan: &Plan| self.bytes(plan) <= budget;
 
-        let all_words =
-            |&(dimensions, encoding): &(usize, Encoding)| self.shaped(most, dimensions, encoding);
-        let wider =
-            (start..whole).step_by(8).chain([whole]).map(|dimensions| (dimensions, narrowest));
-        let mut ladder: Vec<_> =
-            wider.take(if options.dimensions.is_some() { 1 } else { usize::MAX }).collect();
-        if options.encoding.is_none() {
-            let dimensions = options.dimensions.map_or(whole, |_| start);
-            let finer = Encoding::ALL
-                .iter()
-                .rev()
-                .filter(|finer| finer.bits() <= view.meaning().encoding().bits());
-            ladder.extend(finer.map(|&encoding| (dimensions, encoding)));
-        }
-        if let Some(plan) = ladder.iter().rev().map(all_words).find(fits) {
+        let details = self.details();
+        let with_every_word = |&detail| self.shaped(most, detail);
+        if let Some(plan) = details.iter().rev().map(with_every_word).find(fits) {
             return Ok(plan);
         }
 
-        let least = self.bytes(&self.shaped(fewest, start, narrowest));
+        let with_words = |words| self.shaped(words, details[0]);
+        let fewest = FEWEST_WORDS.min(most);
+        let least = self.bytes(&with_words(fewest));
         require!(
-            least <= options.budget,
+            least <= budget,
             BadOption,
-            "a budget of {} bytes is too small: these methods and kept words need {least}",
-            options.budget
+            "a budget of {budget} bytes is too small: these methods and kept words need {least}"
         );
         let counts: Vec<usize> = (fewest..=most).collect();
-        let fitting = counts.partition_point(|&words| fits(&self.shaped(words, start, narrowest)));
-        Ok(self.shaped(counts[fitting.max(1) - 1], start, narrowest))
+        let fitting = counts.partition_point(|&words| fits(&with_words(words)));
+        Ok(with_words(counts[fitting.max(1) - 1]))
+    }
+
+    /// What the options allow, from the detail that suits the budget to the parent's own.
+    fn details(&self) -> Vec<Detail> {
+        let view = self.space.view();
+        let PruneOptions { budget, dimensions, encoding, .. } = *self.options;
+        let fewest = dimensions.unwrap_or_else(|| suited_dimensions(budget)).min(view.dimensions());
+        let most = if dimensions.is_some() { fewest } else { view.dimensions() };
+
+        let coarsest = encoding.unwrap_or(Encoding::I4);
+        let widths = (fewest..most).step_by(8).chain([most]);
+        let mut details: Vec<Detail> =
+            widths.map(|dimensions| Detail { dimensions, encoding: coarsest }).collect();
+        if encoding.is_none() {
+            let most_bits = view.meaning().encoding().bits();
+            let finer = Encoding::ALL.iter().rev().filter(|finer| finer.bits() <= most_bits);
+            details.extend(finer.map(|&encoding| Detail { dimensions: most, encoding }));
+        }
+        details
     }
 
     /// The plan for the `common` most frequent words and those that must stay.
-    fn shaped(&self, common: usize, dimensions: usize, encoding: Encoding) -> Plan {
-        let (view, options) = (self.space.view(), self.options);
+    fn shaped(&self, common: usize, detail: Detail) -> Plan {
+        let Detail { dimensions, encoding } = detail;
+        let view = self.space.view();
+        let budget = self.options.budget;
         let rare = self.kept.iter().copied().filter(|&row| row as usize >= common);
         let rows: Vec<u32> = (0..common as u32).chain(rare).collect();
-        let shape = |kind, most: usize, dimensions: usize| {
-            let table = view.table(kind)?;
-            let covered = rows.partition_point(|&row| (row as usize) < table.rows());
-            Some(Shape {
-                rows: covered.clamp(1, most.max(1)),
-                dimensions: dimensions.min(table.dimensions()),
-                encoding,
-            })
-        };
+
         let any = |needs: fn(Method) -> bool| self.methods.iter().copied().any(needs);
-        let usual_rows = if options.budget <= CHIP_BUDGET { CHIP_CWI_ROWS } else { CWI_ROWS };
-        let complete = rows.len() == view.words() && encoding != Encoding::I4;
-        let cwi_rows = options.cwi_rows.unwrap_or(if complete { usize::MAX } else { usual_rows });
-        // The CBOW pair only ranks words by informativeness, which fewer dimensions do as well.
-        let cbow_dimensions = if complete { dimensions } else { dimensions.min(64) };
-        let cbow = shape(TableKind::CbowInput, usize::MAX, cbow_dimensions)
-            .zip(shape(TableKind::CbowOutput, cwi_rows, cbow_dimensions))
-            .filter(|_| any(Method::uses_cwi));
+        let cbow = self.cbow(&rows, detail).filter(|_| any(Method::uses_cwi));
         let stepped = any(Method::takes_steps) || (any(Method::uses_cwi) && cbow.is_none());
+        let skip_gram_output = self.table(TableKind::SkipGramOutput, &rows, detail);
+
         let unchanged =
             dimensions == view.dimensions() && (encoding.bits() >= 16 || view.parent().is_some());
         let matrix = |rows, encoding| Shape { rows, dimensions, encoding };
-        let fine = if options.budget < CHIP_BUDGET / 4 { Encoding::I4 } else { Encoding::I8 };
+        let fine = if budget < CHIP_BUDGET / 4 { Encoding::I4 } else { Encoding::I8 };
+        let keeps = |method| self.methods.contains(&method);
         Plan {
             meaning: matrix(rows.len(), encoding),
-            skip_gram_output: shape(TableKind::SkipGramOutput, usize::MAX, dimensions)
-                .filter(|_| stepped),
-            cbow: cbow.map(Into::into),
+            skip_gram_output: skip_gram_output.filter(|_| stepped),
+            cbow,
             projection: (!unchanged).then(|| matrix(view.dimensions(), fine)),
-            a_la_carte: self
-                .methods
-                .contains(&Method::ALaCarte)
-                .then(|| matrix(dimensions, Encoding::F16)),
-            encoder: self.methods.contains(&Method::Wug).then(|| self.encoder(dimensions, common)),
-            sentence_counts: options.budget > CHIP_BUDGET && self.methods.contains(&Method::Isf),
-            grouped: options.budget <= GROUPED_BUDGET
+            a_la_carte: keeps(Method::ALaCarte).then(|| matrix(dimensions, Encoding::F16)),
+            encoder: keeps(Method::Wug).then(|| self.encoder(dimensions, common)),
+            sentence_counts: budget > CHIP_BUDGET && keeps(Method::Isf),
+            grouped: budget <= GROUPED_BUDGET
                 && encoding == Encoding::I4
                 && rows.len() >= GROUPED_WORDS,
             rows,
         }
+    }
+
+    /// What is left of one of the parent's tables, which may stop short of its words.
+    fn table(&self, kind: TableKind, rows: &[u32], detail: Detail) -> Option<Shape> {
+        let table = self.space.view().table(kind)?;
+        Some(Shape {
+            rows: rows.partition_point(|&row| (row as usize) < table.rows()).max(1),
+            dimensions: detail.dimensions.min(table.dimensions()),
+            encoding: detail.encoding,
+        })
+    }
+
+    fn cbow(&self, rows: &[u32], mut detail: Detail) -> Option<CbowShapes> {
+        let is_complete =
+            rows.len() == self.space.view().words() && detail.encoding != Encoding::I4;
+        let mut usual_rows = usize::MAX;
+        if !is_complete {
+            detail.dimensions = detail.dimensions.min(CBOW_DIMENSIONS);
+            usual_rows = if self.options.budget <= CHIP_BUDGET { CHIP_CWI_ROWS } else { CWI_ROWS };
+        }
+        let input = self.table(TableKind::CbowInput, rows, detail)?;
+        let mut output = self.table(TableKind::CbowOutput, rows, detail)?;
+        output.rows = output.rows.min(self.options.cwi_rows.unwrap_or(usual_rows));
+        Some(CbowShapes { input, output })
     }
 
     /// The widest network that keeps to its share of the budget.
@@ -177,16 +206,14 @@ impl Planner<'_> {
         {
             return own;
         }
-        (3..=most / 8)
-            .rev()
-            .map(|eighths| sized(8 * eighths))
-            .find(fits)
-            .unwrap_or_else(|| sized(16))
+        let mut narrowing = (3..=most / 8).rev().map(|eighths| sized(8 * eighths));
+        narrowing.find(fits).unwrap_or_else(|| sized(16))
     }
 
     /// The size of the file, or a little more.
     fn bytes(&self, plan: &Plan) -> u64 {
-        let (view, words) = (self.space.view(), plan.rows.len());
+        let view = self.space.view();
+        let words = plan.rows.len();
         let packed = |count: usize, largest: u64| (1 + count * Packed::width_for(largest)) as u64;
         let text: u64 = plan.rows.iter().map(|&row| view.word(row).len() as u64).sum();
         let mut sections = vec![
@@ -202,9 +229,10 @@ impl Planner<'_> {
         sections.extend(plan.sentence_counts.then(|| packed(words, view.count(0))));
         sections.extend(plan.skip_gram_output.map(|output| packed(output.rows, u32::MAX.into())));
         let tables = [Some(plan.meaning), plan.skip_gram_output, plan.projection, plan.a_la_carte];
-        sections.extend(
-            tables.into_iter().flatten().chain(plan.cbow.into_iter().flatten()).map(Shape::bytes),
-        );
+        sections.extend(tables.into_iter().flatten().map(Shape::bytes));
+        if let Some(CbowShapes { input, output }) = plan.cbow {
+            sections.extend([input.bytes(), output.bytes()]);
+        }
         sections.extend(plan.encoder.into_iter().flat_map(Size::section_bytes));
         if plan.grouped {
             sections.extend(groups::section_bytes(words, plan.meaning.dimensions));

@@ -6,6 +6,8 @@ use wug_core::{Random, Table};
 use wug_runtime::internal::decoded_rows;
 use wug_runtime::matrix::Matrix;
 
+use crate::axes::principal_axes;
+
 /// The most rows that the axes are estimated from.
 const SAMPLE_ROWS: usize = 40_000;
 
@@ -26,13 +28,10 @@ pub(super) fn scatter(table: &Table<'_>, rows: usize, origin: &[f32]) -> Vec<f32
 ///
 /// The random turn spreads variance evenly over the new dimensions, which quantising needs.
 pub(super) fn projection(scatter: &[f32], from: usize, to: usize) -> Vec<f32> {
-    let eigen = DMatrix::from_iterator(from, from, scatter.iter().map(|&sum| f64::from(sum)))
-        .symmetric_eigen();
-    let mut order: Vec<usize> = (0..from).collect();
-    order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
+    let axes = principal_axes(scatter, from);
     let mut random = Random::new(0);
     let turn = DMatrix::from_fn(to, to, |_, _| f64::from(random.unit()) - 0.5).qr().q();
-    let columns = eigen.eigenvectors.select_columns(&order[..to]) * turn;
+    let columns = axes.columns(0, to) * turn;
     columns.transpose().iter().map(|&value| value as f32).collect()
 }
 

@@ -122,8 +122,19 @@ impl Space {
     /// A copy with these sections added, in place of any with the same tags.
     #[doc(hidden)]
     pub fn with_sections(&self, added: Vec<Section<'_>>) -> Result<Self> {
+        self.replacing_sections(|_| false, added)
+    }
+
+    /// [`Space::with_sections`], also without any section whose tag `is_stale`.
+    #[doc(hidden)]
+    pub fn replacing_sections(
+        &self,
+        is_stale: fn([u8; 4]) -> bool,
+        added: Vec<Section<'_>>,
+    ) -> Result<Self> {
         let view = self.view();
-        let kept = view.tags().filter(|&tag| added.iter().all(|section| section.tag != tag));
+        let is_replaced = |tag| is_stale(tag) || added.iter().any(|section| section.tag == tag);
+        let kept = view.tags().filter(|&tag| !is_replaced(tag));
         let mut sections: Vec<_> =
             kept.filter_map(|tag| Some(Section::bytes(tag, view.section(tag)?))).collect();
         sections.extend(added);

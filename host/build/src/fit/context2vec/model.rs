@@ -1,12 +1,17 @@
 //! The weights while they are trained: where they start, and their gradient.
 
-use nalgebra::DMatrix;
+use foldhash::HashSet;
 use wug_core::Random;
 use wug_core::internal::{add_scaled, dot, normalise};
 use wug_runtime::Space;
+use wug_runtime::internal::Section;
 use wug_runtime::internal::activation::sigmoid;
-use wug_runtime::internal::context2vec::network::{FIRST_WORD, InputGradient, Network, Place};
-use wug_runtime::matrix::Matrix;
+use wug_runtime::internal::context2vec::network::{FIRST_WORD, Network, OTHER_WORD, Place};
+use wug_runtime::internal::context2vec::sections;
+use wug_runtime::matrix::{Matrix, row, row_mut};
+
+use crate::axes::principal_axes;
+use crate::fit::training::{Gradient, Model, Part, Table};
 
 /// As in Melamud et al.
 pub(super) const NEGATIVES: usize = 10;
@@ -17,62 +22,34 @@ const INPUT_SCALE: f32 = 0.5;
 /// The length of the random part of a vector that starts from the space's, which has length one.
 const JITTER: f32 = 0.1;
 
-pub(super) struct Model {
+/// Places among the model's tables.
+const INPUT_TABLE: usize = 0;
+const TARGET_TABLE: usize = 1;
+
+pub(super) struct Context2vec {
     pub network: Network,
     pub inputs: Vec<f32>,
     pub targets: Vec<f32>,
 }
 
-/// A sentence as input rows, and what is to be told apart at each position.
+/// A sentence as input rows, and the words in it that are predicted.
 pub(super) struct Example {
     pub rows: Vec<u32>,
-    /// A position, and the target rows of its word and then of its negatives.
-    pub contests: Vec<(usize, [u32; 1 + NEGATIVES])>,
+    pub targets: Vec<Target>,
 }
 
-/// The gradient of the summed loss of some examples.
-pub(super) struct Gradient {
-    pub loss: f64,
-    pub network: Network,
-    pub words: WordGradients,
-}
-
-pub(super) struct WordGradients {
-    inputs: [InputGradient; 2],
-    contexts: Vec<f32>,
-    /// For each context, its targets and the gradient of each one's logit.
-    contests: Vec<([u32; 1 + NEGATIVES], [f32; 1 + NEGATIVES])>,
-}
-
-/// One term of the gradient of a table's row: `scale` times `values`.
-pub(super) struct Term<'a> {
-    pub row: u32,
-    pub scale: f32,
-    pub values: &'a [f32],
-}
-
-impl WordGradients {
-    pub fn input_terms(&self) -> impl Iterator<Item = Term<'_>> {
-        self.inputs.iter().flat_map(|InputGradient { rows, values }| {
-            let vectors = values.chunks_exact(values.len() / rows.len());
-            rows.iter().zip(vectors).map(|(&row, values)| Term { row, scale: 1.0, values })
-        })
-    }
-
-    pub fn target_terms(&self) -> impl Iterator<Item = Term<'_>> {
-        let contexts = self.contexts.chunks_exact(self.contexts.len() / self.contests.len());
-        self.contests.iter().zip(contexts).flat_map(|((rows, scales), values)| {
-            rows.iter().zip(scales).map(move |(&row, &scale)| Term { row, scale, values })
-        })
-    }
+pub(super) struct Target {
+    pub position: usize,
+    /// The target rows of the word, and then of its negatives.
+    pub rows: [u32; 1 + NEGATIVES],
 }
 
 /// Fills `values` with numbers of this root mean square.
 fn randomise(values: &mut [f32], scale: f32, random: &mut Random) {
-    values.iter_mut().for_each(|value| *value = (random.unit() - 0.5) * 12f32.sqrt() * scale);
+    values.fill_with(|| (random.unit() - 0.5) * 12f32.sqrt() * scale);
 }
 
-impl Model {
+impl Context2vec {
     pub fn random(units: usize, words: usize, random: &mut Random) -> Self {
         let mut network = Network::zeros(units);
         let width = network.width();
@@ -85,6 +62,7 @@ impl Model {
         for layer in [&mut network.hidden, &mut network.output] {
             randomise(&mut layer.weights, keeping_scale(2 * width), random);
         }
+
         let mut inputs = vec![0.0; (FIRST_WORD as usize + words) * units];
         let mut targets = vec![0.0; words * width];
         randomise(&mut inputs, INPUT_SCALE, random);
@@ -95,61 +73,125 @@ impl Model {
     /// Moves both tables of a random model to the space's vectors, which saves most of the text
     /// that rare words would need. They are turned to their principal axes and cut to length.
     pub fn start_from(&mut self, space: &Space) {
-        let (units, width) = (self.network.units(), self.network.width());
-        let dimensions = space.view().dimensions();
-        let unit_row = |row| {
-            let mut vector = space.row_vector(row as u32);
-            normalise(&mut vector);
-            vector
-        };
-        let rows: Vec<f32> = (0..self.targets.len() / width).flat_map(unit_row).collect();
-        let rows = Matrix::new(&rows, dimensions);
-        let moments = DMatrix::from_vec(dimensions, dimensions, rows.transposed().times(rows));
-        let eigen = moments.cast::<f64>().symmetric_eigen();
-        let mut order: Vec<usize> = (0..dimensions).collect();
-        order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
-        let axes = eigen.eigenvectors.select_columns(&order).cast::<f32>();
-        let turned = rows.times(Matrix::new(axes.as_slice(), dimensions).transposed());
+        let units = self.network.units();
+        let width = self.network.width();
+        let turned = turned_directions(space, self.targets.len() / width);
 
         let inputs = self.inputs.chunks_exact_mut(units).skip(FIRST_WORD as usize);
         let tables = inputs.zip(self.targets.chunks_exact_mut(width));
-        for ((input, target), vector) in tables.zip(turned.chunks_exact(dimensions)) {
+        let vectors = turned.chunks_exact(space.view().dimensions());
+        for ((input, target), vector) in tables.zip(vectors) {
             input.iter_mut().for_each(|value| *value *= JITTER);
             add_scaled(input, INPUT_SCALE * (units as f32).sqrt(), vector);
             add_scaled(target, 1.0, vector);
         }
     }
 
-    /// Negative sampling's loss and its gradient, over examples that each have a contest.
-    pub fn gradient(&self, examples: &[Example]) -> Gradient {
-        let (units, width) = (self.network.units(), self.network.width());
-        let sentences: Vec<&[u32]> = examples.iter().map(|example| &example.rows[..]).collect();
-        let (mut places, mut contests) = (Vec::new(), Vec::new());
-        for (sentence, example) in examples.iter().enumerate() {
-            for &(position, rows) in &example.contests {
-                places.push(Place { sentence, position });
-                contests.push((rows, [0.0; 1 + NEGATIVES]));
-            }
+    /// An excluded word reads as any unknown one does, and is no substitute.
+    pub fn into_sections(mut self, excluded: &HashSet<u32>) -> Vec<Section<'static>> {
+        let units = self.network.units();
+        let other = row(&self.inputs, OTHER_WORD as usize, units).to_vec();
+        for &word in excluded {
+            row_mut(&mut self.inputs, (FIRST_WORD + word) as usize, units).copy_from_slice(&other);
+            row_mut(&mut self.targets, word as usize, self.network.width()).fill(0.0);
         }
-        let embed = |row: u32, vector: &mut [f32]| {
-            vector.copy_from_slice(&self.inputs[row as usize * units..][..units]);
+        sections(&mut self.network, &self.inputs, &mut self.targets)
+    }
+
+    /// Negative sampling's loss at one position. Adds the gradients of its context and its rows.
+    fn add_target_gradient(
+        &self,
+        target: &Target,
+        context: &[f32],
+        context_gradient: &mut [f32],
+        gradient: &mut Gradient,
+    ) -> f64 {
+        let vector = |index: u32| row(&self.targets, index as usize, context.len());
+        let mut errors = target.rows.map(|index| dot(context, vector(index)));
+        sigmoid(&mut errors);
+        errors[0] -= 1.0;
+
+        for (index, error) in target.rows.into_iter().zip(errors) {
+            add_scaled(context_gradient, error, vector(index));
+            add_scaled(gradient.tables[TARGET_TABLE].row_mut(index), error, context);
+        }
+        let likelihood: f64 = errors.iter().map(|error| 1.0 - f64::from(error.abs())).product();
+        -(likelihood + 1e-30).ln()
+    }
+}
+
+/// The space's first `words` vectors at unit length, along their principal axes.
+fn turned_directions(space: &Space, words: usize) -> Vec<f32> {
+    let dimensions = space.view().dimensions();
+    let mut directions: Vec<f32> =
+        (0..words as u32).flat_map(|row| space.row_vector(row)).collect();
+    for direction in directions.chunks_exact_mut(dimensions) {
+        normalise(direction);
+    }
+    let directions = Matrix::new(&directions, dimensions);
+    let scatter = directions.transposed().times(directions);
+    let axes = principal_axes(&scatter, dimensions).cast::<f32>();
+    directions.times(Matrix::new(axes.as_slice(), dimensions).transposed())
+}
+
+impl Model for Context2vec {
+    const NAME: &'static str = "context2vec";
+    type Shard = Vec<Example>;
+    type Scratch = ();
+
+    fn parts(&mut self) -> Vec<Part<'_>> {
+        self.network.parts().into_iter().map(Part::new).collect()
+    }
+
+    fn tables(&mut self) -> Vec<Table<'_>> {
+        let inputs = Table {
+            weights: &mut self.inputs,
+            width: self.network.units(),
+            rate_factor: 500.0,
+            initial_squares: 1.0,
+        };
+        let targets = Table {
+            weights: &mut self.targets,
+            width: self.network.width(),
+            rate_factor: 40.0,
+            initial_squares: 1000.0,
+        };
+        vec![inputs, targets]
+    }
+
+    fn add_gradient(&self, examples: &Vec<Example>, (): &mut (), gradient: &mut Gradient) -> f64 {
+        let units = self.network.units();
+        let width = self.network.width();
+        let sentences: Vec<&[u32]> = examples.iter().map(|example| &example.rows[..]).collect();
+        let mut places = Vec::new();
+        for (sentence, example) in examples.iter().enumerate() {
+            let place = |target: &Target| Place { sentence, position: target.position };
+            places.extend(example.targets.iter().map(place));
+        }
+        let embed = |index: u32, vector: &mut [f32]| {
+            vector.copy_from_slice(row(&self.inputs, index as usize, units));
         };
         let (contexts, activations) = self.network.forward(&sentences, &places, &embed);
 
-        let target = |row: u32| &self.targets[row as usize * width..][..width];
-        let (mut loss, mut gradient) = (0.0, vec![0.0; contexts.len()]);
-        let vectors = contexts.chunks_exact(width).zip(gradient.chunks_exact_mut(width));
-        for ((rows, errors), (context, gradient)) in contests.iter_mut().zip(vectors) {
-            *errors = rows.map(|row| dot(context, target(row)));
-            sigmoid(errors);
-            errors[0] -= 1.0;
-            let likelihood: f64 = errors.iter().map(|error| 1.0 - f64::from(error.abs())).product();
-            loss -= (likelihood + 1e-30).ln();
-            rows.iter()
-                .zip(errors)
-                .for_each(|(&row, error)| add_scaled(gradient, *error, target(row)));
+        let mut loss = 0.0;
+        let mut context_gradients = vec![0.0; contexts.len()];
+        for (at, target) in examples.iter().flat_map(|example| &example.targets).enumerate() {
+            let context_gradient = row_mut(&mut context_gradients, at, width);
+            let context = row(&contexts, at, width);
+            loss += self.add_target_gradient(target, context, context_gradient, gradient);
         }
-        let (network, inputs) = self.network.backward(activations, &gradient);
-        Gradient { loss, network, words: WordGradients { inputs, contexts, contests } }
+
+        let (mut network, sides) = self.network.backward(activations, &context_gradients);
+        let mut start = 0;
+        for part in network.parts() {
+            add_scaled(&mut gradient.parts[start..][..part.len()], 1.0, part);
+            start += part.len();
+        }
+        for side in sides {
+            for (&index, values) in side.rows.iter().zip(side.values.chunks_exact(units)) {
+                add_scaled(gradient.tables[INPUT_TABLE].row_mut(index), 1.0, values);
+            }
+        }
+        loss
     }
 }

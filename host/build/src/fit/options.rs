@@ -1,0 +1,137 @@
+//! What a fit is asked for, and the checks that every method shares.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use foldhash::HashSet;
+use wug_core::{Casing, Method};
+use wug_runtime::{Result, Space, require, text};
+
+/// The settings of [`fit`](super::fit). One that is `None` takes the method's default.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FitOptions {
+    /// The method whose model is fitted.
+    pub method: Method,
+    /// Words that are never targets, in any case. context2vec leaves out every sentence that holds
+    /// one.
+    pub exclude: Vec<String>,
+    /// Seeds the methods that draw at random.
+    pub seed: u64,
+    /// Words that occur less often are not targets.
+    pub min_count: Option<u64>,
+    /// Passes over the training examples.
+    pub epochs: Option<u32>,
+    /// The words to train on in all (for `wug`, examples), in place of `epochs`.
+    pub train_words: Option<u64>,
+    /// The width of the network.
+    pub units: Option<usize>,
+    /// The examples in one step.
+    pub batch: Option<usize>,
+    /// The highest learning rate.
+    pub alpha: Option<f32>,
+    /// How hard `wug` is kept from echoing a sentence's own words: 0 ranks best, and 0.1 gives
+    /// neighbours that read better.
+    pub echo_penalty: f32,
+    /// Parts of the `wug` network to hold at zero, to measure what they add.
+    pub ablate: Vec<String>,
+    /// Whether context2vec starts from random word vectors, rather than from the space's.
+    pub from_scratch: bool,
+    /// A file that `wug` or context2vec saves its progress in, and resumes from if it exists.
+    pub checkpoint: Option<PathBuf>,
+}
+
+impl FitOptions {
+    /// The usual settings of `method`.
+    pub fn new(method: Method) -> Self {
+        Self {
+            method,
+            exclude: Vec::new(),
+            seed: 1,
+            min_count: None,
+            epochs: None,
+            train_words: None,
+            units: None,
+            batch: None,
+            alpha: None,
+            echo_penalty: 0.0,
+            ablate: Vec::new(),
+            from_scratch: false,
+            checkpoint: None,
+        }
+    }
+
+    pub(super) fn checked_rate(&self) -> Result<Option<f32>> {
+        let is_sound = |rate: f32| rate > 0.0 && rate <= 1.0;
+        require!(self.alpha.is_none_or(is_sound), BadOption, "alpha must be above 0 and at most 1");
+        Ok(self.alpha)
+    }
+
+    pub(super) fn checked_length(&self) -> Result<Option<Length>> {
+        let epochs = within("epochs", self.epochs, 1..=10_000)?;
+        require!(self.train_words != Some(0), BadOption, "train-words must be at least 1");
+        Ok(self.train_words.map(Length::Targets).or(epochs.map(Length::Epochs)))
+    }
+}
+
+impl Default for FitOptions {
+    fn default() -> Self {
+        Self::new(Method::Wug)
+    }
+}
+
+/// An option that is absent, or within its range.
+pub(super) fn within<T: Copy + Display + PartialOrd>(
+    name: &'static str,
+    value: Option<T>,
+    range: RangeInclusive<T>,
+) -> Result<Option<T>> {
+    if let Some(value) = value {
+        let least = range.start();
+        let most = range.end();
+        require!(
+            range.contains(&value),
+            BadOption,
+            "{name} must be from {least} to {most}, not {value}"
+        );
+    }
+    Ok(value)
+}
+
+/// How long to train.
+#[derive(Clone, Copy)]
+pub(super) enum Length {
+    Epochs(u32),
+    Targets(u64),
+}
+
+impl Length {
+    /// The targets in all, when an epoch has so many.
+    pub fn targets(self, each_epoch: u64) -> u64 {
+        match self {
+            Self::Epochs(epochs) => u64::from(epochs) * each_epoch,
+            Self::Targets(targets) => targets,
+        }
+    }
+}
+
+/// The words that are kept out of a fit. They go by spelling, because the space need not know one,
+/// and may know it in several cases.
+pub(super) struct Excluded(HashSet<String>);
+
+impl Excluded {
+    pub fn new(words: &[String]) -> Self {
+        Self(words.iter().filter_map(|word| text::spelled(word, Casing::Lower)).collect())
+    }
+
+    pub fn contains(&self, word: &str) -> bool {
+        !self.0.is_empty()
+            && text::spelled(word, Casing::Lower).is_some_and(|word| self.0.contains(&word))
+    }
+
+    pub fn rows(&self, space: &Space) -> HashSet<u32> {
+        let view = space.view();
+        (0..view.words() as u32).filter(|&row| self.contains(view.word(row))).collect()
+    }
+}
