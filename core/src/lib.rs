@@ -86,6 +86,9 @@ pub mod internal {
             pub use crate::encoder::pooling::layout::*;
         }
     }
+    /// Whether either of the `wug` method's networks is built.
+    pub const HAS_NETWORK: bool = crate::encoder::POOLING || crate::encoder::RECURRENT;
+
     pub use crate::informativeness::ExactPass;
     pub use crate::kernel::{
         BLOCK_ROWS, Isa, Job, Queries, Simd, add_scaled, dot, exp, logistic_gradient, normalise,

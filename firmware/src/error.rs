@@ -19,7 +19,7 @@ pub enum Error {
     Flash,
     /// The lexicon holds this many words, and has room for no more.
     Full(u16),
-    /// The lexicon was learned with another space.
+    /// The word was learned with another space, and has no sentence to learn it from again.
     OtherSpace,
     /// The word offered was learned with another space.
     ForeignWord,
@@ -43,6 +43,10 @@ pub enum Error {
     Version,
     /// The request arrived whole, but names something that this firmware lacks.
     Unsupported,
+    /// The word has no such sentence, as far as its record says.
+    UnknownSentence,
+    /// The word would have to be learned again from its other sentences, which were not all kept.
+    SentencesNotKept,
 }
 
 impl Error {
@@ -53,7 +57,7 @@ impl Error {
             Self::Core(wug_core::Error::Scratch) => Reason::TooLong,
             Self::Full(_) => Reason::Full,
             Self::OtherSpace | Self::ForeignWord => Reason::OtherSpace,
-            Self::UnknownWord => Reason::UnknownWord,
+            Self::UnknownWord | Self::UnknownSentence => Reason::UnknownWord,
             Self::Flash | Self::FlashRange | Self::Unreadable => Reason::Flash,
             _ => Reason::BadRequest,
         }
@@ -96,15 +100,13 @@ impl Error {
             Self::FlashRange => "the lexicon needs three or more whole flash pages",
             Self::Flash => "the flash failed",
             Self::Full(_) => "the lexicon is full at % words: forget one",
-            Self::OtherSpace => {
-                "the lexicon was learned with another space, and is kept: `pull` saves it, and \
-                 `forget --all` clears it"
-            }
-            Self::ForeignWord => "the word was learned with another space",
+            Self::OtherSpace | Self::ForeignWord => "the word was learned with another space",
             Self::Unreadable => {
                 "this firmware cannot read the lexicon, which is kept: `forget --all` clears it"
             }
             Self::UnknownWord => "the word has not been learned",
+            Self::UnknownSentence => "the word has no such sentence",
+            Self::SentencesNotKept => "its other sentences were not kept: forget the word",
             Self::BadWord => "a word must be 1 to % bytes of printable text",
             Self::NoSlot(_) => {
                 "sentence % does not hold the word: write it just so, or ___ in its place"

@@ -13,7 +13,8 @@
 //!     flash: impl NorFlash,
 //!     // Request bytes, request words, floats, Nonce2Vec's rows, learned words.
 //!     memory: &'static mut Memory<2048, 128, 7168, 48, 160>,
-//!     (mut read, mut write): (impl FnMut() -> u8, impl FnMut(&[u8])),
+//!     mut read: impl FnMut() -> u8,
+//!     mut write: impl FnMut(&[u8]),
 //! ) -> Result<(), Error> {
 //!     let mut service = Service::new(space, flash, 0xE_0000..0x10_0000, memory)?;
 //!     loop {
@@ -46,6 +47,10 @@ mod text;
 
 pub use error::Error;
 pub use service::{Gauges, Memory, Service};
+
+/// Whether the `wug` method is built. Behind a constant that is false, what only that method needs is
+/// left out of the program.
+const HAS_NETWORK: bool = wug_core::internal::HAS_NETWORK;
 
 /// The bytes of the space in a file, aligned so that they can be read in place.
 #[macro_export]

@@ -11,3 +11,9 @@ pub const SENTENCES: usize = 16;
 
 /// The most neighbours in one reply.
 pub const NEIGHBOURS: usize = 20;
+
+/// The most guesses in one reply.
+pub const GUESSES: usize = 20;
+
+/// The most sentences of one word whose hashes are kept. As many of their texts as fit are kept too.
+pub const KEPT_SENTENCES: usize = 16;

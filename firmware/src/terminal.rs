@@ -5,11 +5,13 @@ use crate::text::Part::{Number, Text};
 use crate::text::{self, Part};
 
 const NEIGHBOURS: u8 = 5;
+const GUESSES: u8 = 5;
 
 const HELP: &str = "learn WORD SENTENCE   the word itself or ___ marks its place\n\
                     near WORD\n\
                     list\n\
-                    forget WORD, or forget --all\n\
+                    show WORD\n\
+                    forget WORD [SENTENCE], or forget --all\n\
                     info\n\
                     Put a term of several words in double quotes.\n";
 
@@ -27,13 +29,18 @@ pub(crate) fn parse(line: &[u8]) -> Result<Request<'_>, &'static str> {
         ("--all", "") if is("forget") => Ok(Request::ForgetAll),
         (_, "") if is("forget") => Ok(Request::Forget(word)),
         (_, "") if is("near") => Ok(Request::Near { word, neighbours: NEIGHBOURS }),
+        (_, "") if is("show") => Ok(Request::Show(Some(word))),
         (_, "") => Err(HELP),
-        _ if is("learn") => Ok(Request::Learn(Lesson {
-            word: word.strip_suffix(':').unwrap_or(word),
-            sentences: [sentence].into(),
-            neighbours: NEIGHBOURS,
-            ..Lesson::default()
-        })),
+        _ if is("forget") => Ok(Request::ForgetSentence { word, sentence }),
+        _ if is("learn") => {
+            let lesson = Lesson {
+                word: word.strip_suffix(':').unwrap_or(word),
+                sentences: [sentence].into(),
+                neighbours: NEIGHBOURS,
+                ..Lesson::default()
+            };
+            Ok(Request::LearnAndGuess(lesson, GUESSES))
+        }
         _ => Err(HELP),
     }
 }
@@ -55,13 +62,24 @@ fn hundredths(value: f32) -> u32 {
 /// Writes one answer. Line ends become CRLF.
 pub(crate) struct Terminal<'s> {
     send: &'s mut dyn FnMut(&[u8]),
+    /// The word that guesses are about.
+    subject: &'s str,
+    /// Whether a line of guesses has been begun.
+    guessing: bool,
 }
 
 impl<'s> Terminal<'s> {
     /// Ends the line that was typed.
     pub fn start(send: &'s mut dyn FnMut(&[u8])) -> Self {
         send(b"\r\n");
-        Self { send }
+        Self { send, subject: "", guessing: false }
+    }
+
+    /// Notes what the coming replies answer.
+    pub fn expect(&mut self, request: &Request<'s>) {
+        if let Request::LearnAndGuess(lesson, _) = request {
+            self.subject = lesson.word;
+        }
     }
 
     pub fn advise(&mut self, advice: &str) {
@@ -73,7 +91,24 @@ impl<'s> Terminal<'s> {
     }
 
     pub fn show(&mut self, reply: &Reply<'_>) {
+        let was_guessing = self.guessing;
+        self.guessing = matches!(reply, Reply::Guess { .. });
+        if was_guessing {
+            self.advise(if self.guessing { ", " } else { "\n" });
+        } else if self.guessing {
+            self.write("% may mean: ", &[Text(self.subject)]);
+        }
+
         match *reply {
+            // The last `%` has no part, so it is written as it is.
+            Reply::Guess { word, probability } => {
+                self.write("% %%", &[Text(word), Number(hundredths(probability))]);
+            }
+            Reply::History(history) => {
+                for sentence in history.sentences.iter().filter(|kept| !kept.text.is_empty()) {
+                    self.write("  %\n", &[Text(sentence.text)]);
+                }
+            }
             Reply::Done { .. } => self.advise("ok\n"),
             Reply::Refused { message, .. } => self.write("error: %\n", &[Text(message)]),
             Reply::Entry(Entry { word, method, sentences, confidence, .. }) => {

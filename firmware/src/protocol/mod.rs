@@ -3,11 +3,15 @@
 //! postcard encodes by position. Variants may be added at the end of an enum; any other change
 //! needs a new [`VERSION`].
 
+mod entry;
+mod floats;
 mod frame;
 mod receiver;
 #[cfg(test)]
 mod tests;
 
+pub use entry::{Entry, Evidence, History, KeptSentence, Sentences};
+pub use floats::Floats;
 pub use frame::{FRAME_BYTES, FrameError, decode, encode};
 pub use receiver::{Received, Receiver};
 use serde::{Deserialize, Serialize};
@@ -45,6 +49,19 @@ pub enum Request<'a> {
     ForgetAll,
     /// Store a word that was learned elsewhere.
     Put(#[serde(borrow)] Entry<'a>),
+    /// Give one word's entry and history, or every word's.
+    Show(Option<&'a str>),
+    /// Take one sentence back from a word.
+    ForgetSentence {
+        /// A word of the lexicon.
+        word: &'a str,
+        /// The sentence, in any case and spacing.
+        sentence: &'a str,
+    },
+    /// [`Request::Put`], with the word's history.
+    PutWithHistory(#[serde(borrow)] Entry<'a>, #[serde(borrow)] History<'a>),
+    /// [`Request::Learn`], answered first with up to so many guesses.
+    LearnAndGuess(#[serde(borrow)] Lesson<'a>, u8),
 }
 
 /// A word, and how to learn it.
@@ -67,63 +84,6 @@ pub struct Lesson<'a> {
     pub seed: u64,
     /// How many neighbours to give.
     pub neighbours: u8,
-}
-
-/// A learned word. The flash holds it in this form too.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Entry<'a> {
-    /// The fingerprint of the space that it was learned with.
-    #[serde(with = "postcard::fixint::le")]
-    pub space: u64,
-    /// The spelling.
-    pub word: &'a str,
-    /// The method that last learned it.
-    pub method: Method,
-    /// The sentences that it was learned from.
-    pub sentences: u32,
-    /// How far the vector can be trusted, if the method says.
-    pub confidence: Option<f32>,
-    /// The vector.
-    #[serde(borrow)]
-    pub vector: Floats<'a>,
-    /// What later sentences add to, for a word learned by `wug`.
-    #[serde(borrow)]
-    pub evidence: Option<Evidence<'a>>,
-}
-
-/// The running state of a word learned by `wug`. Its vector follows from this.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Evidence<'a> {
-    /// Over all of its sentences.
-    #[serde(borrow)]
-    pub sum: Floats<'a>,
-    /// Whether spelling went into the vector.
-    pub spelling: bool,
-}
-
-/// Little-endian `f32`s, which need not be aligned.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Floats<'a>(&'a [u8]);
-
-impl<'a> Floats<'a> {
-    /// Borrows `values`.
-    pub fn new(values: &'a [f32]) -> Self {
-        Self(bytemuck::cast_slice(values))
-    }
-
-    /// The values.
-    pub fn iter(self) -> impl ExactSizeIterator<Item = f32> + 'a {
-        self.0.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes))
-    }
-
-    /// Whether these are exactly `length` finite values.
-    pub(crate) fn is_vector_of(self, length: usize) -> bool {
-        self.0.len() == 4 * length && self.iter().all(f32::is_finite)
-    }
-
-    pub(crate) fn copy_to(self, vector: &mut [f32]) {
-        vector.iter_mut().zip(self.iter()).for_each(|(place, value)| *place = value);
-    }
 }
 
 /// One part of a device's answer, which ends with [`Reply::Done`] or [`Reply::Refused`].
@@ -179,10 +139,19 @@ pub enum Reply<'a> {
     },
     /// Instructions spent, from a board that can count them.
     Instructions {
-        /// From raw text to the vector.
+        /// From raw text to the guesses and the vector.
         learning: u32,
         /// On the neighbour search.
         search: u32,
+    },
+    /// What the entry before it was made from.
+    History(#[serde(borrow)] History<'a>),
+    /// The next likeliest meaning of the word that was learned.
+    Guess {
+        /// A word of the space.
+        word: &'a str,
+        /// From 0 to 1.
+        probability: f32,
     },
 }
 
@@ -200,7 +169,7 @@ pub enum Reason {
     UnknownWord,
     /// The lexicon is full.
     Full,
-    /// The lexicon belongs to another space.
+    /// The word belongs to another space.
     OtherSpace,
     /// The flash failed, or cannot be read.
     Flash,
@@ -241,7 +210,8 @@ pub struct Info {
 pub enum LexiconState {
     /// Words of the device's space, or none.
     Ready,
-    /// Words of another space. They can be listed, or all erased.
+    /// Some words are of another space, with no sentence to learn them from again. Those can be
+    /// listed, replaced and forgotten, and the others used.
     OtherSpace,
     /// Something that this firmware cannot read. It can only be erased.
     Unreadable,

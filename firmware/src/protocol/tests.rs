@@ -12,8 +12,16 @@ const ENTRY: Entry<'static> = Entry {
     method: Method::Bag,
     sentences: 2,
     confidence: Some(0.5),
-    vector: Floats(&[0, 0, 0x80, 0x3F]),
-    evidence: Some(Evidence { sum: Floats(&[0, 0, 0, 0x40]), spelling: true }),
+    vector: Floats::from_bytes(&[0, 0, 0x80, 0x3F]),
+    evidence: Some(Evidence { sum: Floats::from_bytes(&[0, 0, 0, 0x40]), spelling: true }),
+};
+
+const HISTORY: History<'static> = History {
+    model: 0x1112_1314_1516_1718,
+    cwi: Cwi::Fast,
+    center: false,
+    overflowed: true,
+    sentences: Sentences(b"\x09\0\0\0\0\0\0\0\x01a"),
 };
 
 fn hex(bytes: &[u8]) -> String {
@@ -40,11 +48,10 @@ fn a_frame_is_marked_stuffed_and_checked() {
 
 #[test]
 fn requests_keep_their_bytes() {
-    let (sentences, method) = (["a b"].into(), Some(Method::N2vCwiAlpha));
     let lesson = Lesson {
         word: "a",
-        sentences,
-        method,
+        sentences: ["a b"].into(),
+        method: Some(Method::N2vCwiAlpha),
         cwi: Cwi::Fast,
         center: true,
         no_spelling: false,
@@ -53,12 +60,21 @@ fn requests_keep_their_bytes() {
     };
     for (request, expected) in [
         (Request::Info, "00"),
-        (Request::Learn(lesson), "01016101036120620106010100ac0205"),
+        (Request::Learn(lesson.clone()), "01016101036120620106010100ac0205"),
         (Request::Near { word: "a", neighbours: 5 }, "02016105"),
         (Request::List, "03"),
         (Request::Forget("a"), "040161"),
         (Request::ForgetAll, "05"),
         (Request::Put(ENTRY), "060807060504030201037775670702010000003f040000803f01040000004001"),
+        (Request::Show(None), "0700"),
+        (Request::Show(Some("a")), "07010161"),
+        (Request::ForgetSentence { word: "a", sentence: "b" }, "0801610162"),
+        (
+            Request::PutWithHistory(ENTRY, HISTORY),
+            "090807060504030201037775670702010000003f040000803f01040000004001\
+             18171615141312110100010a09000000000000000161",
+        ),
+        (Request::LearnAndGuess(lesson, 3), "0a016101036120620106010100ac020503"),
     ] {
         assert_eq!(body(&request), expected, "{request:?}");
     }
@@ -91,6 +107,8 @@ fn replies_keep_their_bytes() {
         (Reply::Unknown("a"), "070161"),
         (Reply::Neighbour { word: "a", similarity: 1.0 }, "0801610000803f"),
         (Reply::Instructions { learning: 1, search: 2 }, "090102"),
+        (Reply::History(HISTORY), "0a18171615141312110100010a09000000000000000161"),
+        (Reply::Guess { word: "a", probability: 1.0 }, "0b01610000803f"),
     ] {
         assert_eq!(body(&reply), expected, "{reply:?}");
     }
@@ -98,7 +116,8 @@ fn replies_keep_their_bytes() {
 
 #[test]
 fn the_longest_reply_fits_a_frame() {
-    let (word, vector) = ("a".repeat(limits::WORD_BYTES), vec![0.1; limits::DIMENSIONS]);
+    let word = "a".repeat(limits::WORD_BYTES);
+    let vector = vec![0.1; limits::DIMENSIONS];
     let vector = Floats::new(&vector);
     let evidence = Some(Evidence { sum: vector, spelling: true });
     let reply = Reply::Entry(Entry { word: &word, sentences: u32::MAX, vector, evidence, ..ENTRY });
@@ -117,4 +136,15 @@ fn no_flipped_bit_passes_for_a_request() {
             assert_eq!(decode::<Request>(&mut received), Err(FrameError::Damaged), "bit {bit}");
         }
     }
+}
+
+#[test]
+fn every_hash_is_written_with_each_text_that_fits() {
+    let sentence =
+        |bits, text| KeptSentence { hash: wug_core::SentenceHash::from_bits(bits), text };
+    let offered = [sentence(1, "one"), sentence(2, "too long"), sentence(3, "é")];
+    let room = &mut [0; 3 * Sentences::HASH_BYTES + 6];
+    let written = Sentences::write(&offered, room).unwrap();
+    assert!(written.iter().eq([offered[0], sentence(2, ""), offered[2]]));
+    assert_eq!(Sentences::write(&offered, &mut [0; 3 * Sentences::HASH_BYTES - 1]), None);
 }

@@ -9,7 +9,7 @@ use crate::lexicon::Buffers;
 /// - `REQUEST_WORDS` is the most words in one request's sentences, at 28 bytes each.
 /// - `FLOATS` hold two vectors, Nonce2Vec's changed rows (at most half of them) and scratch.
 /// - `OVERLAY_ROWS` is the most changed rows.
-/// - `WORDS` is the most words in the lexicon, if the flash has room, at 20 bytes each.
+/// - `WORDS` is the most words in the lexicon, if the flash has room, at 8 bytes each.
 pub struct Memory<
     const REQUEST_BYTES: usize,
     const REQUEST_WORDS: usize,

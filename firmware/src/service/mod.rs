@@ -1,8 +1,12 @@
 //! From received bytes to sent bytes.
 
+mod context;
+mod device;
+mod draft;
 mod learning;
 mod memory;
 mod neighbours;
+mod relearning;
 mod requests;
 
 use core::ops::Range;
@@ -11,7 +15,8 @@ use embedded_storage::nor_flash::NorFlash;
 pub use memory::Memory;
 use wug_core::Space;
 
-use self::requests::{Device, Replies};
+pub use self::device::Gauges;
+use self::device::{Device, Replies};
 use crate::lexicon::FlashLexicon;
 use crate::protocol::{self, FRAME_BYTES, FrameError, NO_ID, Received, Receiver, Reply};
 use crate::terminal::{self, Terminal};
@@ -20,31 +25,17 @@ use crate::{Error, limits};
 /// Room for the longest message of an [`Error`].
 const MESSAGE_BYTES: usize = 128;
 
-/// Measurements that a board can offer, which the service then adds to its replies.
-#[derive(Clone, Copy)]
-#[non_exhaustive]
-pub struct Gauges {
-    instructions: fn() -> u32,
-    peak_stack: fn() -> u32,
-}
-
-impl Gauges {
-    /// Takes a wrapping count of instructions, and the most bytes that the stack has held.
-    pub const fn new(instructions: fn() -> u32, peak_stack: fn() -> u32) -> Self {
-        Self { instructions, peak_stack }
-    }
-}
-
 /// Answers the frames of `wug device`, and lines typed at a terminal, on one serial line.
 pub struct Service<'a, F: NorFlash, const WORDS: usize> {
     receiver: Receiver<&'a mut [u8]>,
-    device: Device<'a, F, WORDS>,
+    device: Device<'a, F>,
 }
 
 impl<'a, F: NorFlash, const WORDS: usize> Service<'a, F, WORDS> {
     /// Checks `space` against its checksums, and keeps the lexicon in the `pages` of `flash`.
     ///
-    /// Whatever those pages hold that is not a lexicon will be erased.
+    /// Words that another space or network made are learned again from their sentences before this
+    /// returns. Whatever those pages hold that is not a lexicon is erased.
     pub fn new<const B: usize, const T: usize, const N: usize, const O: usize>(
         space: &'a [u8],
         flash: F,
@@ -57,7 +48,8 @@ impl<'a, F: NorFlash, const WORDS: usize> Service<'a, F, WORDS> {
         let overlay_rows = O.min(N / 2 / dimensions);
         let mut scratch = &mut memory.floats[..];
         let mut take = |length| scratch.split_off_mut(..length).ok_or(Error::SpaceTooWide);
-        let (vector, evidence) = (take(dimensions)?, take(dimensions)?);
+        let vector = take(dimensions)?;
+        let evidence = take(dimensions)?;
         let overlay_values = take(overlay_rows * dimensions)?;
         if dimensions > limits::DIMENSIONS || scratch.len() < space.nearest_scratch_len() {
             return Err(Error::SpaceTooWide);
@@ -69,11 +61,12 @@ impl<'a, F: NorFlash, const WORDS: usize> Service<'a, F, WORDS> {
             dimensions
         );
         // Both lengths are within their capacities.
-        let _ = (memory.tokens.resize_default(T), memory.overlay.resize(overlay_rows, None));
+        let _ = memory.tokens.resize_default(T);
+        let _ = memory.overlay.resize(overlay_rows, None);
         memory.overlay.fill(None);
-        let buffers = &mut memory.lexicon;
-        let device = Device {
-            lexicon: FlashLexicon::new(flash, pages, space.fingerprint(), dimensions, buffers)?,
+
+        let mut device = Device {
+            lexicon: FlashLexicon::new(flash, pages, dimensions, &mut memory.lexicon)?,
             space,
             tokens: &mut memory.tokens,
             vector,
@@ -84,6 +77,7 @@ impl<'a, F: NorFlash, const WORDS: usize> Service<'a, F, WORDS> {
             request_bytes: B as u16,
             gauges: None,
         };
+        device.relearn_stale_words();
         Ok(Self { receiver: Receiver::new(&mut memory.request), device })
     }
 
@@ -106,7 +100,7 @@ impl<'a, F: NorFlash, const WORDS: usize> Service<'a, F, WORDS> {
     }
 }
 
-impl<F: NorFlash, const WORDS: usize> Device<'_, F, WORDS> {
+impl<F: NorFlash> Device<'_, F> {
     fn answer_frame(&mut self, frame: Option<&mut [u8]>, send: &mut dyn FnMut(&[u8])) {
         let (id, request) = match frame.map(protocol::decode) {
             Some(Ok((id, request))) => (id, Ok(request)),
@@ -128,9 +122,14 @@ impl<F: NorFlash, const WORDS: usize> Device<'_, F, WORDS> {
 
     fn answer_line(&mut self, line: Option<&[u8]>, send: &mut dyn FnMut(&[u8])) {
         let mut terminal = Terminal::start(send);
+        let request = line.map(terminal::parse);
+        if let Some(Ok(request)) = &request {
+            terminal.expect(request);
+        }
+
         let mut reply = |reply: &Reply<'_>| terminal.show(reply);
-        match line.map(terminal::parse) {
-            Some(Ok(request)) => match self.answer(&request, &mut reply) {
+        match &request {
+            Some(Ok(request)) => match self.answer(request, &mut reply) {
                 Ok(()) => reply(&Reply::Done { replies: 0 }),
                 Err(error) => refuse(error, &mut reply),
             },

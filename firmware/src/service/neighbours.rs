@@ -4,12 +4,13 @@ use embedded_storage::nor_flash::NorFlash;
 use wug_core::internal::{Best, offer_grouped, scan_cosines};
 use wug_core::{Arithmetic, Lexicon, Neighbour, cosine};
 
-use super::learning::Context;
-use super::requests::{Device, Replies};
+use super::context::Context;
+use super::device::{Device, Replies};
+use crate::lexicon::Record;
 use crate::protocol::Reply;
 use crate::{Error, limits};
 
-impl<F: NorFlash, const WORDS: usize> Device<'_, F, WORDS> {
+impl<F: NorFlash> Device<'_, F> {
     /// Sends the words nearest to `self.vector`, but for `word`, then what the request cost.
     #[inline(never)]
     pub fn send_neighbours(
@@ -30,7 +31,7 @@ impl<F: NorFlash, const WORDS: usize> Device<'_, F, WORDS> {
 
         for &Neighbour { row, similarity, .. } in &*best.finish() {
             let word = match row.checked_sub(self.space.words() as u32) {
-                Some(slot) => self.lexicon.get(slot as u16)?.ok_or(Error::Flash)?.word,
+                Some(slot) => self.lexicon.get(slot as u16)?.ok_or(Error::Flash)?.entry.word,
                 None => self.space.word(row),
             };
             reply(&Reply::Neighbour { word, similarity });
@@ -42,7 +43,8 @@ impl<F: NorFlash, const WORDS: usize> Device<'_, F, WORDS> {
     }
 
     fn search_space(&mut self, word: &str, best: &mut Best<'_>) -> Result<(), Error> {
-        let (space, context) = (&self.space, Context::new(&mut self.lexicon));
+        let space = &self.space;
+        let context = Context::new(&mut self.lexicon, space);
         // A learned word takes the place of the space's word of that spelling.
         let allow = |row| {
             let other = space.word(row);
@@ -63,7 +65,10 @@ impl<F: NorFlash, const WORDS: usize> Device<'_, F, WORDS> {
     fn search_lexicon(&mut self, word: &str, best: &mut Best<'_>) -> Result<(), Error> {
         let other = &mut self.scratch[..self.vector.len()];
         for slot in self.lexicon.slots() {
-            if let Some(entry) = self.lexicon.get(slot)?.filter(|entry| entry.word != word) {
+            if let Some(Record { entry, .. }) = self.lexicon.get(slot)?
+                && entry.word != word
+                && entry.space == self.space.fingerprint()
+            {
                 entry.vector.copy_to(other);
                 let row = self.space.words() as u32 + u32::from(slot);
                 best.offer(row, &[cosine(self.vector, other)], &|_| true);

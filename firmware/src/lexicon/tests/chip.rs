@@ -1,0 +1,110 @@
+//! A flash that loses power at a chosen step.
+
+use std::cell::RefCell;
+use std::vec;
+use std::vec::Vec;
+
+use embedded_storage::nor_flash::{
+    ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash, check_erase, check_read, check_write,
+};
+use wug_core::Random;
+
+pub const PAGE: usize = 320;
+pub const PAGES: usize = 5;
+
+pub const TEARS: [Tear; 5] =
+    [Tear::Nothing, Tear::Start, Tear::End, Tear::ScatteredBits, Tear::Everything];
+
+/// What a cut leaves of the step that it interrupts.
+#[derive(Clone, Copy, Debug)]
+pub enum Tear {
+    Nothing,
+    Start,
+    End,
+    ScatteredBits,
+    Everything,
+}
+
+#[derive(Clone)]
+pub struct Chip {
+    pub cells: Vec<u8>,
+    /// The writes and erases until the power fails, and how it will.
+    pub cut: Option<(usize, Tear)>,
+    pub dead: bool,
+    /// Whether writes report success and do nothing.
+    pub worn_out: bool,
+    pub steps: usize,
+    pub erases: usize,
+}
+
+impl Chip {
+    pub fn holding(cells: Vec<u8>) -> RefCell<Self> {
+        RefCell::new(Self { cells, cut: None, dead: false, worn_out: false, steps: 0, erases: 0 })
+    }
+
+    pub fn erased() -> RefCell<Self> {
+        Self::holding(vec![0xFF; PAGES * PAGE])
+    }
+
+    /// Moves the cells from `offset` to their `targets`, as far as the power lasts.
+    fn step(&mut self, offset: usize, targets: &[u8]) -> Result<(), NorFlashErrorKind> {
+        if self.dead {
+            return Err(NorFlashErrorKind::Other);
+        }
+        let tear = self.cut.filter(|cut| cut.0 == self.steps).map(|cut| cut.1);
+        let random = &mut Random::new(self.steps as u64);
+        let split = random.below(targets.len() as u32) as usize;
+        for (at, (cell, target)) in self.cells[offset..].iter_mut().zip(targets).enumerate() {
+            let reached = match tear {
+                None | Some(Tear::Everything) => 0xFF,
+                Some(Tear::Start) if at <= split => 0xFF,
+                Some(Tear::End) if at >= split => 0xFF,
+                Some(Tear::ScatteredBits) => random.bits() as u8,
+                Some(_) => 0,
+            };
+            *cell = *cell & !reached | target & reached;
+        }
+        self.steps += 1;
+        self.dead = tear.is_some();
+        if self.dead { Err(NorFlashErrorKind::Other) } else { Ok(()) }
+    }
+}
+
+pub struct Flash<'c>(pub &'c RefCell<Chip>);
+
+impl ErrorType for Flash<'_> {
+    type Error = NorFlashErrorKind;
+}
+
+impl ReadNorFlash for Flash<'_> {
+    const READ_SIZE: usize = 1;
+
+    fn read(&mut self, offset: u32, bytes: &mut [u8]) -> Result<(), Self::Error> {
+        check_read(self, offset, bytes.len()).unwrap();
+        bytes.copy_from_slice(&self.0.borrow().cells[offset as usize..][..bytes.len()]);
+        Ok(())
+    }
+
+    fn capacity(&self) -> usize {
+        PAGES * PAGE
+    }
+}
+
+impl NorFlash for Flash<'_> {
+    const WRITE_SIZE: usize = 4;
+    const ERASE_SIZE: usize = PAGE;
+
+    fn erase(&mut self, from: u32, to: u32) -> Result<(), Self::Error> {
+        check_erase(self, from, to).unwrap();
+        self.0.borrow_mut().erases += 1;
+        self.0.borrow_mut().step(from as usize, &vec![0xFF; (to - from) as usize])
+    }
+
+    fn write(&mut self, offset: u32, bytes: &[u8]) -> Result<(), Self::Error> {
+        check_write(self, offset, bytes.len()).unwrap();
+        let chip = &mut *self.0.borrow_mut();
+        let cells = chip.cells[offset as usize..].iter().zip(bytes);
+        let targets: Vec<u8> = cells.map(|(cell, byte)| cell & byte).collect();
+        if chip.worn_out { Ok(()) } else { chip.step(offset as usize, &targets) }
+    }
+}

@@ -1,0 +1,93 @@
+//! The bytes in the flash, which every later release must read.
+
+use wug_core::{Cwi, SentenceHash};
+
+use super::*;
+
+#[test]
+fn the_first_format_is_still_written_and_read() {
+    let chip = Chip::erased();
+    for change in [Change::Learn("wug".into(), 1.5), learn(1), Change::Forget(word(1))] {
+        boot(&chip, |lexicon| change.make(lexicon)).unwrap();
+    }
+    let stored = include_bytes!("format-1.flash");
+    assert_eq!(chip.borrow().cells, stored);
+
+    boot(&Chip::holding(stored.into()), |lexicon| {
+        assert_eq!(contents(lexicon).unwrap().len(), 1);
+        let record = lexicon.get(0).unwrap().unwrap();
+        assert_eq!(record.entry, entry("wug", &[1.5, 0.0, 0.0, 0.0]));
+        assert_eq!(record.history, History::UNRECORDED);
+    });
+}
+
+#[test]
+fn the_second_format_is_written_and_read() {
+    // Whole steps, which packing keeps as they are.
+    let vector = [32_767.5, -2.0, 0.0, 100.0];
+    let packed = [32_767.0, -2.0, 0.0, 100.0];
+    let plain = Entry { method: Method::Bag, evidence: None, ..entry("dax", &vector) };
+    let history = History { model: 7, cwi: Cwi::Fast, overflowed: true, ..History::UNRECORDED };
+    let sentence = |bits, text| KeptSentence { hash: SentenceHash::from_bits(bits), text };
+    let sentences = [sentence(1, "A wug sings."), sentence(u64::MAX, "")];
+
+    let chip = Chip::erased();
+    boot(&chip, |lexicon| {
+        lexicon.open()?;
+        lexicon.set(0, &Record { entry: entry("wug", &vector), history }, &sentences)?;
+        lexicon.set(1, &Record { entry: plain, history }, &sentences)
+    })
+    .unwrap();
+    let stored = include_bytes!("format-2.flash");
+    assert_eq!(chip.borrow().cells, stored);
+
+    boot(&Chip::holding(stored.into()), |lexicon| {
+        lexicon.open().unwrap();
+        for (slot, expected) in [(0, entry("wug", &packed)), (1, plain)] {
+            let record = lexicon.get(slot).unwrap().unwrap();
+            assert_eq!(record.entry, expected);
+            assert!(record.history.sentences.iter().eq(sentences));
+            assert_eq!(History { sentences: Sentences(&[]), ..record.history }, history);
+        }
+    });
+}
+
+#[test]
+fn the_longest_word_keeps_every_hash_within_its_share() {
+    let text = "a".repeat(300);
+    let history = History { model: 7, ..History::UNRECORDED };
+    boot(&Chip::erased(), |lexicon| {
+        lexicon.open().unwrap();
+        let sentence = |length: usize| KeptSentence {
+            hash: SentenceHash::from_bits(length as u64),
+            text: &text[..length],
+        };
+        for length in 0..50 {
+            let word = word(length as u32 % u32::from(CAPACITY));
+            let sentences: Vec<_> = (length..).take(lexicon.kept_sentences).map(sentence).collect();
+            let slot = lexicon.slot_for(&word).unwrap();
+            let record = Record { entry: entry(&word, &[1.0; DIMENSIONS]), history };
+            lexicon.set(slot, &record, &sentences).unwrap();
+
+            let kept = lexicon.get(slot).unwrap().unwrap().history.sentences;
+            assert!(kept.iter().map(|kept| kept.hash).eq(sentences.iter().map(|one| one.hash)));
+        }
+    });
+}
+
+#[test]
+fn a_newer_format_is_kept_until_it_is_wiped() {
+    let chip = Chip::erased();
+    boot(&chip, |lexicon| {
+        lexicon.open().unwrap();
+        lexicon.item[KEY_BYTES..][..2].copy_from_slice(&[3, 0]);
+        lexicon.append(0, None, Some(2)).unwrap();
+    });
+    let before = chip.borrow().cells.clone();
+    boot(&chip, |lexicon| {
+        assert_eq!(learn(1).make(lexicon), Err(Error::Unreadable));
+        assert_eq!(chip.borrow().cells, before);
+        lexicon.wipe().unwrap();
+        assert_eq!(learn(1).make(lexicon), Ok(()));
+    });
+}

@@ -1,0 +1,47 @@
+//! The learned words, as context for the core.
+
+use core::cell::{Cell, RefCell};
+
+use embedded_storage::nor_flash::NorFlash;
+use wug_core::{Lexicon, Space};
+
+use crate::Error;
+use crate::lexicon::FlashLexicon;
+
+/// Lends the flash lexicon to the core, whose look-ups cannot fail, and remembers if one did.
+/// Words of another space are hidden.
+pub(super) struct Context<'l, 'a, F> {
+    lexicon: RefCell<&'l mut FlashLexicon<'a, F>>,
+    space: &'l Space<'a>,
+    outcome: Cell<Result<(), Error>>,
+}
+
+impl<'l, 'a, F: NorFlash> Context<'l, 'a, F> {
+    pub fn new(lexicon: &'l mut FlashLexicon<'a, F>, space: &'l Space<'a>) -> Self {
+        Self { lexicon: RefCell::new(lexicon), space, outcome: Cell::new(Ok(())) }
+    }
+
+    pub fn finish(&self) -> Result<(), Error> {
+        self.outcome.get()
+    }
+
+    fn note<T>(&self, found: Result<Option<T>, Error>) -> Option<T> {
+        found.inspect_err(|&error| self.outcome.set(Err(error))).ok().flatten()
+    }
+}
+
+impl<F: NorFlash> Lexicon for Context<'_, '_, F> {
+    fn find(&self, word: &str) -> Option<u32> {
+        let mut lexicon = self.lexicon.borrow_mut();
+        let slot = self.note(lexicon.find(word))?;
+        let space = self.note(lexicon.get(slot))?.entry.space;
+        (space == self.space.fingerprint()).then_some(slot.into())
+    }
+
+    fn read(&self, index: u32, vector: &mut [f32]) {
+        match self.note(self.lexicon.borrow_mut().get(index as u16)) {
+            Some(record) => record.entry.vector.copy_to(vector),
+            None => vector.fill(0.0),
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! A stored word learned again from its sentences: in a new space, or without one of them.
+
+use embedded_storage::nor_flash::NorFlash;
+use wug_core::internal::Spelling;
+use wug_core::{Method, ModelId, SentenceHash, WordState};
+
+use super::device::{Device, is_current, spell};
+use super::draft::{Draft, Measures, detach};
+use crate::lexicon::{Kept, SENTENCE_BYTES};
+use crate::{Error, limits};
+
+/// Room for what a stored word's draft borrows.
+struct Copies {
+    word: heapless::String<{ limits::WORD_BYTES }>,
+    sentences: [u8; SENTENCE_BYTES],
+}
+
+impl Copies {
+    const EMPTY: Self = Self { word: heapless::String::new(), sentences: [0; SENTENCE_BYTES] };
+}
+
+impl<F: NorFlash> Device<'_, F> {
+    /// Learns again each word that another model made. Each is one record, so after a power cut the
+    /// next start goes on where this one stopped.
+    pub fn relearn_stale_words(&mut self) {
+        for slot in self.lexicon.slots() {
+            // Requests report a flash that fails. Other errors leave only that word as it was.
+            if let Err(Error::Flash | Error::Unreadable | Error::Full(_)) =
+                self.lexicon.open().and_then(|()| self.relearn_if_stale(slot))
+            {
+                break;
+            }
+        }
+    }
+
+    #[inline(never)]
+    pub fn relearn_if_stale(&mut self, slot: u16) -> Result<(), Error> {
+        if self.lexicon.get(slot)?.is_none_or(|record| is_current(&self.space, &record)) {
+            return Ok(());
+        }
+        let mut copies = Copies::EMPTY;
+        let spelling = &mut Spelling::new();
+        let mut draft = self.reopen(slot, &mut copies)?;
+        let respelled = spell(&self.space, draft.word, spelling)?;
+        if self.lexicon.find(respelled)?.is_none() {
+            draft.word = respelled;
+        }
+
+        if self.hear_again(&mut draft).is_err() {
+            // The new space may lack the word's method.
+            draft.options = self.draft("", Method::default_for(&self.space)).options;
+            self.hear_again(&mut draft)?;
+        }
+        self.conclude(&mut draft, &mut [])?;
+        self.store(slot, &draft)
+    }
+
+    /// Takes a sentence back from the word in `slot`. A word with no other is forgotten.
+    #[inline(never)]
+    pub fn forget_sentence(&mut self, slot: u16, text: &str) -> Result<(), Error> {
+        let mut copies = Copies::EMPTY;
+        let mut draft = self.reopen(slot, &mut copies)?;
+        let hash = SentenceHash::of(draft.word, text);
+        let gone = draft.kept.remove(hash).ok_or(Error::UnknownSentence)?;
+        let texts = draft.kept.sentences().iter().filter(|kept| !kept.text.is_empty()).count();
+        let has_every_text = texts + 1 >= draft.sentences as usize;
+        if has_every_text && texts == 0 {
+            return self.forget(slot);
+        }
+
+        if has_every_text {
+            self.hear_again(&mut draft)?;
+        } else if crate::HAS_NETWORK {
+            self.subtract(slot, &mut draft, if gone.text.is_empty() { text } else { gone.text })?;
+        } else {
+            return Err(Error::SentencesNotKept);
+        }
+        self.conclude(&mut draft, &mut [])?;
+        self.store(slot, &draft)
+    }
+
+    /// The draft of the word in `slot`, without its evidence.
+    fn reopen<'t>(&mut self, slot: u16, copies: &'t mut Copies) -> Result<Draft<'t>, Error> {
+        let record = self.lexicon.get(slot)?.ok_or(Error::UnknownWord)?;
+        copies.word.push_str(record.entry.word).or(Err(Error::BadWord))?;
+        let history = detach(&record.history, &mut copies.sentences);
+        let method = record.entry.method;
+        let sentences = record.entry.sentences;
+        let spelling = record.entry.evidence.is_none_or(|evidence| evidence.spelling);
+
+        let mut draft = self.draft(&copies.word, method);
+        draft.options.cwi = history.cwi;
+        draft.options.center = history.center;
+        draft.options.spelling = spelling;
+        draft.sentences = sentences;
+        draft.kept.resume(&history);
+        Ok(draft)
+    }
+
+    /// Makes the draft's evidence from its kept texts alone. The other hashes are dropped, so that
+    /// their sentences can be heard again.
+    fn hear_again(&mut self, draft: &mut Draft<'_>) -> Result<(), Error> {
+        let mut texts = heapless::Vec::<&str, { limits::KEPT_SENTENCES }>::new();
+        let mut with_text: Kept<'_> = self.lexicon.no_sentences();
+        for &sentence in draft.kept.sentences().iter().filter(|kept| !kept.text.is_empty()) {
+            // Both have the capacity of the list that they come from.
+            let _ = texts.push(sentence.text);
+            with_text.insert(sentence);
+        }
+        self.evidence.fill(0.0);
+        draft.sentences = 0;
+        draft.confidence = None;
+        draft.kept = self.lexicon.no_sentences();
+
+        // Together they may be more words than a request holds.
+        let batch = if draft.options.method.adds_up() { 1 } else { limits::SENTENCES };
+        let mut outcome = Err(Error::SentencesNotKept);
+        for texts in texts.chunks(batch) {
+            outcome = match self.hear(draft, texts, &mut Measures::new()) {
+                Err(Error::Flash) => return Err(Error::Flash),
+                heard => outcome.or(heard),
+            };
+        }
+        // A text that says nothing in this space may say something in the next.
+        draft.kept = with_text;
+        outcome
+    }
+
+    /// Makes the draft's evidence from the stored sum, less what `text` gives.
+    fn subtract(&mut self, slot: u16, draft: &mut Draft<'_>, text: &str) -> Result<(), Error> {
+        let method = draft.options.method;
+        let mut alone = self.draft(draft.word, method);
+        match self.hear(&mut alone, &[text], &mut Measures::new()) {
+            // Then it never counted.
+            Err(Error::Core(wug_core::Error::NoContext)) => {}
+            heard => heard?,
+        }
+
+        let record = self.lexicon.get(slot)?.filter(|record| is_current(&self.space, record));
+        let evidence = record.and_then(|record| record.entry.evidence);
+        evidence.ok_or(Error::SentencesNotKept)?.sum.copy_to(self.vector);
+        let model = ModelId::of(&self.space, method);
+        let mut state = WordState::resume(model, draft.sentences.into(), &mut *self.vector);
+        state.remove(&WordState::resume(model, alone.sentences.into(), &*self.evidence))?;
+        draft.sentences = state.sentences() as u32;
+        core::mem::swap(&mut self.vector, &mut self.evidence);
+        Ok(())
+    }
+}
