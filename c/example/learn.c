@@ -1,4 +1,4 @@
-/* Learns a word and prints its neighbours. The same file runs on a host and on a Cortex-M. */
+/* Learns a word and prints what it may mean. The same file runs on a host and on a Cortex-M. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -16,6 +16,12 @@ static void check(wug_status status) {
     }
 }
 
+static void print_word(const wug_space *space, const char *before, uint32_t row) {
+    size_t length;
+    const char *word = wug_space_word(space, row, &length);
+    printf("%s%.*s", before, (int)length, word);
+}
+
 int main(void) {
     wug_space space;
     check(wug_space_open(&space, space_start, (size_t)(space_end - space_start)));
@@ -26,17 +32,21 @@ int main(void) {
 
     const wug_options options = {.flags = WUG_INTEGER};
     const char *sentence = "A wug is a small grey bird that nests by rivers.";
-    check(wug_learn(&space, &options, "wug", &sentence, 1, memory, sizeof memory, vector, dimensions,
-                    &confidence));
+    wug_guess guesses[5];
+    size_t count = 5;
+    check(wug_learn_guesses(&space, &options, "wug", &sentence, 1, memory, sizeof memory, vector,
+                            dimensions, &confidence, guesses, &count));
+    printf("wug may mean:");
+    for (size_t i = 0; i < count; i++) {
+        print_word(&space, i == 0 ? " " : ", ", guesses[i].row);
+        printf(" %d%%", (int)(100 * guesses[i].probability + 0.5f));
+    }
 
     wug_neighbour found[5];
-    size_t count = 5;
+    count = 5;
     check(wug_nearest(&space, 0, vector, dimensions, memory, sizeof memory, found, &count));
-    printf("wug (confidence %d%%) is near:\n", (int)(100 * confidence));
-    for (size_t i = 0; i < count; i++) {
-        size_t length;
-        const char *word = wug_space_word(&space, found[i].row, &length);
-        printf("%.*s\n", (int)length, word);
-    }
+    printf("\nwug (confidence %d%%) is near:", (int)(100 * confidence));
+    for (size_t i = 0; i < count; i++) print_word(&space, "\n", found[i].row);
+    printf("\n");
     return 0;
 }

@@ -14,6 +14,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The most sentences in one call.
+#define WUG_MAX_SENTENCES 16
+
+// The most guesses that a call gives.
+#define WUG_MAX_GUESSES 20
+
 // Keeps the method `wug` to context, without evidence from words spelled alike.
 #define WUG_NO_SPELLING 1
 
@@ -26,8 +32,8 @@
 // Scans quantised tables in integers, which is much cheaper on a microcontroller.
 #define WUG_INTEGER 8
 
-// The most sentences in one call of `wug_learn`.
-#define WUG_MAX_SENTENCES 16
+// The most sentences whose hashes a `wug_word` holds.
+#define WUG_WORD_HASHES 32
 
 // An open space. It points into the space's bytes, may be copied, and needs no closing.
 typedef struct {
@@ -47,6 +53,14 @@ typedef struct {
 // `WUG_OK`, or why a call was refused. Later releases may add reasons.
 typedef int32_t wug_status;
 
+// A word of the space that a new word may mean.
+typedef struct {
+  // The word's row.
+  uint32_t row;
+  // Its share of all the words that could stand there, from 0 to 1.
+  float probability;
+} wug_guess;
+
 // A known word of a sentence.
 typedef struct {
   // The word's row.
@@ -62,6 +76,17 @@ typedef struct {
   // The cosine.
   float similarity;
 } wug_neighbour;
+
+// A word's state under the method `wug`, beside its evidence. It starts as all zeros, holds no
+// pointer, and may be stored as it is.
+typedef struct {
+  // The `wug_space_model` that made the evidence.
+  uint64_t model;
+  // How many sentences counted.
+  uint64_t sentences;
+  // The smallest of their hashes, in ascending order.
+  uint64_t hashes[WUG_WORD_HASHES];
+} wug_word;
 
 // The call succeeded.
 #define WUG_OK 0
@@ -108,17 +133,39 @@ typedef struct {
 // The vector overflowed.
 #define WUG_DIVERGED 14
 
+// Another space or network made the word's state: learn the word again from its sentences.
+#define WUG_OTHER_MODEL 15
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
 
-// The bytes of memory that `wug_learn` and `wug_refine` need for sentences of `words` words in all,
-// or 0 if they would refuse the space or the options.
+// The bytes of memory that any call which learns or guesses needs for sentences of `words` words in
+// all, or 0 if it would refuse the space or the options.
 size_t wug_learn_memory(const wug_space *space, const wug_options *options, size_t words);
 
-// Learns `word` from sentences that each hold it, or `___` in its place.
+// Learns `word` from sentences that each hold it, or `___` in its place, and guesses its meaning.
+//
+// `*guess_count` is the room in `guesses`, and becomes the number found: at most 20, likeliest
+// first, and none from a method other than `wug`. Both may be null.
 //
 // `confidence` may be null. It gets a number from 0 to 1, or NaN from a method that gives none.
+//
+// Under `wug` and `bag`, a sentence that repeats another or has no known word does not count.
+wug_status wug_learn_guesses(const wug_space *space,
+                             const wug_options *options,
+                             const char *word,
+                             const char *const *sentences,
+                             size_t sentence_count,
+                             void *memory,
+                             size_t memory_bytes,
+                             float *vector,
+                             size_t dimensions,
+                             float *confidence,
+                             wug_guess *guesses,
+                             size_t *guess_count);
+
+// `wug_learn_guesses` without the guesses.
 wug_status wug_learn(const wug_space *space,
                      const wug_options *options,
                      const char *word,
@@ -133,7 +180,8 @@ wug_status wug_learn(const wug_space *space,
 // `wug_learn` by the method `wug`, a sentence at a time and in any order.
 //
 // The word's running state is `evidence`, of `dimensions` floats, and `sentence_count`. Both start
-// as zeros, and a refused call leaves them as they were.
+// as zeros, and a refused call leaves them as they were. That state cannot tell a repeated sentence
+// or another model, as a `wug_word` can.
 wug_status wug_refine(const wug_space *space,
                       uint32_t flags,
                       const char *word,
@@ -206,6 +254,44 @@ wug_status wug_nearest(const wug_space *space,
 
 // A status in words. The text is static.
 const char *wug_status_message(wug_status status);
+
+// Names the space together with its `wug` network, or is 0 if the space is not open. Evidence means
+// something only under the same model.
+uint64_t wug_space_model(const wug_space *space);
+
+// Adds a sentence to `state` and to its `evidence`, of `dimensions` floats. A refused call changes
+// neither.
+//
+// A sentence that the word has had before adds nothing. So that this holds however many it has had,
+// a word with `WUG_WORD_HASHES` sentences takes only one whose hash is among the smallest.
+wug_status wug_word_add(const wug_space *space,
+                        uint32_t flags,
+                        const char *word,
+                        const char *sentence,
+                        void *memory,
+                        size_t memory_bytes,
+                        wug_word *state,
+                        float *evidence,
+                        size_t dimensions);
+
+// Gives a word's vector, confidence and guesses from its state, as `wug_learn_guesses` does.
+//
+// `sentences` are any of the word's that are still at hand, and may be null if there are none. They
+// add no evidence, but their own words are held back among the guesses.
+wug_status wug_word_guess(const wug_space *space,
+                          uint32_t flags,
+                          const char *word,
+                          const char *const *sentences,
+                          size_t sentence_count,
+                          void *memory,
+                          size_t memory_bytes,
+                          const wug_word *state,
+                          const float *evidence,
+                          float *vector,
+                          size_t dimensions,
+                          float *confidence,
+                          wug_guess *guesses,
+                          size_t *guess_count);
 
 #ifdef __cplusplus
 }  // extern "C"

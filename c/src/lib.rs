@@ -4,9 +4,12 @@
 #![allow(unsafe_code, clippy::missing_safety_doc)]
 
 mod learn;
+mod lesson;
 mod memory;
+mod options;
 mod space;
 mod status;
+mod word;
 
 // No input is known to reach this. A trap leaves the choice to the firmware's fault handler.
 #[cfg(target_os = "none")]

@@ -4,6 +4,7 @@ use core::ffi::{c_char, c_void};
 use core::iter::repeat;
 
 use crate::memory::{Arena, fill, input, output, store, text};
+use crate::options::with_flags;
 use crate::status::{
     Refusal, Result, Status, WUG_BAD_ARGUMENT, WUG_NOT_A_SPACE, WUG_UNKNOWN_WORD, require, status,
 };
@@ -134,7 +135,9 @@ pub unsafe extern "C" fn wug_space_vector(
 ) -> Status {
     status(|| {
         // SAFETY: the caller's promise.
-        let (view, vector) = unsafe { (view(space)?, output(vector, dimensions)?) };
+        let view = unsafe { view(space) }?;
+        // SAFETY: the caller's promise.
+        let vector = unsafe { output(vector, dimensions) }?;
         let sound = (row as usize) < view.words() && dimensions == view.dimensions();
         require(sound, WUG_BAD_ARGUMENT)?;
         view.meaning().read(row, fill(vector, repeat(0.0)));
@@ -166,13 +169,14 @@ pub unsafe extern "C" fn wug_nearest(
     found: *mut Neighbour,
     count: *mut usize,
 ) -> Status {
-    status(|| {
-        // SAFETY: the caller's promise.
-        let (view, vector, mut arena, found) = unsafe {
-            let found = output(found, input(count, 1)?[0])?;
-            (view(space)?, input(vector, dimensions)?, Arena::new(memory, memory_bytes)?, found)
-        };
-        let arithmetic = crate::learn::with_flags(wug_core::Method::Bag, flags)?.arithmetic;
+    // SAFETY: the caller's promise.
+    status(|| unsafe {
+        let found = output(found, input(count, 1)?[0])?;
+        let view = view(space)?;
+        let vector = input(vector, dimensions)?;
+        let mut arena = Arena::new(memory, memory_bytes)?;
+
+        let arithmetic = with_flags(wug_core::Method::Bag, flags)?.arithmetic;
         let scratch = arena.filled(0.0, view.nearest_scratch_len())?;
         let best = arena.filled(wug_core::Neighbour::default(), found.len())?;
         let best = match arithmetic {
@@ -180,8 +184,7 @@ pub unsafe extern "C" fn wug_nearest(
             _ => view.nearest(vector, &|_| true, arithmetic, scratch, best),
         }?;
         let best = best.iter().map(|best| Neighbour { row: best.row, similarity: best.similarity });
-        // SAFETY: the caller's promise.
-        unsafe { store(count, fill(found, best).len()) };
+        store(count, fill(found, best).len());
         Ok(())
     })
 }

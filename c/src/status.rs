@@ -37,6 +37,8 @@ pub const WUG_TOO_LONG: Status = 12;
 pub const WUG_NO_MEMORY: Status = 13;
 /// The vector overflowed.
 pub const WUG_DIVERGED: Status = 14;
+/// Another space or network made the word's state: learn the word again from its sentences.
+pub const WUG_OTHER_MODEL: Status = 15;
 
 pub struct Refusal(pub Status);
 
@@ -56,6 +58,7 @@ impl From<Error> for Refusal {
             Error::SentenceTooLong => WUG_TOO_LONG,
             Error::Scratch => WUG_NO_MEMORY,
             Error::Diverged => WUG_DIVERGED,
+            Error::OtherModel => WUG_OTHER_MODEL,
             _ => WUG_BAD_ARGUMENT,
         })
     }
@@ -88,6 +91,7 @@ pub extern "C" fn wug_status_message(status: Status) -> *const c_char {
         WUG_TOO_LONG => c"a word, a sentence or the number of sentences is over its limit",
         WUG_NO_MEMORY => c"the memory given is too small",
         WUG_DIVERGED => c"the vector overflowed",
+        WUG_OTHER_MODEL => c"another space or network made the word's state",
         _ => c"unknown status",
     };
     message.as_ptr()

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 from numpy.testing import assert_allclose
 
@@ -12,7 +13,7 @@ SPACE = Path(__file__).parents[2] / "tests/files/space-v1.wug"
 SENTENCES = ["The cat and Zorp, dog!", "a ___ of fox and café"]
 
 
-def learn(method):
+def learn(method: str) -> Any:
     command = [os.environ["WUG"], "learn", "zorp", *SENTENCES, "--space", SPACE, "--json"]
     return json.loads(subprocess.check_output([*command, "--method", method]))
 
@@ -21,6 +22,8 @@ printed = {name: list(map(float, values)) for name, *values in map(str.split, sy
 sentence = learn("sum-cwi")["sentences"][0]
 expected = [sentence["ci"], *(word["cwi"] for word in sentence["context"])]
 assert_allclose(printed.pop("informativeness"), expected, atol=1e-6)
+expected = [guess["probability"] for guess in learn("wug")["guesses"][:3]]
+assert_allclose(printed.pop("guesses"), expected, rtol=1e-3)
 assert len(printed) == 6
 for method, vector in printed.items():
     assert_allclose(vector, learn(method)["vector"], rtol=1e-3, atol=1e-4, err_msg=method)

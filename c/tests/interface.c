@@ -96,6 +96,70 @@ static void refining(void) {
     for (int i = 0; i < DIMENSIONS; i++) assert(fabsf(refined[i] - vector[i]) < 1e-4f);
 }
 
+static void same_vectors(const float *a, const float *b) {
+    for (int i = 0; i < DIMENSIONS; i++) assert(fabsf(a[i] - b[i]) < 1e-4f);
+}
+
+static void repeats_and_empty_sentences_do_not_count(void) {
+    const char *padded[] = {sentences[0], "qq zorp", "the CAT and ___ ,dog!", "zorp"};
+    float once[DIMENSIONS], sure, sure_once;
+    assert(wug_learn(&space, NULL, "zorp", padded, 1, memory, sizeof memory, once, DIMENSIONS,
+                     &sure_once) == WUG_OK);
+    assert(wug_learn(&space, NULL, "zorp", padded, 4, memory, sizeof memory, vector, DIMENSIONS,
+                     &sure) == WUG_OK);
+    assert(sure == sure_once);
+    same_vectors(vector, once);
+}
+
+/* Release 1's header, which this file is also built against, lacks these. */
+#ifdef WUG_MAX_GUESSES
+static wug_status add(wug_word *word, float *evidence, const char *sentence) {
+    size_t needed = wug_learn_memory(&space, NULL, 6);
+    return wug_word_add(&space, 0, "zorp", sentence, memory + 1, needed, word, evidence, DIMENSIONS);
+}
+
+static void guessing(void) {
+    wug_word word = {0};
+    float evidence[DIMENSIONS], refined[DIMENSIONS];
+    wug_guess whole[30], parts[3];
+    size_t count = 30, part_count = 3;
+    assert(wug_learn_guesses(&space, NULL, "zorp", sentences, 2, memory, sizeof memory, vector,
+                             DIMENSIONS, NULL, whole, &count) == WUG_OK);
+    assert(count == WUG_MAX_GUESSES);
+    printf("guesses");
+    for (int i = 0; i < 3; i++) printf(" %.9g", whole[i].probability);
+    printf("\n");
+
+    assert(wug_word_guess(&space, 0, "zorp", NULL, 0, memory, sizeof memory, &word, evidence, refined,
+                          DIMENSIONS, NULL, NULL, NULL) == WUG_NO_CONTEXT);
+    assert(add(&word, evidence, "qq zorp") == WUG_NO_CONTEXT);
+    for (int turn = 0; turn < 4; turn++) assert(add(&word, evidence, sentences[1 - turn % 2]) == WUG_OK);
+    assert(word.sentences == 2 && word.model == wug_space_model(&space));
+    assert(wug_word_guess(&space, 0, "zorp", sentences, 2, memory, sizeof memory, &word, evidence,
+                          refined, DIMENSIONS, NULL, parts, &part_count) == WUG_OK);
+    same_vectors(refined, vector);
+    assert(part_count == 3 && parts[0].row == whole[0].row && parts[2].row == whole[2].row);
+
+    uint64_t counted[2];
+    for (int pass = 0; pass < 2; pass++) {
+        for (int number = 0; number < 100; number++) {
+            char sentence[32];
+            snprintf(sentence, sizeof sentence, "the zorp and cat %d", number);
+            assert(add(&word, evidence, sentence) == WUG_OK);
+        }
+        counted[pass] = word.sentences;
+    }
+    assert(counted[0] > WUG_WORD_HASHES && counted[1] == counted[0]);
+
+    word.model ^= 1;
+    assert(add(&word, evidence, "a zorp or a fox") == WUG_OTHER_MODEL);
+    assert(wug_word_guess(&space, 0, "zorp", NULL, 0, memory, sizeof memory, &word, evidence, refined,
+                          DIMENSIONS, NULL, NULL, NULL) == WUG_OTHER_MODEL);
+}
+#else
+static void guessing(void) {}
+#endif
+
 static void informativeness(void) {
     wug_context_word context[4];
     size_t count = 3;
@@ -116,6 +180,8 @@ int main(void) {
     words();
     refusals();
     refining();
+    repeats_and_empty_sentences_do_not_count();
+    guessing();
     for (int i = 0; i < 6; i++) method(methods[i]);
     informativeness();
     return 0;
