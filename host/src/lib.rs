@@ -24,8 +24,8 @@ pub mod device;
 
 #[doc(inline)]
 pub use wug_build::{
-    ExportOptions, Exported, FitOptions, Format, ImportOptions, Model, PruneOptions, TrainOptions,
-    export, fit, import, prune, train,
+    ExportOptions, Exported, FitOptions, Format, ImportOptions, Model, Network, PruneOptions,
+    TrainOptions, export, fit, import, prune, train,
 };
 #[doc(inline)]
 pub use wug_lab::eval;

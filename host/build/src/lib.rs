@@ -9,7 +9,7 @@ mod prune;
 mod sampler;
 mod train;
 
-pub use fit::{FitOptions, fit};
+pub use fit::{FitOptions, Network, fit};
 pub use formats::{ExportOptions, Exported, Format, ImportOptions, export, import};
 pub use prune::{PruneOptions, prune};
 pub use train::{Model, TrainOptions, train};

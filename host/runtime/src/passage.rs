@@ -1,15 +1,11 @@
 //! A word's sentences, read into tokens once.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use foldhash::HashSet;
 use wug_core::{Sentence, Token, Tokens};
 
 use crate::error::require;
 use crate::{Result, Space, limits, text};
-
-static STOP_WORDS: LazyLock<HashSet<&str>> =
-    LazyLock::new(|| stop_words::get("en").iter().copied().collect());
 
 /// Stands for a model and the hidden rows, so that another learner does not reuse a guess.
 pub(crate) type Source = (u64, u64);
@@ -53,7 +49,7 @@ impl Passage {
             Tokens::new(space.view(), lexicon, word, &text).take(most + 1).collect();
         require!(tokens.len() <= most, OverLimit, "{}", wug_core::Error::SentenceTooLong);
         for token in &mut tokens {
-            if STOP_WORDS.contains(text[token.span()].to_lowercase().as_str()) {
+            if text::is_stop_word(&text[token.span()]) {
                 token.mark_stop_word();
             }
         }

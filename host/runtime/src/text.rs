@@ -1,7 +1,9 @@
 //! Text on its way in and out.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
+use foldhash::HashSet;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 use wug_core::Casing;
 use wug_core::internal::{Spelling, fold};
@@ -44,4 +46,11 @@ pub fn checked_word(word: &str, casing: Casing) -> Result<String> {
             limits::WORD_BYTES
         ))
     })
+}
+
+/// Whether `word`, in any case, is on NLTK's list of English stop words.
+pub fn is_stop_word(word: &str) -> bool {
+    static STOP_WORDS: LazyLock<HashSet<&str>> =
+        LazyLock::new(|| stop_words::get("en").iter().copied().collect());
+    STOP_WORDS.contains(word.to_lowercase().as_str())
 }

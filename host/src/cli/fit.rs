@@ -5,7 +5,22 @@ use wug_runtime::files;
 use super::info::save_and_describe;
 use super::learning::method_parser;
 use super::{Output, SpaceArg, word_list};
-use crate::{FitOptions, Method, Result};
+use crate::{FitOptions, Method, Network, Result};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(super) enum NetworkFlag {
+    Recurrent,
+    Pooling,
+}
+
+impl From<NetworkFlag> for Network {
+    fn from(flag: NetworkFlag) -> Self {
+        match flag {
+            NetworkFlag::Recurrent => Self::Recurrent,
+            NetworkFlag::Pooling => Self::Pooling,
+        }
+    }
+}
 
 #[derive(clap::Args)]
 pub(super) struct Fit {
@@ -21,6 +36,9 @@ pub(super) struct Fit {
     #[arg(long, value_name = "M", value_parser = method_parser(), ignore_case = true)]
     #[arg(default_value_t = FitOptions::default().method, hide_possible_values = true)]
     method: Method,
+    /// The network of the wug method [default: recurrent]
+    #[arg(long, value_enum)]
+    network: Option<NetworkFlag>,
     /// A file of words that are never targets; context2vec leaves out their sentences
     #[arg(long, value_name = "WORDS")]
     exclude: Option<PathBuf>,
@@ -30,25 +48,25 @@ pub(super) struct Fit {
     /// Words that occur less often are not targets [wug 1; a-la-carte 100; context2vec 1]
     #[arg(long, value_name = "N")]
     min_count: Option<u64>,
-    /// Passes over the training examples [wug up to 3; context2vec 1]
+    /// Passes over the training examples [wug up to 4; context2vec 1]
     #[arg(long, value_name = "N")]
     epochs: Option<u32>,
     /// The words to train on in all, in place of --epochs
     #[arg(long, value_name = "N", conflicts_with = "epochs")]
     train_words: Option<u64>,
-    /// The width of the network [wug up to 384; context2vec 128; the paper has 800]
+    /// The width of the network [wug up to 128; context2vec 128; the paper has 800]
     #[arg(long, value_name = "N")]
     units: Option<usize>,
-    /// The examples in one step [wug 1024; context2vec 128 sentences]
+    /// The examples in one step [wug 768; context2vec 128 sentences]
     #[arg(long, value_name = "N")]
     batch: Option<usize>,
-    /// The highest learning rate [wug 0.005; context2vec 0.002]
+    /// The highest learning rate [wug 0.004; context2vec 0.002]
     #[arg(long, value_name = "A")]
     alpha: Option<f32>,
-    /// How hard wug is kept from echoing a sentence's words: 0 ranks best, 0.1 reads better
+    /// How hard the pooling network is kept from echoing a sentence's words: 0 ranks best, 0.1 reads better
     #[arg(long, value_name = "X", default_value_t = 0.0)]
     echo_penalty: f32,
-    /// Hold parts of the wug network at zero: words, local, first, second, output, copy, attention
+    /// Hold parts of the pooling network at zero: words, local, first, second, output, copy, attention
     #[arg(long, value_name = "PART,...", value_delimiter = ',')]
     ablate: Vec<String>,
     /// Start context2vec from random word vectors, not from the space's
@@ -67,6 +85,7 @@ impl Fit {
 
         let mut options = FitOptions::default();
         options.method = self.method;
+        options.network = self.network.map(Into::into);
         options.exclude = word_list(self.exclude.as_ref())?;
         options.seed = self.seed;
         options.min_count = self.min_count;

@@ -6,6 +6,7 @@ mod encoder;
 mod map;
 mod options;
 pub(crate) mod pooling;
+pub(crate) mod recurrent;
 mod training;
 
 use std::path::{Path, PathBuf};
@@ -14,7 +15,7 @@ use wug_core::Method;
 use wug_runtime::{Error, Result, Space, require};
 
 pub(crate) use self::map::Map;
-pub use self::options::FitOptions;
+pub use self::options::{FitOptions, Network};
 
 /// A copy of `space` with a method's model added, or replaced.
 ///
@@ -44,7 +45,11 @@ pub fn fit(space: &Space, corpus: &[impl AsRef<Path>], options: &FitOptions) -> 
         Method::Wug => {
             // The old network may be of another kind, with sections of its own.
             let is_of_a_network = |tag: [u8; 4]| tag.starts_with(b"WG");
-            space.replacing_sections(is_of_a_network, pooling::fit(space, &paths, options)?)
+            let sections = match options.chosen_network()? {
+                Network::Pooling => pooling::fit(space, &paths, options)?,
+                Network::Recurrent => recurrent::fit(space, &paths, options, None)?,
+            };
+            space.replacing_sections(is_of_a_network, sections)
         }
         Method::ALaCarte => space.with_sections(a_la_carte::fit(space, &paths, options)?),
         Method::Context2vec | Method::Substitutes | Method::SubstitutesIsf => {

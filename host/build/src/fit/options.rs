@@ -8,12 +8,25 @@ use foldhash::HashSet;
 use wug_core::{Casing, Method};
 use wug_runtime::{Result, Space, require, text};
 
+/// The networks that the `wug` method can have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Network {
+    /// Two recurrent readers that meet at the slot. Its vector and confidence come from its guesses.
+    Recurrent,
+    /// Weighted means of the sentence, and the words beside the slot. It is several times cheaper
+    /// to run, and finds a word's topic more surely than its kind.
+    Pooling,
+}
+
 /// The settings of [`fit`](super::fit). One that is `None` takes the method's default.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct FitOptions {
     /// The method whose model is fitted.
     pub method: Method,
+    /// The network of `wug`: recurrent, unless `ablate` or `echo_penalty` ask for the other.
+    pub network: Option<Network>,
     /// Words that are never targets, in any case. context2vec leaves out every sentence that holds
     /// one.
     pub exclude: Vec<String>,
@@ -31,10 +44,10 @@ pub struct FitOptions {
     pub batch: Option<usize>,
     /// The highest learning rate.
     pub alpha: Option<f32>,
-    /// How hard `wug` is kept from echoing a sentence's own words: 0 ranks best, and 0.1 gives
+    /// How hard the pooling network is kept from echoing a sentence's own words: 0 ranks best, and 0.1 gives
     /// neighbours that read better.
     pub echo_penalty: f32,
-    /// Parts of the `wug` network to hold at zero, to measure what they add.
+    /// Parts of the pooling network to hold at zero, to measure what they add.
     pub ablate: Vec<String>,
     /// Whether context2vec starts from random word vectors, rather than from the space's.
     pub from_scratch: bool,
@@ -47,6 +60,7 @@ impl FitOptions {
     pub fn new(method: Method) -> Self {
         Self {
             method,
+            network: None,
             exclude: Vec::new(),
             seed: 1,
             min_count: None,
@@ -60,6 +74,17 @@ impl FitOptions {
             from_scratch: false,
             checkpoint: None,
         }
+    }
+
+    pub(crate) fn chosen_network(&self) -> Result<Network> {
+        let needs_pooling = !self.ablate.is_empty() || self.echo_penalty != 0.0;
+        require!(
+            !(needs_pooling && self.network == Some(Network::Recurrent)),
+            BadOption,
+            "ablate and echo-penalty are settings of the pooling network, not of the recurrent one"
+        );
+        let usual = if needs_pooling { Network::Pooling } else { Network::Recurrent };
+        Ok(self.network.unwrap_or(usual))
     }
 
     pub(super) fn checked_rate(&self) -> Result<Option<f32>> {

@@ -1,6 +1,7 @@
 //! What fitting the `wug` method needs, whichever network gives its evidence.
 
 mod loss;
+mod outcomes;
 mod readout;
 mod sampling;
 mod settings;
@@ -9,9 +10,10 @@ mod teacher;
 mod text;
 
 pub(super) use self::loss::{Answer, sampled_softmax, squared_error};
+pub(super) use self::outcomes::{Outcome, logistic_regression, words_ahead};
 pub(super) use self::readout::{FittedReadout, HELD_OUT_SENTENCES, HeldOut, fit_readout};
 pub(super) use self::sampling::Sampling;
 pub(super) use self::settings::Settings;
 pub(super) use self::targets::Targets;
-pub(super) use self::teacher::Teacher;
+pub(super) use self::teacher::{Teacher, evidence_of};
 pub(super) use self::text::Text;

@@ -68,7 +68,7 @@ impl<'a> Teacher<'a> {
         let slot = if random.below(OPENING_SHARE) == 0 { 0 } else { random.below(length) as usize };
         tokens[slot] = Token::SLOT;
 
-        let evidence = self.evidence(&mut tokens, random)?;
+        let evidence = evidence_of(self.space, &mut tokens)?;
         Ok(Lesson { tokens, slot, evidence })
     }
 
@@ -80,16 +80,18 @@ impl<'a> Teacher<'a> {
         let scored = drawn.map(|row| (dot(topic, self.directions.direction(row)), row));
         scored.max_by(|(a, _), (b, _)| a.total_cmp(b)).map_or(0, |(_, row)| row)
     }
+}
 
-    fn evidence(&self, tokens: &mut [Token], random: &mut Random) -> Result<Vec<f32>> {
-        let view = self.space.view();
-        let learner = Learner::new(view, &NoLexicon, Options::new(Method::Wug))?;
-        let mut scratch = vec![0.0; learner.scratch_len(tokens.len())];
-        let mut overlay = BoundedOverlay::new(&mut [], &mut [], 0);
-        let mut workspace = Workspace::new(&mut overlay, random, &mut scratch);
+/// What the network of `space` makes of one sentence.
+pub(in crate::fit) fn evidence_of(space: &Space, tokens: &mut [Token]) -> Result<Vec<f32>> {
+    let view = space.view();
+    let learner = Learner::new(view, &NoLexicon, Options::new(Method::Wug))?;
+    let mut scratch = vec![0.0; learner.scratch_len(tokens.len())];
+    let mut overlay = BoundedOverlay::new(&mut [], &mut [], 0);
+    let mut random = Random::new(0);
+    let mut workspace = Workspace::new(&mut overlay, &mut random, &mut scratch);
 
-        let mut evidence = vec![0.0; view.dimensions()];
-        learner.learn(&mut [Sentence::new(tokens)], &mut workspace, &mut evidence)?;
-        Ok(evidence)
-    }
+    let mut evidence = vec![0.0; view.dimensions()];
+    learner.learn(&mut [Sentence::new(tokens)], &mut workspace, &mut evidence)?;
+    Ok(evidence)
 }

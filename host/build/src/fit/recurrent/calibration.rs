@@ -1,0 +1,197 @@
+//! Fits the readout and the confidence on sentences that the network never met. They go through
+//! the core and the stored weights, just as a user's will.
+
+use std::collections::BTreeMap;
+
+use bytemuck::{Zeroable, bytes_of};
+use rayon::prelude::*;
+use wug_core::internal::encoder::guesses::{
+    AGREEMENT_FEATURES, GUESSES, GUESSING, Guesser, Tuning,
+};
+use wug_core::internal::encoder::{Readout, Spelled};
+use wug_core::internal::{Among, add_scaled};
+use wug_core::{
+    Arithmetic, Guess, Heard, Learner, Method, Neighbour, NoLexicon, Options, OwnWords, Random,
+    Token,
+};
+use wug_runtime::internal::{Section, TrigramIndex};
+use wug_runtime::{Result, Space};
+
+use super::codes::tokens;
+use super::example::Example;
+use super::model::ECHO_PENALTY;
+use crate::fit::encoder::{
+    FittedReadout, HELD_OUT_SENTENCES, HeldOut, Outcome, Targets, evidence_of, fit_readout,
+    logistic_regression, words_ahead,
+};
+
+/// The weight of the evidence in a vector, against the guesses' mean.
+const EVIDENCE_WEIGHT: f32 = 0.5;
+
+/// The words that the readout is fitted on.
+const READOUT_WORDS: usize = 2000;
+
+/// The trials of the confidence that have one sentence, and the most with each larger count.
+const SINGLE_TRIALS: usize = 4000;
+const SEVERAL_TRIALS: usize = 400;
+const SEVERAL: [usize; 3] = [2, 4, 8];
+
+/// A first guess is good if it is among this share of the space's words, from the true one.
+const GOOD_SHARE: f32 = 1.0 / 150.0;
+
+/// The share of trials with spelling that keep the word's own: most new words are not like old ones.
+const OWN_SPELLING: f32 = 0.3;
+
+/// A held-out sentence, with its target as the slot.
+struct Occurrence {
+    row: u32,
+    tokens: Vec<Token>,
+    evidence: Vec<f32>,
+}
+
+/// Sentences that are learned from together.
+struct Trial<'a> {
+    /// The word that the first of them is about.
+    row: u32,
+    sentences: Vec<&'a Occurrence>,
+    spelled_as: u32,
+}
+
+/// The sections of the readout and the guesser, for `space` once it has the sections of `network`.
+pub(super) fn calibrate(
+    space: &Space,
+    targets: &Targets,
+    network: Vec<Section<'static>>,
+    priors: &[u8],
+    examples: &[Example],
+    random: &mut Random,
+) -> Result<Vec<Section<'static>>> {
+    let mut tuning =
+        Tuning { echo_penalty: ECHO_PENALTY, evidence_weight: EVIDENCE_WEIGHT, ..Tuning::zeroed() };
+    let guessing = |tuning: &Tuning| Section::bytes(GUESSING, [bytes_of(tuning), priors].concat());
+    let prior = vec![0.0; targets.dimensions];
+    let blank = FittedReadout { readout: Readout::zeroed(), prior, lean: 0.0 };
+    let space = space.replacing_sections(|tag| tag.starts_with(b"WG"), network)?;
+    let space = space.with_sections(vec![blank.section(), guessing(&tuning)])?;
+
+    let occurrences = occurrences(&space, examples)?;
+    let mut by_word: BTreeMap<u32, Vec<&Occurrence>> = BTreeMap::new();
+    for occurrence in &occurrences {
+        by_word.entry(occurrence.row).or_default().push(occurrence);
+    }
+    let mut words: Vec<Vec<&Occurrence>> = by_word.into_values().collect();
+    random.shuffle(&mut words);
+
+    let held_out: Vec<_> = words.iter().take(READOUT_WORDS).map(|own| held(&space, own)).collect();
+    let readout = fit_readout(&space, targets, &held_out, random)?;
+    let space = space.with_sections(vec![readout.section()])?;
+
+    let trials = trials(&occurrences, &words, random);
+    let index = TrigramIndex::new(&space);
+    for (weights, index) in tuning.confidence.iter_mut().zip([None, Some(&index)]) {
+        *weights = logistic_regression(&outcomes(&space, targets, &trials, index)?);
+    }
+    Ok(vec![readout.section(), guessing(&tuning)])
+}
+
+fn occurrences(space: &Space, examples: &[Example]) -> Result<Vec<Occurrence>> {
+    let slots = examples.par_iter().flat_map_iter(|example| {
+        example.targets.iter().map(|target| (target.row, tokens(&example.words, target.at)))
+    });
+    slots
+        .filter(|(_, tokens)| tokens.iter().any(Token::is_known))
+        .map(|(row, mut tokens)| {
+            Ok(Occurrence { row, evidence: evidence_of(space, &mut tokens)?, tokens })
+        })
+        .collect()
+}
+
+fn held<'a>(space: &'a Space, occurrences: &[&Occurrence]) -> HeldOut<'a> {
+    let row = occurrences[0].row;
+    let evidence = occurrences.iter().take(HELD_OUT_SENTENCES).flat_map(|one| &one.evidence);
+    // The prior is apart from the evidence here, so every word counts alike.
+    HeldOut { word: space.view().word(row), row, count: 1, evidence: evidence.copied().collect() }
+}
+
+fn trials<'a>(
+    occurrences: &'a [Occurrence],
+    words: &[Vec<&'a Occurrence>],
+    random: &mut Random,
+) -> Vec<Trial<'a>> {
+    let mut groups: Vec<Vec<&Occurrence>> =
+        occurrences.iter().take(SINGLE_TRIALS).map(|one| vec![one]).collect();
+    for count in SEVERAL {
+        let together = words.iter().flat_map(|own| own.chunks_exact(count).take(2));
+        groups.extend(together.take(SEVERAL_TRIALS).map(<[_]>::to_vec));
+    }
+    let trial = |sentences: Vec<&'a Occurrence>| {
+        let row = sentences[0].row;
+        let other = words[random.below(words.len() as u32) as usize][0].row;
+        Trial { row, sentences, spelled_as: if random.unit() < OWN_SPELLING { row } else { other } }
+    };
+    groups.into_iter().map(trial).collect()
+}
+
+/// How each trial came out: with spelling, if there is an `index` of it.
+fn outcomes(
+    space: &Space,
+    targets: &Targets,
+    trials: &[Trial<'_>],
+    index: Option<&TrigramIndex>,
+) -> Result<Vec<Outcome<AGREEMENT_FEATURES>>> {
+    let good_rank = (GOOD_SHARE * targets.rows() as f32).ceil() as usize;
+    let judge = |trials: &[Trial<'_>]| {
+        let guessed = trials.iter().map(|trial| trial.guess(space, index));
+        let (first_guesses, features): (Vec<u32>, Vec<_>) = guessed.collect::<Result<_>>()?;
+        let truths: Vec<u32> = trials.iter().map(|trial| trial.row).collect();
+        let ahead = words_ahead(targets, &first_guesses, &targets.gather(&truths));
+        let outcome = |(features, ahead)| Outcome { features, is_good: ahead < good_rank };
+        Ok(features.into_iter().zip(ahead).map(outcome).collect::<Vec<_>>())
+    };
+    let blocks: Vec<_> = trials.par_chunks(256).map(judge).collect::<Result<_>>()?;
+    Ok(blocks.into_iter().flatten().collect())
+}
+
+impl Trial<'_> {
+    /// The first guess, and what the confidence is computed from.
+    fn guess(
+        &self,
+        space: &Space,
+        index: Option<&TrigramIndex>,
+    ) -> Result<(u32, [f32; AGREEMENT_FEATURES])> {
+        let view = space.view();
+        let mut options = Options::new(Method::Wug);
+        options.spelling = index.is_some();
+        let learner = Learner::new(view, &NoLexicon, options)?;
+
+        let mut evidence = vec![0.0; view.dimensions()];
+        let mut rows = vec![0; self.sentences.iter().map(|one| one.tokens.len()).sum()];
+        let mut own_words = OwnWords::new(&mut rows);
+        for sentence in &self.sentences {
+            add_scaled(&mut evidence, 1.0, &sentence.evidence);
+            own_words.add_sentence(sentence.tokens.iter().copied());
+        }
+
+        let word = if index.is_some() { view.word(self.spelled_as) } else { "" };
+        let count = self.sentences.len() as u64;
+        let lookalikes = index.map(|index| index.shortlist(&Spelled::new(word)));
+        let among = Among { lookalikes: &mut lookalikes.into_iter().flatten(), guesses: &|_| true };
+        let mut scratch = vec![0.0; learner.scratch_len(0)];
+        let mut vector = vec![0.0; view.dimensions()];
+        let mut room = [Guess::default(); GUESSES];
+        let heard = Heard::new(word, &evidence, count, &own_words);
+        let guesses = learner.guess_among(&heard, among, &mut scratch, &mut vector, &mut room)?;
+
+        let guesses: Vec<Neighbour> = guesses.guesses.iter().map(as_neighbour).collect();
+        let guesser = Guesser::of(view, Arithmetic::Float)?;
+        let features = guesser.agreement(&guesses, &evidence, count, &mut scratch)?;
+        Ok((guesses.first().map_or(0, |first| first.row), features))
+    }
+}
+
+fn as_neighbour(guess: &Guess) -> Neighbour {
+    let mut neighbour = Neighbour::default();
+    neighbour.row = guess.row;
+    neighbour.similarity = guess.probability;
+    neighbour
+}

@@ -1,0 +1,120 @@
+//! Which words are targets and guesses, and how often.
+
+use foldhash::HashSet;
+use wug_core::internal::Mark;
+use wug_core::internal::encoder::guesses::{LOG_PRIOR_STEP, NAMED_ONLY, NEVER};
+use wug_runtime::{Result, Space, require, text};
+
+use super::codes::Line;
+use crate::fit::encoder::{Settings, Text};
+
+/// A word that is commoner than this is a target less often than it occurs.
+const SUBSAMPLING: f64 = 6e-5;
+
+/// A word that is commoner than this is a function word, if it is among the commonest twentieth.
+const FUNCTION_WORD: f32 = 2e-3;
+
+/// In the prior, the space's own counts weigh as much as this many words of the corpus.
+const SMOOTHING_WORDS: f64 = 2e6;
+
+const FEWEST_TARGET_WORDS: usize = 4;
+
+/// For each row.
+pub(super) struct Vocabulary {
+    /// The probability that one of its occurrences is a target.
+    pub keep_probabilities: Vec<f32>,
+    /// How often it is a target in an epoch, which is how often it is drawn as a negative. The
+    /// evidence is then what a sentence adds to that prior.
+    pub as_target: Vec<f64>,
+    /// How likely a new word is to mean it, before any sentence.
+    priors: Vec<f64>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    in_text: u64,
+    as_answer: u64,
+    by_apostrophe: u64,
+}
+
+impl Vocabulary {
+    pub fn new(space: &Space, text: &Text, settings: &Settings<'_>) -> Result<Self> {
+        let view = space.view();
+        let tallies = tally(text, view.words())?;
+        let total = tallies.iter().map(|tally| tally.in_text).sum::<u64>() as f64;
+        let excluded: HashSet<u32> = settings.excluded.rows(space);
+
+        let mut vocabulary =
+            Self { keep_probabilities: Vec::new(), as_target: Vec::new(), priors: Vec::new() };
+        for (row, tally) in (0..).zip(&tallies) {
+            let smoothed = tally.in_text as f64 + SMOOTHING_WORDS * f64::from(view.frequency(row));
+            let frequency = (smoothed / (total + SMOOTHING_WORDS)).max(1e-12);
+            let keep = (SUBSAMPLING / frequency).sqrt().min(1.0);
+            let is_meaning = could_be_meant(space, row, tally);
+            let is_target = is_meaning
+                && tally.in_text + tally.as_answer >= settings.min_count
+                && !excluded.contains(&row);
+
+            let times = keep * tally.in_text as f64 + tally.as_answer as f64;
+            vocabulary.keep_probabilities.push(if is_target { keep as f32 } else { 0.0 });
+            vocabulary.as_target.push(if is_target { times } else { 0.0 });
+            vocabulary.priors.push(if is_meaning { frequency * keep } else { 0.0 });
+        }
+
+        let targets = vocabulary.as_target.iter().filter(|&&times| times > 0.0).count();
+        require!(
+            targets >= FEWEST_TARGET_WORDS,
+            TooLittleText,
+            "the corpus holds only {targets} of the space's words that may be targets"
+        );
+        Ok(vocabulary)
+    }
+
+    pub fn targets_each_epoch(&self) -> u64 {
+        (self.as_target.iter().sum::<f64>() as u64).max(1)
+    }
+
+    /// Each word's prior as a space stores it, when only so many `candidates` are scanned.
+    pub fn stored_priors(&self, candidates: usize) -> Vec<u8> {
+        let mut falling: Vec<f64> =
+            self.priors.iter().copied().filter(|&prior| prior > 0.0).collect();
+        falling.sort_by(|a, b| b.total_cmp(a));
+        let least = falling[..candidates.min(falling.len())].last().copied().unwrap_or(1.0);
+        let stored = |&prior: &f64| match prior {
+            0.0 => NEVER,
+            _ if prior < least => NAMED_ONLY,
+            _ => {
+                let steps = (prior / least).ln() as f32 / LOG_PRIOR_STEP;
+                (NAMED_ONLY + 1).saturating_add(steps.round() as u8)
+            }
+        };
+        self.priors.iter().map(stored).collect()
+    }
+}
+
+fn tally(text: &Text, rows: usize) -> Result<Vec<Tally>> {
+    let mut tallies = vec![Tally::default(); rows];
+    text.for_each_sentence(0..text.corpus.pieces(), |codes| {
+        let line = Line::decode(codes, rows);
+        if let Some(slot) = line.slot {
+            tallies[slot.answer as usize].as_answer += 1;
+            return;
+        }
+        for word in line.words {
+            let Some(row) = word.row else { continue };
+            let sides = [word.marks.before(), word.marks.after()];
+            tallies[row as usize].in_text += 1;
+            tallies[row as usize].by_apostrophe += u64::from(sides.contains(&Mark::Apostrophe));
+        }
+    })?;
+    Ok(tallies)
+}
+
+/// Nobody coins a word for "the", for a number, or for half of "didn't".
+fn could_be_meant(space: &Space, row: u32, tally: &Tally) -> bool {
+    let view = space.view();
+    let word = view.word(row);
+    let is_common = view.frequency(row) > FUNCTION_WORD && (row as usize) < view.words() / 20;
+    let is_fragment = word.len() == 1 || 3 * tally.by_apostrophe > 2 * tally.in_text;
+    word.contains(char::is_alphabetic) && !(is_common || is_fragment || text::is_stop_word(word))
+}
