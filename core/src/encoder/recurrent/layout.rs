@@ -9,14 +9,13 @@ use crate::text::{Mark, Marks};
 pub const READERS: [Tag; 2] = [*b"WGRF", *b"WGRB"];
 /// A table: from the two states beside the slot and its [`slot_rows`] to the hidden units.
 pub const FIRST: Tag = *b"WGH1";
-/// A table: from the hidden units to the query that picks words to copy.
+/// A table: from the hidden units to the query that picks words to copy. It has a value for each
+/// dimension, then a log-odds for each place around the slot.
 pub const QUERY: Tag = *b"WGHQ";
 /// A table: the residual second layer, from the hidden units and the copied words.
 pub const SECOND: Tag = *b"WGH2";
 /// A table: from the second layer and the copied words to the evidence.
 pub const OUTPUT: Tag = *b"WGHO";
-/// `f32`s: for each place around the slot, the log-odds that its word is copied.
-pub const PLACE_BIASES: Tag = *b"WGHP";
 
 /// A reader has a reset gate, an update gate and a candidate for each unit.
 pub const GATES: usize = 3;

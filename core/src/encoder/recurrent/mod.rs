@@ -14,10 +14,11 @@ use crate::{Arithmetic, Error, Space, Table, Token};
 /// The version under which spaces store this network.
 pub const VERSION: u32 = 2;
 
-/// The share of a word that may be copied, from the `query`'s product with its `input`.
-/// What is copied is that, times the word's [`bag_weight`].
-pub fn copy_gate(query: &[f32], input: &[f32], place_bias: f32) -> f32 {
-    sigmoid(dot(query, input) / input_length(input.len()) + place_bias)
+/// The share of a word that may be copied, from how well its `input` and its `place` suit the
+/// `query`. What is copied is that, times the word's [`bag_weight`].
+pub fn copy_gate(query: &[f32], input: &[f32], place: usize) -> f32 {
+    let for_place = query.get(input.len() + place).unwrap_or(&0.0);
+    sigmoid(dot(query, input) / input_length(input.len()) + for_place)
 }
 
 #[derive(Clone, Copy)]
@@ -31,7 +32,6 @@ pub(crate) struct Recurrent<'a> {
     query: Table<'a>,
     second: Table<'a>,
     output: Table<'a>,
-    place_biases: &'a [f32; PLACES],
 }
 
 impl<'a> Recurrent<'a> {
@@ -42,7 +42,6 @@ impl<'a> Recurrent<'a> {
         let units = width(layout::READERS[0])? / GATES;
         let hidden = width(layout::FIRST)?;
         let reader = |tag| table(tag, dimensions + units + MARK_ROWS, GATES * units);
-        let place_biases = space.section(layout::PLACE_BIASES).unwrap_or_default();
 
         Ok(Self {
             space,
@@ -51,11 +50,9 @@ impl<'a> Recurrent<'a> {
             words: shaped_table(space, WORDS, None, Some(dimensions))?,
             readers: [reader(layout::READERS[0])?, reader(layout::READERS[1])?],
             first: table(layout::FIRST, 2 * units + MARK_ROWS, hidden)?,
-            query: table(layout::QUERY, hidden, dimensions)?,
+            query: table(layout::QUERY, hidden, dimensions + PLACES)?,
             second: table(layout::SECOND, hidden + dimensions, hidden)?,
             output: table(layout::OUTPUT, hidden + dimensions, dimensions)?,
-            place_biases: bytemuck::try_from_bytes(place_biases)
-                .map_err(|_| Error::Damaged(layout::PLACE_BIASES))?,
         })
     }
 
@@ -106,7 +103,7 @@ impl Network for Recurrent<'_> {
     fn scratch_len(&self) -> usize {
         let dimensions = self.space.dimensions();
         let reading = dimensions + 2 * GATES * self.units;
-        let deciding = 2 * self.first.dimensions() + 3 * dimensions;
+        let deciding = 2 * self.first.dimensions() + 3 * dimensions + PLACES;
         2 * self.units + reading.max(deciding)
     }
 
@@ -129,7 +126,7 @@ impl Network for Recurrent<'_> {
         scratch.fill(0.0);
         let hidden = take(&mut scratch, self.first.dimensions())?;
         let refined = take(&mut scratch, self.first.dimensions())?;
-        let query = take(&mut scratch, self.space.dimensions())?;
+        let query = take(&mut scratch, self.query.dimensions())?;
         let copied = take(&mut scratch, self.space.dimensions())?;
         let input = take(&mut scratch, self.space.dimensions())?;
         self.apply(&self.first, 0, states, hidden);
@@ -143,7 +140,7 @@ impl Network for Recurrent<'_> {
         for (offset, token) in (-(slot as isize)..).zip(tokens) {
             let Some(row) = token.row() else { continue };
             self.read_word(token, input);
-            let gate = copy_gate(query, input, self.place_biases[place_row(offset)]);
+            let gate = copy_gate(query, input, place_row(offset));
             let weight = gate * bag_weight(self.space.frequency(row));
             add_scaled(copied, weight, input);
             token.weight += share * weight;
@@ -152,7 +149,7 @@ impl Network for Recurrent<'_> {
         self.apply(&self.second, 0, hidden, refined);
         self.apply(&self.second, hidden.len(), copied, refined);
         activate_residual(refined, hidden);
-        let output = query;
+        let output = input;
         output.fill(0.0);
         self.apply(&self.output, 0, refined, output);
         self.apply(&self.output, refined.len(), copied, output);

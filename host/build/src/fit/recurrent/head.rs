@@ -60,9 +60,9 @@ impl Head {
             activate(units);
         }
         let queries =
-            Matrix::new(&hidden, size.hidden).times(Matrix::new(layers.query, size.dimensions));
+            Matrix::new(&hidden, size.hidden).times(Matrix::new(layers.query, size.query_width()));
 
-        let copied = vec![0.0; queries.len()];
+        let copied = vec![0.0; added_rows.len() * size.dimensions];
         let mut head = Self {
             size,
             states,
@@ -73,7 +73,7 @@ impl Head {
             copied,
             refined: vec![],
         };
-        head.copy(layers.place_biases, examples, inputs);
+        head.copy(examples, inputs);
         head.refined = head.through(layers.second, &head.hidden);
         let below = head.hidden.chunks(size.hidden);
         for (units, below) in head.refined.chunks_mut(size.hidden).zip(below) {
@@ -96,7 +96,7 @@ impl Head {
         gradients: &mut Layers<&mut [f32]>,
         input_gradients: &mut [f32],
     ) -> Vec<f32> {
-        let Size { dimensions, units, hidden, .. } = self.size;
+        let Size { units, hidden, .. } = self.size;
         let mut at_hidden = vec![0.0; self.hidden.len()];
         let mut at_copied = vec![0.0; self.copied.len()];
         let mut below = [&mut at_hidden[..], &mut at_copied];
@@ -109,11 +109,10 @@ impl Head {
             opened.zip(&*below[0]).map(|(open, &passed)| if open { passed } else { 0.0 }).collect();
         self.back_through(layers.second, &self.hidden, &at_second, gradients.second, &mut below);
 
-        let at_queries =
-            self.back_through_copies(inputs, &at_copied, gradients.place_biases, input_gradients);
-        let at_queries = Matrix::new(&at_queries, dimensions);
+        let at_queries = self.back_through_copies(inputs, &at_copied, input_gradients);
+        let at_queries = Matrix::new(&at_queries, self.size.query_width());
         Matrix::new(&self.hidden, hidden).transposed().multiply(at_queries, gradients.query, true);
-        let query = Matrix::new(layers.query, dimensions);
+        let query = Matrix::new(layers.query, self.size.query_width());
         at_queries.multiply(query.transposed(), &mut at_hidden, true);
 
         for (gradient, &unit) in at_hidden.iter_mut().zip(&self.hidden) {
@@ -129,17 +128,17 @@ impl Head {
         at_hidden.times(Matrix::new(&layers.first[..from_states.len()], hidden).transposed())
     }
 
-    fn copy(&mut self, place_biases: &[f32], examples: &[Example], inputs: &Inputs) {
+    fn copy(&mut self, examples: &[Example], inputs: &Inputs) {
         let dimensions = self.size.dimensions;
         let slots = examples.iter().zip(&inputs.sentences).flat_map(|(example, sentence)| {
             example.targets.iter().map(move |target| (target.at, sentence))
         });
         for (target, (slot, sentence)) in slots.enumerate() {
-            let query = row(&self.queries, target, dimensions);
+            let query = row(&self.queries, target, self.size.query_width());
             let copied = row_mut(&mut self.copied, target, dimensions);
             for (at, &input) in sentence.iter().enumerate().filter(|&(at, _)| at != slot) {
                 let place = place_row(at as isize - slot as isize);
-                let gate = copy_gate(query, inputs.input(input), place_biases[place]);
+                let gate = copy_gate(query, inputs.input(input), place);
                 add_scaled(copied, gate * inputs.copy_weights[input], inputs.input(input));
                 self.copies.push(Copied { target, input, place, gate });
             }
@@ -151,7 +150,6 @@ impl Head {
         &self,
         inputs: &Inputs,
         at_copied: &[f32],
-        place_gradients: &mut [f32],
         input_gradients: &mut [f32],
     ) -> Vec<f32> {
         let dimensions = self.size.dimensions;
@@ -161,12 +159,12 @@ impl Head {
             let weight = gate * inputs.copy_weights[input];
             let at_logit = dot(at_copied, inputs.input(input)) * weight * (1.0 - gate);
             let at_product = at_logit / input_length(dimensions);
-            place_gradients[place] += at_logit;
-            let at_query = row_mut(&mut at_queries, target, dimensions);
+            let at_query = row_mut(&mut at_queries, target, self.size.query_width());
+            at_query[dimensions + place] += at_logit;
             add_scaled(at_query, at_product, inputs.input(input));
             let at_input = row_mut(input_gradients, input, dimensions);
             add_scaled(at_input, weight, at_copied);
-            add_scaled(at_input, at_product, row(&self.queries, target, dimensions));
+            add_scaled(at_input, at_product, row(&self.queries, target, self.size.query_width()));
         }
         at_queries
     }

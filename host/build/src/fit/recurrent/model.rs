@@ -15,7 +15,7 @@ use crate::fit::encoder::{Answer, Targets, sampled_softmax};
 use crate::fit::training::{Gradient, Model, Part, Table};
 
 /// What a word's logit loses for standing in the sentence. A definition is trained to outweigh it.
-pub(super) const ECHO_PENALTY: f32 = 5.0;
+pub(super) const ECHO_PENALTY: f32 = 4.0;
 
 const WEIGHT_DECAY: f32 = 0.03;
 

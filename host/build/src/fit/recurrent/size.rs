@@ -7,8 +7,10 @@ use wug_core::internal::{add_scaled, format::Tag};
 use wug_core::{Encoding, Random};
 use wug_runtime::internal::Section;
 
-/// How much of a copied word enters the evidence before any training.
-const FIRST_COPY_GAIN: f32 = 0.7;
+/// Before any training: the log-odds of copying a word, and how much of the copy is evidence. A
+/// definition's answer needs a far larger share than other words, so the gates start nearly shut.
+const FIRST_COPY_LOGIT: f32 = -2.5;
+const FIRST_COPY_GAIN: f32 = 2.0;
 
 /// Before any training, a reader keeps three quarters of its state at each word.
 const FIRST_UPDATE_LOGIT: f32 = -1.0;
@@ -36,17 +38,16 @@ pub(super) struct Layers<T> {
     pub query: T,
     pub second: T,
     pub output: T,
-    pub place_biases: T,
 }
 
 impl<T> Layers<T> {
-    pub fn into_array(self) -> [T; 7] {
+    pub fn into_array(self) -> [T; 6] {
         let [forward, backward] = self.readers;
-        [forward, backward, self.first, self.query, self.second, self.output, self.place_biases]
+        [forward, backward, self.first, self.query, self.second, self.output]
     }
 
-    fn from_array([forward, backward, first, query, second, output, place_biases]: [T; 7]) -> Self {
-        Self { readers: [forward, backward], first, query, second, output, place_biases }
+    fn from_array([forward, backward, first, query, second, output]: [T; 6]) -> Self {
+        Self { readers: [forward, backward], first, query, second, output }
     }
 }
 
@@ -68,9 +69,6 @@ impl Shape {
 
     fn section(self, trained: &[f32]) -> Section<'static> {
         let (rows, bias) = trained.split_at(self.rows * self.columns);
-        if self.tag == layout::PLACE_BIASES {
-            return Section::bytes(self.tag, bytemuck::cast_slice(rows).to_vec());
-        }
         let mut rows = rows.to_vec();
         for row in rows.rchunks_mut(self.columns).take(self.biased_rows) {
             add_scaled(row, 1.0, bias);
@@ -99,10 +97,9 @@ impl Size {
                 biased_rows: MARK_ROWS / 2,
                 ..plain(layout::FIRST, 2 * units + MARK_ROWS, hidden)
             },
-            query: plain(layout::QUERY, hidden, dimensions),
+            query: plain(layout::QUERY, hidden, self.query_width()),
             second: plain(layout::SECOND, hidden + dimensions, hidden),
             output: plain(layout::OUTPUT, hidden + dimensions, dimensions),
-            place_biases: plain(layout::PLACE_BIASES, 1, PLACES),
         }
     }
 
@@ -110,6 +107,10 @@ impl Size {
     /// about as much on them as on reading a sentence.
     pub(super) fn candidates(self) -> usize {
         if self.units <= CHIP_UNITS { CANDIDATES_EACH_UNIT * self.units } else { usize::MAX }
+    }
+
+    pub(super) fn query_width(self) -> usize {
+        self.dimensions + PLACES
     }
 
     /// The values of the learned word rows.
@@ -149,17 +150,16 @@ impl Size {
         scatter(layers.second, 0.5 / (hidden + dimensions) as f32);
         let from_copied = &mut layers.output[hidden * dimensions..];
         from_copied.iter_mut().step_by(dimensions + 1).for_each(|weight| *weight = FIRST_COPY_GAIN);
-        layers.place_biases.fill(-1.0);
+        // The last hidden unit is the constant one.
+        layers.query.iter_mut().rev().take(PLACES).for_each(|bias| *bias = FIRST_COPY_LOGIT);
         weights
     }
 
     /// The bytes of each of the network's sections.
     pub fn section_bytes(self) -> impl Iterator<Item = u64> {
         let words = Encoding::I4.table_bytes(SPECIAL_ROWS + self.words, self.dimensions);
-        let layers = self.shapes().into_array().map(|shape| match shape.tag {
-            layout::PLACE_BIASES => size_of::<[f32; PLACES]>() as u64,
-            _ => Encoding::I8.table_bytes(shape.rows, shape.columns),
-        });
+        let layers = self.shapes().into_array();
+        let layers = layers.map(|shape| Encoding::I8.table_bytes(shape.rows, shape.columns));
         [size_of_val(&recurrent::VERSION) as u64, words].into_iter().chain(layers)
     }
 
