@@ -25,13 +25,14 @@ pub mod device;
 #[doc(inline)]
 pub use wug_build::{
     ExportOptions, Exported, FitOptions, Format, ImportOptions, Model, Network, PruneOptions,
-    TrainOptions, export, fit, import, prune, train,
+    TrainOptions, carry, export, fit, import, prune, train,
 };
 #[doc(inline)]
 pub use wug_lab::eval;
 #[doc(inline)]
 pub use wug_runtime::{
-    Arithmetic, ContextWord, Cwi, Encoding, Entry, Error, Index, Info, Learned, Learner, Lexicon,
-    MaskedModel, Method, Near, Neighbour, Options, Part, ReadOptions, Reading, Result,
-    SentenceReport, Space, Substitute, TableKind, limits, read_words, show_progress,
+    Among, Answer, Arithmetic, ContextWord, Cwi, Encoding, Entry, Error, Guess, Index, Info,
+    Learned, Learner, LeftBehind, Lexicon, MaskedModel, Method, Migration, Near, Neighbour,
+    Options, Part, ReadOptions, Reading, Result, SentenceReport, Shown, Space, Substitute,
+    TableKind, limits, read_words, show_progress,
 };

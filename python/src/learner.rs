@@ -8,6 +8,7 @@ use pyo3::types::PyDict;
 use rayon::prelude::*;
 use wug::eval::{self, EvalOptions};
 use wug::{MaskedModel, Method, Options, ReadOptions};
+use wug_runtime::internal::unused_options;
 
 use crate::lexicon::Lexicon;
 use crate::running::{report, run};
@@ -15,7 +16,12 @@ use crate::settings::{self, apply, named};
 use crate::space::Space;
 
 #[pyclass(frozen, module = "wug._native")]
-pub struct Learner(wug::Learner);
+pub struct Learner {
+    learner: wug::Learner,
+    /// The settings that were given and that the method ignores, as the command's flags.
+    #[pyo3(get)]
+    unused: Vec<&'static str>,
+}
 
 #[derive(Clone, Copy)]
 enum Benchmark {
@@ -34,6 +40,7 @@ impl Learner {
         cwi: &str,
         seed: u64,
         mlm: Option<PathBuf>,
+        keep_sentences: Option<usize>,
         settings: &Bound<'_, PyDict>,
     ) -> PyResult<Self> {
         let usual = match Method::default_for(space.0.view()) {
@@ -46,14 +53,23 @@ impl Learner {
             min_alpha, beta, kappa, lambda, negatives, window, window_decay, n2v_sample,
             sample_decay, epochs);
         run(settings.py(), || {
-            let learner = wug::Learner::new(&space.0, options)?.with_seed(seed);
-            let Some(name) = mlm else { return Ok(Self(learner)) };
-            Ok(Self(learner.with_masked_model(&MaskedModel::open(name)?)))
+            let mut learner = wug::Learner::new(&space.0, options)?.with_seed(seed);
+            if let Some(most) = keep_sentences {
+                learner = learner.with_sentences_kept(most);
+            }
+            if let Some(name) = &mlm {
+                learner = learner.with_masked_model(&MaskedModel::open(name)?);
+            }
+            Ok(Self { learner, unused: unused_options(&options, seed, mlm.is_some()) })
         })
     }
 
+    fn method(&self) -> &'static str {
+        self.learner.options().method.name()
+    }
+
     fn space(&self) -> Space {
-        Space(self.0.space().clone())
+        Space(self.learner.space().clone())
     }
 
     /// Each word's result, or the message of its refusal. Without a lexicon, they run side by side.
@@ -69,11 +85,13 @@ impl Learner {
             Ok::<Vec<_>, _>(match lexicon {
                 Some(lexicon) => lessons
                     .iter()
-                    .map(|(word, sentences)| outcome(self.0.learn_into(lexicon, word, sentences)))
+                    .map(|(word, sentences)| {
+                        outcome(self.learner.learn_into(lexicon, word, sentences))
+                    })
                     .collect(),
                 None => lessons
                     .par_iter()
-                    .map(|(word, sentences)| outcome(self.0.learn(word, sentences)))
+                    .map(|(word, sentences)| outcome(self.learner.learn(word, sentences)))
                     .collect(),
             })
         })
@@ -87,7 +105,7 @@ impl Learner {
     ) -> PyResult<Bound<'py, PyAny>> {
         let mut options = ReadOptions::default();
         apply!(settings => options: min_count, max_words, wrapped);
-        report(settings.py(), || self.0.read(&mut lexicon.0, &files, &options))
+        report(settings.py(), || self.learner.read(&mut lexicon.0, &files, &options))
     }
 
     fn evaluate<'py>(
@@ -99,9 +117,11 @@ impl Learner {
         settings: &Bound<'py, PyDict>,
     ) -> PyResult<Bound<'py, PyAny>> {
         use Benchmark::{Chimera, Crw, Men, Nonce};
-        let (py, learner, mut options) = (settings.py(), &self.0, EvalOptions::default());
+        let py = settings.py();
+        let learner = &self.learner;
+        let mut options = EvalOptions::default();
         options.parent = parent.map(|parent| parent.0.clone());
-        options.versus = versus.map(|versus| versus.0.clone());
+        options.versus = versus.map(|versus| versus.learner.clone());
         apply!(settings => options: shuffles, contexts, trials);
         let benchmarks = [("nonce", Nonce), ("chimera", Chimera), ("crw", Crw), ("men", Men)];
         match (named("benchmark", benchmark, benchmarks)?, &paths[..]) {

@@ -6,17 +6,23 @@ use std::path::PathBuf;
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 
-use crate::running::run;
+use crate::running::{report, run};
 use crate::space::Space;
 
 #[pyclass(module = "wug._native")]
 pub struct Lexicon(pub wug::Lexicon);
 
-/// A word, its method, its sentences and its confidence.
-type Facts<'a> = (&'a str, &'static str, u64, Option<f32>);
-
-fn facts(entry: &wug::Entry) -> Facts<'_> {
-    (&entry.word, entry.method.name(), entry.sentences, entry.confidence)
+/// The fields of Python's `Entry`.
+#[derive(IntoPyObject)]
+pub struct Entry<'a, 'py> {
+    word: &'a str,
+    method: &'static str,
+    sentences: u64,
+    confidence: Option<f32>,
+    vector: Bound<'py, PyArray1<f32>>,
+    kept_sentences: Vec<&'a str>,
+    forms: Vec<String>,
+    carried_over: bool,
 }
 
 #[pymethods]
@@ -57,16 +63,46 @@ impl Lexicon {
         PyArray1::from_iter(py, values).reshape([self.__len__(), self.0.dimensions()])
     }
 
-    fn entry<'py>(
-        &self,
-        py: Python<'py>,
-        word: &str,
-    ) -> Option<(Facts<'_>, Bound<'py, PyArray1<f32>>)> {
-        self.0.get(word).map(|entry| (facts(entry), PyArray1::from_slice(py, &entry.vector)))
+    fn __contains__(&self, word: &str) -> bool {
+        self.0.get(word).is_some()
     }
 
-    fn forget(&mut self, word: &str) -> bool {
-        self.0.forget(word)
+    fn entry<'py>(&self, py: Python<'py>, word: &str) -> Option<Entry<'_, 'py>> {
+        self.0.get(word).map(|entry| Entry {
+            word: &entry.word,
+            method: entry.method.name(),
+            sentences: entry.sentences,
+            confidence: entry.confidence,
+            vector: PyArray1::from_slice(py, &entry.vector),
+            kept_sentences: entry.kept_sentences().collect(),
+            forms: entry.forms().to_vec(),
+            carried_over: entry.is_carried_over(),
+        })
+    }
+
+    fn show<'py>(&self, py: Python<'py>, space: &Space, word: &str) -> PyResult<Bound<'py, PyAny>> {
+        report(py, || self.0.show(&space.0, word))
+    }
+
+    fn forget(&mut self, words: Vec<String>) {
+        self.0.forget_each(words);
+    }
+
+    fn forget_sentence(
+        &mut self,
+        py: Python<'_>,
+        space: &Space,
+        word: &str,
+        sentence: &str,
+    ) -> PyResult<bool> {
+        run(py, || self.0.forget_sentence(&space.0, word, sentence))
+    }
+
+    /// The new lexicon, and the report of the move.
+    fn migrate<'py>(&self, py: Python<'py>, space: &Space) -> PyResult<(Self, Bound<'py, PyAny>)> {
+        let migration = run(py, || self.0.migrate(&space.0))?;
+        let report = pythonize::pythonize(py, &migration)?;
+        Ok((Self(migration.lexicon), report))
     }
 
     fn drop_rare(&mut self, min_count: u64) {

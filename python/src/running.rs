@@ -9,8 +9,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 /// A forked worker inherits a pool but not its threads, so each process makes its own.
 fn pool() -> PyResult<Arc<ThreadPool>> {
     static POOL: Mutex<Option<(u32, Arc<ThreadPool>)>> = Mutex::new(None);
-    let (mut held, process) =
-        (POOL.lock().unwrap_or_else(PoisonError::into_inner), std::process::id());
+    let mut held = POOL.lock().unwrap_or_else(PoisonError::into_inner);
+    let process = std::process::id();
     if let Some((_, pool)) = held.as_ref().filter(|(owner, _)| *owner == process) {
         return Ok(pool.clone());
     }

@@ -2,7 +2,7 @@
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use wug::{Cwi, Encoding, Method};
+use wug::{Among, Cwi, Encoding, Method};
 
 /// Sets the listed fields of `$options` from a dict, and refuses any other key.
 macro_rules! apply {
@@ -43,6 +43,14 @@ pub fn method(name: &str) -> PyResult<Method> {
 
 pub fn encoding(name: &str) -> PyResult<Encoding> {
     named("encoding", name, Encoding::ALL.iter().map(|&encoding| (encoding.name(), encoding)))
+}
+
+pub fn among(name: &str) -> PyResult<Among> {
+    named(
+        "among",
+        name,
+        [("known", Among::Known), ("learned", Among::Learned), ("all", Among::All)],
+    )
 }
 
 pub fn cwi(name: &str) -> PyResult<Cwi> {

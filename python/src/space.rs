@@ -129,8 +129,10 @@ impl Space {
         word: &str,
         top: usize,
         lexicon: &Lexicon,
+        among: &str,
     ) -> PyResult<Bound<'py, PyAny>> {
-        report(py, || Ok(self.0.near(&lexicon.0, word, top)?.neighbours))
+        let among = settings::among(among)?;
+        report(py, || Ok(self.0.near_among(&lexicon.0, word, top, among)?.neighbours))
     }
 
     fn near_vector<'py>(
@@ -139,9 +141,12 @@ impl Space {
         other_than: &str,
         top: usize,
         lexicon: &Lexicon,
+        among: &str,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let (py, vector) = (vector.py(), vector.as_slice()?.to_vec());
-        report(py, || self.0.nearest(&lexicon.0, &vector, other_than, top))
+        let among = settings::among(among)?;
+        let py = vector.py();
+        let vector = vector.as_slice()?.to_vec();
+        report(py, || self.0.nearest_among(&lexicon.0, &vector, other_than, top, among))
     }
 
     fn near_each<'py>(
@@ -149,7 +154,8 @@ impl Space {
         vectors: PyReadonlyArray2<'py, f32>,
         top: usize,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let (py, vectors) = (vectors.py(), vectors.as_slice()?.to_vec());
+        let py = vectors.py();
+        let vectors = vectors.as_slice()?.to_vec();
         report(py, || self.0.nearest_to_each(&vectors, top))
     }
 }

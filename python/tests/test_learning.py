@@ -94,7 +94,9 @@ def test_a_lexicon_refines_saves_and_forgets(toy, tmp_path):
 def test_threads_share_a_lexicon(toy):
     lexicon = wug.Lexicon(toy)
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda n: toy.learn(f"w{n % 5}", "cat ___", lexicon=lexicon), range(100)))
+        list(
+            pool.map(lambda n: toy.learn(f"w{n % 5}", f"cat ___ {n}", lexicon=lexicon), range(100))
+        )
     assert [lexicon[word].sentences for word in lexicon] == [20] * 5
 
 

@@ -8,12 +8,13 @@
 from ._learner import Learner
 from ._lexicon import Lexicon
 from ._native import __version__
-from ._results import ContextWord, Entry, Learned, Neighbour, Sentence
+from ._results import ContextWord, Entry, Guess, Learned, Neighbour, Sentence
 from ._space import Space
 
 __all__ = [
     "ContextWord",
     "Entry",
+    "Guess",
     "Learned",
     "Learner",
     "Lexicon",

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterable
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+Among: TypeAlias = Literal["known", "learned", "all"]
 Floats: TypeAlias = NDArray[np.float32]
 Path: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = Path | Iterable[Path]

@@ -7,11 +7,9 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
-import numpy as np
-
 from . import _native
 from ._arguments import Floats, Path, Paths, Texts, path_list, text_list
-from ._results import Learned, Neighbour, neighbour_list, sentence
+from ._results import Learned, Neighbour, learned, neighbour_list
 
 if TYPE_CHECKING:
     from ._lexicon import Lexicon
@@ -22,8 +20,9 @@ class Learner:
     """Learns words in one space by one method. Threads may share it.
 
     `method` is a name that `wug learn --method` takes; the default is the space's best. `mlm` is a
-    masked language model's folder or Hugging Face name. `settings` are `center`, `spelling` and
-    the hyperparameters of `wug learn --help`, with `_` for `-` and `lambda_` for `lambda`.
+    masked language model's folder or Hugging Face name. `keep_sentences` bounds the sentences
+    whose text a lexicon keeps for each word. `settings` are `center`, `spelling` and the
+    hyperparameters of `wug learn --help`, with `_` for `-` and `lambda_` for `lambda`.
     """
 
     def __init__(
@@ -34,12 +33,30 @@ class Learner:
         cwi: Literal["exact", "fast"] = "exact",
         seed: int = 0,
         mlm: Path | None = None,
+        keep_sentences: int | None = None,
         **settings: Any,
     ) -> None:
         self.space = space
-        self._remake = partial(Learner, space, method, cwi=cwi, seed=seed, mlm=mlm, **settings)
+        self._remake = partial(
+            Learner,
+            space,
+            method,
+            cwi=cwi,
+            seed=seed,
+            mlm=mlm,
+            keep_sentences=keep_sentences,
+            **settings,
+        )
+        if keep_sentences is not None and keep_sentences < 0:
+            raise ValueError("keep_sentences must be 0 or more")
         settings = {name.removesuffix("_"): value for name, value in settings.items()}
-        self._native = _native.Learner(space._native, method, cwi, seed, mlm, settings)
+        self._native = _native.Learner(
+            space._native, method, cwi, seed, mlm, keep_sentences, settings
+        )
+        if self._native.unused:
+            names = [flag.removeprefix("no-").replace("-", "_") for flag in self._native.unused]
+            ignored = ", ".join(names)
+            warnings.warn(f"the method {self._native.method()} ignores {ignored}", stacklevel=2)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._remake, ()
@@ -95,15 +112,14 @@ class Learner:
             return self._native.learn(listed, native)
 
     def _learned(self, report: dict[str, Any], lexicon: Lexicon | None) -> Learned:
-        word, vector = report["word"], np.array(report["vector"], np.float32)
-        sentences = [sentence(one) for one in report["sentences"]]
-        search = partial(self._near, word, vector, lexicon)
-        return Learned(word, report["method"], report["confidence"], vector, sentences, search)
+        return learned(report, partial(self._near, lexicon=lexicon))
 
     def _near(self, word: str, vector: Floats, lexicon: Lexicon | None) -> list[Neighbour]:
         # Not `self.space`: context2vec's vectors lie among its own.
         space = self._native.space()
         if lexicon is None:
-            return neighbour_list(space.near_vector(vector, word, 10, _native.Lexicon(space)))
+            return neighbour_list(
+                space.near_vector(vector, word, 10, _native.Lexicon(space), "all")
+            )
         with lexicon._locked() as native:
-            return neighbour_list(space.near_vector(vector, word, 10, native))
+            return neighbour_list(space.near_vector(vector, word, 10, native, "all"))

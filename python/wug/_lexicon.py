@@ -11,9 +11,9 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._arguments import Floats, Path, Paths, Texts, path_list
+from ._arguments import Floats, Path, Paths, Texts, path_list, text_list
 from ._learner import Learner
-from ._results import Entry
+from ._results import Entry, Learned, Neighbour, learned, neighbour_list
 
 if TYPE_CHECKING:
     from ._space import Space
@@ -23,7 +23,8 @@ class Lexicon:
     """The words learned in one space: none, or those of a file. Threads may share it."""
 
     def __init__(self, space: Space, path: Path | None = None) -> None:
-        self.space, self._lock = space, threading.Lock()
+        self.space = space
+        self._lock = threading.Lock()
         if path is None:
             self._native = _native.Lexicon(space._native)
         else:
@@ -57,31 +58,92 @@ class Lexicon:
 
     def __contains__(self, word: str) -> bool:
         with self._lock:
-            return self._native.entry(word) is not None
+            return word in self._native
 
     def __getitem__(self, word: str) -> Entry:
         with self._lock:
             found = self._native.entry(word)
         if found is None:
             raise KeyError(word)
-        return Entry(*found[0], found[1])
+        return Entry(**found)
 
     def __delitem__(self, word: str) -> None:
+        self.forget(word)
+
+    def show(self, word: str) -> Learned:
+        """The word with its guesses, and with the sentences that were kept."""
         with self._lock:
-            if not self._native.forget(word):
-                raise KeyError(word)
+            report = self._native.show(self.space._native, word)
+        if report is None:
+            raise KeyError(word)
+        if not report["current"]:
+            warnings.warn(f"another network learned {word!r}: migrate the lexicon", stacklevel=2)
+        return learned(report, self._near)
+
+    def _near(self, word: str, vector: Floats) -> list[Neighbour]:
+        with self._lock:
+            found = self.space._native.near_vector(vector, word, 10, self._native, "all")
+        return neighbour_list(found)
+
+    def forget(self, words: Texts, *, sentence: str | None = None) -> None:
+        """Removes a word, or many at once. With `sentence`, one word loses only that.
+
+        If a word or the sentence is not there, it raises KeyError and removes nothing.
+        """
+        listed = text_list(words)
+        if sentence is not None and len(listed) != 1:
+            raise ValueError("a sentence is forgotten for one word")
+        with self._lock:
+            for word in listed:
+                if word not in self._native:
+                    raise KeyError(word)
+            if sentence is None:
+                self._native.forget(listed)
+            elif not self._native.forget_sentence(self.space._native, listed[0], sentence):
+                raise KeyError(sentence)
+
+    def migrate(self, space: Space) -> Lexicon:
+        """A new lexicon in `space`, with each word learned again from its sentences.
+
+        A warning names the words that could not be moved, which this lexicon still has.
+        """
+        moved = Lexicon(space)
+        with self._lock:
+            moved._native, report = self._native.migrate(space._native)
+        if left := report["left_behind"]:
+            words = ", ".join(repr(one["word"]) for one in left[:10])
+            warnings.warn(
+                f"{len(left)} words were left behind, such as {words}: {left[0]['cause']}",
+                stacklevel=2,
+            )
+        if partly := report["partly"]:
+            warnings.warn(
+                f"{len(partly)} words, such as {partly[0]!r}, were learned again from only some "
+                "of their sentences",
+                stacklevel=2,
+            )
+        return moved
 
     def save(self, path: Path) -> None:
         """Writes the file that `wug --lexicon` reads, replacing any atomically."""
         with self._lock:
             self._native.save(path)
 
-    def read(self, files: Paths, *, spelling: bool = True, **settings: Any) -> dict[str, int]:
+    def read(
+        self,
+        files: Paths,
+        *,
+        spelling: bool = True,
+        mlm: Path | None = None,
+        keep_sentences: int | None = None,
+        **settings: Any,
+    ) -> dict[str, int]:
         """Learns every word of some text files that the space lacks, as `wug read` does.
 
-        `settings` are `min_count`, `max_words` and `wrapped`.
+        `mlm` and `keep_sentences` are `Learner`'s. `settings` are `min_count`, `max_words` and
+        `wrapped`.
         """
-        learner = Learner(self.space, spelling=spelling)
+        learner = Learner(self.space, spelling=spelling, mlm=mlm, keep_sentences=keep_sentences)
         with self._lock:
             return learner._native.read(self._native, path_list(files), settings)
 
@@ -106,8 +168,8 @@ class Lexicon:
                 clashes = self._native.merge(self.space._native, copy)
             if clashes:
                 warnings.warn(
-                    f"{len(clashes)} words, such as {clashes[0]!r}, were learned by methods that "
-                    "cannot be combined: the entries with more sentences stay",
+                    f"{len(clashes)} words, such as {clashes[0]!r}, were learned by methods or "
+                    "models that cannot be combined: the entries with more sentences stay",
                     stacklevel=2,
                 )
         with self._lock:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from html import escape
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from ._arguments import Floats
 
@@ -16,6 +18,13 @@ class Neighbour(NamedTuple):
 
     word: str
     similarity: float
+
+
+class Guess(NamedTuple):
+    """A known word that a new one may mean."""
+
+    word: str
+    probability: float
 
 
 def neighbour_list(found: Iterable[dict[str, Any]]) -> list[Neighbour]:
@@ -70,7 +79,10 @@ def sentence(report: dict[str, Any]) -> Sentence:
 
 @dataclass(frozen=True, eq=False)
 class Learned:
-    """A learned word. `confidence` is from 0 to 1, for the methods that give one."""
+    """A learned word. `confidence` is from 0 to 1, for the methods that give one.
+
+    `guesses` are the known words that it may mean, likeliest first. Only `wug` guesses.
+    """
 
     word: str
     method: str
@@ -78,6 +90,7 @@ class Learned:
     vector: Floats = field(repr=False)
     sentences: list[Sentence] = field(repr=False)
     _search: Callable[[], list[Neighbour]] = field(repr=False)
+    guesses: list[Guess] = field(default_factory=list)
 
     @cached_property
     def neighbours(self) -> list[Neighbour]:
@@ -94,7 +107,24 @@ class Learned:
         head = (
             f"<p><b>{escape(self.word)}</b> (method {self.method}{confidence}) is near {near}</p>"
         )
+        if self.guesses:
+            meanings = ", ".join(f"{escape(word)} {share:.0%}" for word, share in self.guesses[:5])
+            head = f"<p><b>{escape(self.word)}</b> may mean: {meanings}</p>{head}"
         return head + "".join(sentence._repr_html_() for sentence in self.sentences)
+
+
+def learned(report: dict[str, Any], near: Callable[[str, Floats], list[Neighbour]]) -> Learned:
+    word = report["word"]
+    vector = np.array(report["vector"], np.float32)
+    return Learned(
+        word=word,
+        method=report["method"],
+        confidence=report["confidence"],
+        vector=vector,
+        sentences=[sentence(one) for one in report["sentences"]],
+        _search=partial(near, word, vector),
+        guesses=[Guess(one["word"], one["probability"]) for one in report["guesses"]],
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,3 +136,8 @@ class Entry:
     sentences: int
     confidence: float | None
     vector: Floats = field(repr=False)
+    kept_sentences: list[str] = field(default_factory=list, repr=False)
+    forms: list[str] = field(default_factory=list)
+    """Its other spellings, such as its plural."""
+    carried_over: bool = False
+    """Whether it was mapped from another space, for want of sentences."""

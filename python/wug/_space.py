@@ -13,7 +13,7 @@ from typing import Any, Literal
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arguments import Floats, Path, Paths, Texts, floats, path_list, text_list
+from ._arguments import Among, Floats, Path, Paths, Texts, floats, path_list, text_list
 from ._learner import Learner
 from ._lexicon import Lexicon
 from ._results import Learned, Neighbour, Sentence, neighbour_list, sentence
@@ -117,7 +117,7 @@ class Space:
 
     def export(self, path: Path, *, lexicon: Lexicon | None = None) -> None:
         """Writes word2vec's text format, or its binary one for a name in `.bin`."""
-        with (lexicon or Lexicon(self))._locked() as native:
+        with (Lexicon(self) if lexicon is None else lexicon)._locked() as native:
             for warning in self._native.export(path, native):
                 warnings.warn(warning, stacklevel=2)
 
@@ -173,14 +173,22 @@ class Space:
         return self._native.words(), self._native.vectors()
 
     def near(
-        self, query: str | ArrayLike, top: int = 10, *, lexicon: Lexicon | None = None
+        self,
+        query: str | ArrayLike,
+        top: int = 10,
+        *,
+        lexicon: Lexicon | None = None,
+        among: Among = "all",
     ) -> list[Neighbour]:
-        """The neighbours of a word or a vector, among the space's words and the lexicon's."""
-        with (lexicon or Lexicon(self))._locked() as native:
+        """The neighbours of a word or a vector, among the space's words and the lexicon's.
+
+        `among` keeps them to the `"known"` words of the space or the `"learned"` of the lexicon.
+        """
+        with (Lexicon(self) if lexicon is None else lexicon)._locked() as native:
             if isinstance(query, str):
-                return neighbour_list(self._native.near_word(query, top, native))
+                return neighbour_list(self._native.near_word(query, top, native, among))
             vector = floats("the vector", query, (self.dimensions,))
-            return neighbour_list(self._native.near_vector(vector, "", top, native))
+            return neighbour_list(self._native.near_vector(vector, "", top, native, among))
 
     def near_each(self, vectors: ArrayLike, top: int = 10) -> list[list[Neighbour]]:
         """The space's words nearest to each row. It is exact, and much quicker than a loop."""

@@ -44,6 +44,35 @@ fn every_method_of_kabbach_et_al_runs_and_reports_its_words() {
 }
 
 #[test]
+fn the_guesses_come_first_and_hold_back_the_sentences_own_words() {
+    let folder = folder();
+    let lesson = ["learn", "zorp", "She played the zorp and the violin in a string quartet."];
+    let answer = folder.json(&lesson);
+    let guesses = words(&answer["guesses"]);
+    assert!(guesses.iter().any(|word| ["cello", "piano", "viola"].contains(word)), "{guesses:?}");
+    assert!(!["quartet", "string", "played", "the"].contains(&guesses[0]), "{guesses:?}");
+
+    let share = |at: usize| answer["guesses"][at]["probability"].as_f64().unwrap();
+    let shares: Vec<f64> = (0..guesses.len()).map(share).collect();
+    assert!(shares.is_sorted_by(|a, b| a >= b) && shares.iter().sum::<f64>() <= 1.0, "{shares:?}");
+    assert!(folder.text(&lesson).starts_with(&format!("zorp may mean: {} ", guesses[0])));
+}
+
+#[test]
+fn a_search_keeps_to_known_or_to_learned_words() {
+    let folder = folder();
+    for word in ["zorp", "blick"] {
+        folder.text(&["learn", word, "She played the ___ in a quartet.", "--lexicon", "l"]);
+    }
+    let near = |among| folder.json(&["near", "zorp", "--lexicon", "l", "--among", among]);
+    let [known, learned, all] = ["known", "learned", "all"].map(near);
+    assert_eq!(words(&learned["neighbours"]), ["blick"]);
+    assert_eq!(words(&all["neighbours"])[0], "blick");
+    assert_eq!(words(&all["neighbours"])[1..], words(&known["neighbours"])[..9]);
+    folder.fails(&["near", "cat", "--among", "learned"], "needs --lexicon");
+}
+
+#[test]
 fn raw_text_reads_like_clean_text() {
     let folder = folder();
     let vector = |word, sentence| floats(&folder.json(&["learn", word, sentence])["vector"]);
@@ -87,7 +116,7 @@ fn a_seed_repeats_a_run() {
 fn bad_requests_name_their_cause() {
     let folder = folder();
     folder.fails(
-        &["learn", "wug", "a wug here", "two wugs there"],
+        &["learn", "wug", "a wug here", "two birds there"],
         "sentence 2 does not hold \"wug\"",
     );
     folder.fails(&["learn", "wug", "zzxq wug qqzx"], "no known word");

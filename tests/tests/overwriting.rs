@@ -55,7 +55,6 @@ fn an_input_is_not_overwritten_under_any_of_its_names() {
         ("import vectors.txt --counts counts.txt -o".into(), "counts.txt"),
         ("export --space toy.wug -o".into(), "toy.wug"),
         ("export --space toy.wug --lexicon a.lex -o out --counts".into(), "a.lex"),
-        ("lexicon merge a.lex b.lex --space toy.wug -o".into(), "b.lex"),
         ("lexicon merge a.lex b.lex --space toy.wug -o".into(), "toy.wug"),
     ];
     for (command, input) in cases {

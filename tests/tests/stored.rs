@@ -1,5 +1,6 @@
 //! Stored files: those of every format version open, and damaged ones never panic.
 
+use serde_json::{Value, json};
 use wug::{Learner, Lexicon, Options, Space};
 use wug_core::Random;
 use wug_tests::{TOPICS, floats, relative_error, words};
@@ -31,8 +32,30 @@ fn version_1_files_open_and_mean_what_they_meant() {
         TOPICS[0]
             .contains(&words(&folder.json(&["near", "cat", "--space", "s.wug"])["neighbours"])[0])
     );
-    Lexicon::open(folder.path("l.lex")).unwrap().save(folder.path("again.lex")).unwrap();
-    assert_eq!(folder.read("again.lex"), LEXICON);
+    let opened = Lexicon::open(folder.path("l.lex")).unwrap();
+    assert_eq!(Lexicon::from_bytes(&opened.to_bytes().unwrap()).unwrap(), opened);
+}
+
+#[test]
+fn a_version_2_lexicon_opens_and_its_sentences_are_still_known() {
+    let folder = folder();
+    folder.write("s.wug", SPACE);
+    folder.write("l.lex", include_bytes!("../files/lexicon-v2.lex"));
+    let run = |arguments: &[&str]| folder.json(&[arguments, &["--space", "s.wug"]].concat());
+    let listed = run(&["lexicon", "list", "l.lex"]);
+    assert_eq!(words(&listed["words"]), ["zorp", "blick", "dax"]);
+
+    // The file has an appended record, a sum from version 1, an inflection and a word without text.
+    let zorp = run(&["lexicon", "show", "l.lex", "zorps"]);
+    assert_eq!(zorp["sentences"][0]["text"], "A fox of zorps.");
+    assert_eq!([&zorp["count"], &zorp["current"]], [&json!(2), &json!(true)]);
+    for (word, sentence) in [("zorp", "a fox of ___."), ("dax", "the dax and the harp")] {
+        let stored = run(&["near", word, "--lexicon", "l.lex"]);
+        let again = run(&["learn", word, sentence, "--lexicon", "l.lex"]);
+        assert!(relative_error(&floats(&again["vector"]), &floats(&stored["vector"])) < 1e-3);
+    }
+    let counts = |listed: &Value| [0, 1, 2].map(|at| listed["words"][at]["sentences"].clone());
+    assert_eq!(counts(&run(&["lexicon", "list", "l.lex"])), counts(&listed));
 }
 
 #[test]

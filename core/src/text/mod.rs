@@ -1,6 +1,7 @@
 //! From raw text to the rows of a space.
 
 mod case;
+pub mod inflection;
 mod marks;
 mod outline;
 mod spelling;

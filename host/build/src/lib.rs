@@ -2,6 +2,7 @@
 //! chip, and [`export`] it for other tools.
 
 mod axes;
+mod carry;
 mod corpus;
 mod fit;
 mod formats;
@@ -9,6 +10,7 @@ mod prune;
 mod sampler;
 mod train;
 
+pub use carry::carry;
 pub use fit::{FitOptions, Network, fit};
 pub use formats::{ExportOptions, Exported, Format, ImportOptions, export, import};
 pub use prune::{PruneOptions, prune};

@@ -21,11 +21,13 @@ mod language_model;
 mod learn;
 mod lexicon;
 pub mod limits;
+mod near;
 mod passage;
 mod read;
 mod search;
 mod space;
 mod unused;
+mod upkeep;
 
 #[doc(hidden)]
 pub mod files;
@@ -43,12 +45,14 @@ pub use error::{Error, Result};
 pub use files::read_words;
 pub use info::{Info, Part};
 pub use language_model::MaskedModel;
-pub use learn::{ContextWord, Learned, Learner, SentenceReport, Substitute};
+pub use learn::{ContextWord, Guess, Learned, Learner, SentenceReport, Substitute};
 pub use lexicon::{Entry, Lexicon};
+pub use near::Near;
 pub use progress::show_progress;
 pub use read::{ReadOptions, Reading};
-pub use search::{Index, Near, Neighbour};
+pub use search::{Among, Index, Neighbour};
 pub use space::Space;
+pub use upkeep::{Answer, LeftBehind, Migration, Shown};
 pub use wug_core::{Arithmetic, Cwi, Encoding, Method, Options, TableKind};
 
 /// Shared by wug's own crates, like everything hidden from these docs. Any release may change it.
@@ -56,7 +60,7 @@ pub use wug_core::{Arithmetic, Cwi, Encoding, Method, Options, TableKind};
 pub mod internal {
     pub use crate::language_model::{activation, context2vec, linear};
     pub use crate::learn::{Inferred, TrigramIndex};
-    pub use crate::lexicon::Evidence;
+    pub use crate::lexicon::{CarryMap, LockedLexicon, Remembered, Summary};
     pub use crate::passage::Passage;
     pub use crate::space::{Draft, Section, Vocabulary, decoded, decoded_rows, vectors};
     pub use crate::unused::unused_options;

@@ -44,7 +44,8 @@ impl Passage {
         word: &str,
         text: &str,
     ) -> Result<Self> {
-        let (text, most) = (text::composed(text).into_owned(), limits::SENTENCE_WORDS);
+        let text = text::composed(text).into_owned();
+        let most = limits::SENTENCE_WORDS;
         let mut tokens: Vec<Token> =
             Tokens::new(space.view(), lexicon, word, &text).take(most + 1).collect();
         require!(tokens.len() <= most, OverLimit, "{}", wug_core::Error::SentenceTooLong);
@@ -58,6 +59,14 @@ impl Passage {
 
     pub fn has_slot(&self) -> bool {
         self.tokens.iter().any(Token::is_slot)
+    }
+
+    /// The distinct rows of its words, in ascending order.
+    pub(crate) fn rows(&self) -> Vec<u32> {
+        let mut rows: Vec<u32> = self.tokens.iter().filter_map(Token::row).collect();
+        rows.sort_unstable();
+        rows.dedup();
+        rows
     }
 }
 

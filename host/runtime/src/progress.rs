@@ -1,5 +1,6 @@
 //! Progress bars for long work.
 
+use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -23,4 +24,12 @@ pub fn bar(label: &'static str, total: u64) -> ProgressBar {
         .with_style(style)
         .with_prefix(label)
         .with_finish(ProgressFinish::AndClear)
+}
+
+/// Says why nothing is happening, in a process that shows progress, on a terminal or not.
+pub(crate) fn tell(notice: &str) {
+    if SHOWN.load(Ordering::Relaxed) {
+        // With standard error closed there is nobody left to tell.
+        let _ = writeln!(std::io::stderr(), "{}", crate::text::printable(notice));
+    }
 }

@@ -1,18 +1,22 @@
 //! Reads running text and learns every word that the space lacks.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::Serialize;
 use unicode_segmentation::UnicodeSegmentation;
-use wug_core::internal::{Spelling, add_scaled, fold};
-use wug_core::{Method, NoLexicon, Token, Tokens};
+use wug_core::internal::{Spelling, fold};
+use wug_core::{NoLexicon, Token, Tokens};
 
 use crate::error::require;
-use crate::files::{Chunk, Counts, fold_chunks, rereadable};
-use crate::{Learner, Lexicon, Result, text};
+use crate::files::{Chunk, Counts, Tally, fold_chunks, rereadable};
+use crate::learn::sentence_hash;
+use crate::lexicon::{Origin, Revision, families};
+use crate::{Error, Learner, Lexicon, Result, progress, text};
 
 /// A longer run of words with no end of sentence is taken in parts of this many.
 const SENTENCE_WORDS: usize = 250;
@@ -45,22 +49,34 @@ pub struct Reading {
     pub unknown: usize,
     /// Those that were added to the lexicon.
     pub learned: usize,
-    /// Those that the lexicon had, and that were refined.
+    /// Those that the lexicon had, and that the text changed.
     pub refined: usize,
-    /// Those that the lexicon has by another method, and that were left as they are.
+    /// Those that were left as they are, since another method or model made their evidence.
     pub kept: usize,
     /// Those that were common enough, but beyond `max_words`.
     pub over_limit: usize,
 }
 
-/// The evidence of some sentences, and how many they are.
-type Gathered = Mutex<(Vec<f32>, u64)>;
+/// A word that is worth learning, in all of its spellings.
+struct Wanted {
+    origin: Mutex<Origin>,
+    /// The positions of the lexicon's entries of it.
+    entries: Vec<u32>,
+}
+
+enum Outcome {
+    Learned(Revision),
+    Refined(Revision),
+    Kept,
+    Nothing,
+}
 
 impl Learner {
     /// Learns into `lexicon` the words of some text files that the space lacks. The method must be
     /// `wug` or `bag`, under which the order of the sentences does not matter.
     ///
-    /// The files, plain, gzip or xz, are read twice on rayon's threads.
+    /// The files, plain, gzip or xz, are read twice on rayon's threads. The models then run on at
+    /// most [`EVIDENCE_SENTENCES`](crate::limits::EVIDENCE_SENTENCES) sentences of each word.
     ///
     /// ```
     /// # let folder = tempfile::tempdir()?;
@@ -81,102 +97,150 @@ impl Learner {
         options: &ReadOptions,
     ) -> Result<Reading> {
         require!(
-            matches!(self.options().method, Method::Wug | Method::Bag),
+            self.options().method.adds_up(),
             BadOption,
             "only the methods wug and bag can read running text"
         );
-        lexicon.check(self.space())?;
-        let paths = rereadable(files)?;
-        let mut reading = Reading::default();
-        let wanted = self.choose_words(lexicon, &paths, options, &mut reading)?;
-        let gathered: HashMap<&str, Gathered> =
-            wanted.iter().map(|word| (&**word, Mutex::default())).collect();
-        fold_chunks(&paths, "learning", |(): &mut (), chunk| {
-            self.for_each_sentence(&chunk, options, |text, tokens| {
-                self.gather(text, tokens, &gathered)
-            })
-        })?;
+        self.read_files(lexicon, &rereadable(files)?, options)
+    }
 
-        let conclude = |word: &str| {
-            let (sum, sentences) =
-                std::mem::take(&mut *gathered[word].lock().unwrap_or_else(PoisonError::into_inner));
-            (sentences > 0).then(|| self.refine(word, sum, sentences, lexicon))
+    fn read_files(
+        &self,
+        lexicon: &mut Lexicon,
+        paths: &[PathBuf],
+        options: &ReadOptions,
+    ) -> Result<Reading> {
+        lexicon.bring_into(self.space())?;
+        let mut reading = Reading::default();
+        let unknown = self.count_unknown(paths, &mut reading)?;
+        let wanted = self.choose_words(lexicon, unknown, options, &mut reading);
+        self.gather_sentences(paths, &wanted, options)?;
+
+        let bar = progress::bar("learning", wanted.len() as u64);
+        let learn = |word| {
+            bar.inc(1);
+            self.learn_wanted(lexicon, word, options)
         };
-        let entries =
-            wanted.par_iter().filter_map(|word| conclude(word)).collect::<Result<Vec<_>>>()?;
-        for entry in entries {
-            match lexicon.exactly(&entry.word) {
-                Some(_) => reading.refined += 1,
-                None if entry.sentences >= options.min_count => reading.learned += 1,
-                None => continue,
-            }
-            lexicon.insert(entry);
-        }
+        let outcomes = wanted.into_par_iter().map(learn).collect::<Result<Vec<_>>>()?;
+        lexicon.revise(outcomes.into_iter().filter_map(|outcome| reading.count(outcome)));
         Ok(reading)
     }
 
-    /// The first pass: the unknown words that are worth the encoder's time, the commonest first.
-    fn choose_words(
+    /// The first pass: the words that the space lacks, the commonest first.
+    fn count_unknown(
         &self,
-        lexicon: &Lexicon,
         paths: &[PathBuf],
-        options: &ReadOptions,
         reading: &mut Reading,
-    ) -> Result<Vec<Box<str>>> {
-        let tokens_read = Mutex::new(0);
+    ) -> Result<Vec<(Box<str>, Tally)>> {
+        let tokens_read = AtomicU64::new(0);
         let counts = Counts::gather(paths, |counts, chunk| {
-            let (buffer, mut read) = (&mut Spelling::new(), 0);
+            let buffer = &mut Spelling::new();
+            let mut tokens = 0;
             // Sentences need not be found just to count words.
             for line in chunk.lines().map(text::composed) {
                 for token in Tokens::new(self.space().view(), &NoLexicon, "", &line) {
-                    read += 1;
-                    self.new_word(&line, &token, buffer)
-                        .into_iter()
-                        .for_each(|word| counts.count(word));
+                    tokens += 1;
+                    if let Some(word) = self.new_word(&line, &token, buffer) {
+                        counts.count(word);
+                    }
                 }
             }
-            *tokens_read.lock().unwrap_or_else(PoisonError::into_inner) += read;
+            tokens_read.fetch_add(tokens, Relaxed);
         })?;
-        reading.tokens = tokens_read.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let mut wanted = counts.by_falling_count();
-        reading.unknown = wanted.len();
-        wanted.retain(|(word, tally)| match lexicon.exactly(word) {
-            Some(entry) => {
-                let refinable = entry.running_sum(self.options().method).is_some();
-                reading.kept += usize::from(!refinable);
-                refinable
-            }
-            None => tally.count >= options.min_count,
+        reading.tokens = tokens_read.into_inner();
+        reading.unknown = counts.words.len();
+        Ok(counts.by_falling_count())
+    }
+
+    fn choose_words(
+        &self,
+        lexicon: &Lexicon,
+        mut unknown: Vec<(Box<str>, Tally)>,
+        options: &ReadOptions,
+        reading: &mut Reading,
+    ) -> Vec<Wanted> {
+        let method = self.options().method;
+        unknown.retain(|(word, _)| {
+            lexicon.named(word).is_none_or(|position| lexicon.entry(position).method == method)
         });
-        reading.over_limit = wanted.len().saturating_sub(options.max_words);
-        Ok(wanted.into_iter().take(options.max_words).map(|(word, _)| word).collect())
+        reading.kept = reading.unknown - unknown.len();
+
+        let arrivals: Vec<_> = unknown.iter().map(|(word, _)| self.arrival(word)).collect();
+        let mut chosen = families(self.space(), lexicon, &arrivals);
+        chosen.retain(|family| {
+            let count: u64 = family.arrivals.iter().map(|&index| unknown[index].1.count).sum();
+            count >= options.min_count || !family.entries.is_empty()
+        });
+        reading.over_limit = chosen.len().saturating_sub(options.max_words);
+        chosen.truncate(options.max_words);
+
+        let mut wanted = Vec::with_capacity(chosen.len());
+        for family in chosen {
+            let spellings = family.arrivals.iter().map(|&index| arrivals[index].word.into());
+            let earlier = family.entries.iter().map(|&position| lexicon.entry(position));
+            let origin = Mutex::new(self.new_origin(spellings.collect(), earlier));
+            wanted.push(Wanted { origin, entries: family.entries });
+        }
+        wanted
+    }
+
+    /// The second pass: offers each sentence to the wanted words that it holds.
+    fn gather_sentences(
+        &self,
+        paths: &[PathBuf],
+        wanted: &[Wanted],
+        options: &ReadOptions,
+    ) -> Result<()> {
+        let mut by_spelling = HashMap::default();
+        for word in wanted {
+            by_spelling.extend(word.origin().forms.iter().map(|form| (form.clone(), word)));
+        }
+        let offer = |sentence: &str, tokens: &[Token]| {
+            let buffer = &mut Spelling::new();
+            let look_up =
+                |token| by_spelling.get_key_value(self.new_word(sentence, token, buffer)?);
+            let found: Vec<_> = tokens.iter().filter_map(look_up).collect();
+            if found.is_empty() || !tokens.iter().any(Token::is_known) {
+                return;
+            }
+            let text = without_blanks(sentence, tokens);
+            for (spelling, word) in found {
+                let hash = sentence_hash(spelling, &text);
+                word.origin().sentences.hear(hash, &text, None);
+            }
+        };
+        fold_chunks(paths, "reading", |(): &mut (), chunk| {
+            self.for_each_sentence(&chunk, options, &offer);
+            Ok(())
+        })?;
+        Ok(())
     }
 
     fn for_each_sentence(
         &self,
         chunk: &Chunk,
         options: &ReadOptions,
-        mut visit: impl FnMut(&str, &[Token]) -> Result<()>,
-    ) -> Result<()> {
-        let unwrapped = options.wrapped.then(|| chunk.unwrapped());
+        visit: &dyn Fn(&str, &[Token]),
+    ) {
         let mut tokens = Vec::new();
-        let mut read = |sentence: &str| {
-            tokens.clear();
-            tokens.extend(Tokens::new(self.space().view(), &NoLexicon, "", sentence));
-            // A blank in running text is a word that is missing, not the one being learned.
-            tokens
-                .iter_mut()
-                .filter(|token| token.is_slot())
-                .for_each(|token| *token = Token::UNKNOWN);
-            tokens.chunks(SENTENCE_WORDS).try_for_each(|tokens| visit(sentence, tokens))
+        let mut read = |mut sentence: &str| {
+            while !sentence.is_empty() {
+                tokens.clear();
+                let all = Tokens::new(self.space().view(), &NoLexicon, "", sentence);
+                tokens.extend(all.take(SENTENCE_WORDS + 1));
+                let next = (tokens.len() > SENTENCE_WORDS).then(|| tokens.pop()).flatten();
+                let end = next.map_or(sentence.len(), |token| token.span().start);
+                visit(&sentence[..end], &tokens);
+                sentence = &sentence[end..];
+            }
         };
+        let unwrapped = options.wrapped.then(|| chunk.unwrapped());
         for line in unwrapped.as_ref().unwrap_or(chunk).lines().map(text::composed) {
             match line.contains(['.', '!', '?', '。', '।', '؟']) {
-                true => line.split_sentence_bounds().try_for_each(&mut read)?,
-                false => read(&line)?,
+                true => line.split_sentence_bounds().for_each(&mut read),
+                false => read(&line),
             }
         }
-        Ok(())
     }
 
     /// The token's spelling, if it is a word that the space lacks.
@@ -192,29 +256,68 @@ impl Learner {
         fold(written, self.space().view().casing(), buffer)
     }
 
-    /// Adds a sentence's evidence for each wanted word that it holds.
-    fn gather(
+    fn learn_wanted(
         &self,
-        text: &str,
-        tokens: &[Token],
-        gathered: &HashMap<&str, Gathered>,
-    ) -> Result<()> {
-        let buffer = &mut Spelling::new();
-        let wanted =
-            |(at, token)| Some((gathered.get_key_value(self.new_word(text, token, buffer)?)?, at));
-        let mut found: Vec<_> = tokens.iter().enumerate().filter_map(wanted).collect();
-        found.sort_by_key(|((word, _), _)| **word);
-        for places in found.chunk_by(|a, b| a.0.0 == b.0.0) {
-            let mut slotted = tokens.to_vec();
-            places.iter().for_each(|&(_, at)| slotted[at] = Token::SLOT);
-            if let Some(evidence) = self.evidence(&mut slotted)? {
-                let (sum, sentences) =
-                    &mut *places[0].0.1.lock().unwrap_or_else(PoisonError::into_inner);
-                sum.resize(evidence.len(), 0.0);
-                add_scaled(sum, 1.0, &evidence);
-                *sentences += 1;
-            }
+        lexicon: &Lexicon,
+        wanted: Wanted,
+        options: &ReadOptions,
+    ) -> Result<Outcome> {
+        let origin = wanted.origin.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let replaces = wanted.entries;
+        let needed = if replaces.is_empty() { options.min_count.max(1) } else { 1 };
+        if origin.count() < needed {
+            return Ok(Outcome::Nothing);
         }
-        Ok(())
+
+        let earlier = replaces.iter().map(|&position| lexicon.entry(position));
+        let entry = match self.refine(origin, earlier, 0) {
+            Ok(settled) => settled.entry,
+            Err(Error::WrongModel(_)) => return Ok(Outcome::Kept),
+            Err(Error::Core(wug_core::Error::NoContext)) => return Ok(Outcome::Nothing),
+            Err(other) => return Err(other),
+        };
+        Ok(match replaces[..] {
+            [] => Outcome::Learned(Revision { entry, replaces }),
+            [only] if *lexicon.entry(only) == entry => Outcome::Nothing,
+            _ => Outcome::Refined(Revision { entry, replaces }),
+        })
     }
+}
+
+impl Wanted {
+    fn origin(&self) -> std::sync::MutexGuard<'_, Origin> {
+        self.origin.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Reading {
+    fn count(&mut self, outcome: Outcome) -> Option<Revision> {
+        match outcome {
+            Outcome::Learned(revision) => {
+                self.learned += 1;
+                Some(revision)
+            }
+            Outcome::Refined(revision) => {
+                self.refined += 1;
+                Some(revision)
+            }
+            Outcome::Kept => {
+                self.kept += 1;
+                None
+            }
+            Outcome::Nothing => None,
+        }
+    }
+}
+
+/// The sentence as it is kept. A blank in running text is a word that is missing, not a slot.
+fn without_blanks<'a>(sentence: &'a str, tokens: &[Token]) -> Cow<'a, str> {
+    if !tokens.iter().any(Token::is_slot) {
+        return sentence.trim().into();
+    }
+    let mut text = sentence.to_owned();
+    for blank in tokens.iter().rev().filter(|token| token.is_slot()) {
+        text.replace_range(blank.span(), "…");
+    }
+    text.trim().to_owned().into()
 }

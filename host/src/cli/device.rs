@@ -2,13 +2,14 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::json;
+use wug_runtime::internal::LockedLexicon;
 
 use super::Output;
-use super::learn::Answer;
+use super::learn::lesson_lines;
 use super::learning::{Switches, method_parser};
 use super::near::{Top, neighbour_lines};
 use crate::device::{self, Instructions, Outcome, Settings};
-use crate::{Error, Lexicon, Method, Result};
+use crate::{Answer, Error, Lexicon, Method, Result};
 
 #[derive(clap::Args)]
 pub(super) struct Device {
@@ -141,9 +142,9 @@ impl Learn {
             Settings { method, cwi: cwi.into(), center, no_spelling, seed, neighbours: top.top };
         let Outcome { learned, neighbours, instructions } =
             device.learn(&word, &sentences, settings)?;
-        let counted = CountedAnswer { answer: Answer { learned, neighbours }, instructions };
+        let counted = CountedAnswer { answer: Answer::new(learned, neighbours), instructions };
         output.print(&counted, |counted| {
-            let mut lines = counted.answer.lines();
+            let mut lines = lesson_lines(&counted.answer);
             if let Some(Instructions { learning, search }) = instructions {
                 let cost = format!("{learning} instructions to learn, {search} to search.");
                 lines.extend([String::new(), cost]);
@@ -203,15 +204,13 @@ fn info(device: &mut device::Device, output: Output) -> Result<()> {
 
 fn add_to_file(pulled: &Lexicon, file: &Path) -> Result<()> {
     let coordinates = |lexicon: &Lexicon| (lexicon.fingerprint(), lexicon.dimensions());
-    let is_new = || !file.metadata().is_ok_and(|file| file.len() > 0);
-    let open = || if is_new() { Ok(pulled.clone()) } else { Lexicon::open(file) };
-    Lexicon::update_with(file, open, |lexicon| {
-        if coordinates(lexicon) != coordinates(pulled) {
-            return Err(Error::content(file, "learned in another space: pull into a new file"));
-        }
-        pulled.entries().iter().for_each(|entry| lexicon.insert(entry.clone()));
-        Ok(())
-    })
+    let locked = LockedLexicon::open(file)?;
+    let mut lexicon = locked.lexicon()?.unwrap_or_else(|| pulled.clone());
+    if coordinates(&lexicon) != coordinates(pulled) {
+        return Err(Error::content(file, "learned in another space: pull into a new file"));
+    }
+    pulled.entries().iter().for_each(|entry| lexicon.insert_pulled(entry.clone()));
+    locked.store(&lexicon)
 }
 
 fn copied(lexicon: &Lexicon, whither: &str, output: Output) -> Result<()> {

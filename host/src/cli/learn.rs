@@ -1,14 +1,15 @@
 use std::path::PathBuf;
 
-use serde::Serialize;
-
 use super::learning::LearningArgs;
 use super::near::{Top, neighbour_lines};
 use super::{Output, SpaceArg};
-use crate::{Learned, Lexicon, Method, Neighbour, Result, SentenceReport};
+use crate::limits::COUNTED_SENTENCES;
+use crate::{Answer, Guess, Learned, Learner, Lexicon, Method, Neighbour, Result, SentenceReport};
 
 /// Characters in the bar of a sentence's heaviest word.
 const BAR_WIDTH: f32 = 20.0;
+
+const GUESSES_IN_LINE: usize = 5;
 
 #[derive(clap::Args)]
 pub(super) struct Learn {
@@ -25,57 +26,87 @@ pub(super) struct Learn {
     #[command(flatten)]
     top: Top,
     #[command(flatten)]
+    keep: Keep,
+    #[command(flatten)]
     learning: LearningArgs,
 }
 
-#[derive(Serialize)]
-pub(super) struct Answer {
-    #[serde(flatten)]
-    pub learned: Learned,
-    pub neighbours: Vec<Neighbour>,
+#[derive(clap::Args)]
+pub(super) struct Keep {
+    /// Keep the text of at most N sentences of each word; 0 keeps none [default: 64, or the word's
+    /// last N]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(..=COUNTED_SENTENCES as i64))]
+    keep_sentences: Option<u16>,
+}
+
+impl Keep {
+    pub fn apply(&self, learner: Learner) -> Learner {
+        match self.keep_sentences {
+            Some(most) => learner.with_sentences_kept(most.into()),
+            None => learner,
+        }
+    }
 }
 
 impl Learn {
     pub fn run(self, output: Output) -> Result<()> {
         let space = self.space.open()?;
-        let learner = self.learning.learner(&space)?;
-        let learn = |lexicon: &mut Lexicon| {
-            let learned = learner.learn_into(lexicon, &self.word, &self.sentences)?;
-            let neighbours =
-                learner.space().nearest(lexicon, &learned.vector, &learned.word, self.top.top)?;
-            Ok(Answer { learned, neighbours })
-        };
+        let learner = self.keep.apply(self.learning.learner(&space)?);
+        let top = self.top.top;
         let answer = match &self.lexicon {
-            Some(path) => Lexicon::update(path, &space, learn)?,
-            None => learn(&mut Lexicon::new(learner.space()))?,
+            Some(path) => learner.learn_into_file(path, &self.word, &self.sentences, top)?,
+            None => {
+                let learned = learner.learn(&self.word, &self.sentences)?;
+                let none = &Lexicon::new(learner.space());
+                let neighbours =
+                    learner.space().nearest(none, &learned.vector, &learned.word, top)?;
+                Answer::new(learned, neighbours)
+            }
         };
-        output.print(&answer, Answer::lines)
+        output.print(&answer, lesson_lines)
     }
 }
 
-impl Answer {
-    pub fn lines(&self) -> Vec<String> {
-        let Learned { word, method, confidence, sentences, .. } = &self.learned;
-        let confidence = confidence.map(|confidence| format!(", confidence {confidence:.2}"));
-        let mut lines =
-            vec![format!("{word} (method {method}{}) is near:", confidence.unwrap_or_default())];
-        lines.extend(neighbour_lines(&self.neighbours));
-        for (number, sentence) in (1..).zip(sentences) {
+/// What the word may mean, its neighbours, and how each sentence was used.
+pub(super) fn lesson_lines(Answer { learned, neighbours, .. }: &Answer) -> Vec<String> {
+    let mut lines = answer_lines(learned, neighbours);
+    let weighs_words =
+        !learned.method.runs_language_model() || learned.method == Method::SubstitutesIsf;
+    for (number, sentence) in (1..).zip(&learned.sentences) {
+        if !sentence.substitutes.is_empty() {
+            let words: Vec<_> = sentence.substitutes.iter().map(|found| &*found.word).collect();
+            lines.extend([String::new(), format!("Sentence {number}, its slot's substitutes:")]);
+            lines.extend(words.chunks(7).map(|words| format!("  {}", words.join(", "))));
+        }
+        if weighs_words {
             let ci = sentence.ci.map(|ci| format!(" (CI {ci:.4})")).unwrap_or_default();
-            if !sentence.substitutes.is_empty() {
-                let words: Vec<_> = sentence.substitutes.iter().map(|found| &*found.word).collect();
-                lines
-                    .extend([String::new(), format!("Sentence {number}, its slot's substitutes:")]);
-                lines.extend(words.chunks(7).map(|words| format!("  {}", words.join(", "))));
-            }
-            if method.runs_language_model() && *method != Method::SubstitutesIsf {
-                continue;
-            }
             let columns = if sentence.ci.is_some() { "CWI and weight" } else { "weight" };
             lines.extend([String::new(), format!("Sentence {number}{ci}, each word's {columns}:")]);
             lines.extend(context_lines(sentence));
         }
-        lines
+    }
+    lines
+}
+
+/// What the word may mean, and its neighbours.
+pub(super) fn answer_lines(learned: &Learned, neighbours: &[Neighbour]) -> Vec<String> {
+    let Learned { word, method, guesses, confidence, .. } = learned;
+    let mut lines = Vec::new();
+    if !guesses.is_empty() {
+        let guesses: Vec<_> = guesses.iter().take(GUESSES_IN_LINE).map(guess_text).collect();
+        lines.extend([format!("{word} may mean: {}", guesses.join(", ")), String::new()]);
+    }
+    let confidence = confidence.map(|confidence| format!(", confidence {confidence:.2}"));
+    let ending = if neighbours.is_empty() { "" } else { " is near:" };
+    lines.push(format!("{word} (method {method}{}){ending}", confidence.unwrap_or_default()));
+    lines.extend(neighbour_lines(neighbours));
+    lines
+}
+
+fn guess_text(Guess { word, probability, .. }: &Guess) -> String {
+    match 100.0 * probability {
+        ..0.5 => format!("{word} <1%"),
+        percent => format!("{word} {percent:.0}%"),
     }
 }
 

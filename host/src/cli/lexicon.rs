@@ -1,12 +1,15 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use wug_runtime::files::{check_outputs, is_same_file};
+use wug_runtime::internal::LockedLexicon;
 use wug_runtime::require;
 
+use super::learn::answer_lines;
+use super::moving::{Merge, Migrate};
+use super::near::Top;
 use super::output::warn;
 use super::{Output, SpaceArg};
-use crate::{Error, Lexicon, Result};
+use crate::{Error, Lexicon, Neighbour, Result, Shown};
 
 #[derive(clap::Args)]
 pub(super) struct Manage {
@@ -21,29 +24,32 @@ pub(super) struct Manage {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Show the learned words
+    /// List the learned words
     List {
         /// The lexicon
         file: Option<PathBuf>,
     },
-    /// Remove words
+    /// Show what a word may mean, and the sentences that say so
+    Show {
+        /// The lexicon, then the word
+        #[arg(required = true, value_name = "FILE WORD")]
+        arguments: Vec<String>,
+        #[command(flatten)]
+        top: Top,
+    },
+    /// Remove words, or sentences of one word
     Forget {
         /// The lexicon, then the words
         #[arg(required = true, value_name = "FILE WORD")]
         arguments: Vec<String>,
+        /// Remove only this sentence, and learn the word again from its others
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        sentence: Vec<String>,
     },
     /// Join lexicons into what one would have learned
-    Merge {
-        /// The lexicons
-        #[arg(required = true, value_name = "FILE")]
-        files: Vec<PathBuf>,
-        /// The lexicon to write [default: --lexicon, which then joins in]
-        #[arg(short, long, value_name = "FILE")]
-        output: Option<PathBuf>,
-        /// Leave out words that are in fewer sentences, all told
-        #[arg(long, value_name = "N", default_value_t = 1)]
-        min_count: u64,
-    },
+    Merge(Merge),
+    /// Learn the words again from their sentences, in the space that --space names
+    Migrate(Migrate),
 }
 
 #[derive(Serialize)]
@@ -59,6 +65,14 @@ struct Listed<'a> {
     method: &'static str,
     sentences: u64,
     confidence: Option<f32>,
+    carried_over: bool,
+}
+
+#[derive(Serialize)]
+struct ShownWithNeighbours {
+    #[serde(flatten)]
+    shown: Shown,
+    neighbours: Vec<Neighbour>,
 }
 
 #[derive(Serialize)]
@@ -68,74 +82,39 @@ struct Remaining {
 
 impl Manage {
     pub fn run(self, output: Output) -> Result<()> {
-        let unnamed = || Error::request("name the lexicon's file");
-        let (path, words) = match self.action {
-            Action::List { file } => {
-                return list(&Lexicon::open(file.or(self.lexicon).ok_or_else(unnamed)?)?, output);
-            }
-            Action::Forget { mut arguments } => {
-                let path = self.lexicon.unwrap_or_else(|| arguments.remove(0).into());
-                require!(
-                    !arguments.is_empty(),
-                    "name the lexicon's file, then the words to forget"
-                );
-                path.metadata().map_err(Error::io(&path))?;
-                let words = Lexicon::update_with(
-                    &path,
-                    || Lexicon::open(&path),
-                    |lexicon| {
-                        let absent = arguments.iter().find(|word| lexicon.get(word).is_none());
-                        absent.map_or(Ok(()), |word| {
-                            Err(Error::content(&path, format!("it has no word \"{word}\"")))
-                        })?;
-                        arguments.iter().for_each(|word| _ = lexicon.forget(word));
-                        Ok(lexicon.entries().len())
-                    },
-                )?;
-                (path, words)
-            }
-            Action::Merge { mut files, output: target, min_count } => {
-                let joins = self
-                    .lexicon
-                    .clone()
-                    .filter(|lexicon| lexicon.exists() && !files.contains(lexicon));
-                files.splice(0..0, joins);
-                check_outputs(&self.space.space, target.as_ref().or(self.lexicon.as_ref()))?;
-                // --lexicon is the one input that is meant to take the others in.
-                let is_joined =
-                    |file: &&PathBuf| self.lexicon.iter().any(|own| is_same_file(own, file));
-                check_outputs(files.iter().filter(|file| !is_joined(file)), &target)?;
-                let path = target
-                    .or(self.lexicon)
-                    .ok_or_else(|| Error::request("name the lexicon to write with -o"))?;
-                let space = self.space.open()?;
-                let words = Lexicon::update_with(
-                    &path,
-                    || Ok(Lexicon::new(&space)),
-                    |merged| {
-                        for file in &files {
-                            let clashes =
-                                merged.merge(&space, &Lexicon::open_for(file, &space)?)?;
-                            if let Some(first) = clashes.first() {
-                                warn(&format!(
-                                    "{}: {} words, such as \"{first}\", were learned by methods that \
-                                     cannot be combined: the entries with more sentences stay",
-                                    file.display(),
-                                    clashes.len()
-                                ));
-                            }
-                        }
-                        merged.retain(|entry| entry.sentences >= min_count);
-                        Ok(merged.entries().len())
-                    },
-                )?;
-                (path, words)
-            }
+        let Self { action, lexicon, space } = self;
+        let file_among = |arguments: &mut Vec<String>| {
+            lexicon.clone().unwrap_or_else(|| arguments.remove(0).into())
         };
-        output.print(&Remaining { words }, |_| {
-            vec![format!("{} holds {words} words", path.display())]
-        })
+        match action {
+            Action::List { file } => list(&Lexicon::open(named(file.or(lexicon))?)?, output),
+            Action::Show { mut arguments, top } => {
+                let path = file_among(&mut arguments);
+                require!(arguments.len() == 1, BadOption, "name the lexicon's file, then one word");
+                show(&path, &arguments[0], &space, top.top, output)
+            }
+            Action::Forget { mut arguments, sentence } => {
+                let path = file_among(&mut arguments);
+                let remaining = forget(&path, &arguments, &sentence, &space)?;
+                print_size(&path, &remaining, output)
+            }
+            Action::Merge(merge) => merge.run(lexicon, &space, output),
+            Action::Migrate(migrate) => migrate.run(lexicon, &space, output),
+        }
     }
+}
+
+pub(super) fn named(file: Option<PathBuf>) -> Result<PathBuf> {
+    file.ok_or_else(|| Error::BadOption("name the lexicon's file".into()))
+}
+
+pub(super) fn print_size(path: &Path, lexicon: &Lexicon, output: Output) -> Result<()> {
+    let words = lexicon.entries().len();
+    output.print(&Remaining { words }, |_| vec![format!("{} holds {words} words", path.display())])
+}
+
+fn no_word(path: &Path, word: &str) -> Error {
+    Error::content(path, format!("it has no word \"{word}\""))
 }
 
 fn list(lexicon: &Lexicon, output: Output) -> Result<()> {
@@ -144,16 +123,91 @@ fn list(lexicon: &Lexicon, output: Output) -> Result<()> {
         method: entry.method.name(),
         sentences: entry.sentences,
         confidence: entry.confidence,
+        carried_over: entry.is_carried_over(),
     });
     let fingerprint = format!("{:016x}", lexicon.fingerprint());
     let listing = Listing { words: words.collect(), dimensions: lexicon.dimensions(), fingerprint };
     output.print(&listing, |listing| {
-        let line = |Listed { word, method, sentences, confidence }: &Listed<'_>| {
-            let confidence =
-                confidence.map(|confidence| format!("{confidence:.2}")).unwrap_or_default();
-            format!("{sentences:>9}  {confidence:>10}  {method:14} {word}")
-        };
         let head = format!("sentences  confidence  {:14} word", "method");
-        [head].into_iter().chain(listing.words.iter().map(line)).collect()
+        [head].into_iter().chain(listing.words.iter().map(Listed::line)).collect()
     })
+}
+
+impl Listed<'_> {
+    fn line(&self) -> String {
+        let Self { word, method, sentences, .. } = self;
+        let confidence = self.confidence.map(|confidence| format!("{confidence:.2}"));
+        let mark = if self.carried_over { " (carried over)" } else { "" };
+        format!("{sentences:>9}  {:>10}  {method:14} {word}{mark}", confidence.unwrap_or_default())
+    }
+}
+
+fn show(path: &Path, word: &str, space: &SpaceArg, top: usize, output: Output) -> Result<()> {
+    let space = space.open()?;
+    let stored = Lexicon::open(path)?;
+    let entry = stored.get(word).ok_or_else(|| no_word(path, word))?;
+    let found = match stored.in_space(&space) {
+        Ok(lexicon) => {
+            let shown = lexicon.show(&space, word)?.ok_or_else(|| no_word(path, word))?;
+            if !shown.current {
+                warn("another network learned this word: `wug lexicon migrate` learns it again");
+            }
+            let learned = &shown.learned;
+            let neighbours = space.nearest(&lexicon, &learned.vector, &learned.word, top)?;
+            ShownWithNeighbours { shown, neighbours }
+        }
+        Err(Error::WrongSpace(_)) => {
+            warn("the lexicon is of another space: pass that one with --space to see guesses");
+            ShownWithNeighbours { shown: Shown::without_space(entry), neighbours: Vec::new() }
+        }
+        Err(other) => return Err(other),
+    };
+    output.print(&found, ShownWithNeighbours::lines)
+}
+
+impl ShownWithNeighbours {
+    fn lines(&self) -> Vec<String> {
+        let Shown { learned, count, forms, carried_over, .. } = &self.shown;
+        let mut lines = answer_lines(learned, &self.neighbours);
+        lines.push(String::new());
+        if !forms.is_empty() {
+            lines.push(format!("Also written: {}", forms.join(", ")));
+        }
+        if *carried_over {
+            lines.push("Carried over from another space.".into());
+        }
+        lines.push(format!("Sentences: {count}, of which {} kept", learned.sentences.len()));
+        lines.extend(learned.sentences.iter().map(|sentence| format!("  {}", sentence.text)));
+        lines
+    }
+}
+
+fn forget(
+    path: &Path,
+    words: &[String],
+    sentences: &[String],
+    space: &SpaceArg,
+) -> Result<Lexicon> {
+    require!(!words.is_empty(), BadOption, "name the lexicon's file, then the words to forget");
+    require!(sentences.is_empty() || words.len() == 1, BadOption, "--sentence takes one word");
+    path.metadata().map_err(Error::io(path))?;
+
+    let file = LockedLexicon::open(path)?;
+    let mut lexicon = file.lexicon()?.ok_or_else(|| no_word(path, &words[0]))?;
+    if let Some(absent) = words.iter().find(|word| lexicon.get(word).is_none()) {
+        return Err(no_word(path, absent));
+    }
+    if sentences.is_empty() {
+        lexicon.forget_each(words);
+    } else {
+        let space = space.open()?;
+        for sentence in sentences {
+            if !lexicon.forget_sentence(&space, &words[0], sentence)? {
+                let cause = format!("\"{}\" has no sentence \"{sentence}\"", words[0]);
+                return Err(Error::content(path, cause));
+            }
+        }
+    }
+    file.replace(&lexicon)?;
+    Ok(lexicon)
 }

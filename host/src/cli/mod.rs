@@ -1,5 +1,6 @@
 //! The `wug` command: flags in, library calls, text or JSON out.
 
+mod carry;
 mod data;
 mod device;
 mod eval;
@@ -11,6 +12,7 @@ mod interrupt;
 mod learn;
 mod learning;
 mod lexicon;
+mod moving;
 mod near;
 mod output;
 mod prune;
@@ -53,7 +55,7 @@ enum Command {
     Near(near::Near),
     /// Learn every word of a text that the space lacks
     Read(read::Read),
-    /// List, forget or merge learned words
+    /// List, show, forget, merge or migrate learned words
     Lexicon(lexicon::Manage),
     /// Describe a space
     Info(info::Info),
@@ -69,6 +71,8 @@ enum Command {
     Fit(fit::Fit),
     /// Cut a space to a byte budget
     Prune(prune::Prune),
+    /// Let a new space open the lexicons of the space that it replaces
+    Carry(carry::Carry),
     /// Score a method or a space on a benchmark
     Eval(eval::Eval),
     /// Run the experiments of both papers, and write a report
@@ -130,6 +134,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Learn(command) => command.run(output),
         Command::Near(command) => command.run(output),
         Command::Fit(command) => command.run(output),
+        Command::Carry(command) => command.run(output),
         Command::Data(command) => command.run(output),
         Command::Export(command) => command.run(output),
         Command::Import(command) => command.run(output),

@@ -1,7 +1,9 @@
 use std::path::PathBuf;
 
+use wug_runtime::require;
+
 use super::{Output, SpaceArg};
-use crate::{Lexicon, Neighbour, Result};
+use crate::{Among, Lexicon, Neighbour, Result};
 
 #[derive(clap::Args)]
 pub(super) struct Top {
@@ -21,15 +23,34 @@ pub(super) struct Near {
     lexicon: Option<PathBuf>,
     #[command(flatten)]
     top: Top,
+    /// Which words may be neighbours: the space's, the lexicon's, or both
+    #[arg(long, value_enum, default_value = "all")]
+    among: AmongFlag,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum AmongFlag {
+    Known,
+    Learned,
+    All,
 }
 
 impl Near {
     pub fn run(self, output: Output) -> Result<()> {
         let space = self.space.open()?;
-        let lexicon = self
-            .lexicon
-            .map_or_else(|| Ok(Lexicon::new(&space)), |path| Lexicon::open_for(path, &space))?;
-        output.print(&space.near(&lexicon, &self.word, self.top.top)?, |near| {
+        let among = match self.among {
+            AmongFlag::Known => Among::Known,
+            AmongFlag::Learned => Among::Learned,
+            AmongFlag::All => Among::All,
+        };
+        let lexicon = match self.lexicon {
+            Some(path) => Lexicon::open_for(path, &space)?,
+            None => {
+                require!(among != Among::Learned, BadOption, "--among learned needs --lexicon");
+                Lexicon::new(&space)
+            }
+        };
+        output.print(&space.near_among(&lexicon, &self.word, self.top.top, among)?, |near| {
             [format!("{} is near:", near.word)]
                 .into_iter()
                 .chain(neighbour_lines(&near.neighbours))

@@ -1,10 +1,12 @@
 use std::path::{Path, PathBuf};
 
 use wug_runtime::files::temporary::Temporary;
+use wug_runtime::require;
 
+use super::learn::Keep;
 use super::output::warn;
 use super::{Output, SpaceArg};
-use crate::{Error, Learner, Lexicon, Method, Options, ReadOptions, Reading, Result};
+use crate::{Error, Learner, Lexicon, MaskedModel, Method, Options, ReadOptions, Reading, Result};
 
 #[derive(clap::Args)]
 pub(super) struct Read {
@@ -28,14 +30,23 @@ pub(super) struct Read {
     /// Learn from context alone
     #[arg(long)]
     no_spelling: bool,
+    /// A masked language model to add to wug's evidence: a folder or a Hugging Face name
+    #[arg(long, value_name = "MODEL")]
+    mlm: Option<PathBuf>,
+    #[command(flatten)]
+    keep: Keep,
 }
 
 impl Read {
     pub fn run(mut self, output: Output) -> Result<()> {
-        let space = self.space.open()?;
+        let space = self.space.load()?;
         let mut options = Options::new(Method::default_for(space.view()));
         options.spelling = !self.no_spelling;
-        let learner = Learner::new(&space, options)?;
+        let mut learner = self.keep.apply(Learner::new(&space, options)?);
+        if let Some(model) = &self.mlm {
+            learner = learner.with_masked_model(&MaskedModel::open(model)?);
+            require!(learner.uses_masked_model(), BadOption, "--mlm needs a space that is fitted");
+        }
         let is_stream = |path: &&mut PathBuf| {
             path.as_os_str() == "-"
                 || path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
@@ -62,7 +73,7 @@ impl Read {
         }
         if reading.kept > 0 {
             warn(&format!(
-                "{} words were learned by another method, and stay as they are",
+                "{} words were learned by another method or model, and stay as they are",
                 reading.kept
             ));
         }

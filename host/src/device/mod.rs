@@ -7,10 +7,10 @@ use std::path::Path;
 
 pub use qemu::qemu_command;
 use serde::Serialize;
-use wug_core::{Casing, Cwi, Method};
+use wug_core::{Casing, Cwi, Method, ModelId};
 use wug_firmware::limits;
 use wug_firmware::protocol::{self, Floats, Info, Lesson, Reply, Request};
-use wug_runtime::internal::Evidence;
+use wug_runtime::internal::Summary;
 use wug_runtime::{require, text};
 
 use self::link::{Line, Link};
@@ -71,14 +71,18 @@ impl Answer {
         match (reply, self.sentences.last_mut()) {
             (Reply::Info(info), _) => self.info = Some(info),
             (Reply::Entry(sent), _) => {
-                let (word, vector) = (sent.word.into(), sent.vector.iter().collect());
-                let mut entry = Entry::new(word, sent.method, sent.sentences.into(), vector);
-                let evidence = sent.evidence.map(|protocol::Evidence { sum, spelling }| Evidence {
-                    sum: sum.iter().collect(),
-                    spelling,
+                let entry = Entry::from_summary(Summary {
+                    word: sent.word.into(),
+                    method: sent.method,
+                    model: ModelId::UNRECORDED,
+                    sentences: sent.sentences.into(),
+                    vector: sent.vector.iter().collect(),
+                    confidence: sent.confidence,
+                    evidence: sent.evidence.map(|evidence| evidence.sum.iter().collect()),
+                    spelling: sent.evidence.is_some_and(|evidence| evidence.spelling),
+                    center: false,
+                    heard: Vec::new(),
                 });
-                entry.confidence = sent.confidence;
-                entry.evidence = evidence;
                 self.entries.push((sent.space, entry));
             }
             (Reply::Word { word, vector }, _) => {
@@ -246,7 +250,7 @@ impl Device {
             OverLimit,
             "the device has room for {room} words, not {words}"
         );
-        lexicon.entries().iter().try_for_each(|entry| {
+        lexicon.entries().iter().map(Entry::summary).try_for_each(|entry| {
             let request = Request::Put(protocol::Entry {
                 space: lexicon.fingerprint(),
                 word: &entry.word,
@@ -254,8 +258,9 @@ impl Device {
                 sentences: entry.sentences.try_into().unwrap_or(u32::MAX),
                 confidence: entry.confidence,
                 vector: Floats::new(&entry.vector),
-                evidence: entry.evidence.as_ref().map(|Evidence { sum, spelling }| {
-                    protocol::Evidence { sum: Floats::new(sum), spelling: *spelling }
+                evidence: entry.evidence.as_ref().map(|sum| protocol::Evidence {
+                    sum: Floats::new(sum),
+                    spelling: entry.spelling,
                 }),
             });
             self.ask(&request).map(drop)

@@ -65,7 +65,7 @@ impl Qemu {
         let mut command = qemu_command(image, flash)?;
         let mut lock_path = OsString::from(flash);
         lock_path.push(".lock");
-        let lock = File::options().append(true).create(true).open(lock_path);
+        let lock = File::options().write(true).create(true).truncate(false).open(lock_path);
         let lock = lock.and_then(|lock| lock.lock().map(|()| lock)).map_err(Error::io(flash))?;
 
         command.args(["-serial", "stdio"]);

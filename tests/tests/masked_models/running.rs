@@ -54,6 +54,42 @@ fn substitutes_are_those_of_a_plain_transformer() {
 }
 
 #[test]
+fn a_lexicon_knows_which_masked_model_made_its_evidence() {
+    let folder = folder();
+    folder.write("s.wug", include_bytes!("../../files/space-v1.wug"));
+    Tiny::new(false).write(&folder.path("model"));
+    Tiny::new(false).write(&folder.path("copy"));
+    Tiny::new(true).write(&folder.path("other"));
+    let texts = ["the cat and zorp dog", "a zorp of fox"];
+    let run = |arguments: &[&str]| folder.json(&[arguments, &["--space", "s.wug"]].concat());
+    let both =
+        |model| run(&["learn", "zorp", texts[0], texts[1], "--mlm", model])["vector"].clone();
+    let is_close = |found: &serde_json::Value, model| {
+        relative_error(&floats(&found["vector"]), &floats(&both(model))) < 1e-4
+    };
+    assert_ne!(both("model"), both("other"));
+
+    // A merge has no model, and a reading has the same one under another name.
+    run(&["learn", "zorp", texts[0], "--mlm", "model", "--lexicon", "a"]);
+    folder.write("text", texts[1]);
+    run(&["read", "text", "--mlm", "copy", "--lexicon", "b"]);
+    run(&["lexicon", "merge", "a", "b", "-o", "merged"]);
+    assert!(is_close(&run(&["near", "zorp", "--lexicon", "merged"]), "model"));
+
+    assert!(is_close(
+        &run(&["learn", "zorp", texts[1], "--mlm", "other", "--lexicon", "a"]),
+        "other"
+    ));
+    run(&["learn", "zorp", texts[0], "--mlm", "model", "--lexicon", "c", "--keep-sentences", "0"]);
+    folder
+        .fails(&["learn", "zorp", texts[1], "--lexicon", "c", "--space", "s.wug"], "masked model");
+    assert!(is_close(
+        &run(&["learn", "zorp", texts[1], "--mlm", "copy", "--lexicon", "c"]),
+        "model"
+    ));
+}
+
+#[test]
 fn a_broken_model_is_named_with_its_fault() {
     let folder = folder().with_toy_space();
     let mut tiny = Tiny::new(false);

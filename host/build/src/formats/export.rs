@@ -98,7 +98,8 @@ pub fn export(
     files::check_outputs(space.path(), others.map(PathBuf::as_path).chain([path]))?;
     // Other formats have no checksums, so damage that is passed on is never found.
     space.verify()?;
-    lexicon.map_or(Ok(()), |lexicon| lexicon.check(space))?;
+    let lexicon = lexicon.map(|lexicon| lexicon.in_space(space)).transpose()?;
+    let lexicon = lexicon.as_deref();
     let (words, mut warnings) = listing::words(space, lexicon.map_or(&[], Lexicon::entries));
     let other = |kind| Some(Listing::other(&words, view.table(kind)?));
 

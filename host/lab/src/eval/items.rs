@@ -130,7 +130,10 @@ pub(super) fn learn(
 ) -> Result<Vec<Run>> {
     prepared.update(learner, items)?;
     let items = &*items;
-    let mut lexicon = options.lexicon.clone().unwrap_or_else(|| Lexicon::new(learner.space()));
+    let mut lexicon = match &options.lexicon {
+        Some(lexicon) => lexicon.in_space(learner.space())?.into_owned(),
+        None => Lexicon::new(learner.space()),
+    };
     let words: HashSet<&str> = items.iter().map(|item| item.word.as_str()).collect();
     lexicon.retain(|entry| !words.contains(entry.word.as_str()));
     let Some(shuffles) = options.shuffles else {

@@ -82,7 +82,10 @@ impl EvalOptions {
             );
         }
         let Some(lexicon) = &self.lexicon else { return Ok(()) };
-        self.versus.iter().chain([learner]).try_for_each(|learner| lexicon.check(learner.space()))
+        self.versus
+            .iter()
+            .chain([learner])
+            .try_for_each(|learner| lexicon.in_space(learner.space()).map(drop))
     }
 }
 

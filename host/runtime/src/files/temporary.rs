@@ -21,6 +21,13 @@ fn live() -> MutexGuard<'static, Vec<PathBuf>> {
     LIVE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Returns once there is no [`PENDING_SIGNAL`].
+pub(crate) fn wait_for_signal() {
+    while PENDING_SIGNAL.load(SeqCst) != 0 {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
 /// Removes every temporary file, and lets no thread make or keep one while `exit` ends the process.
 pub fn remove_all_and(exit: impl FnOnce()) {
     let paths = live();
@@ -76,9 +83,7 @@ impl Temporary {
 
     /// Renames the file to `target`, where it stays.
     pub(super) fn keep_as(self, target: &Path) -> io::Result<()> {
-        while PENDING_SIGNAL.load(SeqCst) != 0 {
-            std::thread::sleep(Duration::from_millis(10));
-        }
+        wait_for_signal();
         let paths = live();
         let kept = self.file.persist(target).map(drop).map_err(io::Error::from);
         drop(paths);

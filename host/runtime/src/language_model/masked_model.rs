@@ -30,6 +30,11 @@ impl MaskedModel {
     pub fn open(model: impl AsRef<Path>) -> Result<Self> {
         Ok(Self { model: Arc::new(Model::open(model.as_ref())?), name: model.as_ref().into() })
     }
+
+    /// A hash of the weights, the same wherever they were loaded from.
+    pub(crate) fn identity(&self) -> u64 {
+        self.model.identity()
+    }
 }
 
 impl std::fmt::Debug for MaskedModel {

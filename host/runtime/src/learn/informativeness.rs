@@ -19,7 +19,8 @@ pub fn measure(space: &Space, options: &Options, passage: &mut Passage) -> Resul
     }
     let view = space.view();
     let mut measuring = Options::new(Method::SumCwi);
-    (measuring.cwi, measuring.arithmetic) = (options.cwi, options.arithmetic);
+    measuring.cwi = options.cwi;
+    measuring.arithmetic = options.arithmetic;
     let learner =
         wug_core::Learner::new(view, &NoLexicon, measuring).map_err(|cause| space.blame(cause))?;
     let words = passage.tokens.iter().filter_map(Token::row).count();

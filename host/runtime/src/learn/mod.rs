@@ -1,22 +1,29 @@
 //! Learns a word from sentences of raw text.
 
+mod conclusion;
 mod evidence;
+mod handling;
 mod informativeness;
+mod lesson;
 mod report;
 mod second_order;
+mod settling;
+mod slots;
 mod trigrams;
 
 use std::sync::Arc;
 
-use wug_core::{Method, NoLexicon, Options, Random, Token, Workspace};
+use wug_core::{Method, ModelId, NoLexicon, Options, Random, Workspace};
 
-pub use self::report::{ContextWord, Learned, SentenceReport, Substitute};
+pub(crate) use self::conclusion::{GUESSES, Grounds};
+use self::handling::Handling;
+pub use self::report::{ContextWord, Guess, Learned, SentenceReport, Substitute};
+pub(crate) use self::slots::{context_for, sentence_hash};
 pub use self::trigrams::TrigramIndex;
-use crate::error::require;
 use crate::language_model::{Guesser, HiddenRows};
 use crate::lexicon::ChangedRows;
 use crate::passage::{Passage, as_sentences};
-use crate::{Entry, Error, Lexicon, Result, Space, text};
+use crate::{Entry, Lexicon, Result, Space, limits};
 
 /// Learns words in one space by one method.
 ///
@@ -34,8 +41,13 @@ use crate::{Entry, Error, Lexicon, Result, Space, text};
 pub struct Learner {
     space: Space,
     options: Options,
+    handling: Handling,
+    model: ModelId,
+    /// The identity of the masked model in `guesser`.
+    masked_model: Option<u64>,
     seed: u64,
-    lookalikes: Arc<evidence::Lookalikes>,
+    sentences_kept: Option<usize>,
+    lookalikes: Arc<conclusion::Lookalikes>,
     guesser: Option<Arc<Guesser>>,
     hidden: Arc<HiddenRows>,
 }
@@ -68,11 +80,14 @@ impl Learner {
         wug_core::Learner::new(space.view(), &NoLexicon, first_order(options))
             .map_err(|cause| space.blame(cause))?;
         let guesser = Guesser::stored(space, options.method)?.map(Arc::new);
-        let space = guesser.as_ref().map_or(space, |guesser| &guesser.space).clone();
         Ok(Self {
-            space,
+            space: guesser.as_ref().map_or(space, |guesser| &guesser.space).clone(),
             options,
+            handling: Handling::of(options.method)?,
+            model: ModelId::of(space.view(), options.method),
+            masked_model: None,
             seed: 0,
+            sentences_kept: None,
             lookalikes: Arc::default(),
             guesser,
             hidden: Arc::default(),
@@ -83,6 +98,24 @@ impl Learner {
     #[must_use]
     pub fn with_seed(self, seed: u64) -> Self {
         Self { seed, ..self }
+    }
+
+    /// Has each word that this learner adds to keep the text of at most so many sentences, from now
+    /// on. Without it a word keeps its own bound, which starts as [`limits::EVIDENCE_SENTENCES`].
+    ///
+    /// A word with no text cannot be learned again in another space. None keeps more than
+    /// [`limits::COUNTED_SENTENCES`].
+    #[must_use]
+    pub fn with_sentences_kept(self, most: usize) -> Self {
+        Self { sentences_kept: Some(most.min(limits::COUNTED_SENTENCES)), ..self }
+    }
+
+    /// A copy with other settings, of which the method must stay as it is.
+    #[doc(hidden)]
+    pub fn adjusted(&self, change: impl FnOnce(&mut Options)) -> Self {
+        let mut adjusted = self.clone();
+        change(&mut adjusted.options);
+        adjusted
     }
 
     /// Keeps these rows from being substitutes, as the word being learned always is.
@@ -102,59 +135,6 @@ impl Learner {
         &self.options
     }
 
-    /// Learns `word` from sentences that each hold it, or `___` in its place.
-    ///
-    /// If the space knows the word, that row is hidden and the word is learned afresh.
-    pub fn learn(&self, word: &str, sentences: &[impl AsRef<str>]) -> Result<Learned> {
-        self.learn_into(&mut Lexicon::new(&self.space), word, sentences)
-    }
-
-    /// As [`Learner::learn`], with the words of `lexicon` as context, and adds the word to it.
-    ///
-    /// `wug` takes no context from `lexicon`, and refines a word that it has learned there before.
-    pub fn learn_into(
-        &self,
-        lexicon: &mut Lexicon,
-        word: &str,
-        sentences: &[impl AsRef<str>],
-    ) -> Result<Learned> {
-        let fits = lexicon.check(&self.space);
-        require!(
-            fits.is_ok() || self.options.method != Method::Context2vec,
-            WrongSpace,
-            "context2vec's vectors lie among its own, not the space's, so they cannot join the \
-             space's lexicon: use the method substitutes"
-        );
-        fits?;
-        let word = text::checked_word(word, self.space.view().casing())?;
-        require!(!sentences.is_empty(), NoContext, "give at least one sentence");
-        // So that order cannot matter, `wug` takes context from the space's words alone.
-        let context: &dyn wug_core::Lexicon =
-            if self.options.method == Method::Wug { &NoLexicon } else { lexicon };
-        let read = |(number, sentence): (usize, &str)| {
-            let passage = Passage::new(&self.space, context, &word, sentence)
-                .map_err(|cause| Error::OverLimit(format!("sentence {number}: {cause}")))?;
-            require!(
-                passage.has_slot(),
-                NoSlot,
-                "sentence {number} does not hold \"{word}\": write it just so, or ___ in its place"
-            );
-            Ok(passage)
-        };
-        let mut passages =
-            (1..).zip(sentences.iter().map(AsRef::as_ref)).map(read).collect::<Result<Vec<_>>>()?;
-        require!(
-            passages.iter().flat_map(|passage| &passage.tokens).any(Token::is_known),
-            NoContext,
-            "there is no known word beside \"{word}\" to learn from: say more about it, \
-             in the language of the space"
-        );
-        let inferred = self.infer(&word, &mut passages, lexicon, &mut Random::new(self.seed))?;
-        let learned = Learned::new(&inferred.entry, &self.space, lexicon, &passages);
-        inferred.store(lexicon);
-        Ok(learned)
-    }
-
     /// A generator for one item of a run, the same whichever thread takes the item.
     #[doc(hidden)]
     pub fn random(&self, item: u64) -> Random {
@@ -165,27 +145,25 @@ impl Learner {
     /// clones. Language models are quickest on many sentences at once.
     #[doc(hidden)]
     pub fn prepare(&self, word: &str, passages: &mut [Passage]) -> Result<()> {
-        let Self { space, options, .. } = self;
-        if options.method == Method::Wug {
-            self.prepare_evidence(passages)?;
+        match self.handling {
+            Handling::Network => self.encode(passages)?,
+            Handling::Core if self.options.method.uses_cwi() => {
+                for passage in &mut *passages {
+                    informativeness::measure(&self.space, &self.options, passage)?;
+                }
+            }
+            Handling::LanguageModel { .. } if self.guesser.is_none() => {
+                return Err(Guesser::no_masked_model());
+            }
+            Handling::Bag | Handling::Core | Handling::LanguageModel { .. } => {}
         }
-        if options.method.uses_cwi() {
-            passages
-                .iter_mut()
-                .try_for_each(|passage| informativeness::measure(space, options, passage))?;
-        }
-        match &self.guesser {
-            Some(guesser) => guesser.guess(
-                passages.iter_mut().map(|passage| (word, passage)),
-                &self.hidden,
-                None,
-            ),
-            None if options.method.runs_language_model() => Err(Guesser::no_masked_model()),
-            None => Ok(()),
-        }
+
+        let Some(guesser) = &self.guesser else { return Ok(()) };
+        guesser.guess(passages.iter_mut().map(|passage| (word, passage)), &self.hidden, None)
     }
 
-    /// Learns from sentences that have been read. Their CI and CWI are kept, and not computed again.
+    /// Learns from all of some sentences that have been read, as a benchmark does: repeats count,
+    /// and none is kept. Their CI and CWI are not computed again.
     #[doc(hidden)]
     pub fn infer(
         &self,
@@ -194,24 +172,39 @@ impl Learner {
         lexicon: &Lexicon,
         random: &mut Random,
     ) -> Result<Inferred> {
-        let Self { space, options, .. } = self;
         self.prepare(word, passages)?;
-        if options.method == Method::Wug {
-            let entry = self.infer_from_evidence(word, passages, lexicon)?;
-            return Ok(Inferred { entry, changed: ChangedRows::default() });
+        let mut vector = vec![0.0; self.space.view().dimensions()];
+        let mut changed = ChangedRows::default();
+        match self.handling {
+            Handling::Network => {
+                return Ok(Inferred { entry: self.infer_from_evidence(word, passages)?, changed });
+            }
+            Handling::Bag | Handling::Core => {
+                changed = self.learn_in_core(passages, lexicon, random, &mut vector)?;
+            }
+            Handling::LanguageModel { isf_share, .. } => {
+                if isf_share > 0.0 {
+                    self.learn_in_core(passages, lexicon, random, &mut vector)?;
+                }
+                self.mix_in_guesses(passages, isf_share, &mut vector)?;
+            }
         }
-        let learner = wug_core::Learner::new(space.view(), lexicon, first_order(*options))?;
-        let (mut scratch, mut overlay) =
-            (vec![0.0; learner.scratch_len(0)], lexicon.draft_overlay());
-        let mut vector = vec![0.0; space.view().dimensions()];
+        let entry = Entry::new(word.into(), self.options.method, passages.len() as u64, vector);
+        Ok(Inferred { entry, changed })
+    }
+
+    fn learn_in_core(
+        &self,
+        passages: &mut [Passage],
+        lexicon: &Lexicon,
+        random: &mut Random,
+        vector: &mut [f32],
+    ) -> Result<ChangedRows> {
+        let core = wug_core::Learner::new(self.space.view(), lexicon, first_order(self.options))?;
+        let mut scratch = vec![0.0; core.scratch_len(0)];
+        let mut overlay = lexicon.draft_overlay();
         let workspace = &mut Workspace::new(&mut overlay, random, &mut scratch);
-        if !options.method.runs_language_model() || options.method == Method::SubstitutesIsf {
-            as_sentences(passages, |sentences| learner.learn(sentences, workspace, &mut vector))?;
-        }
-        if options.method.runs_language_model() {
-            self.mix_in_guesses(passages, &mut vector)?;
-        }
-        let entry = Entry::new(word.into(), options.method, passages.len() as u64, vector);
-        Ok(Inferred { entry, changed: overlay.changed })
+        as_sentences(passages, |sentences| core.learn(sentences, workspace, vector))?;
+        Ok(overlay.changed)
     }
 }

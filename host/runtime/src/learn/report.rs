@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 use wug_core::Method;
 
-use super::Passage;
+use crate::passage::Passage;
 use crate::{Entry, Lexicon, Space};
 
 /// A learned word, and how each sentence was used.
@@ -15,12 +15,24 @@ pub struct Learned {
     /// The method.
     #[serde(serialize_with = "method_name")]
     pub method: Method,
+    /// The known words that it may mean, likeliest first. Only `wug` guesses.
+    pub guesses: Vec<Guess>,
     /// The word's vector.
     pub vector: Vec<f32>,
     /// From 0 to 1, for the methods that give one.
     pub confidence: Option<f32>,
     /// The sentences, in the order given.
     pub sentences: Vec<SentenceReport>,
+}
+
+/// A known word that a new one may mean.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Guess {
+    /// The word, as the space spells it.
+    pub word: String,
+    /// Its share of all the words that could be meant, from 0 to 1.
+    pub probability: f32,
 }
 
 /// How one sentence was used.
@@ -74,11 +86,12 @@ impl Learned {
     #[doc(hidden)]
     pub fn reported(entry: Entry, sentences: Vec<SentenceReport>) -> Self {
         let Entry { word, method, vector, confidence, .. } = entry;
-        Self { word, method, vector, confidence, sentences }
+        Self { word, method, guesses: Vec::new(), vector, confidence, sentences }
     }
 
     pub(super) fn new(
         entry: &Entry,
+        guesses: Vec<Guess>,
         space: &Space,
         lexicon: &Lexicon,
         passages: &[Passage],
@@ -86,6 +99,7 @@ impl Learned {
         Self {
             word: entry.word.clone(),
             method: entry.method,
+            guesses,
             vector: entry.vector.clone(),
             confidence: entry.confidence,
             sentences: passages
@@ -93,6 +107,13 @@ impl Learned {
                 .map(|passage| SentenceReport::new(space, lexicon, passage))
                 .collect(),
         }
+    }
+}
+
+impl Guess {
+    #[doc(hidden)]
+    pub fn new(word: String, probability: f32) -> Self {
+        Self { word, probability }
     }
 }
 
@@ -122,9 +143,11 @@ impl SentenceReport {
         let substitutes = substitutes
             .map(|&(row, weight)| Substitute { word: space.view().word(row).into(), weight })
             .collect();
-        let (text, ci) = (passage.text.clone(), passage.ci);
-        let mut report = Self { text, ci, context: Vec::new(), unknown: Vec::new(), substitutes };
-        let (mut bytes, mut characters) = (0, 0);
+        let text = passage.text.clone();
+        let mut report = Self { text, substitutes, ..Self::with_ci(passage.ci) };
+
+        let mut bytes = 0;
+        let mut characters = 0;
         let mut advance_to = |end: usize| {
             characters += passage.text[std::mem::replace(&mut bytes, end)..end].chars().count();
             characters

@@ -2,21 +2,19 @@
 
 use std::sync::Arc;
 
-use wug_core::Method;
 use wug_core::internal::add_scaled;
 
-use super::{Learner, Passage};
+use super::Learner;
 use crate::language_model::Guesser;
+use crate::passage::Passage;
 use crate::{MaskedModel, Result, progress};
-
-/// The share of `isf` in `substitutes-isf`.
-const ISF_SHARE: f32 = 0.5;
 
 impl Learner {
     /// Gives `mlm-substitutes` its model, or has `wug` mix in its substitutes. Other methods ignore it.
     #[must_use]
     pub fn with_masked_model(mut self, model: &MaskedModel) -> Self {
-        if matches!(self.options.method, Method::MlmSubstitutes | Method::Wug) {
+        if self.handling.takes_masked_model() {
+            self.masked_model = Some(model.identity());
             self.guesser = Some(Arc::new(Guesser::masked(&self.space, model)));
         }
         self
@@ -25,8 +23,7 @@ impl Learner {
     /// Whether each sentence goes through a masked language model.
     #[doc(hidden)]
     pub fn uses_masked_model(&self) -> bool {
-        matches!(self.options.method, Method::MlmSubstitutes | Method::Wug)
-            && self.guesser.is_some()
+        self.masked_model.is_some()
     }
 
     /// Does the language model's part of [`Learner::prepare`] for many words at once, so that its
@@ -46,7 +43,8 @@ impl Learner {
     pub fn mean_guess(&self, passages: &[Passage], center: bool) -> Result<Vec<f32>> {
         let slotted =
             passages.iter().filter_map(|passage| Some((passage, passage.guess.as_ref()?)));
-        let (count, view) = (slotted.clone().count(), self.space.view());
+        let count = slotted.clone().count();
+        let view = self.space.view();
         if count == 0 {
             return Err(wug_core::Error::NoSlot.into());
         }
@@ -68,9 +66,14 @@ impl Learner {
         Ok(vector)
     }
 
-    /// Replaces the vector and the weights that `isf` gave with the method's own.
-    pub(super) fn mix_in_guesses(&self, passages: &mut [Passage], isf: &mut [f32]) -> Result<()> {
-        let share = if self.options.method == Method::SubstitutesIsf { ISF_SHARE } else { 0.0 };
+    /// Replaces the vector and the weights that `isf` gave with the method's own, of which those
+    /// are this `share`.
+    pub(super) fn mix_in_guesses(
+        &self,
+        passages: &mut [Passage],
+        share: f32,
+        isf: &mut [f32],
+    ) -> Result<()> {
         isf.iter_mut().for_each(|value| *value *= share);
         add_scaled(isf, 1.0 - share, &self.mean_guess(passages, self.options.center)?);
         for token in passages.iter_mut().flat_map(|passage| &mut passage.tokens) {

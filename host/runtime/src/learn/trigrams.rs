@@ -30,7 +30,8 @@ impl TrigramIndex {
         let mut trigrams = word.trigrams().to_vec();
         trigrams.sort_unstable();
         trigrams.dedup();
-        let (mut shared, mut found) = (vec![0u8; self.lengths.len()], Vec::new());
+        let mut shared = vec![0u8; self.lengths.len()];
+        let mut found = Vec::new();
         for &row in trigrams.iter().filter_map(|trigram| self.rows.get(trigram)).flatten() {
             let count = &mut shared[row as usize];
             *count = count.saturating_add(1);
@@ -53,7 +54,8 @@ mod tests {
     #[test]
     fn the_index_finds_what_a_scan_finds() {
         let space = Space::built_in().unwrap();
-        let (index, view) = (TrigramIndex::new(&space), space.view());
+        let index = TrigramIndex::new(&space);
+        let view = space.view();
         for word in ["unputdownable", "Bananana", "cafés", "wugs", "running"] {
             let spelled = Spelled::new(word);
             let alike = |&row: &u32| spelled.compare(view, row).is_some();

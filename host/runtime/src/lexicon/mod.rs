@@ -1,62 +1,33 @@
-//! The words that have been learned in one space.
+//! The words that have been learned in one space, and their file.
+//!
+//! Nothing here learns. What needs a learner, such as merging, is in `upkeep`.
 
+mod carry;
+mod entry;
+mod family;
 mod file;
-mod merge;
+mod lock;
+mod origin;
+mod records;
+mod sentences;
+mod version_1;
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
-use serde::{Deserialize, Serialize};
-use wug_core::{Casing, Method, OutputRow, Overlay};
+use foldhash::{HashMap, HashSet};
+use wug_core::{Casing, OutputRow, Overlay, cosine};
 
+pub use self::carry::CarryMap;
+pub use self::entry::{Entry, Remembered, Summary};
+pub(crate) use self::family::{Arrival, Family, families, relatives};
+pub use self::file::LockedLexicon;
+pub(crate) use self::origin::{Former, Inherited, Origin, Sum};
+pub(crate) use self::records::Records;
+pub(crate) use self::sentences::{Finding, Sentences};
 use crate::error::require;
 use crate::{Result, Space, text};
 
-/// One learned word.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Entry {
-    /// The word, cased as its space's words are.
-    pub word: String,
-    /// How it was learned.
-    pub method: Method,
-    /// How many sentences it was learned from.
-    pub sentences: u64,
-    /// Its vector.
-    pub vector: Vec<f32>,
-    /// From 0 to 1, for the methods that give one.
-    pub confidence: Option<f32>,
-    #[doc(hidden)]
-    pub evidence: Option<Evidence>,
-}
-
-/// The running state of a word that `wug` learned. Its vector follows from this.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[doc(hidden)]
-pub struct Evidence {
-    /// Over all of its sentences.
-    pub sum: Vec<f32>,
-    pub spelling: bool,
-}
-
-impl Entry {
-    #[doc(hidden)]
-    pub fn new(word: String, method: Method, sentences: u64, vector: Vec<f32>) -> Self {
-        Self { word, method, sentences, vector, confidence: None, evidence: None }
-    }
-
-    /// What more sentences would add to, if the word was learned by `method` and that has a sum.
-    #[doc(hidden)]
-    pub fn running_sum(&self, method: Method) -> Option<&[f32]> {
-        match self.method {
-            own if own != method => None,
-            Method::Bag => Some(&self.vector),
-            _ => Some(&self.evidence.as_ref()?.sum),
-        }
-    }
-}
-
-/// Learned words, and the output rows that Nonce2Vec changed in learning them.
+/// Learned words with their sentences, and the output rows that Nonce2Vec changed in learning them.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;
@@ -65,7 +36,7 @@ impl Entry {
 ///
 /// let space = Space::built_in()?;
 /// let learner = Learner::new(&space, Options::new(Method::Wug))?;
-/// for sentence in ["She played the zorp.", "A zorp has four strings."] {
+/// for sentence in ["She played the zorp.", "A zorp has four strings.", "She played the zorp."] {
 ///     Lexicon::update(path("words.lex"), &space, |lexicon| {
 ///         learner.learn_into(lexicon, "zorp", &[sentence])
 ///     })?;
@@ -79,7 +50,15 @@ pub struct Lexicon {
     dimensions: usize,
     entries: Vec<Entry>,
     overlay: BTreeMap<OutputRow, Vec<f32>>,
-    index: HashMap<String, u32>,
+    /// The position of each entry by its word, and by each of its other forms.
+    words: HashMap<String, u32>,
+    forms: HashMap<String, u32>,
+}
+
+/// An entry, and the positions of those whose place it takes.
+pub(crate) struct Revision {
+    pub entry: Entry,
+    pub replaces: Vec<u32>,
 }
 
 impl Lexicon {
@@ -95,7 +74,8 @@ impl Lexicon {
             dimensions,
             entries: Vec::new(),
             overlay: BTreeMap::new(),
-            index: HashMap::default(),
+            words: HashMap::default(),
+            forms: HashMap::default(),
         }
     }
 
@@ -114,94 +94,180 @@ impl Lexicon {
         &self.entries
     }
 
-    /// The entry of `word`, however its accents are composed: as written, or else in lower case.
+    /// The entry of `word`, or of which it is one of the [forms](Entry::forms), however its accents
+    /// are composed: as written, or else in lower case.
     pub fn get(&self, word: &str) -> Option<&Entry> {
-        self.entries.get(self.position(word)? as usize)
+        Some(self.entry(self.position(word)?))
     }
 
-    #[doc(hidden)]
-    pub fn exactly(&self, word: &str) -> Option<&Entry> {
-        self.entries.get(*self.index.get(word)? as usize)
+    pub(crate) fn entry(&self, position: u32) -> &Entry {
+        &self.entries[position as usize]
+    }
+
+    /// The position of the entry whose own word is spelled just so.
+    pub(crate) fn named(&self, word: &str) -> Option<u32> {
+        self.words.get(word).copied()
     }
 
     #[doc(hidden)]
     pub fn position(&self, word: &str) -> Option<u32> {
-        let find = |casing| self.index.get(&text::spelled(word, casing)?).copied();
+        let find = |casing| wug_core::Lexicon::find(self, &text::spelled(word, casing)?);
         find(Casing::Cased).or_else(|| find(Casing::Lower))
     }
 
     /// Removes `word`, and says whether it was there.
     pub fn forget(&mut self, word: &str) -> bool {
-        let Some(gone) = self.position(word).map(|index| self.entries[index as usize].word.clone())
-        else {
-            return false;
-        };
-        self.retain(|entry| entry.word != gone);
-        true
+        self.forget_each([word]) > 0
+    }
+
+    /// Removes many words in one pass, and says how many entries that was.
+    pub fn forget_each(&mut self, words: impl IntoIterator<Item = impl AsRef<str>>) -> usize {
+        let positions = words.into_iter().filter_map(|word| self.position(word.as_ref()));
+        let gone: HashSet<u32> = positions.collect();
+        self.remove(&gone);
+        gone.len()
     }
 
     /// Keeps only the entries that `keep` accepts.
     pub fn retain(&mut self, mut keep: impl FnMut(&Entry) -> bool) {
-        for (old, entry) in (0..).zip(std::mem::take(&mut self.entries)) {
-            let output = self.overlay.remove(&OutputRow::Learned(old));
-            if keep(&entry) {
-                let new = OutputRow::Learned(self.entries.len() as u32);
-                self.overlay.extend(output.map(|output| (new, output)));
-                self.entries.push(entry);
-            }
-        }
-        self.reindex();
+        let refused = (0..).zip(&self.entries).filter(|(_, entry)| !keep(entry));
+        self.remove(&refused.map(|(position, _)| position).collect());
     }
 
-    /// Adds `entry`, in place of any of the same spelling. Its output row starts at zero.
+    /// Adds `entry`, in place of any of the same word. Its output row starts at zero.
     #[doc(hidden)]
     pub fn insert(&mut self, entry: Entry) {
-        match self.index.get(&entry.word) {
-            Some(&index) => {
-                self.overlay.remove(&OutputRow::Learned(index));
-                self.entries[index as usize] = entry;
-            }
-            None => {
-                self.index.insert(entry.word.clone(), self.entries.len() as u32);
-                self.entries.push(entry);
+        let replaces = Vec::from_iter(self.named(&entry.word));
+        self.revise([Revision { entry, replaces }]);
+    }
+
+    /// Adds an entry from a device, unless the lexicon's own is the same word with more sentences
+    /// kept, as after a push.
+    #[doc(hidden)]
+    pub fn insert_pulled(&mut self, pulled: Entry) {
+        let own = self.named(&pulled.word).map(|position| self.entry(position));
+        if !own.is_some_and(|own| own.method == pulled.method && own.vector == pulled.vector) {
+            self.insert(pulled);
+        }
+    }
+
+    /// Puts each entry where the first that it replaces was, or else at the end.
+    pub(crate) fn revise(&mut self, revisions: impl IntoIterator<Item = Revision>) {
+        let mut absorbed = HashSet::default();
+        for Revision { entry, mut replaces } in revisions {
+            // No two entries may have one word.
+            replaces.extend(self.named(&entry.word));
+            replaces.iter().for_each(|&position| self.unlist(position));
+
+            let end = self.entries.len() as u32;
+            let position = replaces.iter().copied().min().unwrap_or(end);
+            absorbed.extend(replaces);
+            absorbed.remove(&position);
+
+            self.words.insert(entry.word.clone(), position);
+            self.forms.extend(entry.forms().iter().map(|form| (form.clone(), position)));
+            match self.entries.get_mut(position as usize) {
+                Some(old) => *old = entry,
+                None => self.entries.push(entry),
             }
         }
+        self.remove(&absorbed);
+    }
+
+    /// Takes an entry that is about to be replaced out of the indexes and the overlay.
+    fn unlist(&mut self, position: u32) {
+        let entry = &self.entries[position as usize];
+        self.words.remove(&entry.word);
+        for form in entry.forms() {
+            if self.forms.get(form) == Some(&position) {
+                self.forms.remove(form);
+            }
+        }
+        self.overlay.remove(&OutputRow::Learned(position));
+    }
+
+    fn remove(&mut self, gone: &HashSet<u32>) {
+        if gone.is_empty() {
+            return;
+        }
+        let mut free = 0..;
+        let positions = 0..self.entries.len() as u32;
+        let moved: Vec<Option<u32>> =
+            positions.map(|old| if gone.contains(&old) { None } else { free.next() }).collect();
+
+        let mut stays = moved.iter().map(Option::is_some);
+        self.entries.retain(|_| stays.next().unwrap_or(false));
+        for index in [&mut self.words, &mut self.forms] {
+            index.retain(|_, position| {
+                moved[*position as usize].map(|new| *position = new).is_some()
+            });
+        }
+        for (row, values) in self.overlay.split_off(&OutputRow::Learned(0)) {
+            if let OutputRow::Learned(old) = row
+                && let Some(&Some(new)) = moved.get(old as usize)
+            {
+                self.overlay.insert(OutputRow::Learned(new), values);
+            }
+        }
+    }
+
+    /// Whether the words lie among those of `space`.
+    pub(crate) fn is_of(&self, space: &Space) -> bool {
+        let view = space.view();
+        self.fingerprint == view.fingerprint() && self.dimensions == view.dimensions()
     }
 
     /// Refuses a space other than the one that the words were learned in.
-    #[doc(hidden)]
-    pub fn check(&self, space: &Space) -> Result<()> {
-        let view = space.view();
+    pub(crate) fn check(&self, space: &Space) -> Result<()> {
         require!(
-            self.fingerprint == view.fingerprint() && self.dimensions == view.dimensions(),
+            self.is_of(space),
             WrongSpace,
             "the lexicon was learned in another space (fingerprint {:016x}, not {:016x}): \
-             pass that one with --space, or start a new lexicon",
+             pass that one with --space, or move the words with `wug lexicon migrate`",
             self.fingerprint,
-            view.fingerprint()
+            space.view().fingerprint()
         );
         Ok(())
     }
 
+    /// Each word, and its cosine with `vector`.
+    pub(crate) fn cosines(&self, vector: &[f32]) -> impl Iterator<Item = (&str, f32)> {
+        self.entries.iter().map(|entry| (entry.word.as_str(), cosine(vector, &entry.vector)))
+    }
+
+    pub(crate) fn output_row(&self, row: OutputRow) -> Option<&Vec<f32>> {
+        self.overlay.get(&row)
+    }
+
+    /// The changed output rows of the space's own words.
+    pub(crate) fn space_output_rows(&self) -> impl Iterator<Item = (u32, &Vec<f32>)> {
+        self.overlay.iter().map_while(|(row, values)| match row {
+            OutputRow::Space(row) => Some((*row, values)),
+            _ => None,
+        })
+    }
+
     /// The overlay, for a learner to change without touching the lexicon.
-    #[doc(hidden)]
-    pub fn draft_overlay(&self) -> DraftOverlay<'_> {
+    pub(crate) fn draft_overlay(&self) -> DraftOverlay<'_> {
         DraftOverlay { lexicon: self, changed: HashMap::default() }
     }
 
-    #[doc(hidden)]
-    pub fn amend_overlay(&mut self, changed: ChangedRows) {
-        self.overlay.extend(changed);
+    pub(crate) fn amend_overlay(&mut self, rows: impl IntoIterator<Item = (OutputRow, Vec<f32>)>) {
+        self.overlay.extend(rows);
     }
 
-    fn reindex(&mut self) {
-        self.index = self.entries.iter().map(|entry| entry.word.clone()).zip(0..).collect();
+    /// Whether every vector has the lexicon's length, which a file need not ensure.
+    fn is_sound(&self) -> bool {
+        let vectors = self.entries.iter().map(|entry| &entry.vector);
+        let evidence = self.entries.iter().flat_map(|entry| entry.origin.all_evidence());
+        let mut all = vectors.chain(evidence).chain(self.overlay.values());
+        all.all(|values| values.len() == self.dimensions)
     }
 }
 
 impl wug_core::Lexicon for Lexicon {
     fn find(&self, word: &str) -> Option<u32> {
-        self.index.get(word).copied()
+        self.words.get(word).or_else(|| self.forms.get(word)).copied()
     }
 
     fn read(&self, index: u32, vector: &mut [f32]) {
@@ -210,18 +276,16 @@ impl wug_core::Lexicon for Lexicon {
     }
 }
 
-#[doc(hidden)]
-pub type ChangedRows = HashMap<OutputRow, Vec<f32>>;
+pub(crate) type ChangedRows = HashMap<OutputRow, Vec<f32>>;
 
-#[doc(hidden)]
-pub struct DraftOverlay<'a> {
+pub(crate) struct DraftOverlay<'a> {
     lexicon: &'a Lexicon,
     pub changed: ChangedRows,
 }
 
 impl Overlay for DraftOverlay<'_> {
     fn get(&self, row: OutputRow) -> Option<&[f32]> {
-        self.changed.get(&row).or_else(|| self.lexicon.overlay.get(&row)).map(Vec::as_slice)
+        self.changed.get(&row).or_else(|| self.lexicon.output_row(row)).map(Vec::as_slice)
     }
 
     fn put(&mut self, row: OutputRow, values: &[f32]) {

@@ -11,7 +11,8 @@ use wug_core::internal::{BLOCK_ROWS, Best, scan_cosines, scan_scratch_len};
 use wug_core::{Arithmetic, Neighbour as Row};
 
 pub use self::index::Index;
-pub use self::near::{Near, Neighbour};
+pub(crate) use self::near::Query;
+pub use self::near::{Among, Neighbour};
 use crate::{Result, Space};
 
 /// Vectors that share one pass over the table: few enough for their scores to stay in cache.

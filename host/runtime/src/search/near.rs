@@ -1,12 +1,8 @@
-//! Nearest neighbours among a space's words and a lexicon's.
+//! Nearest neighbours among a space's words and some learned ones.
 
 use serde::Serialize;
-use wug_core::{Casing, Lexicon as _, cosine};
 
-use crate::{Error, Lexicon, Result, Space, text};
-
-/// Close spellings offered for an unknown word.
-const SUGGESTIONS: usize = 5;
+use crate::{Result, Space};
 
 /// A word, and its cosine with a query.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -18,18 +14,6 @@ pub struct Neighbour {
     pub similarity: f32,
 }
 
-/// A known word with its neighbours.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Near {
-    /// The word, as the space or the lexicon spells it.
-    pub word: String,
-    /// Its vector.
-    pub vector: Vec<f32>,
-    /// Its neighbours, nearest first.
-    pub neighbours: Vec<Neighbour>,
-}
-
 impl Neighbour {
     #[doc(hidden)]
     pub fn new(word: String, similarity: f32) -> Self {
@@ -37,79 +21,66 @@ impl Neighbour {
     }
 }
 
-impl Near {
-    #[doc(hidden)]
-    pub fn new(word: String, vector: Vec<f32>, neighbours: Vec<Neighbour>) -> Self {
-        Self { word, vector, neighbours }
-    }
+/// Which words a search may find.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Among {
+    /// The space's.
+    Known,
+    /// The lexicon's.
+    Learned,
+    /// Both. A learned word takes the place of the space's word of the same spelling.
+    #[default]
+    All,
+}
+
+pub(crate) struct Query<'a> {
+    pub vector: &'a [f32],
+    pub except: &'a str,
+    pub count: usize,
+    pub among: Among,
 }
 
 impl Space {
-    /// The `count` words nearest to `vector`, other than `except`.
-    ///
-    /// A word in `lexicon` takes the place of the space's word of the same spelling.
-    pub fn nearest(
-        &self,
-        lexicon: &Lexicon,
-        vector: &[f32],
-        except: &str,
-        count: usize,
+    /// The words nearest to a query, given each learned word's cosine with it.
+    pub(crate) fn nearest_beside<'a>(
+        &'a self,
+        query: &Query<'_>,
+        learned: impl Iterator<Item = (&'a str, f32)>,
+        is_learned: &(dyn Fn(&str) -> bool + Sync),
     ) -> Result<Vec<Neighbour>> {
-        lexicon.check(self)?;
+        let Query { vector, except, count, among } = *query;
         let view = self.view();
-        let allow = |row| view.word(row) != except && lexicon.find(view.word(row)).is_none();
         if vector.len() != view.dimensions() {
             return Err(wug_core::Error::Dimensions.into());
         }
-        let rows = self.nearest_rows(vector, count, &allow)?.concat();
 
-        let mut found: Vec<_> =
-            rows.iter().map(|found| (view.word(found.row), found.similarity)).collect();
-        let learned = lexicon.entries().iter().filter(|entry| entry.word != except);
-        found.extend(learned.map(|entry| (entry.word.as_str(), cosine(vector, &entry.vector))));
-        found.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let named = |(word, similarity): (&str, f32)| Neighbour { word: word.into(), similarity };
-        Ok(found.into_iter().take(count).map(named).collect())
-    }
-
-    /// The vector of `word` and its `count` neighbours. For an unknown word, the error suggests
-    /// close spellings.
-    ///
-    /// ```
-    /// let space = wug_runtime::Space::built_in()?;
-    /// let near = space.near(&wug_runtime::Lexicon::new(&space), "violin", 5)?;
-    /// assert!(near.neighbours.iter().any(|neighbour| neighbour.word == "cello"));
-    /// # Ok::<(), wug_runtime::Error>(())
-    /// ```
-    pub fn near(&self, lexicon: &Lexicon, word: &str, count: usize) -> Result<Near> {
-        let (word, vector) = match (lexicon.get(word), self.find(word)) {
-            (Some(entry), _) => (entry.word.clone(), entry.vector.clone()),
-            (None, Some(row)) => (self.view().word(row).into(), self.row_vector(row)),
-            (None, None) => {
-                let word = text::checked_word(word, Casing::Cased)?;
-                return Err(Error::UnknownWord {
-                    close: self.close_spellings(lexicon, &word),
-                    word,
-                });
+        let mut found = Vec::new();
+        if among != Among::Learned {
+            let is_replaced = |word| among == Among::All && is_learned(word);
+            let allow = |row| view.word(row) != except && !is_replaced(view.word(row));
+            let rows = self.nearest_rows(vector, count, &allow)?.concat();
+            found.extend(rows.iter().map(|found| (view.word(found.row), found.similarity)));
+        }
+        if among != Among::Known {
+            let mut to_beat = None;
+            for (word, cosine) in learned {
+                if to_beat.is_none_or(|least| cosine > least) && word != except {
+                    found.push((word, cosine));
+                }
+                if found.len() > count.saturating_mul(2) {
+                    keep_nearest(&mut found, count);
+                    to_beat = found.last().map(|&(_, least)| least);
+                }
             }
-        };
-        Ok(Near { neighbours: self.nearest(lexicon, &vector, &word, count)?, word, vector })
+        }
+        keep_nearest(&mut found, count);
+        Ok(found.into_iter().map(|(word, cosine)| Neighbour::new(word.into(), cosine)).collect())
     }
+}
 
-    /// The known words fewest edits away, and of those the most frequent.
-    fn close_spellings(&self, lexicon: &Lexicon, word: &str) -> Vec<String> {
-        let (view, word) = (self.view(), word.to_lowercase());
-        let length = word.chars().count();
-        let most = (length / 3).clamp(1, 3);
-        let learned = lexicon.entries().iter().map(|entry| entry.word.as_str());
-        let mut close: Vec<_> = learned
-            .chain((0..view.words() as u32).map(|row| view.word(row)))
-            .filter(|known| known.chars().count().abs_diff(length) <= most)
-            .map(|known| (strsim::osa_distance(&word, &known.to_lowercase()), known))
-            .filter(|(edits, _)| *edits <= most)
-            .collect();
-        close.sort_by_key(|(edits, _)| *edits);
-        close.dedup();
-        close.into_iter().take(SUGGESTIONS).map(|(_, known)| known.into()).collect()
-    }
+/// Of equal cosines, the earlier stays first.
+fn keep_nearest(found: &mut Vec<(&str, f32)>, count: usize) {
+    found.sort_by(|a, b| b.1.total_cmp(&a.1));
+    found.truncate(count);
 }

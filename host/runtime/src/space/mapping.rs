@@ -33,6 +33,7 @@ impl Mapped {
 
 pub(crate) fn map(file: &File) -> io::Result<Mmap> {
     // SAFETY: spaces are read-only. wug replaces one by renaming, which leaves a mapping intact.
+    // A lexicon is mapped only under its lock, and is not read again once it has been written.
     unsafe { Mmap::map(file) }
 }
 

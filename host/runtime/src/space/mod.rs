@@ -15,7 +15,6 @@ use wug_core::{Casing, Table};
 
 pub use self::draft::{Draft, Section, Vocabulary};
 use self::mapping::Mapped;
-#[cfg(feature = "mlm")]
 pub(crate) use self::mapping::map;
 use crate::{Error, Result, files, text};
 

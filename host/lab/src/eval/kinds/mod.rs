@@ -106,10 +106,11 @@ impl Kinds {
 
         let answer = |(question, learned): (&Question, Option<Learned>)| {
             let rows = learned.as_ref().and_then(|_| found.next()).unwrap_or_default();
+            let guesses = learned.iter().flat_map(|learned| &learned.guesses).take(TOP);
             let mut answer = KindsAnswer {
                 kind: question.kind.clone(),
                 sentence: question.sentence.clone(),
-                guesses: Vec::new(),
+                guesses: guesses.map(|guess| guess.word.clone()).collect(),
                 nearest: rows.iter().map(|near| space.view().word(near.row).into()).collect(),
                 confidence: learned.and_then(|learned| learned.confidence),
                 right: false,

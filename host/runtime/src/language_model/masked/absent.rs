@@ -17,6 +17,10 @@ impl Model {
         ))
     }
 
+    pub fn identity(&self) -> u64 {
+        match *self {}
+    }
+
     pub fn rows_in(&self, _: &Space) -> Vec<Option<u32>> {
         match *self {}
     }

@@ -27,6 +27,7 @@ const TEMPERATURE: f32 = 3.0;
 pub(super) struct Model {
     pieces: WordPieces,
     transformer: Transformer,
+    identity: u64,
 }
 
 impl Model {
@@ -39,7 +40,11 @@ impl Model {
             let cause = format!("it lists more than the model's {} pieces", config.vocabulary);
             return Err(Error::content(&folder.join(hub::VOCABULARY), cause));
         }
-        Ok(Self { pieces, transformer })
+        Ok(Self { pieces, transformer, identity: weights::identity(&folder)? })
+    }
+
+    pub fn identity(&self) -> u64 {
+        self.identity
     }
 
     /// For each piece, the space's row if it is a whole word that the space knows.

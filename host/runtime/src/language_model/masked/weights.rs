@@ -74,6 +74,13 @@ pub(super) fn read(folder: &Path, config: &Config) -> Result<Transformer> {
     Reader { tensors, config, names }.transformer().map_err(|cause| Error::content(path, cause))
 }
 
+/// A hash of the weights' file.
+pub(super) fn identity(folder: &Path) -> Result<u64> {
+    let path = &folder.join(WEIGHTS);
+    let bytes = File::open(path).and_then(|file| space::map(&file)).map_err(Error::io(path))?;
+    Ok(xxhash_rust::xxh3::xxh3_64(&bytes))
+}
+
 impl Reader<'_> {
     fn has(&self, name: &str) -> bool {
         self.tensors.tensor(name).is_ok()

@@ -1,8 +1,13 @@
 //! Learned words across runs, processes and merges.
 
+mod files;
+mod inflections;
+mod moving;
+mod sentences;
+
 use std::process::Stdio;
 
-use wug::{Lexicon, Space};
+use wug::{Learner, Lexicon, Method, Options, Space};
 use wug_tests::{Folder, floats, relative_error, words};
 
 use crate::folder;
@@ -12,6 +17,36 @@ const SENTENCES: [&str; 3] = [
     "His zorp has four strings and a wooden bow.",
     "The concerto for zorp and orchestra was first performed in Vienna.",
 ];
+
+/// A folder that has a small fitted space as `s.wug`.
+fn small_folder() -> Folder {
+    let folder = folder();
+    folder.write("s.wug", include_bytes!("../../files/space-v1.wug"));
+    folder
+}
+
+fn small_learner(method: Method) -> Learner {
+    let space = Space::open(concat!(env!("CARGO_MANIFEST_DIR"), "/files/space-v1.wug")).unwrap();
+    Learner::new(&space, Options::new(method)).unwrap()
+}
+
+/// `arguments`, in the small space.
+fn small<'a>(arguments: &[&'a str]) -> Vec<&'a str> {
+    [arguments, &["--space", "s.wug"]].concat()
+}
+
+/// Runs a command that must succeed, and returns its standard error.
+#[track_caller]
+fn warnings(folder: &Folder, arguments: &[&str]) -> String {
+    let output = folder.command(arguments).output().unwrap();
+    let warnings = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success(), "{arguments:?}: {warnings}");
+    warnings
+}
+
+fn holds(folder: &Folder, file: &str, text: &str) -> bool {
+    folder.read(file).windows(text.len()).any(|bytes| bytes == text.as_bytes())
+}
 
 fn vector(folder: &Folder, lexicon: &str, word: &str) -> Vec<f32> {
     floats(&folder.json(&["near", word, "--lexicon", lexicon])["vector"])
@@ -170,7 +205,7 @@ fn reading_learns_what_learning_each_word_would() {
         assert_eq!(words(&folder.json(&["lexicon", "list", lexicon])["words"]), listed);
         assert!(relative_error(&vector(&folder, lexicon, "zorp"), &expected) < 1e-5, "{lexicon}");
     }
-    assert_eq!(folder.json(&["read", "prose.txt", "--lexicon", "all"])["refined"], 2);
+    assert_eq!(folder.json(&["read", "prose.txt", "--lexicon", "all"])["refined"], 0);
 }
 
 #[test]

@@ -1,0 +1,77 @@
+//! What the host does for each method, around the core's part of it.
+
+use wug_core::Method;
+
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Handling {
+    /// A network reads each sentence apart, and the evidence adds up and is then concluded. So that
+    /// order cannot matter, its context is the space's words alone.
+    Network,
+    /// Each sentence gives a vector apart, and the vectors add up.
+    Bag,
+    /// The core reads all the sentences together.
+    Core,
+    /// The mean of what a language model makes of each sentence, mixed with so much of `isf`.
+    LanguageModel { model: Model, isf_share: f32 },
+}
+
+/// Where a method's language model comes from, and what it gives.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Model {
+    /// The space's context2vec, whose vectors lie among its own.
+    Contexts,
+    /// The space's context2vec, which names substitutes.
+    Substitutes,
+    /// A masked model that the caller gives.
+    Masked,
+}
+
+impl Handling {
+    pub fn of(method: Method) -> Result<Self> {
+        let language_model = |model, isf_share| Self::LanguageModel { model, isf_share };
+        Ok(match method {
+            Method::Wug => Self::Network,
+            Method::Bag => Self::Bag,
+            Method::Sum
+            | Method::SumRandom
+            | Method::SumSelf
+            | Method::SumCwi
+            | Method::N2v
+            | Method::N2vCwiInit
+            | Method::N2vCwiAlpha
+            | Method::Additive
+            | Method::Isf
+            | Method::Word2vec
+            | Method::ALaCarte => Self::Core,
+            Method::Context2vec => language_model(Model::Contexts, 0.0),
+            Method::Substitutes => language_model(Model::Substitutes, 0.0),
+            Method::SubstitutesIsf => language_model(Model::Substitutes, 0.5),
+            Method::MlmSubstitutes => language_model(Model::Masked, 0.0),
+            // `Method` is open to additions. One that is missing above is refused, not guessed at.
+            other => return Err(Error::BadOption(format!("this wug has no method {other}"))),
+        })
+    }
+
+    pub fn takes_masked_model(self) -> bool {
+        matches!(self, Self::Network | Self::LanguageModel { model: Model::Masked, .. })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_method_is_handled_as_the_core_describes_it() {
+        for &method in Method::ALL {
+            let handling = Handling::of(method).unwrap();
+            assert_eq!(matches!(handling, Handling::Network | Handling::Bag), method.adds_up());
+            assert_eq!(
+                matches!(handling, Handling::LanguageModel { .. }),
+                method.runs_language_model()
+            );
+        }
+    }
+}

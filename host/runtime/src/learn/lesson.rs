@@ -1,0 +1,140 @@
+//! Learns one word from the sentences that a user gives, and keeps them with it.
+
+use wug_core::{NoLexicon, Random, Token};
+
+use super::handling::{Handling, Model};
+use super::settling::Settled;
+use super::{GUESSES, Learned, Learner, context_for, sentence_hash};
+use crate::error::require;
+use crate::lexicon::{Arrival, Origin, Revision, families};
+use crate::passage::Passage;
+use crate::{Error, Lexicon, Result, text};
+
+impl Learner {
+    /// Learns `word` from sentences that each hold it, a regular inflection of it, or `___`.
+    ///
+    /// If the space knows the word, that row is hidden and the word is learned afresh.
+    pub fn learn(&self, word: &str, sentences: &[impl AsRef<str>]) -> Result<Learned> {
+        let sentences: Vec<&str> = sentences.iter().map(AsRef::as_ref).collect();
+        self.learn_in(&mut Lexicon::new(&self.space), word, &sentences)
+    }
+
+    /// Adds `word` to a lexicon of this learner's space. If it fails, the lexicon is unchanged.
+    pub(crate) fn learn_in(
+        &self,
+        lexicon: &mut Lexicon,
+        word: &str,
+        sentences: &[&str],
+    ) -> Result<Learned> {
+        lexicon.check(&self.space)?;
+        let word = text::checked_word(word, self.space.view().casing())?;
+        match self.handling {
+            Handling::Network => {
+                let arrival = self.arrival(&word);
+                let family = families(&self.space, lexicon, &[arrival]).remove(0);
+                let passages = self.read_lesson(&NoLexicon, &word, sentences)?;
+                self.add_up(lexicon, word, passages, family.entries)
+            }
+            Handling::Bag => {
+                let passages = self.read_lesson(lexicon, &word, sentences)?;
+                self.add_up(lexicon, word, passages, Vec::new())
+            }
+            Handling::Core | Handling::LanguageModel { .. } => {
+                let passages = self.read_lesson(lexicon, &word, sentences)?;
+                self.learn_at_once(lexicon, word, passages)
+            }
+        }
+    }
+
+    /// `word` as this learner would bring it to a lexicon.
+    pub(crate) fn arrival<'a>(&self, word: &'a str) -> Arrival<'a> {
+        let method = self.options.method;
+        Arrival { word, forms: &[], method, inflects: self.inflects(), has_sentences: true }
+    }
+
+    /// Whether the vectors lie in the space that [`Learner::new`] was given.
+    pub(crate) fn learns_in_given_space(&self) -> bool {
+        !matches!(self.handling, Handling::LanguageModel { model: Model::Contexts, .. })
+    }
+
+    fn read_lesson(
+        &self,
+        context: &dyn wug_core::Lexicon,
+        word: &str,
+        sentences: &[&str],
+    ) -> Result<Vec<Passage>> {
+        require!(!sentences.is_empty(), NoContext, "give at least one sentence");
+        let spellings = [word.to_owned()];
+        let mut passages = Vec::new();
+        for (number, sentence) in (1..).zip(sentences) {
+            let passage = context_for(&self.space, context, &spellings, sentence)
+                .map_err(|cause| Error::OverLimit(format!("sentence {number}: {cause}")))?;
+            require!(
+                passage.has_slot(),
+                NoSlot,
+                "sentence {number} does not hold \"{word}\": write it just so, or ___ in its place"
+            );
+            passages.push(passage);
+        }
+        require!(
+            passages.iter().flat_map(|passage| &passage.tokens).any(Token::is_known),
+            NoContext,
+            "there is no known word beside \"{word}\" to learn from: say more about it, \
+             in the language of the space"
+        );
+        Ok(passages)
+    }
+
+    /// An origin for `word` that keeps as many texts as the entries that it replaces did.
+    fn origin_after(&self, lexicon: &Lexicon, word: &str, refined: &[u32]) -> Origin {
+        let replaced = refined.iter().copied().chain(lexicon.named(word));
+        self.new_origin(vec![word.into()], replaced.map(|position| lexicon.entry(position)))
+    }
+
+    /// Adds the passages to the sentences of the entries at `refined`, and replaces those.
+    fn add_up(
+        &self,
+        lexicon: &mut Lexicon,
+        word: String,
+        mut passages: Vec<Passage>,
+        refined: Vec<u32>,
+    ) -> Result<Learned> {
+        let mut origin = self.origin_after(lexicon, &word, &refined);
+        let findings = self.findings(lexicon, &word, &mut passages)?;
+        for (passage, finding) in passages.iter().zip(findings) {
+            // A sentence with no known word says nothing, and does not count.
+            if finding.is_some() {
+                let text = passage.text.trim();
+                origin.sentences.hear(sentence_hash(&word, text), text, finding);
+            }
+        }
+
+        let earlier = refined.iter().map(|&position| lexicon.entry(position));
+        let Settled { entry, guesses } = self.refine(origin, earlier, GUESSES)?;
+        let learned = Learned::new(&entry, guesses, &self.space, lexicon, &passages);
+        lexicon.revise([Revision { entry, replaces: refined }]);
+        Ok(learned)
+    }
+
+    fn learn_at_once(
+        &self,
+        lexicon: &mut Lexicon,
+        word: String,
+        mut passages: Vec<Passage>,
+    ) -> Result<Learned> {
+        let mut inferred =
+            self.infer(&word, &mut passages, lexicon, &mut Random::new(self.seed))?;
+
+        let mut origin = self.origin_after(lexicon, &word, &[]);
+        origin.forms.clear();
+        for text in passages.iter().map(|passage| passage.text.trim()) {
+            origin.sentences.hear(sentence_hash(&word, text), text, None);
+        }
+        origin.sentences.trim();
+        inferred.entry.origin = origin;
+
+        let learned = Learned::new(&inferred.entry, Vec::new(), &self.space, lexicon, &passages);
+        inferred.store(lexicon);
+        Ok(learned)
+    }
+}

@@ -1,0 +1,187 @@
+//! Makes an entry of a word's origin, under the methods whose evidence adds up.
+//!
+//! The entry is a function of the sentences that the origin holds, summed in the order of their
+//! hashes. That is why the order in which they came, their repeats and merges cannot matter.
+//! On its way here, an origin's `forms` are all of the word's spellings.
+
+use wug_core::internal::dot;
+use wug_core::internal::encoder::layout::centred_direction;
+use wug_core::{ModelId, NoLexicon, WordState, cosine};
+
+use super::{Grounds, Guess, Handling, Learner, context_for};
+use crate::error::require;
+use crate::lexicon::{Finding, Origin, Sentences, Sum};
+use crate::{Entry, Result, limits};
+
+/// How many of a sentence's words are remembered when its text is not: those that its evidence
+/// points at most, and so gives away in any case.
+const ECHOES_WITHOUT_TEXT: usize = 4;
+
+/// The cosine from which two conclusions of one sum are taken to be by one network.
+const SAME_CONCLUSION: f32 = 0.9995;
+
+pub(crate) struct Settled {
+    pub entry: Entry,
+    pub guesses: Vec<Guess>,
+}
+
+impl Learner {
+    /// Whether this learner takes an inflection for its base.
+    pub(crate) fn inflects(&self) -> bool {
+        matches!(self.handling, Handling::Network) && self.options.spelling
+    }
+
+    /// An origin with no sentences yet, for a word that will take the place of `earlier`.
+    pub(crate) fn new_origin<'a>(
+        &self,
+        spellings: Vec<String>,
+        earlier: impl Iterator<Item = &'a Entry>,
+    ) -> Origin {
+        let own_bound = earlier.map(|entry| entry.origin.sentences.most_texts()).max();
+        let most_texts = self.sentences_kept.or(own_bound).unwrap_or(limits::EVIDENCE_SENTENCES);
+        Origin {
+            model: self.model,
+            masked_model: self.masked_model,
+            spelling: self.inflects(),
+            center: self.options.center,
+            forms: spellings,
+            sentences: Sentences::new(most_texts),
+            ..Origin::default()
+        }
+    }
+
+    /// Whether the evidence of `entry` is by this learner's method, space and network.
+    pub(crate) fn made(&self, entry: &Entry) -> bool {
+        if entry.origin.model != ModelId::UNRECORDED {
+            return entry.origin.model == self.model;
+        }
+        // No model was recorded, but only the same one concludes the same vector from the sum.
+        let Some(sum) = entry.origin.sum() else { return true };
+        let state = WordState::resume(self.model, sum.sentences, sum.evidence.clone());
+        let spelling = entry.origin.spelling;
+        self.conclude_in_core(
+            &Grounds { word: &entry.word, state, echoes: Vec::new(), spelling },
+            0,
+        )
+        .is_ok_and(|again| cosine(&again.vector, &entry.vector) >= SAME_CONCLUSION)
+    }
+
+    /// Adds what `entry` was learned from to `origin`. If other models made its evidence, its
+    /// sentences are to be read again, so it is refused unless they were all kept.
+    pub(crate) fn add_entry(&self, origin: &mut Origin, entry: &Entry) -> Result<()> {
+        let mut added = entry.origin.clone();
+        let same_mask = added.masked_model == origin.masked_model || added.sentences.is_empty();
+        if !same_mask || !self.made(entry) {
+            require!(
+                added.has_all_texts(),
+                WrongModel,
+                "\"{}\" was learned with another {}, and too few of its sentences were kept to \
+                 learn it again: use that one, or `wug lexicon migrate` the word or forget it",
+                entry.word,
+                if same_mask { "network" } else { "choice of masked model" }
+            );
+            added.sentences.drop_findings();
+        }
+        added.forms.push(entry.word.clone());
+        origin.merge(added);
+        Ok(())
+    }
+
+    /// The entry of a word that has heard `origin`'s sentences on top of those of `earlier`.
+    pub(crate) fn refine<'a>(
+        &self,
+        mut origin: Origin,
+        earlier: impl Iterator<Item = &'a Entry>,
+        guesses: usize,
+    ) -> Result<Settled> {
+        let most_texts = origin.sentences.most_texts();
+        for entry in earlier {
+            self.add_entry(&mut origin, entry)?;
+        }
+        origin.sentences.set_most_texts(most_texts);
+        self.settle(origin, guesses)
+    }
+
+    /// The entry that `origin` makes, with at most so many guesses.
+    pub(crate) fn settle(&self, mut origin: Origin, guesses: usize) -> Result<Settled> {
+        // The shortest spelling is the base, if the base has been seen.
+        origin.forms.sort_by(|a, b| a.len().cmp(&b.len()).then(a.cmp(b)));
+        origin.forms.dedup();
+        origin.model = self.model;
+        self.read_held(&mut origin)?;
+
+        let mut state = WordState::new(self.model, vec![0.0; self.space.view().dimensions()]);
+        for Sum { sentences, evidence } in origin.inherited.iter().map(|inherited| &inherited.sum) {
+            state.merge(&WordState::resume(self.model, *sentences, evidence))?;
+        }
+        let mut echoes = Vec::new();
+        for held in origin.sentences.used() {
+            let Some(finding) = &held.finding else { continue };
+            echoes.push(finding.echoes.clone());
+            if !origin.covers(held.hash) {
+                state.merge(&WordState::resume(self.model, 1, &finding.evidence))?;
+            }
+        }
+
+        let word = origin.forms.remove(0);
+        let grounds = Grounds { word: &word, state, echoes, spelling: origin.spelling };
+        let conclusion = self.conclude(&grounds, guesses)?;
+        let state = grounds.state;
+        let total = Sum { sentences: state.sentences(), evidence: state.into_evidence() };
+        // Under `bag` the vector is the sum.
+        origin.total = matches!(self.handling, Handling::Network).then_some(total);
+        origin.sentences.trim();
+        let entry = Entry {
+            word,
+            method: self.options.method,
+            sentences: origin.count(),
+            vector: conclusion.vector,
+            confidence: conclusion.confidence,
+            origin,
+        };
+        Ok(Settled { entry, guesses: conclusion.guesses })
+    }
+
+    /// Gives a finding to each of the sentences in use that has only its text.
+    fn read_held(&self, origin: &mut Origin) -> Result<()> {
+        let mut places = Vec::new();
+        let mut passages = Vec::new();
+        // A merge has no masked model at hand, and does with the findings that were stored.
+        if origin.masked_model == self.masked_model {
+            for (place, held) in origin.sentences.used().iter().enumerate() {
+                if let (Some(text), None) = (&held.text, &held.finding) {
+                    places.push(place);
+                    passages.push(context_for(&self.space, &NoLexicon, &origin.forms, text)?);
+                }
+            }
+        }
+        let findings = self.findings(&NoLexicon, &origin.forms[0], &mut passages)?;
+
+        let most_texts = origin.sentences.most_texts();
+        let used = origin.sentences.used_mut();
+        for (place, finding) in places.into_iter().zip(findings) {
+            used[place].finding = finding;
+        }
+        for held in used.iter_mut().skip(most_texts) {
+            held.finding.iter_mut().for_each(|finding| self.narrow_echoes(finding));
+        }
+        Ok(())
+    }
+
+    /// A list of all of a sentence's words would be much like its text.
+    fn narrow_echoes(&self, finding: &mut Finding) {
+        let kept = if let Handling::Network = self.handling { ECHOES_WITHOUT_TEXT } else { 0 };
+        if finding.echoes.len() <= kept {
+            return;
+        }
+        let mut direction = vec![0.0; finding.evidence.len()];
+        let mut scored = Vec::new();
+        for &row in &finding.echoes {
+            centred_direction(self.space.view(), row, &mut direction);
+            scored.push((dot(&direction, &finding.evidence), row));
+        }
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        finding.echoes = scored.into_iter().take(kept).map(|(_, row)| row).collect();
+        finding.echoes.sort_unstable();
+    }
+}

@@ -1,0 +1,235 @@
+//! A bounded choice of a word's sentences, which ignores their order and their repeats.
+//!
+//! These types are stored as they are declared: a change needs a new version of the file.
+
+use serde::{Deserialize, Serialize};
+use wug_core::{Place, SentenceHash};
+
+use crate::limits::{COUNTED_SENTENCES, EVIDENCE_SENTENCES};
+
+/// One of the sentences that a word holds on to, as text, as evidence, or as both.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Held {
+    pub hash: SentenceHash,
+    pub text: Option<String>,
+    /// Stored only where the text is not, or would not give it again.
+    pub finding: Option<Finding>,
+}
+
+/// What a model made of one sentence.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Finding {
+    pub evidence: Vec<f32>,
+    /// The rows of the sentence's own words, which the guesses hold back, in ascending order.
+    pub echoes: Vec<u32>,
+    /// Whether the text and the space give it again, with no masked model and no learned word.
+    pub repeatable: bool,
+}
+
+/// The sentences of one word. Of all that it has heard, those with the smallest hashes stay.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Sentences {
+    /// How many keep their text.
+    most_texts: usize,
+    /// In ascending order, as `held` is.
+    hashes: Vec<SentenceHash>,
+    /// The smallest hash that there was no room for.
+    ceiling: Option<SentenceHash>,
+    held: Vec<Held>,
+}
+
+impl Default for Sentences {
+    fn default() -> Self {
+        Self::new(EVIDENCE_SENTENCES)
+    }
+}
+
+impl Sentences {
+    pub fn new(most_texts: usize) -> Self {
+        Self { most_texts, hashes: Vec::new(), ceiling: None, held: Vec::new() }
+    }
+
+    pub fn most_texts(&self) -> usize {
+        self.most_texts
+    }
+
+    /// Takes effect at the next [`Sentences::trim`].
+    pub fn set_most_texts(&mut self, most: usize) {
+        self.most_texts = most;
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.hashes.is_empty()
+    }
+
+    pub fn hashes(&self) -> &[SentenceHash] {
+        &self.hashes
+    }
+
+    pub fn has(&self, hash: SentenceHash) -> bool {
+        self.hashes.binary_search(&hash).is_ok()
+    }
+
+    /// How many distinct sentences were heard. Past the bound, the hashes' density estimates it.
+    pub fn count(&self) -> u64 {
+        let counted = self.hashes.len() as u64;
+        let Some(ceiling) = self.ceiling else { return counted };
+        let share_counted = ceiling.to_bits() as f64 / u64::MAX as f64;
+        ((counted as f64 / share_counted) as u64).max(counted + 1)
+    }
+
+    pub fn held(&self) -> &[Held] {
+        &self.held
+    }
+
+    pub fn held_mut(&mut self) -> &mut [Held] {
+        &mut self.held
+    }
+
+    /// Those that the word's evidence is made of.
+    pub fn used(&self) -> &[Held] {
+        &self.held[..self.held.len().min(EVIDENCE_SENTENCES)]
+    }
+
+    pub fn used_mut(&mut self) -> &mut [Held] {
+        let used = self.used().len();
+        &mut self.held[..used]
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.held.iter().filter_map(|held| held.text.as_deref())
+    }
+
+    /// Counts a sentence, and holds on to it if there is room.
+    pub fn hear(&mut self, hash: SentenceHash, text: &str, finding: Option<Finding>) {
+        self.count_in(hash);
+        if self.place_of(hash) != Place::Beyond {
+            self.hold(Held { hash, text: Some(text.into()), finding });
+        }
+    }
+
+    /// Counts a sentence of which only the hash is known.
+    pub fn count_in(&mut self, hash: SentenceHash) {
+        if self.ceiling.is_some_and(|ceiling| hash >= ceiling) {
+            return;
+        }
+        if let Place::New(index) = hash.place_among(&self.hashes, usize::MAX, |&hash| hash) {
+            self.hashes.insert(index, hash);
+        }
+        if self.hashes.len() > COUNTED_SENTENCES {
+            self.ceiling = self.hashes.pop();
+        }
+    }
+
+    /// Becomes what one reader of both sets of sentences would have kept.
+    pub fn merge(&mut self, other: Self) {
+        self.most_texts = self.most_texts.max(other.most_texts);
+        self.ceiling = self.ceiling.into_iter().chain(other.ceiling).min();
+        if let Some(ceiling) = self.ceiling {
+            self.hashes.retain(|&hash| hash < ceiling);
+        }
+        other.hashes.into_iter().for_each(|hash| self.count_in(hash));
+        other.held.into_iter().for_each(|held| self.hold(held));
+    }
+
+    pub fn forget(&mut self, hash: SentenceHash) {
+        self.hashes.retain(|&own| own != hash);
+        self.held.retain(|held| held.hash != hash);
+    }
+
+    /// Leaves only what a model can read again.
+    pub fn drop_findings(&mut self) {
+        self.held.iter_mut().for_each(|held| held.finding = None);
+        self.held.retain(|held| held.text.is_some());
+    }
+
+    /// Drops the texts that are over the bound, and the findings that are not needed.
+    pub fn trim(&mut self) {
+        for (index, held) in self.held.iter_mut().enumerate() {
+            if index >= self.most_texts {
+                held.text = None;
+            }
+            let has_text = held.text.is_some();
+            held.finding
+                .take_if(|found| index >= EVIDENCE_SENTENCES || has_text && found.repeatable);
+        }
+        self.held.retain(|held| held.text.is_some() || held.finding.is_some());
+    }
+
+    fn room(&self) -> usize {
+        self.most_texts.max(EVIDENCE_SENTENCES)
+    }
+
+    fn place_of(&self, hash: SentenceHash) -> Place {
+        hash.place_among(&self.held, self.room(), |held| held.hash)
+    }
+
+    fn hold(&mut self, new: Held) {
+        match self.place_of(new.hash) {
+            Place::Repeat(index) => self.held[index].complete_with(new),
+            Place::New(index) => {
+                self.held.insert(index, new);
+                self.held.truncate(self.room());
+            }
+            Place::Beyond => {}
+        }
+    }
+}
+
+impl Held {
+    /// Takes what is missing from another copy of the sentence.
+    fn complete_with(&mut self, mut other: Self) {
+        // Copies may differ in case or spacing. Which of them stays must not depend on their order.
+        if other.text.is_some() && (self.text.is_none() || other.text < self.text) {
+            std::mem::swap(self, &mut other);
+        }
+        let rereads = |found: &Finding| found.repeatable && self.text != other.text;
+        if self.finding.is_none() {
+            self.finding = other.finding.filter(|found| !rereads(found));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wug_core::Random;
+
+    use super::*;
+
+    fn heard(numbers: impl IntoIterator<Item = u64>) -> Sentences {
+        let mut sentences = Sentences::default();
+        for number in numbers {
+            let text = format!("the ___ {number}");
+            sentences.hear(SentenceHash::of("", &text), &text, None);
+        }
+        sentences
+    }
+
+    #[test]
+    fn the_count_is_exact_up_to_the_bound_and_close_past_it() {
+        let bound = COUNTED_SENTENCES as u64;
+        assert_eq!(heard(0..bound).count(), bound);
+        assert!(heard(0..=bound).count() > bound);
+
+        let many = heard(0..50_000);
+        assert!((47_500..52_500).contains(&many.count()), "{}", many.count());
+        assert_eq!(many.hashes.len(), COUNTED_SENTENCES);
+        assert_eq!(many.held.len(), EVIDENCE_SENTENCES);
+    }
+
+    #[test]
+    fn overlapping_shards_merge_into_what_one_reader_keeps() {
+        let mut random = Random::new(1);
+        for total in [3, 100, 4096, 4097, 6000, 20_000] {
+            let mut numbers: Vec<u64> = (0..total).collect();
+            random.shuffle(&mut numbers);
+            let start = random.below(total as u32) as usize;
+            let end = start + random.below((numbers.len() - start) as u32) as usize;
+
+            let mut merged = heard(numbers[start..].iter().copied());
+            merged.merge(heard(numbers[..end].iter().copied()));
+            merged.merge(merged.clone());
+            assert!(merged == heard(0..total), "{total}");
+        }
+    }
+}

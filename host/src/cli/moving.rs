@@ -1,0 +1,160 @@
+//! The commands that write one lexicon from others: `lexicon merge` and `lexicon migrate`.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use wug_runtime::files::{check_outputs, is_same_file};
+use wug_runtime::internal::LockedLexicon;
+use wug_runtime::require;
+
+use super::lexicon::{named, print_size};
+use super::output::warn;
+use super::{Output, SpaceArg};
+use crate::{Error, LeftBehind, Lexicon, Migration, Result, Space};
+
+#[derive(clap::Args)]
+pub(super) struct Merge {
+    /// The lexicons
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The lexicon to write [default: --lexicon, which then joins in]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Leave out words that are in fewer sentences, all told
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    min_count: u64,
+}
+
+impl Merge {
+    pub fn run(self, joined: Option<PathBuf>, space: &SpaceArg, output: Output) -> Result<()> {
+        let target = self.output.as_ref().or(joined.as_ref());
+        let target =
+            target.ok_or_else(|| Error::BadOption("name the lexicon to write with -o".into()))?;
+        check_outputs(&space.space, [target])?;
+        let space = space.open()?;
+
+        // Only under the lock is it known whether another merge has made the file.
+        let file = LockedLexicon::open(target)?;
+        let inputs = joined.iter().filter(|joined| joined.exists()).chain(&self.files);
+        let (own, others): (Vec<_>, Vec<_>) = inputs.partition(|input| is_same_file(input, target));
+        let mut merged = Lexicon::new(&space);
+        if let Some(own) = own.first() {
+            own.metadata().map_err(Error::io(own))?;
+            merged = Lexicon::locked_for(&file, &space)?;
+        }
+
+        let own_words = merged.clone();
+        for input in others {
+            merge_file(&mut merged, input, &space, &own_words, target)?;
+        }
+        // --lexicon is meant to be changed. An input that is also given to -o may be a slip.
+        let is_rare =
+            |word: &str| merged.get(word).is_some_and(|one| one.sentences < self.min_count);
+        if let Some(rare) = own_words.entries().iter().find(|entry| is_rare(&entry.word)) {
+            require!(
+                self.output.is_none(),
+                OutputIsInput,
+                "{} is also an input, and --min-count would drop its word \"{}\": write to another file",
+                target.display(),
+                rare.word
+            );
+        }
+        merged.retain(|entry| entry.sentences >= self.min_count);
+        file.replace(&merged)?;
+        print_size(target, &merged, output)
+    }
+}
+
+/// Fails if a word of `own`, which is about to be overwritten as `target`, would be dropped.
+fn merge_file(
+    merged: &mut Lexicon,
+    path: &Path,
+    space: &Space,
+    own: &Lexicon,
+    target: &Path,
+) -> Result<()> {
+    let other = Lexicon::open_for(path, space)?;
+    let clashes = merged.merge(space, &other)?;
+    for word in &clashes {
+        require!(
+            own.get(word).is_none() || merged.get(word) != other.get(word),
+            OutputIsInput,
+            "{} would lose its \"{word}\" to that of {}, as the two cannot be combined: forget one \
+             of them, or write to another file",
+            target.display(),
+            path.display()
+        );
+    }
+    if let Some(first) = clashes.first() {
+        warn(&format!(
+            "{}: {} words, such as \"{first}\", were learned by methods or models that cannot be \
+             combined: the entries with more sentences stay",
+            path.display(),
+            clashes.len()
+        ));
+    }
+    Ok(())
+}
+
+#[derive(clap::Args)]
+pub(super) struct Migrate {
+    /// The lexicon
+    file: Option<PathBuf>,
+    /// The lexicon to write, which may be the one that is read if every word can be moved
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+}
+
+#[derive(Serialize)]
+struct Migrated {
+    words: usize,
+    #[serde(flatten)]
+    migration: Migration,
+}
+
+impl Migrate {
+    pub fn run(self, lexicon: Option<PathBuf>, space: &SpaceArg, output: Output) -> Result<()> {
+        let source = named(self.file.or(lexicon))?;
+        check_outputs(&space.space, [&self.output])?;
+        let space = space.load()?;
+
+        let file = LockedLexicon::open(&self.output)?;
+        let migration = Lexicon::open(&source)?.migrate(&space)?;
+        if let Some(LeftBehind { word, cause, .. }) = migration.left_behind.first() {
+            let count = migration.left_behind.len();
+            let trouble = format!("{count} words cannot be moved, such as \"{word}\" ({cause})");
+            require!(
+                !is_same_file(&source, &self.output),
+                OutputIsInput,
+                "{}: {trouble}: forget them, or write the others to another file",
+                source.display()
+            );
+            warn(&format!("{trouble}: they stay in {} alone", source.display()));
+        }
+        if let Some(word) = migration.partly.first() {
+            warn(&format!(
+                "{} words, such as \"{word}\", were learned again from only some of their sentences",
+                migration.partly.len()
+            ));
+        }
+        file.replace(&migration.lexicon)?;
+
+        let words = migration.lexicon.entries().len();
+        output.print(&Migrated { words, migration }, |migrated| migrated.lines(&self.output))
+    }
+}
+
+impl Migrated {
+    fn lines(&self, path: &Path) -> Vec<String> {
+        let Migration { relearned, carried_over, unchanged, left_behind, .. } = &self.migration;
+        let mut lines = vec![format!(
+            "{} holds {} words: {relearned} learned again, {carried_over} carried over, {unchanged} \
+             as they were.",
+            path.display(),
+            self.words
+        )];
+        let left = left_behind.iter();
+        lines.extend(left.map(|left| format!("Left behind: {} ({})", left.word, left.cause)));
+        lines
+    }
+}
