@@ -23,6 +23,7 @@ mod options;
 mod overwriting;
 mod prune;
 mod reference;
+mod release_1;
 mod reproduce;
 mod sbc;
 mod search;
