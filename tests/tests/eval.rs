@@ -118,6 +118,59 @@ fn a_comparison_is_the_difference_of_the_two_scores() {
     assert!(itself["difference"] == 0.0 && itself["better"].is_null());
 }
 
+/// The part of a nonce score that has this name.
+#[track_caller]
+fn apart<'a>(score: &'a Value, name: &str) -> &'a Value {
+    score["apart"].as_array().unwrap().iter().find(|part| part["name"] == name).expect(name)
+}
+
+fn assert_same_ranks(part: &Value, whole: &Value) {
+    for key in ["items", "median_rank", "mrr"] {
+        assert_eq!(part[key], whole[key], "{key}");
+    }
+}
+
+#[test]
+fn spellings_gain_is_given_apart_for_inflections() {
+    let folder = crate::folder();
+    let inflected = "horses\tThey rode their ___ home.\nwindow\tShe opened the ___.\n";
+    let others = "nevertheless\tIt was late, but ___ we went.\nqqqq\tA ___ barked.\n";
+    folder.write("inflections", inflected);
+    folder.write("other words", others);
+    folder.write("all", [inflected, others].concat());
+
+    let score = folder.json(&["eval", "nonce", "all"]);
+    for name in ["inflections", "other words"] {
+        assert_same_ranks(apart(&score, name), &folder.json(&["eval", "nonce", name]));
+        let context = folder.json(&["eval", "nonce", name, "--no-spelling"]);
+        assert_same_ranks(apart(&score, &format!("{name}, context only")), &context);
+    }
+    assert_eq!(score["absent"], 1);
+    assert!(folder.text(&["eval", "nonce", "all"]).contains("lacks 1 of the 4 words"));
+}
+
+#[test]
+fn a_la_carte_is_given_centred_too() {
+    let folder = toy();
+    folder.text(&["fit", "toy.txt", "--space=toy.wug", "--method=a-la-carte", "-o", "toy.wug"]);
+    let score = eval(&folder, "nonce nonce.txt --method a-la-carte");
+    let centred = eval(&folder, "nonce nonce.txt --method a-la-carte --center");
+    assert_same_ranks(apart(&score, "centred"), &centred);
+}
+
+#[test]
+fn items_that_the_corpus_holds_word_for_word_are_given_apart() {
+    let folder = toy();
+    folder.write("seen.txt", "cat\tthe ___ and a dog\nharp\ta drum ___ @@ the ___ of a horn\n");
+    folder.write("unseen.txt", "fox\tthe ___ and a dog\nrice\tsoup and ___\n");
+    folder.write("all.txt", [folder.read("seen.txt"), folder.read("unseen.txt")].concat());
+    folder.write("corpus.txt", "The cat, and a dog!\nthe harp of a horn\nsoup and rice too\n");
+
+    let score = eval(&folder, "nonce all.txt --corpus corpus.txt");
+    assert_same_ranks(apart(&score, "in the corpus"), &eval(&folder, "nonce seen.txt"));
+    assert_same_ranks(apart(&score, "not in the corpus"), &eval(&folder, "nonce unseen.txt"));
+}
+
 #[test]
 fn chimera_averages_items_and_leaves_out_what_is_undefined() {
     let folder = toy();

@@ -164,4 +164,23 @@ fn the_wug_method_is_reported_apart_with_and_without_spelling() {
         assert_eq!(row(&report, "liu-1", name)[1]["value"], expected["mrr"], "{name}");
     }
     assert!(row(&report, "liu-1", "wug with spelling")[2].is_null(), "a chimera has no spelling");
+
+    let context = folder.json(&[&run[..], &["--no-spelling"]].concat());
+    assert_eq!(row(&report, "spelling", "definitions, other words")[3]["value"], context["mrr"]);
+}
+
+#[test]
+fn centred_a_la_carte_and_sentences_that_were_trained_on_are_shown() {
+    let folder = toy();
+    folder.text(&["fit", "toy.txt", "--space=toy.wug", "--method=a-la-carte", "-o", "toy.wug"]);
+    write(&folder, "data/wiki/part-00.txt", benchmarks::sentence(0, 0, 0).replace("___", "cat"));
+    let report = folder.json(&TOY);
+
+    let run = "eval nonce data/nonce/nonce.definitions.299.test --space toy.wug --method a-la-carte \
+               --center --corpus data/wiki/part-00.txt";
+    let score = folder.json(&run.split(' ').collect::<Vec<_>>());
+    assert_eq!(row(&report, "liu-1", "a-la-carte, centred")[1]["value"], score["mrr"]);
+    assert_eq!(block(&report, "overlap").unwrap()["columns"][1], "definitions, 1 in the corpus");
+    let others = &row(&report, "overlap", "a-la-carte, centred")[1];
+    assert_eq!(others["value"], score["apart"][1]["median_rank"]);
 }

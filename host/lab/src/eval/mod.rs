@@ -26,6 +26,9 @@ pub(crate) mod nonce;
 mod ranking;
 pub(crate) mod scores;
 pub(crate) mod statistics;
+pub(crate) mod subsets;
+
+use std::path::PathBuf;
 
 pub use chimera::chimera;
 #[doc(hidden)]
@@ -33,7 +36,7 @@ pub use crw::Effort;
 pub use crw::{CrwCount, CrwScore, crw};
 pub use kinds::{KindsAnswer, KindsScore, kinds};
 pub use men::men;
-pub use nonce::{NonceScore, Rank, nonce};
+pub use nonce::{NonceScore, Rank, RanksApart, nonce};
 pub use scores::{Comparison, Correlation, Measure};
 
 use wug_runtime::{Learner, Lexicon, Result, Space, limits, require};
@@ -59,6 +62,8 @@ pub struct EvalOptions {
     pub contexts: Option<usize>,
     /// For CRW: the samples of each size. The default is 100, or fewer for a costly method.
     pub trials: Option<usize>,
+    /// For nonce: text that the space was trained on. Items with a sentence in it are scored apart.
+    pub corpus: Vec<PathBuf>,
 }
 
 impl EvalOptions {

@@ -5,12 +5,12 @@ use std::path::Path;
 use rayon::prelude::*;
 use serde::Serialize;
 use wug_core::cosine;
-use wug_runtime::{Error, Learner, Result, Space, files, text};
+use wug_runtime::{Error, Learner, Method, Result, Space, files, text};
 
-use super::EvalOptions;
 use super::items::{self, Item, Prepared, Run};
 use super::ranking::{gold_ranks, ranking_space};
 use super::scores::{Comparison, Measure, Scores};
+use super::{EvalOptions, subsets};
 
 /// How near learned vectors came to the true ones.
 #[derive(Clone, Debug, Serialize)]
@@ -20,6 +20,8 @@ pub struct NonceScore {
     pub items: usize,
     /// The items with no true vector, or with no context that the method can use.
     pub skipped: usize,
+    /// Those of them whose word the space lacks.
+    pub absent: usize,
     /// The median rank of the true vector. Over several shuffles, its mean.
     pub median_rank: f64,
     /// Its interval.
@@ -34,8 +36,38 @@ pub struct NonceScore {
     pub mrr_deviation: Option<f64>,
     /// The comparisons with another method, if one was asked for.
     pub versus: Vec<Comparison>,
+    /// Parts of the file that may flatter the method, and the method under its other setting.
+    pub apart: Vec<RanksApart>,
     /// Each ranked item, in the order of learning: the file's, or the first shuffle's.
     pub ranks: Vec<Rank>,
+}
+
+/// The score of some of the items, or of the method with one setting changed.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RanksApart {
+    /// Which items, and which setting.
+    pub name: &'static str,
+    /// The items that were ranked.
+    pub items: usize,
+    /// The median rank of the true vector.
+    pub median_rank: f64,
+    /// The mean reciprocal rank.
+    pub mrr: f64,
+}
+
+impl RanksApart {
+    /// `None` if no item was ranked.
+    fn new(name: &'static str, scores: &Scores) -> Option<Self> {
+        let (items, _) = scores.coverage();
+        let value = |measure| scores.estimate(measure).value;
+        (items > 0).then(|| Self {
+            name,
+            items,
+            median_rank: value(Measure::MedianRank),
+            mrr: value(Measure::Mrr),
+        })
+    }
 }
 
 /// One item's result.
@@ -51,6 +83,8 @@ pub struct Rank {
 /// The ranks of each run.
 pub(crate) struct Ranks {
     pub scores: Scores,
+    /// The items that have no true vector.
+    pub absent: usize,
     /// Each run's items with their ranks, in the order of learning.
     pub turns: Vec<Vec<(usize, u32)>>,
 }
@@ -100,7 +134,7 @@ pub(crate) fn rank(
             run.iter().map(|(item, _)| *item).zip(&mut ranks).collect();
         if options.shuffles.is_some() {
             ranked.par_iter_mut().enumerate().for_each(|(turn, (item, rank))| {
-                *rank += rivals(run, turn, items, &judge.row_vector(gold(*item)));
+                *rank += nearer_words(run, turn, items, &judge.row_vector(gold(*item)));
             });
         }
         let mut by_item = vec![None; items.len()];
@@ -108,11 +142,12 @@ pub(crate) fn rank(
         scores.runs.push(by_item);
         turns.push(ranked);
     }
-    Ok(Ranks { scores, turns })
+    let absent = golds.iter().filter(|gold| gold.is_none()).count();
+    Ok(Ranks { scores, absent, turns })
 }
 
 /// The other words learned before this turn that are at least as near to its vector as `gold` is.
-fn rivals(run: &Run, turn: usize, items: &[Item], gold: &[f32]) -> u32 {
+fn nearer_words(run: &Run, turn: usize, items: &[Item], gold: &[f32]) -> u32 {
     let (item, vector) = &run[turn];
     let bar = cosine(vector, gold);
     let earlier = run[..turn].iter().filter(|(other, _)| items[*other].word != items[*item].word);
@@ -130,7 +165,7 @@ pub fn nonce(
     options.check(learner)?;
     let mut items = read_items(learner.space(), path.as_ref())?;
     let prepared = &mut Prepared::default();
-    let Ranks { scores, turns } = rank(learner, &mut items, options, prepared)?;
+    let Ranks { scores, absent, turns } = rank(learner, &mut items, options, prepared)?;
     let (ranked, skipped) = scores.coverage();
     if ranked == 0 {
         let cause = format!(
@@ -138,6 +173,8 @@ pub fn nonce(
         );
         return Err(Error::content(path.as_ref(), cause));
     }
+    let apart = score_apart(learner, &mut items, &scores, options, prepared)?;
+
     let measures = [Measure::MedianRank, Measure::Mrr];
     let mut versus = Vec::new();
     if let Some(other) = &options.versus {
@@ -145,11 +182,13 @@ pub fn nonce(
         let compare = |measure| Comparison::new(measure, &scores, (other, &theirs));
         versus.extend(measures.into_iter().filter_map(compare));
     }
+
     let [median, mrr] = measures.map(|measure| scores.estimate(measure));
     let named = |&(item, rank): &(usize, u32)| Rank { word: items[item].word.clone(), rank };
     Ok(NonceScore {
         items: ranked,
         skipped,
+        absent,
         median_rank: median.value,
         median_rank_interval: median.interval,
         median_rank_deviation: median.deviation,
@@ -157,6 +196,41 @@ pub fn nonce(
         mrr_interval: mrr.interval,
         mrr_deviation: mrr.deviation,
         versus,
+        apart,
         ranks: turns[0].iter().map(named).collect(),
     })
+}
+
+/// What has to be known beside `scores` to judge them fairly.
+fn score_apart(
+    learner: &Learner,
+    items: &mut [Item],
+    scores: &Scores,
+    options: &EvalOptions,
+    prepared: &mut Prepared,
+) -> Result<Vec<RanksApart>> {
+    let settings = learner.options();
+    let mut parts = Vec::new();
+    if settings.method == Method::Wug && settings.spelling {
+        let unspelled = learner.adjusted(|options| options.spelling = false);
+        let context = rank(&unspelled, items, options, prepared)?.scores;
+        let inflected = subsets::inflected(learner.space(), items);
+        parts.extend([
+            ("inflections", scores.only(&inflected, true)),
+            ("inflections, context only", context.only(&inflected, true)),
+            ("other words", scores.only(&inflected, false)),
+            ("other words, context only", context.only(&inflected, false)),
+        ]);
+    }
+    // `wug` always centres its rows, so the method that it is most often set beside gets to as well.
+    if settings.method == Method::ALaCarte && !settings.center {
+        let centred = learner.adjusted(|options| options.center = true);
+        parts.push(("centred", rank(&centred, items, options, prepared)?.scores));
+    }
+    if !options.corpus.is_empty() {
+        let in_corpus = subsets::in_corpus(&options.corpus, &Vec::from_iter(&*items))?;
+        parts.push(("in the corpus", scores.only(&in_corpus, true)));
+        parts.push(("not in the corpus", scores.only(&in_corpus, false)));
+    }
+    Ok(parts.iter().filter_map(|(name, scores)| RanksApart::new(name, scores)).collect())
 }

@@ -145,6 +145,14 @@ impl Scores {
         (scored, self.len() - scored)
     }
 
+    /// The scores of the items whose flag is `wanted`. The others count as skipped.
+    pub fn only(&self, flags: &[bool], wanted: bool) -> Self {
+        let keep = |(score, &flag): (&Option<f64>, &bool)| score.filter(|_| flag == wanted);
+        Self {
+            runs: self.runs.iter().map(|run| run.iter().zip(flags).map(keep).collect()).collect(),
+        }
+    }
+
     /// The mean over runs of the measure. Not a number if no item was scored.
     pub fn estimate(&self, measure: Measure) -> Estimate {
         let summarise = |run: &Vec<Option<f64>>| {

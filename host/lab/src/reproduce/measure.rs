@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use wug_runtime::{Error, Method, Result, progress};
 
+use super::apart::{self, Traits};
 use super::document::{Cell, Figure};
 use super::entrants::{Entrant, entrants};
 use super::kabbach::Example;
@@ -100,6 +101,8 @@ pub(super) struct Results {
     pub missing: Vec<String>,
     pub warnings: Vec<String>,
     pub example: Option<Example>,
+    /// Of the items of each ranked benchmark.
+    pub traits: Vec<Traits>,
     /// Whether CRW is the test set, rather than the development set.
     pub official_crw: bool,
 }
@@ -112,12 +115,17 @@ impl Results {
         let example = definitions.filter(|_| plan.covers(Paper::Kabbach));
         let example =
             example.map(|(_, items)| Example::new(items, &entrants)).transpose()?.flatten();
+
+        let corpus = plan.data.join("wiki");
+        let is_searched = plan.only.is_none() && plan.depth != Depth::Quick && corpus.is_dir();
+        let traits = apart::traits(&plan.space, &data.nonces, is_searched.then_some(&corpus))?;
+
         let bar = progress::bar("methods", entrants.len() as u64);
         let outcomes = bar.wrap_iter(entrants.into_iter()).map(|entrant| data.score(plan, entrant));
         let outcomes = outcomes.collect::<Result<_>>()?;
         let warnings = data.absent;
         let official_crw = data.official_crw;
-        let mut results = Self { outcomes, missing, warnings, example, official_crw };
+        let mut results = Self { outcomes, missing, warnings, example, traits, official_crw };
         results.warn_of_skipped_items();
         Ok(results)
     }

@@ -1,5 +1,6 @@
 //! Every table and figure of Kabbach et al. 2019 and Liu et al. 2019, measured on one space.
 
+mod apart;
 mod beyond;
 mod chart;
 mod claims;
@@ -85,7 +86,11 @@ pub fn report(plan: &Plan) -> Result<Document> {
     }
     if plan.only.is_none() {
         sections.extend(everyday::section(&results));
-        sections.extend([beyond::more_data(&results), beyond::centred(&results)]);
+        sections.extend([
+            beyond::more_data(&results),
+            apart::section(&results),
+            beyond::centred(&results),
+        ]);
     }
     Ok(Document::new(
         "Two papers on learning words from a few sentences",

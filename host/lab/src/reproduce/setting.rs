@@ -29,7 +29,8 @@ pub(super) fn section(plan: &Plan, results: &Results) -> Section {
         heading("Items"),
         paragraph(
             "An item is skipped if the space lacks its word or the method can use none of its \
-             context. These are the most that any method skipped.",
+             context. So the “299 definitions” are only those whose word this space has, and two \
+             spaces may be scored on different items. These are the most that any method skipped.",
         ),
         coverage(results),
     ];

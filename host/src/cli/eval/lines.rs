@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::eval::{Comparison, Correlation, CrwScore, Effort, KindsScore, Measure, NonceScore};
+use crate::eval::{
+    Comparison, Correlation, CrwScore, Effort, KindsScore, Measure, NonceScore, RanksApart,
+};
 
 pub(super) fn coverage(items: usize, skipped: usize) -> String {
     format!("{items} items, {skipped} skipped")
@@ -29,6 +31,18 @@ pub(super) fn nonce_lines(score: &NonceScore) -> Vec<String> {
     ];
     lines.extend(score.versus.iter().map(comparison_line));
     lines.push(coverage(score.items, score.skipped));
+    if score.absent > 0 {
+        let total = score.items + score.skipped;
+        lines.push(format!(
+            "The space lacks {} of the {total} words, and only the rest are scored.",
+            score.absent
+        ));
+    }
+    for RanksApart { name, items, median_rank, mrr, .. } in &score.apart {
+        lines.push(format!(
+            "  {name:25} {items:5} items, median rank {median_rank:.0}, MRR {mrr:.4}"
+        ));
+    }
     lines
 }
 

@@ -11,6 +11,12 @@ use super::{Output, SpaceArg};
 use crate::eval::{self, CrwCount, Effort, EvalOptions};
 use crate::{Lexicon, Method, Result, Space};
 
+/// The papers' test file, as `wug data fetch` names it.
+const DEFINITIONS: &str = "nonce.definitions.299.test";
+
+const OVERLAP: &str = "A space trained on Wikipedia may have seen these sentences: the corpus of \
+                       wug's desktop space holds 51. --corpus scores such items apart.";
+
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Benchmark {
     /// Definitions or natural sentences: the rank of each word's true vector
@@ -48,6 +54,9 @@ pub(super) struct Eval {
     /// nonce, chimera: start from these learned words, as context but not as neighbours
     #[arg(long, value_name = "FILE")]
     lexicon: Option<PathBuf>,
+    /// nonce: score apart the items with a sentence in this text, which the space was trained on
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    corpus: Vec<PathBuf>,
     /// crw: contexts of each word to draw from [default: 255, or fewer for a costly method]
     #[arg(long, value_name = "N")]
     contexts: Option<usize>,
@@ -76,7 +85,10 @@ impl Eval {
             Benchmark::Nonce => {
                 let score = eval::nonce(&learner, path, &options)?;
                 warn_if_sparse(score.items, score.skipped);
-                output.print(&score, nonce_lines)
+                let overlap = path.ends_with(DEFINITIONS) && self.corpus.is_empty();
+                output.print(&score, |score| {
+                    nonce_lines(score).into_iter().chain(overlap.then(|| OVERLAP.into())).collect()
+                })
             }
             Benchmark::Crw => {
                 let score = eval::crw(&learner, path, &options)?;
@@ -112,6 +124,7 @@ impl Eval {
             BadOption,
             "--incremental and --lexicon are for nonce and chimera"
         );
+        require!(benchmark == Nonce || self.corpus.is_empty(), BadOption, "--corpus is for nonce");
         require!(
             benchmark == Crw || !self.full && self.contexts.or(self.trials).is_none(),
             BadOption,
@@ -155,6 +168,7 @@ impl Eval {
             self.lexicon.as_ref().map(|path| Lexicon::open_for(path, space)).transpose()?;
         options.contexts = full.map(|full| full.contexts).or(self.contexts);
         options.trials = full.map(|full| full.trials).or(self.trials);
+        options.corpus = self.corpus.clone();
         Ok(options)
     }
 }
