@@ -8,7 +8,7 @@ use wug_runtime::{Error, Learner, Result, Space, files, require};
 use super::EvalOptions;
 use super::items::{self, Item, Prepared, Run};
 use super::ranking::ranking_space;
-use super::scores::{Correlation, Scores};
+use super::scores::{Correlation, Coverage, Scores};
 use super::statistics::spearman;
 
 /// Items, and for each its probes with their ratings.
@@ -104,7 +104,7 @@ pub fn chimera(
     let mut chimeras = Chimeras::read(learner.space(), paths)?;
     let prepared = &mut Prepared::default();
     let scores = chimeras.score(learner, options, prepared)?;
-    if let (0, total) = scores.coverage() {
+    if let Coverage { items: 0, skipped: total } = scores.coverage() {
         let cause =
             format!("none of its {total} items has a context and two probes that the space knows");
         return Err(Error::content(paths[0].as_ref(), cause));

@@ -12,7 +12,7 @@ use wug_runtime::{Error, Learner, Lexicon, Result, Space, files, limits, progres
 use super::items::{Item, unless_unlearnable};
 use super::men::{RatedPair, read_pairs};
 use super::ranking::ranking_space;
-use super::scores::{Correlation, Scores};
+use super::scores::{Correlation, Coverage, Scores};
 use super::statistics::spearman_by_pair;
 use super::{EvalOptions, crw_files};
 
@@ -116,7 +116,8 @@ impl RareWords {
                     Passage::new(space, &NoLexicon, word, line)
                         .map_err(|cause| cause.to_string())?;
                 }
-                texts[place].1.push(line.into());
+                let (_, lines) = &mut texts[place];
+                lines.push(line.into());
                 Ok(())
             })
         })?;
@@ -169,7 +170,7 @@ impl RareWords {
         let at_count = |count| Scores {
             runs: (0..effort.trials).map(|trial| correlate(trial * counts + count)).collect(),
         };
-        Ok((0..counts).map(at_count).take_while(|scores| scores.coverage().0 > 0).collect())
+        Ok((0..counts).map(at_count).take_while(|scores| scores.coverage().items > 0).collect())
     }
 }
 
@@ -232,7 +233,7 @@ pub fn crw(learner: &Learner, path: impl AsRef<Path>, options: &EvalOptions) -> 
     };
     let mut words = RareWords::read(learner.space(), path, effort.contexts, pool_order(learner))?;
     let ours = words.score(learner, parent, effort)?;
-    let (items, skipped) = ours.first().map(Scores::coverage).ok_or_else(|| {
+    let Coverage { items, skipped } = ours.first().map(Scores::coverage).ok_or_else(|| {
         let cause = "too few pairs have a first word that the space knows and a rare word with \
                      contexts";
         Error::content(path, cause)

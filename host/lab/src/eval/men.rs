@@ -58,7 +58,7 @@ pub(crate) fn score(space: &Space, pairs: &[RatedPair]) -> Scores {
 pub fn men(space: &Space, path: impl AsRef<Path>) -> Result<Correlation> {
     let pairs = read_pairs(path.as_ref())?;
     let scores = score(space, &pairs);
-    if scores.coverage().0 == 0 {
+    if scores.coverage().items == 0 {
         let cause =
             format!("the space knows too few of its {} pairs for a correlation", pairs.len());
         return Err(Error::content(path.as_ref(), cause));

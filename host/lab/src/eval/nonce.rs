@@ -9,7 +9,7 @@ use wug_runtime::{Error, Learner, Method, Result, Space, files, text};
 
 use super::items::{self, Item, Prepared, Run};
 use super::ranking::{gold_ranks, ranking_space};
-use super::scores::{Comparison, Measure, Scores};
+use super::scores::{Comparison, Coverage, Measure, Scores};
 use super::{EvalOptions, subsets};
 
 /// How near learned vectors came to the true ones.
@@ -59,7 +59,7 @@ pub struct RanksApart {
 impl RanksApart {
     /// `None` if no item was ranked.
     fn new(name: &'static str, scores: &Scores) -> Option<Self> {
-        let (items, _) = scores.coverage();
+        let items = scores.coverage().items;
         let value = |measure| scores.estimate(measure).value;
         (items > 0).then(|| Self {
             name,
@@ -166,7 +166,7 @@ pub fn nonce(
     let mut items = read_items(learner.space(), path.as_ref())?;
     let prepared = &mut Prepared::default();
     let Ranks { scores, absent, turns } = rank(learner, &mut items, options, prepared)?;
-    let (ranked, skipped) = scores.coverage();
+    let Coverage { items: ranked, skipped } = scores.coverage();
     if ranked == 0 {
         let cause = format!(
             "none of its {skipped} items has both a word and a context that the space knows"
@@ -179,7 +179,7 @@ pub fn nonce(
     let mut versus = Vec::new();
     if let Some(other) = &options.versus {
         let theirs = rank(other, &mut items, options, prepared)?.scores;
-        let compare = |measure| Comparison::new(measure, &scores, (other, &theirs));
+        let compare = |measure| Comparison::new(measure, &scores, other, &theirs);
         versus.extend(measures.into_iter().filter_map(compare));
     }
 

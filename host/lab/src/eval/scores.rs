@@ -77,8 +77,9 @@ pub struct Correlation {
 impl Correlation {
     pub(super) fn new(scores: &Scores, other: Option<(&Learner, &Scores)>) -> Self {
         let Estimate { value, interval, deviation } = scores.estimate(Measure::Spearman);
-        let versus = other.and_then(|other| Comparison::new(Measure::Spearman, scores, other));
-        let (items, skipped) = scores.coverage();
+        let versus = other
+            .and_then(|(other, theirs)| Comparison::new(Measure::Spearman, scores, other, theirs));
+        let Coverage { items, skipped } = scores.coverage();
         Self {
             items,
             skipped,
@@ -107,9 +108,14 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    pub(super) fn new(measure: Measure, ours: &Scores, other: (&Learner, &Scores)) -> Option<Self> {
-        let Estimate { value, interval, .. } = contrast(measure, &[(1.0, ours), (-1.0, other.1)])?;
-        let method = other.0.options().method.name();
+    pub(super) fn new(
+        measure: Measure,
+        ours: &Scores,
+        other: &Learner,
+        theirs: &Scores,
+    ) -> Option<Self> {
+        let Estimate { value, interval, .. } = contrast(measure, &[(1.0, ours), (-1.0, theirs)])?;
+        let method = other.options().method.name();
         let better = measure.is_gain(interval);
         Some(Self { method, measure, difference: value, interval, better })
     }
@@ -122,6 +128,13 @@ pub(crate) struct Estimate {
     pub interval: [f64; 2],
     /// Over shuffles or trials.
     pub deviation: Option<f64>,
+}
+
+/// How many items were scored, and how many were left out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Coverage {
+    pub items: usize,
+    pub skipped: usize,
 }
 
 /// For each run (a shuffle or a trial), each item's rank or correlation, unless it was skipped.
@@ -139,10 +152,9 @@ impl Scores {
         self.runs.iter().any(|run| run[item].is_some())
     }
 
-    /// The items that were scored, and those that were skipped.
-    pub fn coverage(&self) -> (usize, usize) {
-        let scored = (0..self.len()).filter(|&item| self.is_scored(item)).count();
-        (scored, self.len() - scored)
+    pub fn coverage(&self) -> Coverage {
+        let items = (0..self.len()).filter(|&item| self.is_scored(item)).count();
+        Coverage { items, skipped: self.len() - items }
     }
 
     /// The scores of the items whose flag is `wanted`. The others count as skipped.
@@ -249,7 +261,7 @@ mod tests {
         let rank = scores.estimate(Measure::MedianRank);
         assert_eq!(
             (rank.value, rank.deviation, scores.coverage()),
-            (3.0, Some(2f64.sqrt()), (3, 1))
+            (3.0, Some(2f64.sqrt()), Coverage { items: 3, skipped: 1 })
         );
         assert!((scores.estimate(Measure::Mrr).value - 2.5 / 6.0).abs() < 1e-12);
     }

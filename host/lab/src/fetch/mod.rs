@@ -41,13 +41,14 @@ struct Listed<'a> {
 
 fn listed(manifest: &str) -> Vec<Listed<'_>> {
     let mut files = Vec::new();
-    let mut folders = ("", "");
+    let mut local_folder = "";
+    let mut remote_folder = "";
     for line in manifest.lines() {
         if let Some(heading) = line.strip_prefix('[').and_then(|line| line.split_once("] ")) {
-            folders = heading;
+            (local_folder, remote_folder) = heading;
         } else if let Some((sha256, name)) = line.split_once("  ") {
-            let local = format!("{}/{name}", folders.0);
-            let remote = format!("{}/{name}", folders.1);
+            let local = format!("{local_folder}/{name}");
+            let remote = format!("{remote_folder}/{name}");
             files.push(Listed { local, remote, sha256 });
         }
     }

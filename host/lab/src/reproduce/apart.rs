@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use wug_runtime::{Error, Method, Result, Space};
 
+use super::benchmarks::Outcome;
 use super::document::{Block, Cell, Figure, Row, Section, heading, paragraph, table};
-use super::measure::{Outcome, Results, Task};
+use super::measure::Results;
+use super::task::Task;
 use crate::eval::Measure::{self, MedianRank, Mrr};
 use crate::eval::items::Item;
 use crate::eval::subsets;
@@ -88,7 +90,7 @@ struct Subset<'a> {
 
 impl Subset<'_> {
     fn scored(self, outcome: &Outcome) -> usize {
-        outcome.scores[&self.task].only(self.flags, self.wanted).coverage().0
+        outcome.scores[&self.task].only(self.flags, self.wanted).coverage().items
     }
 
     fn cell(self, outcome: &Outcome, measure: Measure) -> Cell {

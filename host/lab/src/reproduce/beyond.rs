@@ -1,9 +1,11 @@
 //! What the papers do not have: more items, natural sentences, and every method centred.
 
+use super::benchmarks::Outcome;
 use super::document::{Block, Cell, Figure, Row, Section, heading, paragraph, table};
 use super::kabbach::COLUMNS;
 use super::liu::crw_table;
-use super::measure::{LENGTHS, Outcome, Results, Task};
+use super::measure::Results;
+use super::task::{LENGTHS, Task};
 use crate::eval::Measure::{self, MedianRank, Mrr, Spearman};
 use crate::eval::scores::contrast;
 

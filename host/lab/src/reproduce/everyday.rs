@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use super::benchmarks::Outcome;
 use super::document::{Block, Cell, Figure, Row, Section, heading, paragraph, table};
-use super::measure::{Outcome, Results};
+use super::measure::Results;
 use crate::eval::KindsScore;
 
 const DECIMALS: usize = 2;

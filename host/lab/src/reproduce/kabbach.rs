@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use wug_runtime::{Lexicon, Method, Result, SentenceReport};
 
+use super::benchmarks::Outcome;
 use super::chart::{Chart, Series};
 use super::document::{Block, Cell, Figure, Row, Section, heading, paragraph, table};
 use super::entrants::Entrant;
-use super::measure::{Outcome, Results, Task};
+use super::measure::Results;
 use super::published::{HONEYWELL, KABBACH, QUOTED_BY_KABBACH};
+use super::task::Task;
 use crate::eval::Measure;
 use crate::eval::items::{Item, unless_unlearnable};
 use crate::eval::statistics::median;

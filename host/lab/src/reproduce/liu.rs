@@ -2,11 +2,13 @@
 
 use wug_runtime::{Lexicon, Method};
 
+use super::benchmarks::Outcome;
 use super::chart::{Chart, Series};
 use super::document::{Block, Cell, Figure, Row, Section, heading, paragraph, table};
 use super::kabbach::COLUMNS;
-use super::measure::{Outcome, Results, Task};
+use super::measure::Results;
 use super::published::{self, CRW_DEVIATIONS, ELEPHANT_BISON, LIU, MEM2VEC, NEIGHBOURS};
+use super::task::Task;
 use crate::eval::Measure::{self, Spearman};
 use crate::eval::crw::COUNTS;
 

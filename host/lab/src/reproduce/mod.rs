@@ -1,6 +1,7 @@
 //! Every table and figure of Kabbach et al. 2019 and Liu et al. 2019, measured on one space.
 
 mod apart;
+mod benchmarks;
 mod beyond;
 mod chart;
 mod claims;
@@ -14,6 +15,7 @@ mod markdown;
 mod measure;
 mod published;
 mod setting;
+mod task;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -49,6 +51,11 @@ impl Depth {
     const COSTLY_ITEMS: usize = 250;
     /// The usual CRW trials of a row that Appendix B does not have.
     const FEWER_TRIALS: usize = 10;
+
+    /// Of each file.
+    fn most_items(self) -> usize {
+        if self == Self::Quick { Self::QUICK_ITEMS } else { usize::MAX }
+    }
 
     fn shuffles(self) -> usize {
         if self == Self::Quick { 2 } else { crate::eval::SHUFFLES }

@@ -3,10 +3,12 @@
 use wug_core::TableKind;
 
 use super::document::{Block, Cell, Row, Section, digits, heading, paragraph, table};
-use super::measure::{Results, Task};
+use super::measure::Results;
 use super::published::{MEN_KABBACH, MEN_LIU};
+use super::task::Task;
 use super::{Depth, Paper, Plan};
 use crate::eval::Measure;
+use crate::eval::scores::Coverage;
 
 pub(super) fn section(plan: &Plan, results: &Results) -> Section {
     let mut blocks = vec![
@@ -120,7 +122,7 @@ fn deviations(plan: &Plan, results: &Results) -> Vec<String> {
 }
 
 fn coverage(results: &Results) -> Block {
-    let row = |(task, (items, skipped)): (Task, (usize, usize))| {
+    let row = |(task, Coverage { items, skipped }): (Task, Coverage)| {
         Row::ours(&task.benchmark(), [items, skipped].map(|count| Cell::number(count as f64, 0)))
     };
     table("items", ["benchmark", "scored", "skipped"], results.coverage().into_iter().map(row))

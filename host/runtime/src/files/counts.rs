@@ -54,7 +54,9 @@ impl Counts {
     /// Words of equal count come in the order of their spellings.
     pub fn by_falling_count(self) -> Vec<(Box<str>, Tally)> {
         let mut words: Vec<_> = self.words.into_iter().collect();
-        words.sort_unstable_by(|a, b| b.1.count.cmp(&a.1.count).then_with(|| a.0.cmp(&b.0)));
+        words.sort_unstable_by(|(word, tally), (other_word, other_tally)| {
+            other_tally.count.cmp(&tally.count).then_with(|| word.cmp(other_word))
+        });
         words
     }
 

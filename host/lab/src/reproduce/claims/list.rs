@@ -5,8 +5,8 @@ use wug_runtime::Method::{self, *};
 use super::Test::{Beats, Honeywell, HoneywellWords, Level, Suffers, SuffersLess, Unmoved};
 use super::{Claim, Test};
 use crate::eval::crw::COUNTS;
-use crate::reproduce::measure::LENGTHS;
-use crate::reproduce::measure::Task::{self, *};
+use crate::reproduce::task::LENGTHS;
+use crate::reproduce::task::Task::{self, *};
 
 fn claim(text: &'static str, tests: impl IntoIterator<Item = Test>) -> Claim {
     Claim { text, tests: tests.into_iter().collect() }

@@ -6,8 +6,9 @@ use rayon::prelude::*;
 use wug_runtime::Method;
 
 use super::document::{Cell, Row, Section, Verdict, digits, heading, paragraph, table};
-use super::measure::{Results, Task};
+use super::measure::Results;
 use super::published::HONEYWELL;
+use super::task::Task;
 use super::{Paper, Plan};
 use crate::eval::scores::contrast;
 

@@ -40,8 +40,9 @@ impl Space {
         let given = counts.map_or(words.len(), <[_]>::len);
         require!(given == words.len(), "there are {given} counts for {} words", words.len());
         let mut take = |kind: TableKind| {
-            let at = tables.iter().position(|table| table.0 == kind);
-            let rows = at.map(|at| rows_of(words, tables.swap_remove(at).1)).transpose();
+            let at = tables.iter().position(|(given, _)| *given == kind);
+            let table = at.map(|at| tables.swap_remove(at));
+            let rows = table.map(|(_, values)| rows_of(words, values)).transpose();
             rows.map_err(|cause| Error::request(format!("the {} table: {cause}", kind.name())))
         };
         let meaning = take(TableKind::Meaning)?;
