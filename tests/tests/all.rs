@@ -13,6 +13,7 @@ mod fetch;
 mod fitting;
 mod formulas;
 mod import;
+mod imports;
 mod kinds;
 mod learn;
 mod lexicon;
