@@ -1,0 +1,109 @@
+"""Mixes the text that the shipped spaces are trained on.
+
+Usage: python3 scripts/everyday/mix.py DATA BENCHMARK_WORDS FOLDER
+
+Writes to FOLDER: vectors.txt for `wug train`, network.txt for `wug fit`, offensive.txt, and
+everyday-words.txt, the most needed first.
+"""
+
+import lzma
+import math
+import random
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+import definitions
+from definitions import Sense
+from offensive import offensive_words
+from vocabulary import everyday_words
+
+WORD = re.compile(r"[a-z]+")
+
+# The share of the novels' sentences that the network reads: those most like today's speech.
+FICTION_SHARE = 0.55
+PLAIN_DEFINITIONS = 120_000
+
+# What `wug train` is given as --min-count.
+MIN_COUNT = 12
+
+
+def read(path: Path) -> list[str]:
+    with lzma.open(path, "rt", encoding="utf-8", newline="\n") as file:
+        return [line.rstrip("\n") for line in file]
+
+
+def word_counts(lines: Iterable[str]) -> Counter[str]:
+    return Counter(WORD.findall("\n".join(lines).lower()))
+
+
+def without_formulas(lines: list[str]) -> list[str]:
+    """Keeps few lines of each opening, since assistants' dialogues repeat a handful of forms."""
+    openings: Counter[tuple[str, ...]] = Counter()
+    kept = []
+    for line in dict.fromkeys(lines):
+        opening = tuple(WORD.findall(line.lower())[:4])
+        openings[opening] += 1
+        if openings[opening] <= 20:
+            kept.append(line)
+    return kept
+
+
+def most_like(lines: list[str], wanted: Counter[str], share: float) -> list[str]:
+    """The lines whose words are likeliest under `wanted`, against their own source's."""
+    own = word_counts(lines)
+    balance = own.total() / wanted.total()
+    gain = {word: math.log((wanted[word] + 1) * balance / (own[word] + 2)) for word in own}
+
+    def score(line: str) -> float:
+        words = WORD.findall(line.lower())
+        return sum(map(gain.__getitem__, words)) / len(words) if 4 <= len(words) <= 40 else -99
+
+    return sorted(lines, key=score, reverse=True)[: int(len(lines) * share)]
+
+
+def write(path: Path, lines: list[str], rng: random.Random) -> None:
+    rng.shuffle(lines)
+    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+def main(data: Path, benchmark_words: Path, out: Path) -> None:
+    rng = random.Random(1)
+    everyday = data / "everyday"
+    dictionary = [Sense(*line.split("\t")) for line in read(everyday / "definitions.tsv.xz")]
+    offensive = offensive_words(dictionary)
+    write(out / "offensive.txt", sorted(offensive), rng)
+    barred = offensive | set(benchmark_words.read_text(errors="replace").lower().split())
+    senses = [sense for sense in dictionary if sense.word.lower() not in barred]
+
+    tatoeba = read(everyday / "tatoeba.txt.xz")
+    modern = read(everyday / "modern.txt.xz")
+    conversations = without_formulas(read(everyday / "conversations.txt.xz"))
+    fiction = read(everyday / "fiction-0.txt.xz") + read(everyday / "fiction-1.txt.xz")
+    wiki = [line for part in range(3) for line in read(data / f"wiki/part-0{part}.txt.xz")]
+    today = word_counts(tatoeba * 2 + modern + conversations)
+
+    glosses = [f"{sense.word}: {sense.gloss}" for sense in senses]
+    spoken = tatoeba * 4 + modern * 2 + conversations
+    fiction_for_network = most_like(fiction, today, FICTION_SHARE)
+    vectors = spoken + conversations + glosses * 2 + fiction + wiki
+    write(out / "vectors.txt", vectors, rng)
+
+    needed = everyday_words(spoken + conversations, dictionary, MIN_COUNT)
+    (out / "everyday-words.txt").write_text("".join(f"{w}\n" for w in needed if w not in offensive))
+
+    common = {word: count for word, count in today.items() if count >= 5}
+    defining = [
+        *definitions.glossed(senses, rng),
+        *definitions.plain(senses, common, PLAIN_DEFINITIONS, rng),
+    ]
+    network = spoken + tatoeba + defining + fiction_for_network + wiki[::5]
+    write(out / "network.txt", network, rng)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 4:
+        sys.exit(__doc__)
+    main(*map(Path, sys.argv[1:]))
