@@ -3,13 +3,14 @@
 
 mod own_words;
 mod scan;
+mod vector;
 
 use bytemuck::{Pod, Zeroable};
 
 pub use self::own_words::OwnWords;
 pub use self::scan::Restraints;
 use super::input::centred_direction;
-use crate::kernel::{add_scaled, dot, normalise, scale, sigmoid, sqrt};
+use crate::kernel::{add_scaled, dot, scale, sigmoid, sqrt};
 use crate::space::format::Tag;
 use crate::{Arithmetic, Error, Neighbour, Space};
 
@@ -64,6 +65,23 @@ impl Tuning {
     };
 }
 
+/// A word's guesses, and what its confidence is computed from.
+pub struct Judged<'n> {
+    /// Likeliest first, each with its probability.
+    pub guesses: &'n [Neighbour],
+    /// How well they agree.
+    pub features: [f32; AGREEMENT_FEATURES],
+}
+
+#[derive(Clone, Copy)]
+struct Agreement {
+    /// The guesses' summed probability.
+    mass: f32,
+    /// The length of the mean of their directions, and its product with the first one's.
+    tightness: f32,
+    with_first: f32,
+}
+
 /// Guesses in one space.
 pub struct Guesser<'a> {
     space: &'a Space<'a>,
@@ -89,18 +107,44 @@ impl<'a> Guesser<'a> {
         self.priors.is_some()
     }
 
-    /// Describes how well `guesses` agree. They came from `summed`, the evidence of `sentences`.
-    pub fn agreement(
+    /// Fills `found` with the guesses for `evidence`, which is worth `restraints.worth` sentences,
+    /// and describes how well they agree. `evidence` is left as it was, but for rounding.
+    pub fn judge<'n>(
         &self,
-        guesses: &[Neighbour],
-        summed: &[f32],
-        sentences: u64,
+        evidence: &mut [f32],
+        restraints: &Restraints<'_>,
         scratch: &mut [f32],
-    ) -> Result<[f32; AGREEMENT_FEATURES], Error> {
-        let scratch = scratch.get_mut(..2 * summed.len()).ok_or(Error::Scratch)?;
-        let (mean, direction) = scratch.split_at_mut(summed.len());
-        mean.fill(0.0);
-        direction.fill(0.0);
+        found: &'n mut [Neighbour],
+    ) -> Result<Judged<'n>, Error> {
+        // Sentences that each say nothing still add up to a favourite, which this sees through.
+        let mut typical = None;
+        if restraints.worth > 1.0 {
+            scale(evidence, restraints.worth.recip());
+            let one_sentence = Restraints { worth: 1.0, ..*restraints };
+            let guesses = self.likeliest(evidence, &one_sentence, scratch, found)?;
+            typical = Some(self.agreement(guesses, scratch)?);
+            scale(evidence, restraints.worth);
+        }
+
+        let guesses = self.likeliest(evidence, restraints, scratch, found)?;
+        let agreement = self.agreement(guesses, scratch)?;
+        let typical = typical.unwrap_or(agreement);
+        let features = [
+            1.0,
+            agreement.with_first,
+            typical.tightness,
+            typical.mass,
+            typical.with_first,
+            libm::logf(restraints.worth.clamp(1.0, 16.0)),
+        ];
+        Ok(Judged { guesses, features })
+    }
+
+    fn agreement(&self, guesses: &[Neighbour], scratch: &mut [f32]) -> Result<Agreement, Error> {
+        let dimensions = self.space.dimensions();
+        let scratch = scratch.get_mut(..2 * dimensions).ok_or(Error::Scratch)?;
+        scratch.fill(0.0);
+        let (mean, direction) = scratch.split_at_mut(dimensions);
         let mut mass = f32::EPSILON;
         // Backwards, so that `direction` ends as the first guess's.
         for guess in guesses.iter().rev() {
@@ -108,33 +152,12 @@ impl<'a> Guesser<'a> {
             add_scaled(mean, guess.similarity, direction);
             mass += guess.similarity;
         }
-        let count = sentences.clamp(1, u32::MAX.into()) as u32 as f32;
-        Ok([
-            1.0,
-            sqrt(dot(mean, mean)) / mass,
-            dot(mean, direction) / mass,
-            mass,
-            libm::logf(count.min(64.0)),
-            libm::logf(sqrt(dot(summed, summed)).max(1e-6) / count),
-        ])
+        let tightness = sqrt(dot(mean, mean)) / mass;
+        Ok(Agreement { mass, tightness, with_first: dot(mean, direction) / mass })
     }
 
     /// The chance that the first guess is the word meant, or close to it.
     pub(crate) fn confidence(&self, features: &[f32; AGREEMENT_FEATURES], spelling: bool) -> f32 {
         sigmoid(dot(&self.tuning.confidence[usize::from(spelling)], features))
-    }
-
-    /// Turns the `evidence` of `sentences` into a vector of this `length`, among the guesses'.
-    /// The evidence tells apart words that are too rare to be guessed, so it keeps a share.
-    pub fn lean(&self, guesses: &[Neighbour], sentences: u64, length: f32, evidence: &mut [f32]) {
-        let mass: f32 = guesses.iter().map(|guess| guess.similarity).sum();
-        normalise(evidence);
-        scale(evidence, self.tuning.evidence_weight * sqrt(sentences.clamp(1, 16) as u32 as f32));
-        for guess in guesses {
-            let norm = self.space.inverse_norms().get(guess.row as usize).unwrap_or(&0.0);
-            self.space.meaning().add(guess.row, norm * guess.similarity / mass, evidence);
-        }
-        normalise(evidence);
-        scale(evidence, length);
     }
 }

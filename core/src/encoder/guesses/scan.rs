@@ -12,6 +12,7 @@ const RULED_OUT: f32 = -1e4;
 const FUNCTION_WORDS_IN_A_THOUSAND: usize = 3;
 
 /// Which words are held back or ruled out.
+#[derive(Clone, Copy)]
 pub struct Restraints<'r> {
     /// The words of the sentences.
     pub own_words: &'r OwnWords<'r>,

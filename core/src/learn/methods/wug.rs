@@ -2,6 +2,7 @@
 
 use crate::encoder::guesses::{GUESSES, Guesser, Restraints};
 use crate::encoder::{self, Encoder, READOUT, Readout};
+use crate::kernel::scale;
 use crate::learn::recipe::{Code, Recipe, Routines};
 use crate::learn::setting::{Setting, Settings};
 use crate::{Error, Guess, Learner, Method, Neighbour, OwnWords, Sentence, Space, Workspace};
@@ -166,29 +167,30 @@ impl<'a> Learner<'a> {
         // A build with one network has the code for one kind of vector.
         let from_guesses = !encoder::POOLING || (encoder::RECURRENT && guesser.is_fitted());
         let mut room = [Neighbour::default(); GUESSES];
-        let mut likeliest = &mut [][..];
-        if from_guesses || !guesses.is_empty() {
-            let restraints = Restraints {
-                own_words,
-                worth: readout.worth(sentences),
-                own_row: self.space.find(word),
-                allow: among.guesses,
-            };
-            likeliest = guesser.likeliest(vector, &restraints, scratch, &mut room)?;
-        }
-
+        let restraints = Restraints {
+            own_words,
+            worth: readout.worth(sentences),
+            own_row: self.space.find(word),
+            allow: among.guesses,
+        };
+        let mut likeliest: &[Neighbour] = &[];
         let confidence = if from_guesses {
-            let features = guesser.agreement(likeliest, evidence, sentences, scratch)?;
-            guesser.lean(likeliest, sentences, readout.length, vector);
-            guesser.confidence(&features, spelling)
+            let judged = guesser.judge(vector, &restraints, scratch, &mut room)?;
+            likeliest = judged.guesses;
+            guesser.lean(likeliest, &restraints, scratch, vector);
+            scale(vector, readout.length);
+            guesser.confidence(&judged.features, spelling)
         } else {
+            if !guesses.is_empty() {
+                likeliest = guesser.likeliest(vector, &restraints, scratch, &mut room)?;
+            }
             let features = Readout::confidence_features(self.space, evidence, sentences, vector);
             readout.finish(self.space, lean, sentences, vector);
             readout.confidence(&features, spelling)
         };
 
         let count = guesses.len().min(likeliest.len());
-        for (guess, found) in guesses.iter_mut().zip(&*likeliest) {
+        for (guess, found) in guesses.iter_mut().zip(likeliest) {
             *guess = Guess { row: found.row, probability: found.similarity };
         }
         Ok(Conclusion { guesses: &guesses[..count], confidence: Some(confidence) })

@@ -5,15 +5,12 @@ use std::collections::BTreeMap;
 
 use bytemuck::{Zeroable, bytes_of};
 use rayon::prelude::*;
+use wug_core::internal::add_scaled;
 use wug_core::internal::encoder::guesses::{
-    AGREEMENT_FEATURES, GUESSES, GUESSING, Guesser, Tuning,
+    AGREEMENT_FEATURES, GUESSES, GUESSING, Guesser, Restraints, Tuning,
 };
 use wug_core::internal::encoder::{Readout, Spelled};
-use wug_core::internal::{Among, add_scaled};
-use wug_core::{
-    Arithmetic, Guess, Heard, Learner, Method, Neighbour, NoLexicon, Options, OwnWords, Random,
-    Token,
-};
+use wug_core::{Arithmetic, Neighbour, OwnWords, Random, Token};
 use wug_runtime::internal::{Section, TrigramIndex};
 use wug_runtime::{Result, Space};
 
@@ -27,6 +24,10 @@ use crate::fit::encoder::{
 
 /// The weight of the evidence in a vector, against the guesses' mean.
 const EVIDENCE_WEIGHT: f32 = 0.5;
+
+/// A user's sentences about a word are more alike than those from all over a corpus, so they are
+/// discounted by at least this power of their number.
+const LEAST_OVERLAP: f32 = 0.35;
 
 /// The words that the readout is fitted on.
 const READOUT_WORDS: usize = 2000;
@@ -83,7 +84,8 @@ pub(super) fn calibrate(
     random.shuffle(&mut words);
 
     let held_out: Vec<_> = words.iter().take(READOUT_WORDS).map(|own| held(&space, own)).collect();
-    let readout = fit_readout(&space, targets, &held_out, random)?;
+    let mut readout = fit_readout(&space, targets, &held_out, random)?;
+    readout.readout.overlap = readout.readout.overlap.max(LEAST_OVERLAP);
     let space = space.with_sections(vec![readout.section()])?;
 
     let trials = trials(&occurrences, &words, random);
@@ -123,6 +125,9 @@ fn trials<'a>(
     for count in SEVERAL {
         let together = words.iter().flat_map(|own| own.chunks_exact(count).take(2));
         groups.extend(together.take(SEVERAL_TRIALS).map(<[_]>::to_vec));
+        // Sentences about different words stand for those that say nothing of any.
+        let apart = occurrences.rchunks_exact(count).take(SEVERAL_TRIALS / 4);
+        groups.extend(apart.map(|sentences| sentences.iter().collect()));
     }
     let trial = |sentences: Vec<&'a Occurrence>| {
         let row = sentences[0].row;
@@ -160,10 +165,6 @@ impl Trial<'_> {
         index: Option<&TrigramIndex>,
     ) -> Result<(u32, [f32; AGREEMENT_FEATURES])> {
         let view = space.view();
-        let mut options = Options::new(Method::Wug);
-        options.spelling = index.is_some();
-        let learner = Learner::new(view, &NoLexicon, options)?;
-
         let mut evidence = vec![0.0; view.dimensions()];
         let mut rows = vec![0; self.sentences.iter().map(|one| one.tokens.len()).sum()];
         let mut own_words = OwnWords::new(&mut rows);
@@ -172,26 +173,25 @@ impl Trial<'_> {
             own_words.add_sentence(sentence.tokens.iter().copied());
         }
 
-        let word = if index.is_some() { view.word(self.spelled_as) } else { "" };
-        let count = self.sentences.len() as u64;
-        let lookalikes = index.map(|index| index.shortlist(&Spelled::new(word)));
-        let among = Among { lookalikes: &mut lookalikes.into_iter().flatten(), guesses: &|_| true };
-        let mut scratch = vec![0.0; learner.scratch_len(0)];
-        let mut vector = vec![0.0; view.dimensions()];
-        let mut room = [Guess::default(); GUESSES];
-        let heard = Heard::new(word, &evidence, count, &own_words);
-        let guesses = learner.guess_among(&heard, among, &mut scratch, &mut vector, &mut room)?;
-
-        let guesses: Vec<Neighbour> = guesses.guesses.iter().map(as_neighbour).collect();
+        let (readout, prior, _) = Readout::of(view)?;
         let guesser = Guesser::of(view, Arithmetic::Float)?;
-        let features = guesser.agreement(&guesses, &evidence, count, &mut scratch)?;
-        Ok((guesses.first().map_or(0, |first| first.row), features))
-    }
-}
+        let count = self.sentences.len() as u64;
+        let mut scratch = vec![0.0; guesser.scratch_len() + Readout::scratch_len(evidence.len())];
+        readout.combine(prior, count, &mut evidence);
+        if let Some(index) = index {
+            let word = view.word(self.spelled_as);
+            let mut lookalikes = index.shortlist(&Spelled::new(word)).into_iter();
+            readout.add_spelling(view, word, &mut lookalikes, &mut scratch, &mut evidence)?;
+        }
 
-fn as_neighbour(guess: &Guess) -> Neighbour {
-    let mut neighbour = Neighbour::default();
-    neighbour.row = guess.row;
-    neighbour.similarity = guess.probability;
-    neighbour
+        let restraints = Restraints {
+            own_words: &own_words,
+            worth: readout.worth(count),
+            own_row: index.map(|_| self.spelled_as),
+            allow: &|_| true,
+        };
+        let mut room = [Neighbour::default(); GUESSES];
+        let judged = guesser.judge(&mut evidence, &restraints, &mut scratch, &mut room)?;
+        Ok((judged.guesses.first().map_or(0, |first| first.row), judged.features))
+    }
 }

@@ -17,6 +17,13 @@ const FUNCTION_WORD: f32 = 2e-3;
 /// In the prior, the space's own counts weigh as much as this many words of the corpus.
 const SMOOTHING_WORDS: f64 = 2e6;
 
+/// What a word's log prior gains for each standard deviation in the log length of its vector.
+/// Skip-gram gives "kettle" a longer one than "thing", and people coin words for what is specific.
+const SPECIFIC_GAIN: f32 = 0.7;
+
+/// Lengths that differ by less than this share, as normalised vectors do, mean nothing.
+const LEAST_DEVIATION: f32 = 0.05;
+
 const FEWEST_TARGET_WORDS: usize = 4;
 
 /// For each row.
@@ -61,6 +68,8 @@ impl Vocabulary {
             vocabulary.priors.push(if is_meaning { frequency * keep } else { 0.0 });
         }
 
+        favour_specific_words(space, &mut vocabulary.priors);
+
         let targets = vocabulary.as_target.iter().filter(|&&times| times > 0.0).count();
         require!(
             targets >= FEWEST_TARGET_WORDS,
@@ -89,6 +98,23 @@ impl Vocabulary {
             }
         };
         self.priors.iter().map(stored).collect()
+    }
+}
+
+fn favour_specific_words(space: &Space, priors: &mut [f64]) {
+    let log_length = |inverse: &f32| -inverse.max(f32::MIN_POSITIVE).ln();
+    let log_lengths: Vec<f32> = space.view().inverse_norms().iter().map(log_length).collect();
+    let total: f64 = priors.iter().sum();
+    let mean_of = |value: &dyn Fn(f32) -> f32| {
+        let terms = priors.iter().zip(&log_lengths);
+        (terms.map(|(prior, &length)| prior * f64::from(value(length))).sum::<f64>() / total) as f32
+    };
+    let mean = mean_of(&|length| length);
+    let deviation = mean_of(&|length| (length - mean).powi(2)).sqrt().max(LEAST_DEVIATION);
+
+    for (prior, length) in priors.iter_mut().zip(log_lengths) {
+        let deviations = ((length - mean) / deviation).clamp(-3.0, 2.0);
+        *prior *= f64::from((SPECIFIC_GAIN * deviations).exp());
     }
 }
 
