@@ -33,6 +33,9 @@ use super::options::FitOptions;
 use super::training;
 use crate::corpus::EncodedCorpus;
 
+/// The share of the readout's trials in which a word has another's spelling.
+const MISLEADING: f32 = 0.25;
+
 /// A network of the size that the corpus can fill.
 pub(super) fn fit(
     space: &Space,
@@ -122,7 +125,8 @@ impl Task<'_> {
 
         let held_out = self.held_out(&model, &examples, random)?;
         let mut sections = size.sections(&model.weights);
-        sections.push(fit_readout(self.space, &self.targets, &held_out, random)?.section());
+        sections
+            .push(fit_readout(self.space, &self.targets, &held_out, MISLEADING, random)?.section());
         Ok(sections)
     }
 

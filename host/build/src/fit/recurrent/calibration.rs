@@ -40,8 +40,8 @@ const SEVERAL: [usize; 3] = [2, 4, 8];
 /// A first guess is good if it is among this share of the space's words, from the true one.
 const GOOD_SHARE: f32 = 1.0 / 150.0;
 
-/// The share of trials with spelling that keep the word's own: most new words are not like old ones.
-const OWN_SPELLING: f32 = 0.3;
+/// The share of trials in which a word has another's spelling: most new words are not like old ones.
+const MISLEADING: f32 = 0.8;
 
 /// A held-out sentence, with its target as the slot.
 struct Occurrence {
@@ -84,7 +84,7 @@ pub(super) fn calibrate(
     random.shuffle(&mut words);
 
     let held_out: Vec<_> = words.iter().take(READOUT_WORDS).map(|own| held(&space, own)).collect();
-    let mut readout = fit_readout(&space, targets, &held_out, random)?;
+    let mut readout = fit_readout(&space, targets, &held_out, MISLEADING, random)?;
     readout.readout.overlap = readout.readout.overlap.max(LEAST_OVERLAP);
     let space = space.with_sections(vec![readout.section()])?;
 
@@ -132,7 +132,7 @@ fn trials<'a>(
     let trial = |sentences: Vec<&'a Occurrence>| {
         let row = sentences[0].row;
         let other = words[random.below(words.len() as u32) as usize][0].row;
-        Trial { row, sentences, spelled_as: if random.unit() < OWN_SPELLING { row } else { other } }
+        Trial { row, sentences, spelled_as: if random.unit() < MISLEADING { other } else { row } }
     };
     groups.into_iter().map(trial).collect()
 }

@@ -55,13 +55,17 @@ impl FittedReadout {
 }
 
 /// Fits the spelling heads, the discount and the prior, and then the confidence.
+///
+/// A share of the trials is `misleading`: their word is given another's spelling, so that spelling
+/// is not trusted blindly.
 pub(in crate::fit) fn fit_readout(
     space: &Space,
     targets: &Targets,
     held_out: &[HeldOut<'_>],
+    misleading: f32,
     random: &mut Random,
 ) -> Result<FittedReadout> {
-    let trials = Trials::new(space, held_out);
+    let trials = Trials::new(space, held_out, misleading);
     let mut model = ReadoutModel::new(space, targets, &trials);
     let schedule = Schedule { targets: EPOCHS * trials.each_epoch(), rate: RATE, warm_up: 0.0 };
     training::train(&mut model, &schedule, None, |_| Ok(trials.epoch(random)))?;

@@ -25,7 +25,7 @@ fn trials(space: &Space, random: &mut Random) -> Trials {
         count: 100,
         evidence: values(HELD_OUT_SENTENCES * DIMENSIONS, random),
     });
-    Trials::new(space, &held_out)
+    Trials::new(space, &held_out, 0.25)
 }
 
 /// A model in which no weight is zero, so that every path carries a gradient.

@@ -17,9 +17,6 @@ const SENTENCE_COUNTS: [usize; 6] = [1, 1, 1, 2, 4, 8];
 /// The sentences that all of a word's trials take.
 pub(in crate::fit) const HELD_OUT_SENTENCES: usize = 17;
 
-/// The share of draws that give a word another's spelling, so that spelling is not trusted blindly.
-const MISLEADING: f32 = 0.25;
-
 /// A batch has so many shards, of so many draws.
 const SHARDS: usize = 2;
 const SHARD_DRAWS: usize = 24;
@@ -65,10 +62,11 @@ pub(super) struct Trials {
     /// Draws a trial, whose word is then a negative. Only held-out words are targets here, so
     /// against any other negatives the prior would learn to tell the two kinds apart.
     negatives: Sampler,
+    misleading: f32,
 }
 
 impl Trials {
-    pub fn new(space: &Space, held_out: &[HeldOut<'_>]) -> Self {
+    pub fn new(space: &Space, held_out: &[HeldOut<'_>], misleading: f32) -> Self {
         let index = TrigramIndex::new(space);
         let lookalikes = |held: &HeldOut<'_>| {
             let spelled = Spelled::new(held.word);
@@ -85,6 +83,7 @@ impl Trials {
             lookalikes: held_out.par_iter().map(lookalikes).collect(),
             negatives: Sampler::new(weights),
             all,
+            misleading,
         }
     }
 
@@ -108,7 +107,7 @@ impl Trials {
     fn draw(&self, random: &mut Random) -> Draw {
         let trial = random.below(self.all.len() as u32) as usize;
         let other = random.below(self.all.len() as u32) as usize;
-        let speller = if random.unit() < MISLEADING { other } else { trial };
+        let speller = if random.unit() < self.misleading { other } else { trial };
         Draw { trial, spelled_as: self.all[speller].word }
     }
 }
