@@ -1,0 +1,54 @@
+//! A new word's vector, among those of its guesses.
+
+use super::{Guesser, Restraints};
+use crate::Neighbour;
+use crate::kernel::{add_scaled, dot, normalise, scale, sqrt};
+
+/// The first guesses, which the vector should lie nearer to than to its sentences' own words.
+const LEADING: usize = 5;
+
+/// An own word among so many guesses was named as the meaning, and is not an echo.
+const NAMED: usize = 2;
+
+impl Guesser<'_> {
+    /// Turns `evidence` into a unit vector among the guesses'. The evidence tells apart words that
+    /// are too rare to be guessed, so it keeps a share. `spare` is at least as long.
+    pub fn lean(
+        &self,
+        guesses: &[Neighbour],
+        restraints: &Restraints<'_>,
+        spare: &mut [f32],
+        evidence: &mut [f32],
+    ) {
+        let Some(direction) = spare.get_mut(..evidence.len()) else { return };
+        let vector = evidence;
+        normalise(vector);
+        scale(vector, self.tuning.evidence_weight * sqrt(restraints.worth));
+        let mass: f32 = guesses.iter().map(|guess| guess.similarity).sum();
+        for guess in guesses {
+            self.read_direction(guess.row, direction);
+            add_scaled(vector, guess.similarity / mass, direction);
+        }
+        normalise(vector);
+
+        let mut bar: f32 = 1.0;
+        for guess in guesses.iter().take(LEADING) {
+            self.read_direction(guess.row, direction);
+            bar = bar.min(dot(vector, direction));
+        }
+        let share = (restraints.own_words.sentences() as f32).recip();
+        for &row in restraints.own_words.rows() {
+            if guesses.iter().take(NAMED).all(|guess| guess.row != row) {
+                self.read_direction(row, direction);
+                let excess = (dot(vector, direction) - bar).max(0.0);
+                add_scaled(vector, -share * excess, direction);
+            }
+        }
+        normalise(vector);
+    }
+
+    fn read_direction(&self, row: u32, direction: &mut [f32]) {
+        self.space.meaning().read(row, direction);
+        normalise(direction);
+    }
+}
