@@ -122,6 +122,12 @@ class Lexicon:
                 "of their sentences",
                 stacklevel=2,
             )
+        if stale := report["stale"]:
+            warnings.warn(
+                f"{len(stale)} words, such as {stale[0]!r}, are another network's and have no "
+                "sentences to be learned again from: they keep their vectors",
+                stacklevel=2,
+            )
         return moved
 
     def save(self, path: Path) -> None:

@@ -156,7 +156,8 @@ fn a_closed_pipe_is_no_error() {
 #[test]
 fn neighbours_are_those_of_a_plain_search() {
     let space = Space::built_in().unwrap();
-    let (view, cat) = (space.view(), space.vector("cat").unwrap());
+    let view = space.view();
+    let cat = space.vector("cat").unwrap();
     let similarity = |word: &str| wug_core::cosine(&cat, &space.vector(word).unwrap());
     let mut all: Vec<_> = (0..view.words() as u32)
         .map(|row| view.word(row))

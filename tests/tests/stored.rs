@@ -78,9 +78,11 @@ fn cut_foreign_and_later_spaces_name_their_cause() {
 
 #[test]
 fn damage_anywhere_is_found_by_verifying_and_never_panics() {
-    let (folder, mut random) = (folder(), Random::new(1));
+    let folder = folder();
+    let mut random = Random::new(1);
     for _ in 0..1500 {
-        let (mut bytes, at) = (SPACE.to_vec(), random.below(SPACE.len() as u32) as usize);
+        let mut bytes = SPACE.to_vec();
+        let at = random.below(SPACE.len() as u32) as usize;
         bytes[at] ^= 1 + random.below(255) as u8;
         bytes.iter_mut().skip(at + 1).take(random.below(4) as usize).for_each(|byte| *byte = 0xFF);
         folder.write("s.wug", bytes);
@@ -100,7 +102,8 @@ fn damage_anywhere_is_found_by_verifying_and_never_panics() {
 
 #[test]
 fn any_text_is_cut_into_ordered_tokens() {
-    let (space, mut random) = (Space::built_in().unwrap(), Random::new(2));
+    let space = Space::built_in().unwrap();
+    let mut random = Random::new(2);
     let pieces = [
         "a", "É", "ς", "İ", "猫", "\u{301}", "\u{AD}", "’", "-", "_", "___", ".", " ", "\n", "\0",
         "👍", "cat", "ß",

@@ -137,6 +137,13 @@ impl Migrate {
                 migration.partly.len()
             ));
         }
+        if let Some(word) = migration.stale.first() {
+            warn(&format!(
+                "{} words, such as \"{word}\", are another network's and have no sentences to be \
+                 learned again from: they keep their vectors",
+                migration.stale.len()
+            ));
+        }
         file.replace(&migration.lexicon)?;
 
         let words = migration.lexicon.entries().len();

@@ -46,7 +46,8 @@ fn two_networks_evidence_is_never_summed() {
         let merge = new(&["lexicon", "merge", lexicon, "later", "-o", "merged"]);
         assert!(warnings(&folder, &merge).contains("cannot be combined"));
         assert_eq!(folder.json(&new(&["lexicon", "show", lexicon, "zorp"]))["current"], false);
-        folder.text(&new(&["lexicon", "migrate", lexicon, "-o", lexicon]));
+        let migrate = new(&["lexicon", "migrate", lexicon, "-o", lexicon]);
+        assert!(warnings(&folder, &migrate).contains("another network's"));
         assert_eq!(Lexicon::open(folder.path(lexicon)).unwrap(), before);
     }
 

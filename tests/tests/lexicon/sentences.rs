@@ -101,6 +101,16 @@ fn only_so_many_sentences_are_kept() {
 }
 
 #[test]
+fn text_without_punctuation_is_kept_in_short_parts_and_a_blank_in_it_is_no_slot() {
+    let learner = small_learner(Method::Wug);
+    let run = format!("{}zorp {}", "cat ".repeat(420), "dog ".repeat(420));
+    let lexicon = lexicon_of(&learner, &[run, "the ___ of a blick".into()]);
+    let kept = |word| lexicon.get(word).unwrap().kept_sentences().collect::<Vec<_>>();
+    assert_eq!(kept("zorp"), [format!("{}zorp{}", "cat ".repeat(20), " dog".repeat(29))]);
+    assert_eq!(kept("blick"), ["the … of a blick"]);
+}
+
+#[test]
 fn forgetting_a_sentence_is_never_having_heard_it() {
     let sentences = sentences(9, &mut Random::new(5));
     for method in [Method::Wug, Method::Bag] {

@@ -76,7 +76,7 @@ impl Learner {
                 added.has_all_texts(),
                 WrongModel,
                 "\"{}\" was learned with another {}, and too few of its sentences were kept to \
-                 learn it again: use that one, or `wug lexicon migrate` the word or forget it",
+                 learn it again: use that one, or forget the word",
                 entry.word,
                 if same_mask { "network" } else { "choice of masked model" }
             );

@@ -24,6 +24,9 @@ pub struct Migration {
     pub carried_over: usize,
     /// Words that are as they were in this space.
     pub unchanged: usize,
+    /// Those of them that another network made, and that cannot be learned again. They keep their
+    /// vectors, but take no more sentences.
+    pub stale: Vec<String>,
     /// Words that could not be moved, and are not in the new lexicon.
     pub left_behind: Vec<LeftBehind>,
 }
@@ -39,7 +42,7 @@ pub struct LeftBehind {
 }
 
 enum Moved {
-    Unchanged(Entry),
+    Unchanged { entry: Entry, stale: bool },
     Relearned { entry: Entry, partly: bool },
     CarriedOver(Entry),
 }
@@ -82,6 +85,7 @@ impl Lexicon {
             partly: Vec::new(),
             carried_over: 0,
             unchanged: 0,
+            stale: Vec::new(),
             left_behind: Vec::new(),
         };
         if self.is_of(space) {
@@ -108,8 +112,9 @@ impl Lexicon {
 impl Migration {
     fn take(&mut self, old: &Lexicon, position: u32, moved: Result<Moved>) {
         match moved {
-            Ok(Moved::Unchanged(entry)) => {
+            Ok(Moved::Unchanged { entry, stale }) => {
                 self.unchanged += 1;
+                self.stale.extend(stale.then(|| entry.word.clone()));
                 let row = OutputRow::Learned(self.lexicon.entries().len() as u32);
                 let is_home = old.fingerprint() == self.lexicon.fingerprint();
                 let values = old.output_row(OutputRow::Learned(position)).filter(|_| is_home);
@@ -153,7 +158,8 @@ impl Move<'_> {
             let is_current = self.learners.of(entry).is_ok_and(|learner| learner.made(entry));
             let relearned = if is_current { None } else { self.relearn(entry, context).ok() };
             // Its vector is still good here, even if it cannot be refined.
-            return Ok(relearned.unwrap_or_else(|| Moved::Unchanged(entry.clone())));
+            let unchanged = || Moved::Unchanged { entry: entry.clone(), stale: !is_current };
+            return Ok(relearned.unwrap_or_else(unchanged));
         }
         if let [former] = &entry.origin.former[..]
             && former.space == self.space.view().fingerprint()
@@ -161,7 +167,7 @@ impl Move<'_> {
             && former.evidence.as_ref().is_none_or(|sum| sum.len() == former.vector.len())
             && entry.origin.sentences.is_empty()
         {
-            return Ok(Moved::Unchanged(entry.restored(former)));
+            return Ok(Moved::Unchanged { entry: entry.restored(former), stale: false });
         }
         self.relearn(entry, context).or_else(|cause| match &self.map {
             Some(map) => self.carry(entry, map).map(Moved::CarriedOver),

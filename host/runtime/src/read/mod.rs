@@ -1,25 +1,23 @@
 //! Reads running text and learns every word that the space lacks.
 
-use std::borrow::Cow;
+mod running_text;
+
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::Serialize;
-use unicode_segmentation::UnicodeSegmentation;
-use wug_core::internal::{Spelling, fold};
+use wug_core::internal::Spelling;
 use wug_core::{NoLexicon, Token, Tokens};
 
+use self::running_text::{for_each_sentence, new_word, without_blanks};
 use crate::error::require;
-use crate::files::{Chunk, Counts, Tally, fold_chunks, rereadable};
+use crate::files::{Counts, Tally, fold_chunks, rereadable};
 use crate::learn::sentence_hash;
 use crate::lexicon::{Origin, Revision, families};
 use crate::{Error, Learner, Lexicon, Result, progress, text};
-
-/// A longer run of words with no end of sentence is taken in parts of this many.
-const SENTENCE_WORDS: usize = 250;
 
 /// The settings of [`Learner::read`].
 #[derive(Clone, Debug)]
@@ -140,7 +138,7 @@ impl Learner {
             for line in chunk.lines().map(text::composed) {
                 for token in Tokens::new(self.space().view(), &NoLexicon, "", &line) {
                     tokens += 1;
-                    if let Some(word) = self.new_word(&line, &token, buffer) {
+                    if let Some(word) = new_word(self.space(), &line, &token, buffer) {
                         counts.count(word);
                     }
                 }
@@ -198,7 +196,7 @@ impl Learner {
         let offer = |sentence: &str, tokens: &[Token]| {
             let buffer = &mut Spelling::new();
             let look_up =
-                |token| by_spelling.get_key_value(self.new_word(sentence, token, buffer)?);
+                |token| by_spelling.get_key_value(new_word(self.space(), sentence, token, buffer)?);
             let found: Vec<_> = tokens.iter().filter_map(look_up).collect();
             if found.is_empty() || !tokens.iter().any(Token::is_known) {
                 return;
@@ -210,50 +208,11 @@ impl Learner {
             }
         };
         fold_chunks(paths, "reading", |(): &mut (), chunk| {
-            self.for_each_sentence(&chunk, options, &offer);
+            let chunk = if options.wrapped { chunk.unwrapped() } else { chunk };
+            for_each_sentence(self.space(), &chunk, &offer);
             Ok(())
         })?;
         Ok(())
-    }
-
-    fn for_each_sentence(
-        &self,
-        chunk: &Chunk,
-        options: &ReadOptions,
-        visit: &dyn Fn(&str, &[Token]),
-    ) {
-        let mut tokens = Vec::new();
-        let mut read = |mut sentence: &str| {
-            while !sentence.is_empty() {
-                tokens.clear();
-                let all = Tokens::new(self.space().view(), &NoLexicon, "", sentence);
-                tokens.extend(all.take(SENTENCE_WORDS + 1));
-                let next = (tokens.len() > SENTENCE_WORDS).then(|| tokens.pop()).flatten();
-                let end = next.map_or(sentence.len(), |token| token.span().start);
-                visit(&sentence[..end], &tokens);
-                sentence = &sentence[end..];
-            }
-        };
-        let unwrapped = options.wrapped.then(|| chunk.unwrapped());
-        for line in unwrapped.as_ref().unwrap_or(chunk).lines().map(text::composed) {
-            match line.contains(['.', '!', '?', '。', '।', '؟']) {
-                true => line.split_sentence_bounds().for_each(&mut read),
-                false => read(&line),
-            }
-        }
-    }
-
-    /// The token's spelling, if it is a word that the space lacks.
-    fn new_word<'a>(
-        &self,
-        text: &'a str,
-        token: &Token,
-        buffer: &'a mut Spelling,
-    ) -> Option<&'a str> {
-        let written = text
-            .get(token.span())
-            .filter(|word| !token.is_known() && word.contains(char::is_alphabetic))?;
-        fold(written, self.space().view().casing(), buffer)
     }
 
     fn learn_wanted(
@@ -285,7 +244,7 @@ impl Learner {
 }
 
 impl Wanted {
-    fn origin(&self) -> std::sync::MutexGuard<'_, Origin> {
+    fn origin(&self) -> MutexGuard<'_, Origin> {
         self.origin.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -308,16 +267,4 @@ impl Reading {
             Outcome::Nothing => None,
         }
     }
-}
-
-/// The sentence as it is kept. A blank in running text is a word that is missing, not a slot.
-fn without_blanks<'a>(sentence: &'a str, tokens: &[Token]) -> Cow<'a, str> {
-    if !tokens.iter().any(Token::is_slot) {
-        return sentence.trim().into();
-    }
-    let mut text = sentence.to_owned();
-    for blank in tokens.iter().rev().filter(|token| token.is_slot()) {
-        text.replace_range(blank.span(), "…");
-    }
-    text.trim().to_owned().into()
 }
