@@ -75,7 +75,10 @@ fn a_search_keeps_to_known_or_to_learned_words() {
 #[test]
 fn raw_text_reads_like_clean_text() {
     let folder = folder();
-    let vector = |word, sentence| floats(&folder.json(&["learn", word, sentence])["vector"]);
+    // By a method that sees only the words: a network may read punctuation and capitals too.
+    let vector = |word, sentence| {
+        floats(&folder.json(&["learn", word, sentence, "--method", "bag"])["vector"])
+    };
     let clean = vector("sous vide", "the café s ___ steak was tender");
     for (word, sentence) in [
         ("Sous  Vide", "“The CAFÉ’s sous-vide steak—was… tender!”"),
