@@ -108,6 +108,7 @@ fn the_answers_are_those_of_learn_whatever_the_true_word() {
     let score = &folder.json(&["eval", "kinds", "two.tsv", "--no-spelling"])["two"];
     let learned = folder.json(&["learn", "zorp", sentence, "--no-spelling", "--top=5"]);
     for answer in score["answers"].as_array().unwrap() {
+        assert_eq!(answer["guesses"], json!(words(&learned["guesses"])[..5]));
         assert_eq!(answer["nearest"], json!(words(&learned["neighbours"])));
         assert_eq!(answer["confidence"], learned["confidence"]);
     }
