@@ -25,7 +25,8 @@ fn contexts(corpus: &str) -> BTreeMap<&str, Vec<&str>> {
 
 #[test]
 fn the_matrix_solves_least_squares_over_the_words_that_are_not_excluded() {
-    let (folder, corpus) = (folder(), toy_corpus(300));
+    let folder = folder();
+    let corpus = toy_corpus(300);
     folder.write("toy.txt", &corpus);
     folder.text(&[
         "train",
@@ -42,7 +43,8 @@ fn the_matrix_solves_least_squares_over_the_words_that_are_not_excluded() {
     ]);
     let space = Space::open(folder.path("toy.wug")).unwrap();
     let mut options = FitOptions::new(Method::ALaCarte);
-    (options.min_count, options.exclude) = (Some(1), vec!["The".into(), "cat".into()]);
+    options.min_count = Some(1);
+    options.exclude = vec!["The".into(), "cat".into()];
     let fitted = wug::fit(&space, &[folder.path("toy.txt")], &options).unwrap();
 
     // At the optimum, the misses are uncorrelated with every dimension of the mean contexts.
@@ -63,7 +65,8 @@ fn the_matrix_solves_least_squares_over_the_words_that_are_not_excluded() {
         }
         slopes.as_flattened().iter().map(|slope| slope.abs()).fold(0.0, f32::max)
     };
-    let (own, with_all) = (slope(&["the", "cat"]), slope(&[]));
+    let own = slope(&["the", "cat"]);
+    let with_all = slope(&[]);
     assert!(own < 0.02 * with_all, "{own} {with_all}");
 }
 

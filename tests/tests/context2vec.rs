@@ -32,7 +32,8 @@ fn quickly_fitted(flags: &[&str]) -> Folder {
 #[test]
 fn word_order_on_either_side_decides_the_substitutes() {
     let folder = folder().with_toy_space();
-    let (mut text, mut random) = (String::new(), Random::new(1));
+    let mut text = String::new();
+    let mut random = Random::new(1);
     // As bags of words, all four contexts are the same.
     let frames = ["the a ___ and of", "a the ___ and of", "the a ___ of and", "a the ___ of and"];
     let topics = [0, 1, 2, 0].map(|topic| TOPICS[topic]);
@@ -123,7 +124,8 @@ fn a_benchmark_learns_in_batches_what_one_word_learns_alone() {
         let learner =
             Learner::new(&space, Options::new(Method::from_name(method).unwrap())).unwrap();
         for ((word, sentence), found) in items.iter().zip(score["ranks"].as_array().unwrap()) {
-            let (vector, own) = (learner.learn(word, &[sentence]).unwrap().vector, learner.space());
+            let vector = learner.learn(word, &[sentence]).unwrap().vector;
+            let own = learner.space();
             let near = |word| cosine(&vector, &own.vector(word).unwrap());
             let ahead =
                 |by| (0..28).filter(|&row| near(own.view().word(row)) >= near(word) + by).count();

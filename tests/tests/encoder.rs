@@ -96,10 +96,8 @@ fn learn(word: &str, sentence: &str, spelling: bool) -> Vec<f32> {
 fn spelling_helps_a_vague_context_and_does_not_spoil_a_clear_one() {
     let violin = Space::built_in().unwrap().vector("violin").unwrap();
     let likeness = |word, sentence, spelling| cosine(&learn(word, sentence, spelling), &violin);
-    let (vague, clear) = (
-        "They talked about the ___ for hours.",
-        "She studied piano and ___ at the conservatory, and played in a string quartet.",
-    );
+    let vague = "They talked about the ___ for hours.";
+    let clear = "She studied piano and ___ at the conservatory, and played in a string quartet.";
     assert!(likeness("violinn", vague, true) > likeness("violinn", vague, false) + 0.15);
     for misleading in ["wampimuk", "tractorr", "parliamentt"] {
         assert!(

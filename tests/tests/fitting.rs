@@ -145,3 +145,24 @@ fn a_corpus_of_lone_words_is_too_little_text() {
     let fault = wug::fit(&random_space(), &[folder.path("corpus")], &FitOptions::default());
     assert!(matches!(fault, Err(Error::TooLittleText(_))), "{fault:?}");
 }
+
+#[test]
+fn a_flag_that_has_no_effect_is_warned_of() {
+    let folder = folder().with_toy_space();
+    let warnings = |arguments: &str| {
+        let line = format!("{arguments} --space toy.wug -o out.wug");
+        let output = folder.command(&Vec::from_iter(line.split(' '))).output().unwrap();
+        assert!(output.status.success(), "{line}");
+        String::from_utf8(output.stderr).unwrap()
+    };
+    for (arguments, flag) in [
+        ("fit toy.txt --method a-la-carte --checkpoint saved", "--checkpoint"),
+        ("fit toy.txt --method context2vec --train-words 9 --units 2 --ablate copy", "--ablate"),
+        ("fit toy.txt --train-words 9 --from-scratch", "--from-scratch"),
+        ("prune --budget 1MiB --train-words 9", "--train-words"),
+    ] {
+        let warnings = warnings(arguments);
+        assert!(warnings.contains(flag) && warnings.lines().count() == 1, "{warnings}");
+    }
+    assert_eq!(warnings("fit toy.txt --train-words 9 --units 8 --seed 2 --ablate copy"), "");
+}

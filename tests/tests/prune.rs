@@ -30,7 +30,8 @@ fn a_budget_is_filled_and_never_passed() {
 
 #[test]
 fn pruning_keeps_similarities_totals_and_the_parents_name() {
-    let (parent, space) = (Space::built_in().unwrap(), pruned(768 << 10, &[Method::SumCwi]));
+    let parent = Space::built_in().unwrap();
+    let space = pruned(768 << 10, &[Method::SumCwi]);
     assert_eq!(space.view().parent(), Some(parent.view().fingerprint()));
     assert_eq!(space.view().frequency(100), parent.view().frequency(100));
     assert_eq!(space.view().table(TableKind::CbowOutput).unwrap().rows(), 2048);
@@ -82,18 +83,17 @@ fn the_parent_supplies_the_gold_and_the_competition() {
         "-o",
         "small.wug",
     ]);
-    let (parent, small) = (
-        Space::open(folder.path("toy.wug")).unwrap(),
-        Space::open(folder.path("small.wug")).unwrap(),
-    );
-    let (kept, dropped) = (small.view().word(10), parent.view().word(25));
+    let parent = Space::open(folder.path("toy.wug")).unwrap();
+    let small = Space::open(folder.path("small.wug")).unwrap();
+    let kept = small.view().word(10);
+    let dropped = parent.view().word(25);
     folder.write(
         "items.txt",
         format!("{dropped}\t___ {kept}\n{}\t___ {kept}\n", small.view().word(11)),
     );
     let eval = ["eval", "nonce", "items.txt", "--space", "small.wug", "--method", "sum"];
-    let (alone, in_parent) =
-        (folder.json(&eval), folder.json(&[&eval[..], &["--parent", "toy.wug"]].concat()));
+    let alone = folder.json(&eval);
+    let in_parent = folder.json(&[&eval[..], &["--parent", "toy.wug"]].concat());
     assert_eq!([&alone["items"], &in_parent["items"]], [1, 2]);
     assert!(in_parent["ranks"][1]["rank"].as_u64() >= alone["ranks"][0]["rank"].as_u64());
     folder.fails(&[&eval[..], &["--parent", "small.wug"]].concat(), "the parent given is");

@@ -44,7 +44,8 @@ fn each_model_learns_the_topics() {
 
 #[test]
 fn a_corpus_as_users_save_it_trains_the_same_space() {
-    let (folder, clean) = (folder(), toy_corpus(300));
+    let folder = folder();
+    let clean = toy_corpus(300);
     let fingerprint = |bytes: &[u8]| {
         folder.write("corpus", bytes);
         train(&folder, &["corpus"], &["--threads", "1"])["fingerprint"].clone()

@@ -82,9 +82,10 @@ struct WeightedRows<'a> {
 }
 
 impl WeightedRows<'_> {
-    /// Does `N` registers' worth of columns from `at`, the last of which may be cut short.
+    /// Does `N` registers' worth of columns from `at`, the last of which may be cut short. Returns
+    /// how many columns that is.
     #[inline(always)]
-    fn columns<S: Simd, const N: usize>(&mut self, s: S, at: usize) {
+    fn columns<S: Simd, const N: usize>(&mut self, s: S, at: usize) -> usize {
         let mut totals = [s.splat(0.0); N];
         for (row, &weight) in self.rows.chunks_exact(self.sum.len()).zip(self.weights) {
             let row = &row[at..];
@@ -98,6 +99,7 @@ impl WeightedRows<'_> {
         for (lanes, total) in self.sum[at..].chunks_mut(S::LANES).zip(totals) {
             s.write(lanes, s.add(s.read(lanes), total));
         }
+        N * S::LANES
     }
 }
 
@@ -108,13 +110,12 @@ impl Job for WeightedRows<'_> {
     fn run<S: Simd>(mut self, s: S) {
         let mut at = 0;
         while at < self.sum.len() {
-            let registers = match (self.sum.len() - at).div_ceil(S::LANES) {
-                8.. => (self.columns::<S, 8>(s, at), 8),
-                5.. => (self.columns::<S, 5>(s, at), 5),
-                3.. => (self.columns::<S, 3>(s, at), 3),
-                _ => (self.columns::<S, 1>(s, at), 1),
+            at += match (self.sum.len() - at).div_ceil(S::LANES) {
+                8.. => self.columns::<S, 8>(s, at),
+                5.. => self.columns::<S, 5>(s, at),
+                3.. => self.columns::<S, 3>(s, at),
+                _ => self.columns::<S, 1>(s, at),
             };
-            at += registers.1 * S::LANES;
         }
     }
 }

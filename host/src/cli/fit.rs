@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use wug_runtime::files;
 
 use super::info::save_and_describe;
-use super::learning::method_parser;
+use super::learning::{method_parser, warn_of_unused};
 use super::{Output, SpaceArg, word_list};
 use crate::{FitOptions, Method, Network, Result};
 
@@ -98,6 +98,8 @@ impl Fit {
         options.ablate = self.ablate;
         options.from_scratch = self.from_scratch;
         options.checkpoint = self.checkpoint;
+        warn_of_unused(&[options.method], &options.unused());
+
         let fitted = crate::fit(&self.space.load()?, &self.corpus, &options)?;
         save_and_describe(&fitted, &self.output, output)
     }

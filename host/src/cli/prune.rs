@@ -5,6 +5,7 @@ use wug_runtime::files;
 
 use super::info::save_and_describe;
 use super::learning::method_parser;
+use super::output::warn;
 use super::{Output, SpaceArg, word_list};
 use crate::{Encoding, Method, PruneOptions, Result};
 
@@ -67,6 +68,12 @@ impl Prune {
     pub fn run(self, output: Output) -> Result<()> {
         let corpus = [self.corpus, self.flagged_corpus].concat();
         files::check_outputs(corpus.iter().chain(&self.keep).chain(&self.exclude), [&self.output])?;
+
+        let refit_flags =
+            self.exclude.is_some() || self.train_words.is_some() || self.echo_penalty != 0.0;
+        if refit_flags && corpus.is_empty() {
+            warn("without a corpus, --exclude, --train-words and --echo-penalty are ignored");
+        }
 
         let mut options = PruneOptions::new(self.budget);
         options.methods = self.methods;

@@ -87,6 +87,33 @@ impl FitOptions {
         Ok(self.network.unwrap_or(usual))
     }
 
+    /// The flags of those settings that were given, but that the method ignores.
+    #[doc(hidden)]
+    pub fn unused(&self) -> Vec<&'static str> {
+        let of_any_network = [
+            ("seed", self.seed != Self::default().seed),
+            ("epochs", self.epochs.is_some()),
+            ("train-words", self.train_words.is_some()),
+            ("units", self.units.is_some()),
+            ("batch", self.batch.is_some()),
+            ("alpha", self.alpha.is_some()),
+            ("checkpoint", self.checkpoint.is_some()),
+        ];
+        let of_wug = [
+            ("network", self.network.is_some()),
+            ("echo-penalty", self.echo_penalty != 0.0),
+            ("ablate", !self.ablate.is_empty()),
+        ];
+        let of_context2vec = [("from-scratch", self.from_scratch)];
+
+        let ignored = match self.method {
+            Method::Wug => of_context2vec.to_vec(),
+            Method::ALaCarte => [&of_any_network[..], &of_wug, &of_context2vec].concat(),
+            _ => of_wug.to_vec(),
+        };
+        ignored.into_iter().filter_map(|(flag, is_given)| is_given.then_some(flag)).collect()
+    }
+
     pub(super) fn checked_rate(&self) -> Result<Option<f32>> {
         let is_sound = |rate: f32| rate > 0.0 && rate <= 1.0;
         require!(self.alpha.is_none_or(is_sound), BadOption, "alpha must be above 0 and at most 1");

@@ -35,7 +35,8 @@ fn plain_step(
     context: &[usize],
     targets: &[u32],
 ) {
-    let (old_inputs, old_outputs) = (inputs.clone(), outputs.clone());
+    let old_inputs = inputs.clone();
+    let old_outputs = outputs.clone();
     let groups: Vec<&[usize]> =
         if model == Model::Cbow { vec![context] } else { context.chunks(1).collect() };
     for group in groups {
@@ -57,8 +58,9 @@ fn plain_step(
 fn training_matches_plain_f64_steps() {
     let negatives = &Sampler::new([1.0; ROWS].into_iter());
     for (model, negative_count) in [(Model::SkipGram, 5), (Model::SkipGram, 2), (Model::Cbow, 5)] {
-        let (mut inputs, mut outputs, random) =
-            (plain(rows(1)), plain(rows(2)), &mut Random::new(3));
+        let mut inputs = plain(rows(1));
+        let mut outputs = plain(rows(2));
+        let random = &mut Random::new(3);
         let drawn: Vec<u32> =
             (0..(WORDS.len() + 2) * negative_count).map(|_| negatives.draw(random)).collect();
         for (at, drawn) in drawn.chunks(negative_count).enumerate().take(WORDS.len()) {
