@@ -1,9 +1,13 @@
 //! Substitutes from a masked language model.
 
 #[cfg(feature = "mlm")]
+mod hub;
+#[cfg(feature = "mlm")]
 mod running;
 #[cfg(feature = "mlm")]
 mod tiny;
+#[cfg(feature = "mlm")]
+mod tokenisers;
 
 const LEARN: [&str; 5] = ["learn", "--space", "toy.wug", "--method", "mlm-substitutes"];
 

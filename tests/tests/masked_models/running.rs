@@ -1,55 +1,104 @@
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
-use std::path::PathBuf;
+//! What a model's folder gives.
+
+use std::collections::BTreeMap;
 
 use wug::Space;
 use wug_tests::{Folder, floats, relative_error, words};
 
 use super::LEARN;
-use super::tiny::{POSITIONS, Tiny};
+use super::tiny::{Architecture, POSITIONS, Tiny};
+use super::tokenisers::Tokeniser;
 use crate::folder;
 
-fn learn<'a>(model: &'a str, rest: &[&'a str]) -> Vec<&'a str> {
+pub fn learn<'a>(model: &'a str, rest: &[&'a str]) -> Vec<&'a str> {
     [&LEARN[..], &["--mlm", model], rest].concat()
 }
 
-#[test]
-fn substitutes_are_those_of_a_plain_transformer() {
-    let folder = folder().with_toy_space();
+/// Learns "otter" from `text`, which the model must read as `pieces`.
+fn assert_plain(
+    folder: &Folder,
+    architecture: Architecture,
+    tokeniser: Tokeniser,
+    text: &str,
+    pieces: &str,
+) {
     let space = Space::open(folder.path("toy.wug")).unwrap();
+    let tiny = Tiny::new(architecture, tokeniser);
+    let opens_sentence = text.starts_with("___");
+    let mut odds = BTreeMap::<String, f64>::new();
+    for (piece, logit) in tiny.pieces.iter().zip(tiny.logits(pieces)) {
+        let word = tokeniser.word(piece, opens_sentence);
+        if let Some(word) = word.filter(|word| space.view().find(word).is_some() && word != "otter")
+        {
+            *odds.entry(word).or_default() += logit.exp();
+        }
+    }
+    let mut best = Vec::from_iter(odds);
+    best.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+    best.truncate(20);
+
+    let total: f64 = best.iter().map(|(_, odds)| odds.cbrt()).sum();
+    let mut expected = vec![0.0; 20];
+    for (word, odds) in &best {
+        for (sum, value) in expected.iter_mut().zip(space.vector(word).unwrap()) {
+            *sum += (odds.cbrt() / total) as f32 * value;
+        }
+    }
+
+    tiny.write(&folder.path("model"));
+    let learned = folder.json(&learn("model", &["otter", text]));
+    let expected_words = Vec::from_iter(best.iter().map(|(word, _)| word.as_str()));
+    assert_eq!(words(&learned["sentences"][0]["substitutes"]), expected_words, "{text}");
+    assert!(relative_error(&floats(&learned["vector"]), &expected) < 1e-5, "{text}");
+}
+
+#[test]
+fn berts_substitutes_are_those_of_a_plain_transformer_from_either_file() {
+    let folder = folder().with_toy_space();
     let long = format!("{}___ {}", "dog ".repeat(40), "fox ".repeat(40));
     let dogs = "dog ".repeat(POSITIONS / 2 - 1);
     let foxes = "fox ".repeat(POSITIONS / 2 - 2);
-    let sentences = [
+    for (text, pieces) in [
         ("The Otter,dogs, CAFÉ catfishs", "the [MASK] , dog ##s , cafe cat ##fish ##s ."),
-        ("___ soup\u{AD}s  soupy ___", "[MASK] soup ##s [UNK] [MASK] ."),
+        ("___ soup\u{AD}s  soupy dog ___", "[MASK] soup ##s [UNK] dog [MASK] ."),
         ("drum中harp [MASK] otter.", "drum [UNK] harp [UNK] [UNK] [UNK] [MASK] ."),
         (&long, &format!("{dogs}[MASK] {}", foxes.trim_end())),
-    ];
-    for tiny in [Tiny::new(false), Tiny::new(true)] {
-        tiny.write(&folder.path("model"));
-        let texts = sentences.map(|(text, _)| text);
-        let learned = folder.json(&learn("model", &[&["otter"], &texts[..]].concat()));
-        let mut expected = vec![0.0; 20];
-        for ((_, pieces), found) in sentences.iter().zip(learned["sentences"].as_array().unwrap()) {
-            let logits = tiny.logits(&format!("[CLS] {pieces} [SEP]"));
-            let is_allowed = |word| space.view().find(word).is_some() && word != "otter";
-            let scored = logits.into_iter().zip(tiny.pieces.iter().copied());
-            let mut best: Vec<_> = scored.filter(|&(_, word)| is_allowed(word)).collect();
-            best.sort_by(|a, b| b.0.total_cmp(&a.0));
-            best.truncate(20);
-            assert_eq!(
-                words(&found["substitutes"]),
-                Vec::from_iter(best.iter().map(|found| found.1))
-            );
-            let mass: f64 = best.iter().map(|(logit, _)| (logit / 3.0).exp()).sum();
-            for (logit, word) in best {
-                for (sum, value) in expected.iter_mut().zip(space.vector(word).unwrap()) {
-                    *sum += ((logit / 3.0).exp() / mass / 4.0) as f32 * value;
-                }
-            }
-        }
-        assert!(relative_error(&floats(&learned["vector"]), &expected) < 1e-5);
+    ] {
+        let pieces = &format!("[CLS] {pieces} [SEP]");
+        assert_plain(&folder, Architecture::Bert, Tokeniser::Listed, text, pieces);
+        assert_plain(&folder, Architecture::Distilbert, Tokeniser::WordPiece, text, pieces);
+    }
+}
+
+#[test]
+fn robertas_substitutes_are_whole_words_in_any_spelling() {
+    let folder = folder().with_toy_space();
+    for (tokeniser, text, pieces) in [
+        (Tokeniser::ByteLevel, "The otter, the café Dog", "The <mask> , Ġthe ĠcafÃ© ĠDog ."),
+        (Tokeniser::ByteLevel, "___ soup  ___", "<mask> Ġsoup <mask> ."),
+        (Tokeniser::Unigram, "The otter the dogs", "▁The <mask> ▁the ▁dog s ."),
+        (Tokeniser::Unigram, "___ soup, café.", "<mask> ▁soup , ▁café ."),
+    ] {
+        assert_plain(
+            &folder,
+            Architecture::Roberta,
+            tokeniser,
+            text,
+            &format!("<s> {pieces} </s>"),
+        );
+    }
+}
+
+#[test]
+fn sentences_in_one_batch_do_not_see_each_other() {
+    let folder = folder().with_toy_space();
+    Tiny::new(Architecture::Roberta, Tokeniser::ByteLevel).write(&folder.path("model"));
+    let sentences = ["The otter, the café Dog", "___ soup"];
+    let together = folder.json(&learn("model", &[&["otter"], &sentences[..]].concat()));
+    for (at, sentence) in sentences.into_iter().enumerate() {
+        let alone = folder.json(&learn("model", &["otter", sentence]));
+        let expected = words(&alone["sentences"][0]["substitutes"]);
+        assert_eq!(words(&together["sentences"][at]["substitutes"]), expected);
     }
 }
 
@@ -57,9 +106,9 @@ fn substitutes_are_those_of_a_plain_transformer() {
 fn a_lexicon_knows_which_masked_model_made_its_evidence() {
     let folder = folder();
     folder.write("s.wug", include_bytes!("../../files/space-v1.wug"));
-    Tiny::new(false).write(&folder.path("model"));
-    Tiny::new(false).write(&folder.path("copy"));
-    Tiny::new(true).write(&folder.path("other"));
+    Tiny::new(Architecture::Bert, Tokeniser::Listed).write(&folder.path("model"));
+    Tiny::new(Architecture::Bert, Tokeniser::Listed).write(&folder.path("copy"));
+    Tiny::new(Architecture::Distilbert, Tokeniser::Listed).write(&folder.path("other"));
     let texts = ["the cat and zorp dog", "a zorp of fox"];
     let run = |arguments: &[&str]| folder.json(&[arguments, &["--space", "s.wug"]].concat());
     let both =
@@ -92,10 +141,10 @@ fn a_lexicon_knows_which_masked_model_made_its_evidence() {
 #[test]
 fn a_broken_model_is_named_with_its_fault() {
     let folder = folder().with_toy_space();
-    let mut tiny = Tiny::new(false);
+    let mut tiny = Tiny::new(Architecture::Bert, Tokeniser::Listed);
     let command = learn("model", &["wug", "the wug"]);
     for (file, from, to, cause) in [
-        ("config.json", "\"bert\"", "\"roberta\"", "config.json: the model is a roberta"),
+        ("config.json", "\"bert\"", "\"albert\"", "config.json: the model is of the kind albert"),
         ("config.json", "gelu", "relu", "must be gelu"),
         ("config.json", "heads\":2", "heads\":0", "the heads must divide"),
         ("config.json", "size\":19", "size\":20", "config.json says [20, 6]"),
@@ -118,57 +167,25 @@ fn a_broken_model_is_named_with_its_fault() {
     folder.fails(&command, "model.safetensors: not a whole safetensors file");
 }
 
-/// Serves `files` as the model `owner/tiny` on the loopback, and returns the server's address.
-fn serve(files: PathBuf) -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = format!("http://{}", listener.local_addr().unwrap());
-    std::thread::spawn(move || {
-        for mut stream in listener.incoming().map(Result::unwrap) {
-            let lines = BufReader::new(&stream).lines().map(Result::unwrap);
-            let request: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
-            let name =
-                request[0].split(' ').nth(1).unwrap().strip_prefix("/owner/tiny/resolve/main/");
-            let body = name.and_then(|name| std::fs::read(files.join(name)).ok());
-            let (status, body) =
-                body.map_or(("404 Not Found", Vec::new()), |body| ("200 OK", body));
-            let length = body.len();
-            let head = format!(
-                "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n"
-            );
-            stream.write_all(&[head.as_bytes(), &body].concat()).unwrap();
-        }
-    });
-    address
-}
-
-/// What the command prints, on either stream, with the hub and its cache under the test's control.
-fn by_name(folder: &Folder, name: &str, hub: &str, offline: &str) -> String {
-    let mut command = folder.command(&learn(name, &["wug", "the wug"]));
-    command
-        .env("HF_HOME", folder.path("home"))
-        .env("HF_ENDPOINT", hub)
-        .env("NO_PROXY", "127.0.0.1");
-    let output =
-        command.env("HF_HUB_OFFLINE", offline).env_remove("HF_HUB_CACHE").output().unwrap();
-    String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
-}
-
 #[test]
-fn a_model_is_downloaded_once_or_found_in_the_cache() {
+fn a_broken_tokeniser_is_named_with_its_fault() {
     let folder = folder().with_toy_space();
-    let tiny = Tiny::new(true);
-    tiny.write(&folder.path("model"));
-    let hub = &serve(folder.path("model"));
-    let expected = folder.text(&learn("model", &["wug", "the wug"]));
-    assert!(by_name(&folder, "owner/tiny", hub, "1").contains("HF_HUB_OFFLINE is set"));
-    assert!(by_name(&folder, "owner/other", hub, "0").contains("check the name"));
-    assert_eq!(by_name(&folder, "owner/tiny", hub, "0"), expected);
-    assert_eq!(by_name(&folder, "owner/tiny", hub, "1"), expected);
-
-    let cached = "home/hub/models--owner--cached";
-    tiny.write(&folder.path(&format!("{cached}/snapshots/abc")));
-    folder.write(&format!("{cached}/snapshots/abc/tokenizer_config.json"), "{}");
-    std::fs::create_dir(folder.path(&format!("{cached}/refs"))).unwrap();
-    folder.write(&format!("{cached}/refs/main"), "abc");
-    assert_eq!(by_name(&folder, "owner/cached", hub, "1"), expected);
+    let command = learn("model", &["wug", "the wug"]);
+    let file = "model/tokenizer.json";
+    Tiny::new(Architecture::Bert, Tokeniser::WordPiece).write(&folder.path("model"));
+    let whole = String::from_utf8(folder.read(file)).unwrap();
+    for (text, cause) in [
+        (whole[..whole.len() / 2].into(), "EOF while parsing"),
+        ("[]".into(), "not a tokeniser"),
+        (whole.replace("BertPreTokenizer", "Later"), "not a tokeniser"),
+        (r#"{"decoder": 7}"#.into(), "not a tokeniser"),
+        (whole.replace("[SEP]", "[END]"), "the piece [SEP] is missing"),
+        (whole.replace("\"cafe\":9", "\"cafe\":4000000000"), "it lists more"),
+        (whole.replace("\"unk_token\":\"[UNK]", "\"unk_token\":\"?"), "WordPiece error: Missing"),
+    ] {
+        folder.write(file, text);
+        folder.fails(&command, &format!("tokenizer.json: {cause}"));
+    }
+    std::fs::remove_file(folder.path(file)).unwrap();
+    folder.fails(&command, "tokenizer.json: ");
 }

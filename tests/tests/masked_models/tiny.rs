@@ -1,17 +1,49 @@
-//! A tiny random BERT or DistilBERT: its files, and its logits worked out plainly in doubles.
+//! A tiny random masked model: its files, and its logits worked out plainly in doubles.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde_json::json;
 use wug_core::Random;
-use wug_tests::TOPICS;
+
+use super::tokenisers::{MASK, Tokeniser};
 
 const WIDTH: usize = 6;
 const INNER: usize = 19;
 const HEADS: usize = 2;
 const LAYERS: usize = 2;
 pub const POSITIONS: usize = 16;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Architecture {
+    Bert,
+    Distilbert,
+    Roberta,
+}
+
+impl Architecture {
+    fn first_position(self) -> usize {
+        if self == Self::Roberta { 2 } else { 0 }
+    }
+
+    /// Its name for a tensor that this file calls by BERT's.
+    fn rename(self, name: &str) -> String {
+        let changes = match self {
+            // As in the first checkpoints.
+            Self::Bert => &[("Norm.weight", "Norm.gamma"), ("Norm.bias", "Norm.beta")][..],
+            Self::Distilbert => &DISTILLED,
+            Self::Roberta => &ROBERTA,
+        };
+        changes.iter().fold(name.into(), |name, (from, to)| name.replace(from, to))
+    }
+}
+
+const ROBERTA: [(&str, &str); 4] = [
+    ("bert.", "roberta."),
+    ("cls.predictions.transform.dense", "lm_head.dense"),
+    ("cls.predictions.transform.LayerNorm", "lm_head.layer_norm"),
+    ("cls.predictions", "lm_head"),
+];
 
 /// DistilBERT's names for what this file calls by BERT's, in the order of replacing.
 const DISTILLED: [(&str, &str); 13] = [
@@ -31,8 +63,9 @@ const DISTILLED: [(&str, &str); 13] = [
 ];
 
 pub struct Tiny {
-    pub pieces: Vec<&'static str>,
-    distilled: bool,
+    pub pieces: Vec<String>,
+    architecture: Architecture,
+    tokeniser: Tokeniser,
     pub tensors: BTreeMap<String, (Vec<usize>, Vec<f32>)>,
 }
 
@@ -53,19 +86,18 @@ fn gelu(values: Vec<f64>) -> Vec<f64> {
 }
 
 impl Tiny {
-    pub fn new(distilled: bool) -> Self {
-        let others = [
-            "[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", ".", ",", "##s", "##fish", "cafe", "the",
-        ];
-        let pieces = [&others, TOPICS.as_flattened()].concat();
+    pub fn new(architecture: Architecture, tokeniser: Tokeniser) -> Self {
+        let pieces = tokeniser.pieces();
         let mut tensors = BTreeMap::new();
         let mut random = Random::new(5);
         let mut add = |name: String, shape: &[usize]| {
             let values = (0..shape.iter().product()).map(|_| 2.0 * random.unit() - 1.0).collect();
             tensors.insert(name, (shape.to_vec(), values));
         };
-        let tables = [("word", pieces.len()), ("position", POSITIONS), ("token_type", 2)];
-        for (table, rows) in &tables[..if distilled { 2 } else { 3 }] {
+        let positions = architecture.first_position() + POSITIONS;
+        let tables = [("word", pieces.len()), ("position", positions), ("token_type", 2)];
+        for (table, rows) in &tables[..if architecture == Architecture::Distilbert { 2 } else { 3 }]
+        {
             add(format!("bert.embeddings.{table}_embeddings.weight"), &[*rows, WIDTH]);
         }
         add("cls.predictions.bias".into(), &[pieces.len()]);
@@ -85,44 +117,46 @@ impl Tiny {
             part(&format!("{layer}.output.dense"), &[WIDTH, INNER]);
             part(&format!("{layer}.output.LayerNorm"), &[WIDTH]);
         }
-        Self { pieces, distilled, tensors }
+        Self { pieces, architecture, tokeniser, tensors }
     }
 
-    pub fn write(&self, folder: &Path) {
-        let config = match self.distilled {
-            true => json!({"model_type": "distilbert", "dim": WIDTH, "hidden_dim": INNER,
-                "n_layers": LAYERS, "n_heads": HEADS, "activation": "gelu",
-                "vocab_size": self.pieces.len(), "max_position_embeddings": POSITIONS}),
-            false => json!({"model_type": "bert", "hidden_size": WIDTH, "intermediate_size": INNER,
-                "num_hidden_layers": LAYERS, "num_attention_heads": HEADS, "hidden_act": "gelu",
-                "vocab_size": self.pieces.len(), "max_position_embeddings": POSITIONS}),
+    fn config(&self) -> serde_json::Value {
+        let mut config = match self.architecture {
+            Architecture::Distilbert => json!({"dim": WIDTH, "hidden_dim": INNER,
+                "n_layers": LAYERS, "n_heads": HEADS, "activation": "gelu"}),
+            _ => json!({"hidden_size": WIDTH, "intermediate_size": INNER,
+                "num_hidden_layers": LAYERS, "num_attention_heads": HEADS, "hidden_act": "gelu"}),
         };
+        config["model_type"] = json!(match self.architecture {
+            Architecture::Bert => "bert",
+            Architecture::Distilbert => "distilbert",
+            Architecture::Roberta => "roberta",
+        });
+        config["vocab_size"] = json!(self.pieces.len());
+        config["max_position_embeddings"] = json!(self.architecture.first_position() + POSITIONS);
+        config
+    }
+
+    /// Makes `folder` afresh.
+    pub fn write(&self, folder: &Path) {
         let mut header = json!({});
         let mut data = Vec::new();
         for (name, (shape, values)) in &self.tensors {
-            let name = match self.distilled {
-                true => {
-                    DISTILLED.iter().fold(name.clone(), |name, (from, to)| name.replace(from, to))
-                }
-                false => {
-                    name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta")
-                }
-            };
             let start = data.len();
             data.extend(values.iter().flat_map(|value| value.to_le_bytes()));
-            header[name] =
+            header[self.architecture.rename(name)] =
                 json!({"dtype": "F32", "shape": shape, "data_offsets": [start, data.len()]});
         }
         let header = header.to_string().into_bytes();
         let weights = [&(header.len() as u64).to_le_bytes()[..], &header, &data].concat();
+
+        if folder.exists() {
+            std::fs::remove_dir_all(folder).unwrap();
+        }
         std::fs::create_dir_all(folder).unwrap();
         std::fs::write(folder.join("model.safetensors"), weights).unwrap();
-        std::fs::write(folder.join("config.json"), config.to_string()).unwrap();
-        std::fs::write(
-            folder.join("vocab.txt"),
-            format!("\u{FEFF}{}\r\n\r\n", self.pieces.join("\r\n")),
-        )
-        .unwrap();
+        std::fs::write(folder.join("config.json"), self.config().to_string()).unwrap();
+        self.tokeniser.write(folder);
     }
 
     fn tensor(&self, name: &str) -> Vec<f64> {
@@ -172,16 +206,17 @@ impl Tiny {
     pub fn logits(&self, sentence: &str) -> Vec<f64> {
         let [words, positions, segments] = ["word", "position", "token_type"]
             .map(|table| self.tensor(&format!("bert.embeddings.{table}_embeddings.weight")));
+        let positions = positions.chunks(WIDTH).skip(self.architecture.first_position());
         let embed = |(piece, position): (&str, &[f64])| {
-            let number = self.pieces.iter().position(|known| *known == piece).unwrap();
+            let number = self.pieces.iter().position(|known| known == piece).expect(piece);
             let x = sum(&sum(position, &words[number * WIDTH..]), &segments);
             self.norm("bert.embeddings.LayerNorm", &x)
         };
-        let mut all: Vec<_> = sentence.split(' ').zip(positions.chunks(WIDTH)).map(embed).collect();
+        let mut all: Vec<_> = sentence.split(' ').zip(positions).map(embed).collect();
         for layer in 0..LAYERS {
             all = all.iter().map(|own| self.layer(layer, own, &all)).collect();
         }
-        let x = &all[sentence.split(' ').position(|piece| piece == "[MASK]").unwrap()];
+        let x = &all[sentence.split(' ').position(|piece| piece == self.pieces[MASK]).unwrap()];
         let x = gelu(self.linear("cls.predictions.transform.dense", x));
         let x = self.norm("cls.predictions.transform.LayerNorm", &x);
         let products: Vec<f64> = words.chunks(WIDTH).map(|row| dot(row, &x)).collect();

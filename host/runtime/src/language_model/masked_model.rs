@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::masked::Model;
 use crate::Result;
 
-/// BERT or DistilBERT, for [`Learner::with_masked_model`](crate::Learner::with_masked_model).
-/// Cloning one is cheap.
+/// BERT, DistilBERT or RoBERTa, for
+/// [`Learner::with_masked_model`](crate::Learner::with_masked_model). Cloning one is cheap.
 ///
 /// ```no_run
 /// use wug_runtime::{Learner, MaskedModel, Method, Options, Space};

@@ -75,8 +75,7 @@ impl HiddenRows {
 enum Kind {
     Contexts(Context2vec),
     Substitutes(Context2vec),
-    /// With the space's row of each of its pieces.
-    Masked(MaskedModel, Vec<Option<u32>>),
+    Masked(MaskedModel, masked::Candidates),
 }
 
 /// A language model, ready to guess in one space.
@@ -115,7 +114,10 @@ impl Guesser {
     }
 
     pub fn masked(space: &Space, model: &MaskedModel) -> Self {
-        Self { kind: Kind::Masked(model.clone(), model.model.rows_in(space)), space: space.clone() }
+        Self {
+            kind: Kind::Masked(model.clone(), model.model.candidates_in(space)),
+            space: space.clone(),
+        }
     }
 
     pub fn no_masked_model() -> Error {
@@ -173,7 +175,7 @@ impl Guesser {
                 return Ok(model.contexts(slots)?.into_iter().map(guess).collect());
             }
             Kind::Substitutes(model) => model.substitutes(slots)?,
-            Kind::Masked(masked, rows) => masked.model.substitutes(slots, rows),
+            Kind::Masked(masked, candidates) => masked.model.substitutes(slots, candidates)?,
         };
         Ok(found.iter().map(|found| self.centroid(source, found)).collect())
     }

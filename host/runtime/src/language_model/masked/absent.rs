@@ -9,6 +9,8 @@ use crate::{Error, Result, Space};
 
 pub(super) enum Model {}
 
+pub(super) struct Candidates;
+
 impl Model {
     pub fn open(_: &Path) -> Result<Self> {
         Err(Error::request(
@@ -21,11 +23,11 @@ impl Model {
         match *self {}
     }
 
-    pub fn rows_in(&self, _: &Space) -> Vec<Option<u32>> {
+    pub fn candidates_in(&self, _: &Space) -> Candidates {
         match *self {}
     }
 
-    pub fn substitutes(&self, _: &[Slot<'_>], _: &[Option<u32>]) -> Vec<Vec<Neighbour>> {
+    pub fn substitutes(&self, _: &[Slot<'_>], _: &Candidates) -> Result<Vec<Vec<Neighbour>>> {
         match *self {}
     }
 }

@@ -3,10 +3,18 @@
 use std::path::Path;
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
-use super::hub::CONFIG;
-use crate::{Error, Result, files};
+use super::folder::{CONFIG, read_json};
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Architecture {
+    Bert,
+    Distilbert,
+    #[serde(alias = "xlm-roberta")]
+    Roberta,
+}
 
 #[derive(Deserialize)]
 struct Kind {
@@ -15,7 +23,8 @@ struct Kind {
 
 #[derive(Deserialize)]
 pub(super) struct Config {
-    model_type: String,
+    #[serde(rename = "model_type")]
+    pub architecture: Architecture,
     #[serde(rename = "vocab_size")]
     pub vocabulary: usize,
     #[serde(rename = "hidden_size", alias = "dim")]
@@ -31,20 +40,19 @@ pub(super) struct Config {
     #[serde(alias = "activation")]
     hidden_act: String,
     position_embedding_type: Option<String>,
+    pad_token_id: Option<usize>,
     pub layer_norm_eps: Option<f32>,
-}
-
-pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let text = files::decode(files::open(path)?);
-    serde_json::from_reader(text).map_err(|cause| Error::content(path, cause))
 }
 
 impl Config {
     pub fn read(folder: &Path) -> Result<Self> {
         let path = &folder.join(CONFIG);
         let Kind { model_type } = read_json(path)?;
-        if !["bert", "distilbert"].contains(&model_type.as_str()) {
-            let cause = format!("the model is a {model_type}, and wug runs bert and distilbert");
+        if Architecture::deserialize(serde_json::Value::from(&*model_type)).is_err() {
+            let cause = format!(
+                "the model is of the kind {model_type}, and wug runs bert, distilbert, roberta and \
+                 xlm-roberta"
+            );
             return Err(Error::content(path, cause));
         }
         let config: Self = read_json(path)?;
@@ -57,7 +65,10 @@ impl Config {
             ),
             (![vocabulary, width, inner_width, layers].contains(&0), "a size is zero"),
             (width.checked_rem(heads) == Some(0), "the heads must divide the width evenly"),
-            (positions > 2, "there must be at least three positions"),
+            (
+                positions.saturating_sub(config.first_position()) > 2,
+                "there must be at least three positions",
+            ),
         ];
         match rules.into_iter().find(|(holds, _)| !holds) {
             Some((_, rule)) => Err(Error::content(path, rule)),
@@ -65,7 +76,11 @@ impl Config {
         }
     }
 
-    pub fn is_distilled(&self) -> bool {
-        self.model_type == "distilbert"
+    /// The row of the first piece's position. RoBERTa's come after one for padding.
+    pub fn first_position(&self) -> usize {
+        match self.architecture {
+            Architecture::Bert | Architecture::Distilbert => 0,
+            Architecture::Roberta => self.pad_token_id.unwrap_or(1).saturating_add(1),
+        }
     }
 }

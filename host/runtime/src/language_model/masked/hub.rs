@@ -4,20 +4,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs, io};
 
-use ureq::Proxy;
 use ureq::tls::RootCerts;
+use ureq::{Agent, Proxy};
 
+use super::config::Config;
+use super::folder::{CONFIG, TOKENISER, TOKENISER_SETTINGS, VOCABULARY, WEIGHTS, is_whole};
 use crate::error::require;
 use crate::{Error, Result, files, http, progress};
-
-pub(super) const CONFIG: &str = "config.json";
-pub(super) const VOCABULARY: &str = "vocab.txt";
-/// The only file that a folder may lack.
-pub(super) const TOKENISER: &str = "tokenizer_config.json";
-pub(super) const WEIGHTS: &str = "model.safetensors";
-
-/// The weights come last, so that a folder that has them is whole.
-const FILES: [&str; 4] = [CONFIG, VOCABULARY, TOKENISER, WEIGHTS];
 
 const HUB: &str = "https://huggingface.co";
 
@@ -48,7 +41,9 @@ pub(super) fn folder(model: &Path) -> Result<PathBuf> {
             Download,
             "{name} is not a folder and has not been downloaded, and HF_HUB_OFFLINE is set"
         );
-        download(&env::var("HF_ENDPOINT").unwrap_or_else(|_| HUB.into()), name, &folder)?;
+        let hub = &env::var("HF_ENDPOINT").unwrap_or_else(|_| HUB.into());
+        let agent = http::agent(Proxy::try_from_env(), RootCerts::PlatformVerifier, TIMEOUT);
+        Download { agent, hub, name, folder: &folder }.run()?;
     }
     Ok(folder)
 }
@@ -74,33 +69,62 @@ fn home() -> Result<PathBuf> {
 fn snapshot(repository: &Path) -> Option<PathBuf> {
     let commit = fs::read_to_string(repository.join("refs/main")).ok()?;
     let folder = repository.join("snapshots").join(commit.trim());
-    FILES.iter().all(|file| folder.join(file).is_file()).then_some(folder)
+    is_whole(&folder).then_some(folder)
 }
 
-fn download(hub: &str, name: &str, folder: &Path) -> Result<()> {
-    let agent = http::agent(Proxy::try_from_env(), RootCerts::PlatformVerifier, TIMEOUT);
-    for file in FILES {
-        let url = format!("{}/{name}/resolve/main/{file}", hub.trim_end_matches('/'));
-        let failed = |cause: &dyn std::fmt::Display| {
-            Error::Download(format!(
-                "{name} is not a folder, and {url} could not be downloaded ({cause}): check the \
-                 name, or give a folder that holds {}",
-                FILES.join(", ")
-            ))
-        };
-        let body = match agent.get(&url).call() {
-            Err(ureq::Error::StatusCode(404)) if file == TOKENISER => continue,
-            reply => reply.map_err(|cause| failed(&cause))?.into_body(),
-        };
-        fs::create_dir_all(folder).map_err(Error::io(folder))?;
-        let bar = progress::bar("downloading", body.content_length().unwrap_or(0));
-        let mut bytes = bar.wrap_read(body.into_reader());
-        files::replace(&folder.join(file), |to| io::copy(&mut bytes, to).map(drop))
-            .map_err(|cause| failed(&cause))?;
-        if file == CONFIG {
-            // Before hundreds of megabytes of a model that cannot be run.
-            super::Config::read(folder)?;
+struct Download<'a> {
+    agent: Agent,
+    hub: &'a str,
+    name: &'a str,
+    folder: &'a Path,
+}
+
+impl Download<'_> {
+    /// The weights come last, so that a folder that has them is whole.
+    fn run(&self) -> Result<()> {
+        self.fetch(CONFIG)?;
+        // Before hundreds of megabytes of a model that cannot be run.
+        Config::read(self.folder)?;
+
+        let has_vocabulary = self.fetch_if_there(VOCABULARY)?;
+        if !has_vocabulary {
+            self.fetch(TOKENISER)?;
+        } else if !self.fetch_if_there(TOKENISER_SETTINGS)? {
+            self.fetch_if_there(TOKENISER)?;
+        }
+        self.fetch(WEIGHTS)
+    }
+
+    fn fetch(&self, file: &str) -> Result<()> {
+        match self.fetch_if_there(file)? {
+            true => Ok(()),
+            false => Err(self.failure(file, "there is no such file")),
         }
     }
-    Ok(())
+
+    fn fetch_if_there(&self, file: &str) -> Result<bool> {
+        let body = match self.agent.get(self.url(file)).call() {
+            Err(ureq::Error::StatusCode(404)) => return Ok(false),
+            reply => reply.map_err(|cause| self.failure(file, cause))?.into_body(),
+        };
+        fs::create_dir_all(self.folder).map_err(Error::io(self.folder))?;
+        let bar = progress::bar("downloading", body.content_length().unwrap_or(0));
+        let mut bytes = bar.wrap_read(body.into_reader());
+        files::replace(&self.folder.join(file), |to| io::copy(&mut bytes, to).map(drop))
+            .map_err(|cause| self.failure(file, cause))?;
+        Ok(true)
+    }
+
+    fn url(&self, file: &str) -> String {
+        format!("{}/{}/resolve/main/{file}", self.hub.trim_end_matches('/'), self.name)
+    }
+
+    fn failure(&self, file: &str, cause: impl std::fmt::Display) -> Error {
+        Error::Download(format!(
+            "{} is not a folder, and {} could not be downloaded ({cause}): check the name, or give \
+             a folder that holds {CONFIG}, {TOKENISER} and {WEIGHTS}",
+            self.name,
+            self.url(file)
+        ))
+    }
 }

@@ -111,6 +111,11 @@ impl Transformer {
         self.transform.inputs()
     }
 
+    /// How many pieces there are.
+    pub fn vocabulary(&self) -> usize {
+        self.bias.len()
+    }
+
     /// The most pieces in a sentence.
     pub fn longest(&self) -> usize {
         self.positions.len() / self.width()

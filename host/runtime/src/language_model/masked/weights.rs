@@ -7,8 +7,8 @@ use half::{bf16, f16};
 use safetensors::{Dtype, SafeTensors};
 use wug_core::internal::{add_scaled, dot};
 
-use super::config::Config;
-use super::hub::WEIGHTS;
+use super::config::{Architecture, Config};
+use super::folder::WEIGHTS;
 use super::transformer::{Layer, Norm, Transformer};
 use crate::language_model::linear::{Linear, transpose};
 use crate::{Error, Result, space};
@@ -21,7 +21,7 @@ struct Names {
     attention: [&'static str; 5],
     /// Expansion, contraction and norm.
     feed_forward: [&'static str; 3],
-    /// Transform, norm, decoder and the owner of the decoder's bias.
+    /// Transform, norm, decoder and the whole head.
     head: [&'static str; 4],
 }
 
@@ -58,6 +58,13 @@ const DISTILBERT: Names = Names {
     head: ["vocab_transform", "vocab_layer_norm", "vocab_projector", "vocab_projector"],
 };
 
+const ROBERTA: Names = Names {
+    embeddings: "roberta.embeddings",
+    layers: "roberta.encoder.layer",
+    head: ["lm_head.dense", "lm_head.layer_norm", "lm_head.decoder", "lm_head"],
+    ..BERT
+};
+
 struct Reader<'a> {
     tensors: SafeTensors<'a>,
     config: &'a Config,
@@ -70,7 +77,11 @@ pub(super) fn read(folder: &Path, config: &Config) -> Result<Transformer> {
     let tensors = SafeTensors::deserialize(&bytes).map_err(|cause| {
         Error::content(path, format!("not a whole safetensors file ({cause}): download it again"))
     })?;
-    let names = if config.is_distilled() { &DISTILBERT } else { &BERT };
+    let names = match config.architecture {
+        Architecture::Bert => &BERT,
+        Architecture::Distilbert => &DISTILBERT,
+        Architecture::Roberta => &ROBERTA,
+    };
     Reader { tensors, config, names }.transformer().map_err(|cause| Error::content(path, cause))
 }
 
@@ -144,13 +155,17 @@ impl Reader<'_> {
         let Config { vocabulary, width, layers, heads, .. } = *self.config;
         let embedding = |kind| format!("{}.{kind}_embeddings.weight", self.names.embeddings);
         let mut positions = self.floats(&embedding("position"), &[self.config.positions, width])?;
+        positions.drain(..self.config.first_position() * width);
         // Every piece is of the first segment, so its vector joins the positions' once.
         if let Ok(segments) = self.tensors.tensor(&embedding("token_type")) {
             let count = segments.shape().first().copied().unwrap_or(0);
             let segments = self.floats(&embedding("token_type"), &[count, width])?;
             positions.chunks_exact_mut(width).for_each(|row| add_scaled(row, 1.0, &segments));
         }
-        let [transform, head_norm, decoder, bias] = self.names.head;
+
+        let [transform, head_norm, decoder, head] = self.names.head;
+        // The decoder's bias has two names, and a file keeps either.
+        let bias = if self.has(&format!("{decoder}.bias")) { decoder } else { head };
         let decoder = Some(format!("{decoder}.weight")).filter(|name| self.has(name));
         Ok(Transformer {
             heads,

@@ -1,0 +1,72 @@
+//! The pieces that are whole words of a space, and the likeliest of those words for a slot.
+
+use wug_core::Neighbour;
+use wug_core::internal::{Best, softmax};
+
+use super::tokeniser::Tokeniser;
+use crate::Space;
+use crate::language_model::{SUBSTITUTES, Slot};
+
+/// Flattens the probabilities, or the first few substitutes would be all that counted. It was chosen
+/// on the training definitions.
+const TEMPERATURE: f32 = 3.0;
+
+struct Candidate {
+    row: u32,
+    piece: u32,
+    is_spaced: bool,
+}
+
+/// In the order of their rows. Several pieces may spell one word, as "Dog" and "dog" do.
+pub(in crate::language_model) struct Candidates(Vec<Candidate>);
+
+impl Candidates {
+    pub(super) fn new(tokeniser: &Tokeniser, pieces: usize, space: &Space) -> Self {
+        let candidate = |piece| {
+            let spelling = tokeniser.spelling(piece)?;
+            let may_start_word = spelling.is_spaced || tokeniser.tells_spaces;
+            let is_word = may_start_word && spelling.text.chars().all(char::is_alphanumeric);
+            let row = is_word.then(|| space.find(&spelling.text))??;
+            Some(Candidate { row, piece, is_spaced: spelling.is_spaced })
+        };
+        let mut candidates: Vec<Candidate> = (0..pieces as u32).filter_map(candidate).collect();
+        candidates.sort_by_key(|candidate| candidate.row);
+        Self(candidates)
+    }
+
+    /// The likeliest rows that `slot` allows, and their weights, given every piece's logit.
+    pub(super) fn likeliest(&self, slot: &Slot<'_>, logits: &[f32]) -> Vec<Neighbour> {
+        // Anywhere else, a piece with no space before it is likely to be only part of a word.
+        let before = &slot.passage.text[..slot.passage.tokens[slot.position].span().start];
+        let opens_sentence = before.trim().is_empty();
+
+        let mut rows = Vec::new();
+        let mut scores = Vec::new();
+        for spellings in self.0.chunk_by(|a, b| a.row == b.row) {
+            let fitting = spellings.iter().filter(|each| each.is_spaced || opens_sentence);
+            let logit = fitting.map(|each| logits[each.piece as usize]).reduce(logit_of_either);
+            if let Some(logit) = logit {
+                rows.push(spellings[0].row);
+                scores.push(logit / TEMPERATURE);
+            }
+        }
+
+        let mut found = [Neighbour::default(); SUBSTITUTES];
+        let mut best = Best::new(&mut found);
+        best.offer(0, &scores, &|place| slot.allows(rows[place as usize]));
+        let mut found = best.finish().to_vec();
+
+        let mut weights: Vec<f32> = found.iter().map(|word| word.similarity).collect();
+        softmax(&mut weights);
+        for (word, weight) in found.iter_mut().zip(weights) {
+            word.row = rows[word.row as usize];
+            word.similarity = weight;
+        }
+        found
+    }
+}
+
+/// The logit whose probability is the sum of those of `a` and `b`.
+fn logit_of_either(a: f32, b: f32) -> f32 {
+    a.max(b) + (-(a - b).abs()).exp().ln_1p()
+}
