@@ -23,6 +23,7 @@ mod options;
 #[cfg(unix)]
 mod overwriting;
 mod prune;
+mod recurrent;
 mod reference;
 mod release_1;
 mod reproduce;

@@ -1,6 +1,6 @@
 //! Fitting the `wug` method, and what it makes of ordinary sentences.
 
-use wug::{Learner, Method, Options, Space};
+use wug::{Learner, Method, Network, Options, Space};
 use wug_core::{Random, cosine};
 use wug_tests::{data, words};
 
@@ -18,51 +18,18 @@ fn ordered_corpus() -> String {
     (0..1500).map(|_| sentence()).collect()
 }
 
-#[test]
-fn a_fitted_encoder_reads_word_order_and_becomes_the_default() {
+fn assert_reads_word_order(network: &str, targets: u32) {
     let folder = folder();
     folder.write("corpus", ordered_corpus());
     folder.write("excluded", "first0 second0");
-    let trained = folder.json(&[
-        "train",
-        "corpus",
-        "-o",
-        "s.wug",
-        "--dim",
-        "16",
-        "--sample",
-        "0",
-        "--epochs=5",
-        "--threads",
-        "1",
-    ]);
-    let fitted = folder.json(&[
-        "fit",
-        "corpus",
-        "--space",
-        "s.wug",
-        "-o",
-        "s.wug",
-        "--exclude",
-        "excluded",
-        "--train-words",
-        "40000",
-    ]);
+    let run = |line: &str| folder.json(&Vec::from_iter(line.split(' ')));
+    let fitting = format!("corpus --space s.wug --network {network} --train-words {targets}");
+
+    let trained = run("train corpus -o s.wug --dim 16 --sample 0 --epochs 5 --threads 1");
+    let fitted = run(&format!("fit {fitting} -o s.wug --exclude excluded"));
     assert_eq!(fitted["fingerprint"], trained["fingerprint"]);
-    folder.text(&[
-        "prune",
-        "corpus",
-        "--space",
-        "s.wug",
-        "--budget",
-        "30KiB",
-        "--dim",
-        "12",
-        "--train-words",
-        "40000",
-        "-o",
-        "small.wug",
-    ]);
+    run(&format!("prune {fitting} --budget 30KiB --dim 12 -o small.wug"));
+
     for space in ["s.wug", "small.wug"] {
         for (sentence, kind) in
             [("red1 before x after blue2", "first"), ("blue2 after x before red1", "second")]
@@ -77,9 +44,15 @@ fn a_fitted_encoder_reads_word_order_and_becomes_the_default() {
     }
     folder.write("foreign", "nothing here is known\n");
     folder.fails(
-        &["fit", "foreign", "--space", "s.wug", "-o", "out.wug"],
+        &["fit", "foreign", "--space", "s.wug", "--network", network, "-o", "out.wug"],
         "no word that the space knows",
     );
+}
+
+#[test]
+fn either_network_reads_word_order_and_becomes_the_default() {
+    assert_reads_word_order("pooling", 40_000);
+    assert_reads_word_order("recurrent", 40_000);
 }
 
 fn learn(word: &str, sentence: &str, spelling: bool) -> Vec<f32> {
@@ -125,24 +98,29 @@ Sprinkle salt over the cabbage, with garlic and ginger.
 Whisk the cream until it is thick, then fold in the sugar.
 ";
 
-fn fitted_on_recipes(space: &Space) -> Space {
+fn fitted_on_recipes(space: &Space, network: Network) -> Space {
     let folder = folder();
     folder.write("recipes", RECIPES);
-    wug::fit(space, &[folder.path("recipes")], &wug::FitOptions::default()).unwrap()
+    let mut options = wug::FitOptions::default();
+    options.network = Some(network);
+    wug::fit(space, &[folder.path("recipes")], &options).unwrap()
 }
 
 #[test]
 fn a_space_fitted_on_a_few_lines_still_learns_other_subjects() {
-    let space = fitted_on_recipes(&Space::built_in().unwrap());
-    let sentence = "She studied piano and ___ at the conservatory, and played in a string quartet.";
-    let learner = Learner::new(&space, Options::new(Method::Wug)).unwrap();
-    let vector = learner.learn("zq", &[sentence]).unwrap().vector;
-    let nearest = space.nearest_to_each(&vector, 20).unwrap().concat();
-    assert!(nearest.iter().any(|near| near.word == "violin"), "{nearest:?}");
+    for network in [Network::Pooling, Network::Recurrent] {
+        let space = fitted_on_recipes(&Space::built_in().unwrap(), network);
+        let sentence =
+            "She studied piano and ___ at the conservatory, and played in a string quartet.";
+        let learner = Learner::new(&space, Options::new(Method::Wug)).unwrap();
+        let vector = learner.learn("zq", &[sentence]).unwrap().vector;
+        let nearest = space.nearest_to_each(&vector, 20).unwrap().concat();
+        assert!(nearest.iter().any(|near| near.word == "violin"), "{network:?}: {nearest:?}");
+    }
 }
 
 #[test]
-fn a_vector_leans_to_the_mean_only_if_most_words_do() {
+fn the_pooling_networks_vector_leans_to_the_mean_only_if_most_words_do() {
     let named: std::collections::BTreeSet<_> = RECIPES.split([' ', ',', '.', '\n']).collect();
     let named = named.into_iter().filter(|word| !word.is_empty()).map(str::to_lowercase);
     let words: Vec<String> = named.chain((0..2000).map(|n| format!("w{n}"))).collect();
@@ -150,9 +128,12 @@ fn a_vector_leans_to_the_mean_only_if_most_words_do() {
         let random = &mut Random::new(5);
         let value = |at| random.unit() - 0.5 + f32::from(at % 16 == 0 && at / 16 < sharing);
         let vectors: Vec<f32> = (0..16 * words.len()).map(value).collect();
-        let space = fitted_on_recipes(&Space::from_vectors(&words, vectors, None).unwrap());
+        let space = Space::from_vectors(&words, vectors, None).unwrap();
+        let space = fitted_on_recipes(&space, Network::Pooling);
         let learner = Learner::new(&space, Options::new(Method::Wug)).unwrap();
-        let learned = learner.learn("zq", &["w1500 w1600 ___ w1700 w1800"; 25]).unwrap();
+        let sentences: Vec<_> =
+            (0..25).map(|n| format!("w1500 w1600 ___ w1700 w1800 x{n}")).collect();
+        let learned = learner.learn("zq", &sentences).unwrap();
         learned.vector[0] / learned.vector.iter().map(|value| value * value).sum::<f32>().sqrt()
     };
     assert!(lean(words.len()) > 0.5, "{}", lean(words.len()));

@@ -1,6 +1,6 @@
 //! What every kind of fit shares: excluded words, checkpoints, and the checking of options.
 
-use wug::{Error, FitOptions, Learner, Method, Options, PruneOptions, Space};
+use wug::{Error, FitOptions, Learner, Method, Network, Options, PruneOptions, Space};
 use wug_core::{Random, cosine};
 use wug_tests::Folder;
 
@@ -15,7 +15,9 @@ const TESTED: usize = 6;
 /// Random vectors, so that only a fit can tell which thing goes with which cue.
 fn random_space() -> Space {
     let pair = |number| [format!("cue{number}"), format!("thing{number}")];
-    let words: Vec<String> = (0..THINGS).flat_map(pair).collect();
+    // The commonest words of a space are taken to be function words.
+    let common = ["the", "of"].map(String::from);
+    let words: Vec<String> = common.into_iter().chain((0..THINGS).flat_map(pair)).collect();
     let random = &mut Random::new(1);
     let vectors = (0..words.len() * DIMENSIONS).map(|_| random.unit() - 0.5).collect();
     Space::from_vectors(&words, vectors, None).unwrap()
@@ -35,7 +37,7 @@ fn folder_with_corpus() -> Folder {
 fn memorising(method: Method) -> FitOptions {
     let mut options = FitOptions::new(method);
     options.min_count = Some(1);
-    options.train_words = Some(15_000);
+    options.train_words = Some(8000);
     options.batch = Some(64);
     options.alpha = Some(0.02);
     options.units = Some(16);
@@ -54,43 +56,51 @@ fn recalled(space: &Space, method: Method) -> usize {
     (0..TESTED).filter(is_recalled).count()
 }
 
-fn assert_kept_out(method: Method, fit: impl Fn(FitOptions) -> Space) {
+fn assert_kept_out(method: Method, network: Option<Network>, fit: impl Fn(FitOptions) -> Space) {
     let mut options = memorising(method);
+    options.network = network;
     let with = recalled(&fit(options.clone()), method);
     options.exclude = (0..TESTED).map(|number| format!("Thing{number}")).collect();
     let without = recalled(&fit(options), method);
     // One may be held out, and one recalled by luck.
-    assert!(with >= TESTED - 1 && without <= 1, "{method} recalls {with}, and {without} excluded");
+    assert!(with >= TESTED - 1 && without <= 1, "{method} {network:?}: {with}, then {without}");
 }
 
 #[test]
 fn no_method_learns_what_an_excluded_word_goes_with() {
     let folder = folder_with_corpus();
-    for method in [Method::Wug, Method::ALaCarte, Method::Context2vec] {
+    for (method, network) in [
+        (Method::Wug, Some(Network::Recurrent)),
+        (Method::Wug, Some(Network::Pooling)),
+        (Method::ALaCarte, None),
+        (Method::Context2vec, None),
+    ] {
         let fit = |options| wug::fit(&random_space(), &[folder.path("corpus")], &options).unwrap();
-        assert_kept_out(method, fit);
+        assert_kept_out(method, network, fit);
     }
 }
 
 #[test]
 fn nor_does_the_refit_of_a_pruned_space() {
     let folder = folder_with_corpus();
-    assert_kept_out(Method::Wug, |fit| {
+    let refit = |fit| {
         let mut options = PruneOptions::new(100 << 10);
         options.corpus = vec![folder.path("corpus")];
         options.fit = fit;
         wug::prune(&random_space(), &options).unwrap()
-    });
+    };
+    assert_kept_out(Method::Wug, Some(Network::Recurrent), refit);
+    assert_kept_out(Method::Wug, Some(Network::Pooling), refit);
 }
 
-#[test]
-fn a_wug_fit_resumes_from_its_own_checkpoint_alone() {
+/// `others` are the flags of this network alone.
+fn assert_resumes_its_own_checkpoint_alone(network: &'static str, others: &[[&'static str; 2]]) {
     let folder = folder().with_toy_space();
     folder.write("unwanted", "fox");
     folder.write("other.txt", [folder.read("toy.txt"), b"cat and dog\n".into()].concat());
     let fit = |corpus: &'static str, flags: &[&'static str]| {
         let usual = ["--space", "toy.wug", "-o", "out.wug", "--train-words", "2000"];
-        [&["fit", corpus], &usual[..], flags].concat()
+        [&["fit", corpus, "--network", network], &usual[..], flags].concat()
     };
     folder.text(&fit("toy.txt", &[]));
     let unbroken = folder.read("out.wug");
@@ -104,19 +114,25 @@ fn a_wug_fit_resumes_from_its_own_checkpoint_alone() {
     let saved = folder.read("saved");
     let refusal = "saved: the checkpoint is of another";
     folder.fails(&saving("other.txt", &[]), refusal);
-    for change in [
+    let changes = [
         ["--seed", "2"],
         ["--units", "16"],
         ["--batch", "100"],
         ["--alpha", "0.1"],
-        ["--echo-penalty", "0.1"],
-        ["--ablate", "output"],
         ["--exclude", "unwanted"],
         ["--method", "context2vec"],
-    ] {
-        folder.fails(&saving("toy.txt", &change), refusal);
+    ];
+    for change in changes.iter().chain(others) {
+        folder.fails(&saving("toy.txt", change), refusal);
     }
     assert!(folder.read("saved") == saved);
+}
+
+#[test]
+fn either_network_resumes_from_its_own_checkpoint_alone() {
+    assert_resumes_its_own_checkpoint_alone("recurrent", &[]);
+    let others = [["--echo-penalty", "0.1"], ["--ablate", "output"]];
+    assert_resumes_its_own_checkpoint_alone("pooling", &others);
 }
 
 #[test]
@@ -142,7 +158,9 @@ fn bad_options_are_refused_before_the_corpus_is_read() {
 fn a_corpus_of_lone_words_is_too_little_text() {
     let folder = folder();
     folder.write("corpus", "cue0\ncue1 thing1\ncue2\ncue3\n");
-    let fault = wug::fit(&random_space(), &[folder.path("corpus")], &FitOptions::default());
+    let mut options = FitOptions::default();
+    options.network = Some(Network::Pooling);
+    let fault = wug::fit(&random_space(), &[folder.path("corpus")], &options);
     assert!(matches!(fault, Err(Error::TooLittleText(_))), "{fault:?}");
 }
 

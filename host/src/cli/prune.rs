@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use wug_runtime::files;
 
+use super::fit::NetworkFlag;
 use super::info::save_and_describe;
 use super::learning::method_parser;
 use super::output::warn;
@@ -42,13 +43,16 @@ pub(super) struct Prune {
     /// Rows of the CBOW output table, which set what CWI costs [default: to suit the budget]
     #[arg(long, value_name = "N")]
     cwi_rows: Option<usize>,
+    /// The network of the wug method [default: recurrent, if there is a corpus or one that fits]
+    #[arg(long, value_enum)]
+    network: Option<NetworkFlag>,
     /// A file of words that are never targets when wug is refitted
     #[arg(long, value_name = "WORDS")]
     exclude: Option<PathBuf>,
     /// The examples that wug is refitted on [default: to suit the corpus]
     #[arg(long, value_name = "N")]
     train_words: Option<u64>,
-    /// How hard wug is kept from echoing a sentence's words: 0 ranks best, 0.1 reads better
+    /// How hard the pooling network is kept from echoing a sentence's words: 0 ranks best, 0.1 reads better
     #[arg(long, value_name = "X", default_value_t = 0.0)]
     echo_penalty: f32,
 }
@@ -83,6 +87,7 @@ impl Prune {
         options.encoding = self.encoding;
         options.cwi_rows = self.cwi_rows;
         options.corpus = corpus;
+        options.fit.network = self.network.map(Into::into);
         options.fit.exclude = word_list(self.exclude.as_ref())?;
         options.fit.train_words = self.train_words;
         options.fit.echo_penalty = self.echo_penalty;

@@ -61,7 +61,7 @@ fn berts_substitutes_are_those_of_a_plain_transformer_from_either_file() {
     for (text, pieces) in [
         ("The Otter,dogs, CAFÉ catfishs", "the [MASK] , dog ##s , cafe cat ##fish ##s ."),
         ("___ soup\u{AD}s  soupy dog ___", "[MASK] soup ##s [UNK] dog [MASK] ."),
-        ("drum中harp [MASK] otter.", "drum [UNK] harp [UNK] [UNK] [UNK] [MASK] ."),
+        ("drum中harp [MASK] otter dog.", "drum [UNK] harp [UNK] [UNK] [UNK] [MASK] dog ."),
         (&long, &format!("{dogs}[MASK] {}", foxes.trim_end())),
     ] {
         let pieces = &format!("[CLS] {pieces} [SEP]");

@@ -1,6 +1,7 @@
 //! Cuts a space's words, dimensions and bits to a byte budget.
 
 mod groups;
+mod network;
 mod options;
 mod plan;
 mod projection;
@@ -9,10 +10,10 @@ mod tables;
 use wug_runtime::internal::{Draft, Vocabulary};
 use wug_runtime::{Result, Space, require};
 
+use self::network::Chooser;
 pub use self::options::PruneOptions;
 use self::plan::{Plan, Planner};
 use self::tables::Tables;
-use crate::fit::pooling::Pruned;
 
 /// A smaller space that remembers its parent, and how the parent's coordinates map to its own.
 ///
@@ -30,7 +31,9 @@ pub fn prune(space: &Space, options: &PruneOptions) -> Result<Space> {
     let methods = &options.methods_for(space)?;
     let kept = &options.kept_rows(space)?;
     let note = space.note();
-    let plan = Planner { space, options, methods, kept, note_bytes: note.len() }.plan()?;
+    let networks = Chooser::new(space, options)?;
+    let plan =
+        Planner { space, options, methods, kept, networks, note_bytes: note.len() }.plan()?;
     // The new space gets new checksums, which would hide any damage.
     space.verify()?;
 
@@ -42,12 +45,7 @@ pub fn prune(space: &Space, options: &PruneOptions) -> Result<Space> {
         pruned = pruned.with_sections(groups::sections(&pruned))?;
     }
     if let Some(size) = plan.encoder {
-        let network = Pruned { parent: space, space: &pruned, map: &map, size };
-        let sections = match &options.corpus[..] {
-            [] => network.carry_over()?,
-            corpus => network.refit(corpus, &options.fit)?,
-        };
-        pruned = pruned.with_sections(sections)?;
+        pruned = pruned.with_sections(size.sections(space, &pruned, &map, &plan.rows, options)?)?;
     }
 
     require!(

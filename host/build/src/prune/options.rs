@@ -7,6 +7,9 @@ use wug_runtime::{Learner, Result, Space, require};
 
 use crate::fit::FitOptions;
 
+/// A budget up to this suggests a chip.
+pub(super) const CHIP_BUDGET: u64 = 1 << 20;
+
 /// The settings of [`prune`](super::prune). Whatever is `None` is chosen to suit the budget.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -25,7 +28,8 @@ pub struct PruneOptions {
     pub encoding: Option<Encoding>,
     /// The rows of the CBOW output table, which set what CWI costs.
     pub cwi_rows: Option<usize>,
-    /// Text to refit `wug` on. Without any, the space's own network is carried over.
+    /// Text to refit `wug` on. Without any, the space's own network is carried over if it fits, and
+    /// is otherwise imitated by a pooling one.
     pub corpus: Vec<PathBuf>,
     /// How `wug` is refitted on `corpus`. Its width follows from the budget.
     pub fit: FitOptions,

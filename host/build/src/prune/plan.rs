@@ -6,8 +6,8 @@ use wug_runtime::internal::Vocabulary;
 use wug_runtime::{Result, Space, require};
 
 use super::groups;
-use super::options::PruneOptions;
-use crate::fit::pooling::Size;
+use super::network::{Chooser, Size};
+use super::options::{CHIP_BUDGET, PruneOptions};
 
 /// The fewest words worth calling a space, unless the parent has fewer.
 const FEWEST_WORDS: usize = 16;
@@ -18,22 +18,12 @@ const CWI_ROWS: usize = 8000;
 /// The CBOW pair only ranks words by informativeness, which so many dimensions do as well as more.
 const CBOW_DIMENSIONS: usize = 64;
 
-/// What a chip can scan for each word that it learns, and a budget that suggests a chip.
+/// What a chip can scan for each word that it learns.
 const CHIP_CWI_ROWS: usize = 2048;
-const CHIP_BUDGET: u64 = 1 << 20;
 
 /// A space that may go on a chip has its words grouped, if they are enough to repay the bytes.
 const GROUPED_BUDGET: u64 = 4 << 20;
 const GROUPED_WORDS: usize = 8192;
-
-/// The widest network that a chip runs in half a million instructions.
-const CHIP_UNITS: usize = 96;
-
-/// Beyond this, a pruned space gains more from words than from a wider network.
-const HOST_UNITS: usize = 256;
-
-/// The encoder takes at most one part in so many of a budget.
-const ENCODER_SHARE: u64 = 6;
 
 /// The shape of one table.
 #[derive(Clone, Copy, Debug)]
@@ -84,6 +74,7 @@ pub(super) struct Planner<'a> {
     pub methods: &'a [Method],
     /// Rows that must stay, in order.
     pub kept: &'a [u32],
+    pub networks: Chooser,
     pub note_bytes: usize,
 }
 
@@ -118,8 +109,10 @@ impl Planner<'_> {
     fn details(&self) -> Vec<Detail> {
         let view = self.space.view();
         let PruneOptions { budget, dimensions, encoding, .. } = *self.options;
-        let fewest = dimensions.unwrap_or_else(|| suited_dimensions(budget)).min(view.dimensions());
-        let most = if dimensions.is_some() { fewest } else { view.dimensions() };
+        let has_network = self.methods.contains(&Method::Wug);
+        let allowed = if has_network { self.networks.most_dimensions() } else { usize::MAX };
+        let most = dimensions.unwrap_or(allowed).min(view.dimensions());
+        let fewest = dimensions.unwrap_or_else(|| suited_dimensions(budget)).min(most);
 
         let coarsest = encoding.unwrap_or(Encoding::I4);
         let widths = (fewest..most).step_by(8).chain([most]);
@@ -157,7 +150,7 @@ impl Planner<'_> {
             cbow,
             projection: (!unchanged).then(|| matrix(view.dimensions(), fine)),
             a_la_carte: keeps(Method::ALaCarte).then(|| matrix(dimensions, Encoding::F16)),
-            encoder: keeps(Method::Wug).then(|| self.encoder(dimensions, common)),
+            encoder: keeps(Method::Wug).then(|| self.networks.size(dimensions, rows.len(), common)),
             sentence_counts: budget > CHIP_BUDGET && keeps(Method::Isf),
             grouped: budget <= GROUPED_BUDGET
                 && encoding == Encoding::I4
@@ -190,26 +183,6 @@ impl Planner<'_> {
         Some(CbowShapes { input, output })
     }
 
-    /// The widest network that keeps to its share of the budget.
-    fn encoder(&self, dimensions: usize, words: usize) -> Size {
-        let budget = self.options.budget;
-        let most = if budget <= CHIP_BUDGET { CHIP_UNITS } else { HOST_UNITS };
-        // A bigger space can fill a wider network, but a small one has too few words to teach it.
-        let most = most.min(2 * self.space.view().words().isqrt());
-        let sized = |units| Size::with_units(units, dimensions, words);
-        let fits = |size: &Size| size.section_bytes().sum::<u64>() <= budget / ENCODER_SHARE;
-        // The parent's own network has had the longest training.
-        let own =
-            Size::of(self.space).map(|own| Size { dimensions, words: own.words.min(words), ..own });
-        if let Some(own) =
-            own.filter(|own| fits(own) && (budget > CHIP_BUDGET || own.units <= CHIP_UNITS))
-        {
-            return own;
-        }
-        let mut narrowing = (3..=most / 8).rev().map(|eighths| sized(8 * eighths));
-        narrowing.find(fits).unwrap_or_else(|| sized(16))
-    }
-
     /// The size of the file, or a little more.
     fn bytes(&self, plan: &Plan) -> u64 {
         let view = self.space.view();
@@ -233,7 +206,7 @@ impl Planner<'_> {
         if let Some(CbowShapes { input, output }) = plan.cbow {
             sections.extend([input.bytes(), output.bytes()]);
         }
-        sections.extend(plan.encoder.into_iter().flat_map(Size::section_bytes));
+        sections.extend(plan.encoder.into_iter().flat_map(|size| size.section_bytes(words)));
         if plan.grouped {
             sections.extend(groups::section_bytes(words, plan.meaning.dimensions));
         }

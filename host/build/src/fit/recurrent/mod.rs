@@ -12,6 +12,7 @@ mod size;
 mod stream;
 #[cfg(test)]
 mod tests;
+mod transplant;
 mod vocabulary;
 
 use std::path::PathBuf;
@@ -26,6 +27,7 @@ use self::model::Network;
 use self::plan::Plan;
 pub(crate) use self::size::Size;
 use self::stream::Stream;
+pub(crate) use self::transplant::transplant;
 use self::vocabulary::Vocabulary;
 use super::encoder::{Settings, Targets, Text};
 use super::options::FitOptions;

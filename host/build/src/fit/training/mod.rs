@@ -19,6 +19,9 @@ use self::optimiser::Optimiser;
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(120);
 
+/// A round of a tiny corpus may be empty by chance, but so many in a row mean that all will be.
+const MOST_EMPTY_ROUNDS: u64 = 1000;
+
 /// What one step learns from.
 pub(super) struct Batch<S> {
     pub shards: Vec<S>,
@@ -95,11 +98,20 @@ impl<'a, M: Model> Run<'a, M> {
         bar.reset_eta();
 
         let mut saved = Instant::now();
+        let mut empty_rounds = 0;
         while !self.is_done() {
+            let steps = self.progress.steps;
             self.train_round(&round(self.progress.rounds)?, |progress| {
                 bar.set_position(progress.targets);
                 bar.set_message(format!("loss {:.3}", progress.loss));
             })?;
+            empty_rounds = if self.progress.steps == steps { empty_rounds + 1 } else { 0 };
+            require!(
+                empty_rounds < MOST_EMPTY_ROUNDS,
+                TooLittleText,
+                "the corpus has no sentence to learn from"
+            );
+
             if let Some(checkpoint) = checkpoint
                 && (saved.elapsed() >= interval || self.is_done())
             {

@@ -133,3 +133,11 @@ fn a_loss_that_is_not_finite_ends_the_run() {
     let fault = train(&mut model, &SCHEDULE, None, round).err().unwrap();
     assert!(fault.to_string().contains("lines diverged"), "{fault}");
 }
+
+#[test]
+fn a_few_empty_rounds_are_passed_over_but_endless_ones_end_the_run() {
+    let sparse = |number: u64| if number % 100 == 99 { round(number) } else { Ok(Vec::new()) };
+    assert_eq!(train(&mut untrained(), &SCHEDULE, None, sparse).unwrap().steps, 300);
+    let endless = train(&mut untrained(), &SCHEDULE, None, |_| Ok(Vec::new()));
+    assert!(matches!(endless, Err(Error::TooLittleText(_))));
+}
