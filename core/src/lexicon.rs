@@ -84,7 +84,8 @@ impl Overlay for BoundedOverlay<'_> {
         self.held[0] = Some((row, place));
         let range = self.range(place);
         let stored = self.values.get_mut(range).unwrap_or_default();
-        stored.iter_mut().zip(values).for_each(|(stored, value)| *stored = *value);
+        let length = stored.len().min(values.len());
+        stored[..length].copy_from_slice(&values[..length]);
     }
 }
 
@@ -95,7 +96,8 @@ mod tests {
 
     #[test]
     fn a_full_overlay_forgets_the_row_changed_longest_ago() {
-        let (mut held, mut values) = ([None; 2], [0.0; 2]);
+        let mut held = [None; 2];
+        let mut values = [0.0; 2];
         let mut overlay = BoundedOverlay::new(&mut held, &mut values, 1);
         for (row, value) in [(Space(1), 1.0), (Learned(1), 2.0), (Space(1), 3.0), (Space(7), 4.0)] {
             overlay.put(row, &[value]);

@@ -166,7 +166,8 @@ impl<'a> Table<'a> {
         else {
             return None;
         };
-        let (rows, dimensions) = (rows as usize, dimensions as usize);
+        let rows = rows as usize;
+        let dimensions = dimensions as usize;
         let encoding = *Encoding::ALL.iter().find(|encoding| encoding.bits() == bits as usize)?;
         let fits = (1..=limits::DIMENSIONS).contains(&dimensions)
             && rows > 0

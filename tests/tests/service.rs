@@ -95,9 +95,13 @@ fn learned_words_are_context_and_neighbours() {
 
 #[test]
 fn bad_requests_are_refused_with_their_reason() {
-    let (board, long) = (&mut Board::new(), "cat ".repeat(24) + "wug");
-    let (space, vector) = (SPACE.view().fingerprint(), [1.0; 20]);
-    let (method, confidence, vector) = (Method::Bag, None, Floats::new(&vector));
+    let board = &mut Board::new();
+    let long = "cat ".repeat(24) + "wug";
+    let space = SPACE.view().fingerprint();
+    let vector = [1.0; 20];
+    let method = Method::Bag;
+    let confidence = None;
+    let vector = Floats::new(&vector);
     let entry =
         Entry { space, word: "wug", method, sentences: 1, confidence, vector, evidence: None };
     for (request, reason) in [
@@ -124,7 +128,8 @@ fn bad_requests_are_refused_with_their_reason() {
 
 #[test]
 fn after_noise_or_a_cut_or_oversized_frame_the_next_request_is_answered() {
-    let (board, random) = (&mut Board::new(), &mut Random::new(1));
+    let board = &mut Board::new();
+    let random = &mut Random::new(1);
     let good = frame(&lesson("wug", "the wug and the cat", Method::Bag));
     let oversized = frame(&lesson("wug", &"cat ".repeat(100), Method::Bag));
     assert_eq!(board.ending(&oversized), (protocol::NO_ID, Some(Reason::TooLong)));

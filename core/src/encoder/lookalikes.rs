@@ -14,12 +14,12 @@ pub const LOOKALIKE_FEATURES: usize = 16;
 /// Calls `visit` with each run of three bytes of `word`, as if it had a space at each end.
 #[inline]
 pub fn for_each_trigram(word: &[u8], mut visit: impl FnMut(u32)) {
-    let mut recent = u32::from(b' ');
-    for (index, byte) in word.iter().chain(b" ").enumerate() {
-        recent = (recent << 8 | u32::from(byte.to_ascii_lowercase())) & 0xFF_FFFF;
-        if index > 0 {
-            visit(recent);
-        }
+    let Some(first) = word.first() else { return };
+    let mut recent = u32::from(b' ') << 8 | u32::from(first.to_ascii_lowercase());
+    for index in 1..word.len() + 1 {
+        let byte = word.get(index).map_or(b' ', u8::to_ascii_lowercase);
+        recent = (recent << 8 | u32::from(byte)) & 0xFF_FFFF;
+        visit(recent);
     }
 }
 

@@ -96,9 +96,10 @@ impl<'a> ExactPass<'a> {
 
     /// Writes CI and CWI into the sentence that the pass was prepared for.
     pub fn finish(&self, sentence: &mut Sentence<'_>) {
+        let of_entropy = context_informativeness(self.predictor.output.rows());
         // An empty context has taken in nothing, and its CI is zero.
         let informativeness = |moments: &Moments| match moments.mass > 0.0 {
-            true => context_informativeness(moments.entropy(), self.predictor.output.rows()),
+            true => of_entropy(moments.entropy()),
             false => 0.0,
         };
         let ci = informativeness(&self.whole);

@@ -3,6 +3,7 @@
 //! Leaving out word `i` moves the context mean `h` by `(h - e_i) / (n - 1)`. With `p` the softmax
 //! of the logits `x` and `u` the output rows, CI's gradient at `h` is `Σ p (x - E x) u / ln |V|`.
 
+use super::double::reciprocal;
 use super::moments::Moments;
 use super::{Predictor, context_informativeness, word_informativeness};
 use crate::kernel::{BLOCK_ROWS, Queries, add_rows_in, add_scaled, dot, exp};
@@ -23,8 +24,11 @@ pub(super) fn measure(
     let mut query = Queries::new(output, 1, arithmetic, &mut scratch)?;
     let mut take = |length: usize| scratch.split_off_mut(..length).ok_or(Error::Scratch);
     let dimensions = output.dimensions();
-    let (mean, expected_row, gradient) = (take(dimensions)?, take(dimensions)?, take(dimensions)?);
-    let (logits, weights) = (take(BLOCK_ROWS)?, take(BLOCK_ROWS)?);
+    let mean = take(dimensions)?;
+    let expected_row = take(dimensions)?;
+    let gradient = take(dimensions)?;
+    let logits = take(BLOCK_ROWS)?;
+    let weights = take(BLOCK_ROWS)?;
     for vector in [&mut *mean, expected_row, gradient] {
         vector.fill(0.0);
     }
@@ -37,7 +41,8 @@ pub(super) fn measure(
     let mut moments = Moments::EMPTY;
     for first in (0..output.rows()).step_by(BLOCK_ROWS) {
         let rows = query.score(first, logits);
-        let (logits, weights) = (&mut logits[..rows], &mut weights[..rows]);
+        let logits = &mut logits[..rows];
+        let weights = &mut weights[..rows];
         weights.copy_from_slice(logits);
         let old_shift = moments.shift;
         moments.absorb(weights);
@@ -56,10 +61,11 @@ pub(super) fn measure(
     }
     add_scaled(gradient, -moments.mean() as f32, expected_row);
 
-    let informativeness = |entropy| context_informativeness(entropy, output.rows());
+    let informativeness = context_informativeness(output.rows());
     let entropy = moments.entropy();
     let ci = if words == 0 { 0.0 } else { informativeness(entropy) };
     let at_mean = dot(gradient, mean);
+    let per_other_word = reciprocal(moments.mass * (words as f64 - 1.0));
     for token in &mut *sentence.tokens {
         token.cwi = match predictor.row(token) {
             None => 0.0,
@@ -67,7 +73,7 @@ pub(super) fn measure(
             Some(row) => {
                 input.read(row, expected_row);
                 let along = f64::from(dot(gradient, expected_row) - at_mean);
-                let entropy_without = entropy + along / moments.mass / (words - 1) as f64;
+                let entropy_without = entropy + along * per_other_word;
                 word_informativeness(ci, informativeness(entropy_without))
             }
         };

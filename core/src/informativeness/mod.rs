@@ -1,5 +1,6 @@
 //! Context informativeness (CI) and context word informativeness (CWI) of Kabbach et al. 2019.
 
+mod double;
 mod exact;
 mod first_order;
 mod moments;
@@ -21,9 +22,11 @@ pub enum Cwi {
     Fast,
 }
 
-/// Equation 1: one minus the entropy of the predicted word, as a share of the most it can be.
-fn context_informativeness(entropy: f64, words: usize) -> f64 {
-    if words < 2 { 0.0 } else { 1.0 - entropy / libm::log(words as f64) }
+/// Equation 1, for a prediction among so many `words`: one minus the entropy of the predicted word,
+/// as a share of the most that it can be.
+fn context_informativeness(words: usize) -> impl Fn(f64) -> f64 {
+    let per_most = double::reciprocal(double::ln(words as f64));
+    move |entropy| if words < 2 { 0.0 } else { 1.0 - entropy * per_most }
 }
 
 /// Equation 2: how much informativeness a context loses without one of its words.

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::double::{ln, reciprocal};
 use crate::kernel::{exp, exponentiate};
 
 /// Running sums of `e^x` and `x e^x`, with `x` counted from the largest logit so far.
@@ -49,10 +50,10 @@ impl Moments {
 
     /// The expected logit, counted from the shift.
     pub fn mean(&self) -> f64 {
-        self.energy / self.mass
+        self.energy * reciprocal(self.mass)
     }
 
     pub fn entropy(&self) -> f64 {
-        libm::log(self.mass) - self.mean()
+        ln(self.mass) - self.mean()
     }
 }

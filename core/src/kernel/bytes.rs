@@ -57,7 +57,8 @@ impl ByteKernel {
 
     /// Makes a row of `source` the query at `index`, in a storage of zeros that it suits.
     pub fn set(storage: &mut [f32], count: usize, index: usize, source: &Table<'_>, row: usize) {
-        let (parts, layout) = (Parts::of(source), Interleaving::of(storage, count));
+        let parts = Parts::of(source);
+        let layout = Interleaving::of(storage, count);
         let mut starts = [0; QUAD];
         let codes = source.row_codes(row).get(..source.dimensions()).unwrap_or_default();
         for (lane, codes) in codes.chunks(4).enumerate() {
@@ -143,7 +144,8 @@ impl Products<Avx512> for Bytes {
         // SAFETY: only `with_vnni` comes here.
         unsafe {
             let row = _mm512_xor_si512(_mm512_castps_si512(row), _mm512_set1_epi8(OFFSET as i8));
-            let (queries, sum) = (_mm512_castps_si512(queries), _mm512_castps_si512(sum));
+            let queries = _mm512_castps_si512(queries);
+            let sum = _mm512_castps_si512(sum);
             _mm512_castsi512_ps(_mm512_dpbusd_epi32(sum, row, queries))
         }
     }
@@ -157,7 +159,8 @@ impl Products<Avx2> for Bytes {
         // SAFETY: the token proves the instruction set.
         unsafe {
             // With an offset two products could saturate, so the row's signs move to the queries.
-            let (row, queries) = (_mm256_castps_si256(row), _mm256_castps_si256(queries));
+            let row = _mm256_castps_si256(row);
+            let queries = _mm256_castps_si256(queries);
             let pairs = _mm256_maddubs_epi16(_mm256_abs_epi8(row), _mm256_sign_epi8(queries, row));
             let fours = _mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
             _mm256_castsi256_ps(_mm256_add_epi32(_mm256_castps_si256(sum), fours))

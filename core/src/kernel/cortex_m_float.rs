@@ -54,6 +54,31 @@ pub(super) fn dot(a: &[f32], b: &[f32]) -> f32 {
     (length / 8 * 8..length).fold(sum, |sum, at| sum + a[at] * b[at])
 }
 
+/// Multiplies the whole eights of `vector` by `factor`, and returns the rest.
+#[inline(always)]
+pub(super) fn scale_eights(vector: &mut [f32], factor: f32) -> &mut [f32] {
+    let (eights, rest) = vector.as_chunks_mut::<8>();
+    // SAFETY: each turn reads and writes one of the eights.
+    unsafe {
+        float_loop!(
+            eights.len(),
+            ["vmov s16, {factor}"],
+            [
+                "vldm {vector}, {{s0-s7}}",
+                "vmul.f32 s0, s0, s16", "vmul.f32 s1, s1, s16",
+                "vmul.f32 s2, s2, s16", "vmul.f32 s3, s3, s16",
+                "vmul.f32 s4, s4, s16", "vmul.f32 s5, s5, s16",
+                "vmul.f32 s6, s6, s16", "vmul.f32 s7, s7, s16",
+                "vstm {vector}!, {{s0-s7}}"
+            ],
+            [],
+            vector = inout(reg) eights.as_mut_ptr() => _,
+            factor = in(reg) factor
+        );
+    }
+    rest
+}
+
 /// `target = own * target + weight * values`.
 #[inline(never)]
 pub(super) fn blend(target: &mut [f32], own: f32, weight: f32, values: &[f32]) {
@@ -124,7 +149,8 @@ pub(super) fn dots(table: &Table<'_>, first: usize, query: &[f32], scores: &mut 
 /// `codes` must be aligned to four, and have an element for each of the query's.
 #[inline(always)]
 unsafe fn dot_f16(mut codes: *const u16, query: &[f32]) -> f32 {
-    let ((whole, tail), mut sum) = (query.as_chunks::<8>(), 0.0f32);
+    let (whole, tail) = query.as_chunks::<8>();
+    let mut sum = 0.0f32;
     // SAFETY: passed on from the caller.
     unsafe {
         float_loop!(

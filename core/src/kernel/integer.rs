@@ -239,7 +239,11 @@ fn add_group<const BITS: usize>(
         let [a, b, c, d, rest @ ..] = sum else {
             return sum.iter_mut().zip([term(0), term(1), term(2)]).for_each(|(a, b)| *a += b);
         };
-        (*a, *b, *c, *d) = (*a + term(0), *b + term(1), *c + term(2), *d + term(3));
-        (sum, column) = (rest, column.wrapping_add(BITS / 2));
+        *a += term(0);
+        *b += term(1);
+        *c += term(2);
+        *d += term(3);
+        sum = rest;
+        column = column.wrapping_add(BITS / 2);
     }
 }

@@ -134,7 +134,8 @@ impl<'a> Queries<'a> {
     }
 
     pub(super) fn score_with(&self, isa: Isa, first: usize, scores: &mut [f32]) -> usize {
-        let (table, count) = (&self.table, self.count);
+        let table = &self.table;
+        let count = self.count;
         let rows = table.rows().saturating_sub(first).min(BLOCK_ROWS);
         #[cfg(target_arch = "x86_64")]
         if let Some(kernel) = self.bytes {

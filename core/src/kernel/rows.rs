@@ -18,7 +18,7 @@ const PREFETCH_DISTANCE: usize = 1536;
 impl Table<'_> {
     /// Copies a row into `vector`. A row past the end reads as zero.
     pub fn read(&self, row: u32, vector: &mut [f32]) {
-        vector.fill(0.0);
+        bytemuck::fill_zeroes(vector);
         self.add(row, 1.0, vector);
     }
 
@@ -41,7 +41,8 @@ pub(crate) fn add_rows(table: &Table<'_>, first: usize, weights: &[f32], sum: &m
         && 4 * sum.len() <= table.dimensions()
     {
         for (row, weight) in (first..table.rows()).zip(weights) {
-            let (codes, weight) = (table.row_start(row), weight * table.scale(row));
+            let codes = table.row_start(row);
+            let weight = weight * table.scale(row);
             // SAFETY: the row is in the table, and no shorter than the sum.
             unsafe { super::cortex_m_float::add_i4(codes, weight, sum) };
         }
@@ -75,7 +76,8 @@ impl RowDots<'_> {
         let count = scores.len().min(table.rows().saturating_sub(first));
         let whole = query.len() / S::LANES * S::LANES;
         // Zeros in the tail cancel whatever a load takes from past the row's end.
-        let (values, tail) = (query.as_ptr(), s.read(&query[whole..]));
+        let values = query.as_ptr();
+        let tail = s.read(&query[whole..]);
         let gap = count.div_ceil(STREAMS);
         for step in 0..gap {
             // The last row stands in for those that a stream lacks.
@@ -161,7 +163,8 @@ impl Job for AddRows<'_> {
 /// Adds the row at `index`, which the table must have.
 #[inline(always)]
 fn add_row<S: Simd, C: Codec>(s: S, table: &Table<'_>, index: usize, weight: f32, sum: &mut [f32]) {
-    let (row, weight) = (table.row_start(index), s.splat(weight * table.scale(index)));
+    let row = table.row_start(index);
+    let weight = s.splat(weight * table.scale(index));
     let length = sum.len().min(table.dimensions());
     for (step, lanes) in sum[..length].chunks_mut(S::LANES).enumerate() {
         // SAFETY: the row is in the table, and the position below its dimensions.
@@ -180,13 +183,16 @@ fn add_block<S: Simd, C: Codec>(
     weights: &[f32],
     sum: &mut [f32],
 ) {
-    let (mut rows, mut count) = ([(table.row_start(top), 0.0); BLOCK], 0);
+    let mut rows = [(table.row_start(top), 0.0); BLOCK];
+    let mut count = 0;
     for (row, &weight) in (top..).zip(weights) {
         rows[count] = (table.row_start(row), weight * table.scale(row));
         count += usize::from(weight != 0.0);
     }
     let length = sum.len().min(table.dimensions());
-    let (rows, sum, mut at) = (&rows[..count], &mut sum[..length], 0);
+    let rows = &rows[..count];
+    let sum = &mut sum[..length];
+    let mut at = 0;
     while at < length {
         // SAFETY: the rows are the table's, and each register starts below its dimensions.
         at += unsafe {

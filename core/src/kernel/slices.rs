@@ -40,7 +40,11 @@ pub(crate) fn scaled_difference(whole: &[f32], part: &mut [f32], scale: f32) {
 
 /// `vector *= factor`.
 pub fn scale(vector: &mut [f32], factor: f32) {
-    vector.iter_mut().for_each(|value| *value *= factor);
+    #[cfg(cortex_m_dsp)]
+    let vector = super::cortex_m_float::scale_eights(vector, factor);
+    for value in vector {
+        *value *= factor;
+    }
 }
 
 /// Scales `vector` to unit length and returns the length it had. A zero vector stays zero.
@@ -93,7 +97,8 @@ impl Job for Blend<'_> {
     fn run<S: Simd>(self, s: S) {
         let length = self.target.len().min(self.values.len());
         let (whole, tail) = self.target[..length].split_at_mut(length / S::LANES * S::LANES);
-        let (own, weight) = (s.splat(self.own), s.splat(self.weight));
+        let own = s.splat(self.own);
+        let weight = s.splat(self.weight);
         for (target, values) in
             whole.chunks_exact_mut(S::LANES).zip(self.values.chunks_exact(S::LANES))
         {

@@ -96,7 +96,8 @@ fn slice_kernels_match_f64() {
     let random = &mut Random::new(2);
     for (isa, length) in Isa::available().flat_map(|isa| (0..140).map(move |length| (isa, length)))
     {
-        let (a, b) = (values(random, length), values(random, length + 2));
+        let a = values(random, length);
+        let b = values(random, length + 2);
         let wide: Vec<f64> = a.iter().map(|&a| a.into()).collect();
         assert_near(isa.run(Dot(&a, &b)), plain_dot(&wide, &b), 1e-5);
         let mut blend = a.clone();
@@ -137,7 +138,9 @@ fn scans_match_f64_for_any_number_of_queries() {
 
 #[test]
 fn long_rows_of_halves_score_as_their_floats_do() {
-    let (random, rows, count) = (&mut Random::new(5), 7, 25);
+    let random = &mut Random::new(5);
+    let rows = 7;
+    let count = 25;
     for dimensions in [512, 525, 1030] {
         let halves = Sample::new(random, Encoding::F16, rows, dimensions);
         let widened = halves.rows.iter().flatten().map(|&value| value as f32).collect();
@@ -166,7 +169,8 @@ fn scans_with_rows_of_bytes_match_f64() {
     let random = &mut Random::new(4);
     for dimensions in DIMENSIONS {
         let sample = Sample::new(random, Encoding::I8, BLOCK_ROWS + 7, dimensions);
-        let (table, vector) = (sample.table(), &mut vec![0.0; dimensions]);
+        let table = sample.table();
+        let vector = &mut vec![0.0; dimensions];
         for count in (1..=13).chain([25, 49]) {
             let storage =
                 &mut vec![f32::NAN; Queries::storage_len(&table, count, Arithmetic::Float)];
@@ -199,7 +203,8 @@ fn weighted_row_sums_match_f64_and_stop_at_the_table_end() {
     for_each_sample(40, |sample, random| {
         let table = sample.table();
         for (isa, count) in Isa::available().flat_map(|isa| [1, 4, 11, 45].map(|n| (isa, n))) {
-            let (mut weights, start) = (values(random, count), values(random, table.dimensions()));
+            let mut weights = values(random, count);
+            let start = values(random, table.dimensions());
             weights.iter_mut().skip(2).step_by(3).for_each(|weight| *weight = 0.0);
             let mut sum = start.clone();
             isa.run(AddRows { table: &table, first: 1, weights: &weights, sum: &mut sum });
@@ -216,7 +221,8 @@ fn integer_row_sums_match_f64_and_stop_at_the_table_end() {
     for_each_sample(40, |sample, random| {
         let table = sample.table();
         for count in [1, 16, 21, 45] {
-            let (weights, start) = (values(random, count), values(random, table.dimensions()));
+            let weights = values(random, count);
+            let start = values(random, table.dimensions());
             let mut sum = start.clone();
             add_rows_in(Arithmetic::Integer, &table, 3, &weights, &mut sum);
             for at in 0..table.dimensions() {

@@ -165,7 +165,8 @@ impl TileDots<'_> {
         if self.count == 0 || self.scores.len() / self.count < BLOCK_ROWS {
             return;
         }
-        let (table, each) = (self.table, S::LANES / S::QUAD);
+        let table = self.table;
+        let each = S::LANES / S::QUAD;
         let end = table.rows().min(self.first.saturating_add(BLOCK_ROWS));
         let registers = self.count.div_ceil(each);
         let columns = registers.div_ceil(S::TILE_REGISTERS);
@@ -216,7 +217,8 @@ impl TileDots<'_> {
         band: &mut Band,
         query: usize,
     ) {
-        let (table, each) = (self.table, S::LANES / S::QUAD);
+        let table = self.table;
+        let each = S::LANES / S::QUAD;
         for top in band.rows.clone().step_by(S::QUAD) {
             let mut scales = [1.0; QUAD];
             for (offset, scale) in scales[..S::QUAD].iter_mut().enumerate() {
@@ -227,7 +229,8 @@ impl TileDots<'_> {
                 let sums = self.sums::<S, P, N>(s, band, top, query);
                 let scales = s.load_quad(scales.as_ptr());
                 for (register, sums) in sums.into_iter().enumerate() {
-                    let (query, mut lanes) = (query + register * each, [0.0; MAX_LANES]);
+                    let query = query + register * each;
+                    let mut lanes = [0.0; MAX_LANES];
                     s.store(lanes.as_mut_ptr(), s.mul(P::finish(s, self, query, sums), scales));
                     for quad in 0..each {
                         if register + 1 < N || query + quad < self.count {
@@ -253,12 +256,15 @@ impl TileDots<'_> {
         top: usize,
         query: usize,
     ) -> [[S::V; QUAD]; N] {
-        let (table, each, lanes) = (self.table, S::LANES / S::QUAD, P::lanes(self.table));
+        let table = self.table;
+        let each = S::LANES / S::QUAD;
+        let lanes = P::lanes(self.table);
         let mut rows = [table.row_start(top); QUAD];
         for (offset, row) in rows.iter_mut().enumerate() {
             *row = table.row_start((top + offset).min(table.rows() - 1));
         }
-        let (mut ahead, pace) = (band.ahead, band.pace);
+        let mut ahead = band.ahead;
+        let pace = band.pace;
         band.ahead = ahead.wrapping_add(band.share);
         let mut sums = [[s.splat(0.0); QUAD]; N];
         let depth = if P::IN_PLACE { lanes } else { DEPTH };
@@ -269,7 +275,8 @@ impl TileDots<'_> {
                 *sums = [P::start(s, self, query + register * each); QUAD];
             }
             for from in (0..lanes).step_by(depth) {
-                let (depth, mut sources) = (depth.min(lanes - from), rows.map(<*const u8>::cast));
+                let depth = depth.min(lanes - from);
+                let mut sources = rows.map(<*const u8>::cast);
                 if !P::IN_PLACE {
                     let held = band.holds.replace((top, from)) == Some((top, from));
                     for offset in 0..S::QUAD {

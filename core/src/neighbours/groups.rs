@@ -66,7 +66,8 @@ pub fn offer_grouped(
     let chosen = groups.choose(vector, scratch)?;
     let mut query = Queries::new(space.meaning(), 1, Arithmetic::Integer, &mut scratch)?;
     query.set(0, vector);
-    let (norms, scale) = (space.inverse_norms(), inverse_length(vector));
+    let norms = space.inverse_norms();
+    let scale = inverse_length(vector);
     let rows = groups.of_word.iter().enumerate().filter(|(_, group)| chosen[usize::from(**group)]);
     query.score_each_i4(rows.map(|(row, _)| row), |row, score| {
         let similarity = score * (norms.get(row).unwrap_or(&0.0) * scale);

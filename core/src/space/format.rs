@@ -142,6 +142,12 @@ impl<'a> Packed<'a> {
         if index >= self.len {
             return 0;
         }
+        // Most values are narrow, and one load with the next value's bytes masked off is quickest.
+        if self.width <= 4
+            && let Some(&[a, b, c, d, ..]) = self.bytes.get(index * self.width..)
+        {
+            return (u32::from_le_bytes([a, b, c, d]) & u32::MAX >> (32 - 8 * self.width)).into();
+        }
         let bytes = self.bytes.get(index * self.width..(index + 1) * self.width);
         bytes.unwrap_or_default().iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
     }

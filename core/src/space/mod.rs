@@ -195,7 +195,8 @@ impl<'a> Space<'a> {
     /// Draws a row of the skip-gram output table by [`negative_weight`].
     pub(crate) fn draw_negative(&self, random: &mut Random) -> Option<u32> {
         let totals = self.packed(format::DRAWS)?;
-        let (mut low, mut high) = (0, totals.len().checked_sub(1)?);
+        let mut low = 0;
+        let mut high = totals.len().checked_sub(1)?;
         let point = u64::from(random.below(totals.get(high) as u32));
         while low < high {
             let middle = low.midpoint(high);

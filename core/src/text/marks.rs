@@ -1,5 +1,7 @@
 //! The punctuation between two words.
 
+use super::classes;
+
 /// What stands between two words. Where several do, the one that is last here counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mark {
@@ -45,7 +47,7 @@ impl Mark {
 
     /// The mark of the gap that `text` starts with. `in_word` says that a word comes just before.
     pub(super) fn at_start_of(text: &str, in_word: bool) -> Self {
-        let starts_word = |c: char| c.is_alphanumeric() || c == '_';
+        let starts_word = |c: char| classes::is_alphanumeric(c) || c == '_';
         let mut mark = Self::None;
         for (index, c) in text.chars().take(LOOKED_AT).enumerate() {
             if starts_word(c) {
@@ -66,7 +68,7 @@ impl Mark {
             '.' | '!' | '…' | '。' => Self::Stop,
             ',' | ';' => Self::Comma,
             '"' | '\'' | '`' | '\u{2018}'..='\u{201F}' | '«' | '»' => Self::Quote,
-            _ if c.is_whitespace() => Self::None,
+            _ if classes::is_whitespace(c) => Self::None,
             _ => Self::Other,
         }
     }

@@ -2,6 +2,7 @@
 
 mod case;
 pub mod inflection;
+mod classes;
 mod marks;
 mod outline;
 mod spelling;

@@ -1,8 +1,8 @@
 //! What is left of a sentence without its case, its spacing and the spelling of its slot.
 
-use super::case;
 use super::spelling::{plain, word_length};
 use super::tokens::slot_length;
+use super::{case, classes};
 
 /// Stands for a slot. It is no character's code.
 const SLOT: u32 = u32::MAX;
@@ -11,11 +11,11 @@ const SLOT: u32 = u32::MAX;
 ///
 /// Lexicons store hashes of these codes, so they must stay the same in every release.
 pub(crate) fn outline(term: &str, text: &str, mut visit: impl FnMut(u32)) {
-    let term = term.trim();
+    let term = classes::trim(term);
     let mut slot_end = 0;
     let mut word_end = 0;
     for (at, c) in text.char_indices() {
-        if at < slot_end || c.is_whitespace() {
+        if at < slot_end || classes::is_whitespace(c) {
             continue;
         }
         if at >= word_end {

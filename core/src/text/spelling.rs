@@ -1,6 +1,6 @@
 //! What counts as a word, and the one spelling under which it is looked up.
 
-use super::case;
+use super::{case, classes};
 use crate::{Casing, limits};
 
 /// Room for one word.
@@ -14,7 +14,7 @@ pub(super) fn is_word_char(c: char) -> bool {
     if c.is_ascii() {
         return c.is_ascii_alphanumeric();
     }
-    c.is_alphanumeric()
+    classes::is_alphanumeric(c)
         || matches!(c,
             SOFT_HYPHEN
             | '\u{300}'..='\u{36F}' | '\u{483}'..='\u{489}' | '\u{1DC0}'..='\u{1DFF}' // accents
@@ -31,7 +31,7 @@ pub(super) fn is_word_char(c: char) -> bool {
 #[inline]
 pub(super) fn word_length(text: &str) -> usize {
     let ascii = text.bytes().position(|byte| !byte.is_ascii_alphanumeric()).unwrap_or(text.len());
-    if ascii == 0 && !text.starts_with(char::is_alphanumeric) {
+    if ascii == 0 && !text.starts_with(classes::is_alphanumeric) {
         return 0;
     }
     let rest = text.get(ascii..).unwrap_or_default();
@@ -42,7 +42,7 @@ pub(super) fn word_length(text: &str) -> usize {
 #[inline]
 pub fn words(mut text: &str) -> impl Iterator<Item = &str> {
     core::iter::from_fn(move || {
-        let rest = text.trim_start_matches(|c: char| !c.is_alphanumeric());
+        let rest = text.trim_start_matches(|c: char| !classes::is_alphanumeric(c));
         let word;
         (word, text) = rest.split_at_checked(word_length(rest))?;
         Some(word).filter(|word| !word.is_empty())

@@ -2,9 +2,9 @@
 
 use core::ops::Range;
 
-use super::case;
 use super::marks::{Mark, Marks};
 use super::spelling::{Spelling, fold, is_word_char, plain, word_length};
+use super::{case, classes};
 use crate::{Casing, Lexicon, Space, limits};
 
 /// Punctuation that may follow a word without being part of it.
@@ -156,7 +156,15 @@ impl<'a> Tokens<'a> {
         term: &'a str,
         text: &'a str,
     ) -> Self {
-        Self { space, lexicon, term: term.trim(), text, at: 0, fresh: true, last_mark: None }
+        Self {
+            space,
+            lexicon,
+            term: classes::trim(term),
+            text,
+            at: 0,
+            fresh: true,
+            last_mark: None,
+        }
     }
 
     fn look_up(&self, word: &str) -> Token {
@@ -175,7 +183,8 @@ impl<'a> Tokens<'a> {
 
     /// The known word with punctuation in it that `rest` starts with, and its length.
     fn punctuated(&self, rest: &str) -> Option<(Token, usize)> {
-        let ends = rest.char_indices().take(limits::WORD_BYTES).find(|(_, c)| c.is_whitespace());
+        let ends =
+            rest.char_indices().take(limits::WORD_BYTES).find(|&(_, c)| classes::is_whitespace(c));
         let chunk = rest.get(..ends.map_or(rest.len(), |(end, _)| end))?;
         if chunk.len() > limits::WORD_BYTES {
             return None;
@@ -217,7 +226,7 @@ impl Iterator for Tokens<'_> {
         loop {
             let rest = self.text.get(self.at..)?;
             let first = rest.chars().next()?;
-            if first.is_whitespace() {
+            if classes::is_whitespace(first) {
                 self.fresh = true;
             } else if let Some((token, length)) = self.read(rest) {
                 let start = self.at as u32;
@@ -239,7 +248,7 @@ pub(super) fn slot_length(term: &str, text: &str) -> Option<usize> {
 
 /// The bytes of `term` at the start of `text`, in any case, with spaces and hyphens alike.
 fn term_length(term: &str, text: &str) -> Option<usize> {
-    let is_gap = |c: char| c.is_whitespace() || matches!(plain(c), '-' | '_');
+    let is_gap = |c: char| classes::is_whitespace(c) || matches!(plain(c), '-' | '_');
     let letter = |c: char| if c == 'ς' { 'σ' } else { case::lower(plain(c)) };
     let (mut wanted, mut rest) = (term, text);
     while let Some(expected) = wanted.chars().next() {

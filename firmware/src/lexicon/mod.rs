@@ -59,6 +59,8 @@ pub(crate) struct FlashLexicon<'a, F> {
     share: usize,
     /// The most sentences whose hashes fit in that.
     kept_sentences: usize,
+    /// No slot from this one on has a word.
+    end: u16,
     /// Whether the slots say what the flash holds.
     is_open: bool,
 }
@@ -89,6 +91,7 @@ impl<'a, F: NorFlash> FlashLexicon<'a, F> {
             capacity: capacity as u16,
             share,
             kept_sentences: limits::KEPT_SENTENCES.min((share - packed) / Sentences::HASH_BYTES),
+            end: 0,
             is_open: false,
         })
     }
@@ -97,6 +100,8 @@ impl<'a, F: NorFlash> FlashLexicon<'a, F> {
     pub fn open(&mut self) -> Result<(), Error> {
         if !self.is_open {
             self.log.open(self.item, tag_of_record)?;
+            let last = self.log.slots().iter().rposition(|slot| slot.tag.is_some());
+            self.end = last.map_or(0, |last| last as u16 + 1);
             self.is_open = true;
             log!(debug, "the lexicon holds {=u16} words", self.len());
         }
@@ -116,9 +121,9 @@ impl<'a, F: NorFlash> FlashLexicon<'a, F> {
         Kept::new(self.kept_sentences)
     }
 
-    /// Every slot. A flash that was written for a narrower space may use those past the capacity.
+    /// The slots that may have a word. After a narrower space, some lie past the capacity.
     pub fn slots(&self) -> Range<u16> {
-        0..self.log.slots().len() as u16
+        0..self.end
     }
 
     /// The word in `slot`, if there is one.
@@ -185,6 +190,7 @@ impl<'a, F: NorFlash> FlashLexicon<'a, F> {
         self.is_open = false;
         let fitted = self.log.append(slot, tag, self.item, length)?;
         self.is_open = true;
+        self.end = self.end.max(slot + 1);
         if fitted { Ok(()) } else { Err(Error::Full(self.len())) }
     }
 }

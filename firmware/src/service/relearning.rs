@@ -23,11 +23,12 @@ impl<F: NorFlash> Device<'_, F> {
     /// Learns again each word that another model made. Each is one record, so after a power cut the
     /// next start goes on where this one stopped.
     pub fn relearn_stale_words(&mut self) {
+        // Requests report a flash that fails. Other errors leave only that word as it was.
+        if self.lexicon.open().is_err() {
+            return;
+        }
         for slot in self.lexicon.slots() {
-            // Requests report a flash that fails. Other errors leave only that word as it was.
-            if let Err(Error::Flash | Error::Unreadable | Error::Full(_)) =
-                self.lexicon.open().and_then(|()| self.relearn_if_stale(slot))
-            {
+            if let Err(Error::Flash | Error::Full(_)) = self.relearn_if_stale(slot) {
                 break;
             }
         }

@@ -115,7 +115,8 @@ impl Link {
         visit: Visit<'_>,
     ) -> Result<(), Failure> {
         let ours = self.send(request).map_err(Failure::Final)?;
-        let (mut seen, mut later) = (0, None);
+        let mut seen = 0;
+        let mut later = None;
         let mut deadline = Instant::now() + patience;
         let cause = loop {
             let byte = self.next_byte(deadline)?;
@@ -219,7 +220,8 @@ mod tests {
 
     /// How often the request was sent, or the error.
     fn sendings(answers: Vec<Vec<(bool, Reply<'static>)>>) -> Result<u32, String> {
-        let (answers, forgets) = (answers.into_iter(), Arc::default());
+        let answers = answers.into_iter();
+        let forgets = Arc::default();
         let line = Scripted { answers, waiting: Vec::new(), forgets: Arc::clone(&forgets) };
         let asked =
             Link::new(Box::new(line), "port".into()).ask(&Request::Forget("a"), &mut |_| ());

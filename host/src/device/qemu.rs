@@ -29,7 +29,8 @@ const SETTINGS: [&str; 8] =
 pub fn qemu_command(image: &Path, flash: &Path) -> Result<Command> {
     let (_, program, machine) = machine_of(image)?;
     let absolute = |path| std::path::absolute(path).map_err(Error::io(path));
-    let (image, flash) = (absolute(image)?, absolute(flash)?);
+    let image = absolute(image)?;
+    let flash = absolute(flash)?;
     // The board has room for a file's name but not for a path, so QEMU runs in the file's folder.
     let named = flash.parent().zip(flash.file_name().and_then(|name| name.to_str()));
     let (folder, name) = named.ok_or_else(|| Error::content(&flash, "not a UTF-8 file name"))?;

@@ -15,10 +15,12 @@ fn on_the_host(image: &Image, text: &str, settings: Settings, overlay_rows: usiz
     (options.cwi, options.arithmetic) = (settings.cwi, Arithmetic::Integer);
     let learner = Learner::new(space, &NoLexicon, options).unwrap();
     let mut tokens: Vec<_> = Tokens::new(space, &NoLexicon, WORD, text).collect();
-    let (dimensions, mut held) = (space.dimensions(), vec![None; overlay_rows]);
+    let dimensions = space.dimensions();
+    let mut held = vec![None; overlay_rows];
     let mut rows = vec![0.0; overlay_rows * dimensions];
     let mut overlay = BoundedOverlay::new(&mut held, &mut rows, dimensions);
-    let (mut random, mut vector) = (Random::new(settings.seed), vec![0.0; dimensions]);
+    let mut random = Random::new(settings.seed);
+    let mut vector = vec![0.0; dimensions];
     let mut scratch = vec![0.0; learner.scratch_len(tokens.len())];
     let workspace = &mut Workspace::new(&mut overlay, &mut random, &mut scratch);
     learner.learn(&mut [Sentence::new(&mut tokens)], workspace, &mut vector).unwrap();
@@ -29,7 +31,8 @@ fn on_the_host(image: &Image, text: &str, settings: Settings, overlay_rows: usiz
 
 fn agree(name: &str, runs: &[(Method, Cwi, u64)]) {
     let Some(image) = Image::named(name) else { return };
-    let (mut device, random) = (image.boot(), &mut Random::new(1));
+    let mut device = image.boot();
+    let random = &mut Random::new(1);
     let overlay_rows = device.info().unwrap().overlay_rows.into();
     for &(method, cwi, sentences) in runs {
         let mut lowest = 1.0f32;

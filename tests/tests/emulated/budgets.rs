@@ -37,7 +37,8 @@ impl Report {
 
     /// The most that learning, and that a search, took over a few 20-word sentences.
     fn dearest(&mut self, settings: Settings) -> Instructions {
-        let (random, mut most) = (&mut Random::new(2), Instructions { learning: 0, search: 0 });
+        let random = &mut Random::new(2);
+        let mut most = Instructions { learning: 0, search: 0 };
         for _ in 0..10 {
             let text = self.image.sentence(random);
             let spent = self.device.learn("riverboats", &[text], settings).unwrap().instructions;
@@ -74,7 +75,8 @@ impl Report {
     fn search(&mut self, budget: f64) {
         let settings =
             Settings { method: Some(Method::Bag), neighbours: 10, ..Settings::default() };
-        let (spent, view) = (self.dearest(settings).search, self.image.space.view());
+        let spent = self.dearest(settings).search;
+        let view = self.image.space.view();
         let each = f64::from(spent) / (view.words() * view.dimensions()) as f64;
         self.hold("instructions an element, 10 neighbours", each, budget);
     }
@@ -107,7 +109,8 @@ impl Report {
     }
 
     fn fill_and_compact(&mut self) {
-        let (device, settings) = (&mut self.device, Settings::default());
+        let device = &mut self.device;
+        let settings = Settings::default();
         let capacity = device.info().unwrap().capacity;
         for number in (0..capacity).chain(0..capacity / 2) {
             let settings = Settings { neighbours: usize::from(number < 3), ..settings };

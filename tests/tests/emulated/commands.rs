@@ -62,7 +62,8 @@ fn a_word_is_refined_across_boots_and_machines() {
     folder.text(&device(&image, &["learn", "wug", texts[1], texts[2]]));
     assert_eq!(folder.json(&device(&image, &["list"]))["words"][0]["sentences"], 2);
     folder.text(&device(&image, &["pull", "parts.lex"]));
-    let (here, there) = (["learn", "wug", texts[3]], device(&image, &["learn", "wug", texts[3]]));
+    let here = ["learn", "wug", texts[3]];
+    let there = device(&image, &["learn", "wug", texts[3]]);
     for parts in [on_host(&here, "parts.lex"), folder.json(&there)] {
         assert!(relative_error(&floats(&parts["vector"]), &floats(&whole["vector"])) < 1e-3);
         let confidence = |learned: &Value| learned["confidence"].as_f64().unwrap();
@@ -75,7 +76,8 @@ fn a_word_is_refined_across_boots_and_machines() {
 fn words_survive_a_kill_between_them() {
     for name in ["mps2-an386-n2v", "microbit-n2v", "riscv-virt-both"] {
         let Some(image) = Image::named(name) else { return };
-        let (random, mut acknowledged) = (&mut Random::new(3), Vec::new());
+        let random = &mut Random::new(3);
+        let mut acknowledged = Vec::new();
         for word in ["wug", "dax", "blicket"] {
             // Dropping a device kills its QEMU.
             let outcome = image.boot().learn(word, &[image.sentence(random)], Settings::default());
@@ -90,7 +92,8 @@ fn words_survive_a_kill_between_them() {
 fn after_noise_or_a_cut_or_oversized_frame_the_next_request_is_answered() {
     for name in ["mps2-an386-n2v", "microbit-n2v", "riscv-virt-both"] {
         let Some(image) = Image::named(name) else { return };
-        let (mut device, random) = (image.boot(), &mut Random::new(4));
+        let mut device = image.boot();
+        let random = &mut Random::new(4);
         let noise: Vec<u8> = (0..1500).map(|_| random.bits() as u8).collect();
         let oversized = [&b"\0\xFE"[..], &[7; 2500], b"\0"].concat();
         for (word, fault) in [("a1", &noise[..]), ("a2", b"\0\xFE\x09cut"), ("a3", &oversized)] {

@@ -33,7 +33,8 @@ impl<const PAGE: usize> FileFlash<PAGE> {
     #[inline(never)]
     pub fn open() -> Self {
         let bytes = (&raw const _lexicon_end).addr() - (&raw const _lexicon_start).addr();
-        let (mut line, mut name) = ([MaybeUninit::uninit(); 272], [0; 272]);
+        let mut line = [MaybeUninit::uninit(); 272];
+        let mut name = [0; 272];
         let line = sys_get_cmdline_uninit(&mut line).map_or(&[][..], |line| &*line);
         let given = line.strip_prefix(b"flash=").unwrap_or(b"wug.flash");
         name[..given.len()].copy_from_slice(given);

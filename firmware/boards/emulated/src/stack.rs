@@ -26,7 +26,8 @@ pub fn paint() {
 
 /// The most bytes that the stack has held.
 pub fn peak() -> u32 {
-    let (mut word, top) = (&raw const __sheap, &raw const _stack_start);
+    let mut word = &raw const __sheap;
+    let top = &raw const _stack_start;
     // SAFETY: the words between the two symbols are RAM.
     while word < top && unsafe { word.read_volatile() } == PAINT {
         word = word.wrapping_add(1);

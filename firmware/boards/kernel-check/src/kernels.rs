@@ -28,7 +28,8 @@ fn table<'s>(encoding: Encoding, values: &[f32], width: usize, into: &'s mut Sto
 
 /// Calls `visit(first_row, scores)` for each block of `table`.
 fn scan(table: Table<'_>, query: &[f32], mode: Arithmetic, mut visit: impl FnMut(usize, &[f32])) {
-    let (mut storage, mut scores) = ([0.0; MOST_DIMENSIONS], [0.0; BLOCK_ROWS]);
+    let mut storage = [0.0; MOST_DIMENSIONS];
+    let mut scores = [0.0; BLOCK_ROWS];
     let mut queries = Queries::new(table, 1, mode, &mut &mut storage[..]).unwrap();
     queries.set(0, query);
     for first in (0..table.rows()).step_by(BLOCK_ROWS) {
@@ -105,7 +106,8 @@ pub fn bytes_are_moved_and_filled_at_any_alignment() {
     let before: [u8; 24] = core::array::from_fn(|at| at as u8);
     for case in 0..6 * 6 * 14 {
         let (from, to, length) = black_box((case % 6, case / 6 % 6, case / 36));
-        let (mut moved, mut filled) = (before, before);
+        let mut moved = before;
+        let mut filled = before;
         moved.copy_within(from..from + length, to);
         filled[to..to + length].fill(from as u8 * 50);
         for at in 0..before.len() {
@@ -117,7 +119,8 @@ pub fn bytes_are_moved_and_filled_at_any_alignment() {
 }
 
 pub fn scans_match_the_portable_ones() {
-    let (random, storage) = (&mut Random::new(2), &mut [0; _]);
+    let random = &mut Random::new(2);
+    let storage = &mut [0; _];
     let values: [f32; ROWS * MOST_DIMENSIONS] = random_values(random);
     let query: [f32; MOST_DIMENSIONS] = random_values(random);
     for &encoding in Encoding::ALL {
@@ -140,7 +143,8 @@ pub fn scans_match_the_portable_ones() {
 }
 
 pub fn scans_keep_to_their_budgets() {
-    let (random, storage) = (&mut Random::new(3), &mut [0; _]);
+    let random = &mut Random::new(3);
+    let storage = &mut [0; _];
     let values: [f32; ROWS * MOST_DIMENSIONS] = random_values(random);
     println!("instructions for each element of a scan (budget)");
     for (encoding, budgets) in [

@@ -28,8 +28,10 @@ bind_interrupts!(struct Interrupts {
 #[embassy_executor::main]
 async fn main(_spawner: Spawner) {
     let chip = embassy_nrf::init(Default::default());
-    let (mut incoming, mut outgoing) = ([0; 4096], [0; 256]);
-    let (receive_pin, send_pin) = (chip.P0_08, chip.P0_06);
+    let mut incoming = [0; 4096];
+    let mut outgoing = [0; 256];
+    let receive_pin = chip.P0_08;
+    let send_pin = chip.P0_06;
     let mut uart = BufferedUarte::new(
         chip.UARTE0,
         chip.TIMER0,

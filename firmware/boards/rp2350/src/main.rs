@@ -30,7 +30,8 @@ bind_interrupts!(struct Interrupts {
 #[embassy_executor::main]
 async fn main(_spawner: Spawner) {
     let chip = embassy_rp::init(Default::default());
-    let (mut incoming, mut outgoing) = ([0; 4096], [0; 256]);
+    let mut incoming = [0; 4096];
+    let mut outgoing = [0; 256];
     let mut uart = BufferedUart::new(
         chip.UART0,
         chip.PIN_0,
