@@ -52,36 +52,111 @@ macro_rules! dot_loop {
     }};
 }
 
-/// Runs `$step`, which adds two rows to the sums `a` to `d`, over a group: four steps a turn.
-macro_rules! columns_loop {
-    ($top:ident, $stride:ident, $levels:ident, $start:ident, [$($step:literal),*], $($operand:tt)*) => {{
-        let mut sums = [$start, $start, $start, $start];
-        asm!(
-            "2:",
-            twice!(twice!(
-                "ldr {weights}, [{levels}], #4",
-                $($step,)*
-                "add {row}, {row}, {stride}, lsl #1"
-            )),
-            "subs {turns}, #1",
-            "bne 2b",
-            turns = inout(reg) GROUP_ROWS / 8 => _,
-            row = inout(reg) $top => _,
-            stride = in(reg) $stride,
-            levels = inout(reg) $levels.0.as_ptr() => _,
-            a = inout(reg) sums[0],
-            b = inout(reg) sums[1],
-            c = inout(reg) sums[2],
-            d = inout(reg) sums[3],
-            weights = out(reg) _,
-            codes = out(reg) _,
-            pair = out(reg) _,
-            $($operand)*,
-            options(pure, readonly, nostack),
-        );
-        sums
-    }};
+/// Adds two rows of four-bit codes, times the pair of levels in `$weights`.
+#[rustfmt::skip]
+macro_rules! two_rows_i4 {
+    ($weights:literal) => { concat!(
+        "pkhbt r11, r11, r12, lsl #16\n",
+        "and r12, lr, r11\n",
+        "smlad r4, r12, ", $weights, ", r4\n",
+        "and r12, lr, r11, lsr #4\n",
+        "smlad r5, r12, ", $weights, ", r5\n",
+        "and r12, lr, r11, lsr #8\n",
+        "smlad r8, r12, ", $weights, ", r8\n",
+        "and r12, lr, r11, lsr #12\n",
+        "smlad r9, r12, ", $weights, ", r9"
+    ) };
 }
+
+/// The same for signed bytes.
+#[rustfmt::skip]
+macro_rules! two_rows_i8 {
+    ($weights:literal) => { concat!(
+        "pkhtb lr, r12, r11, asr #16\n",
+        "pkhbt r11, r11, r12, lsl #16\n",
+        "sxtb16 r12, r11\n",
+        "smlad r4, r12, ", $weights, ", r4\n",
+        "sxtb16 r12, r11, ror #8\n",
+        "smlad r5, r12, ", $weights, ", r5\n",
+        "sxtb16 r12, lr\n",
+        "smlad r8, r12, ", $weights, ", r8\n",
+        "sxtb16 r12, lr, ror #8\n",
+        "smlad r9, r12, ", $weights, ", r9"
+    ) };
+}
+
+/// For each four of `$sums`, goes down a group, eight rows a turn. `$load` reads four codes, and
+/// `$step` adds the two rows to the products.
+///
+/// It takes every register, and borrows `r6` and `r7`, which cannot be operands:
+///
+/// | `r0` row | `r1`, `r6` one and three strides | `r2` levels | `r3` sums |
+/// |---|---|---|---|
+/// | `r4`, `r5`, `r8`, `r9` products | `r10`, `r7` weights | `r11`, `r12`, `lr` codes | `s8` to `s11` start, unit and end |
+macro_rules! columns_loop {
+    (
+        $top:ident, $stride:ident, $levels:ident, $start:ident, $unit:ident, $sums:ident,
+        $load:literal, $step:ident, $($operand:tt)*
+    ) => {
+        asm!(
+            "push {{r6, r7}}",
+            "add r6, r1, r1, lsl #1",
+            "vmov s8, s9, r4, r4",
+            "vmov s10, s11, r5, r8",
+            "b 4f",
+            "2:",
+            "vmov r4, r5, s8, s9",
+            "vmov r8, r9, s8, s9",
+            "3:",
+            twice!(
+                "ldrd r10, r7, [r2], #8",
+                concat!($load, " r11, [r0]"),
+                concat!($load, " r12, [r0, r1]"),
+                $step!("r10"),
+                concat!($load, " r11, [r0, r1, lsl #1]"),
+                concat!($load, " r12, [r0, r6]"),
+                $step!("r7"),
+                "add r0, r0, r1, lsl #2"
+            ),
+            "tst r2, #{level_bytes} - 1",
+            "bne 3b",
+            "vmov s0, s1, r4, r5",
+            "vmov s2, s3, r8, r9",
+            "vldm r3, {{s4-s7}}",
+            "vcvt.f32.s32 s0, s0", "vmla.f32 s4, s0, s10",
+            "vcvt.f32.s32 s1, s1", "vmla.f32 s5, s1, s10",
+            "vcvt.f32.s32 s2, s2", "vmla.f32 s6, s2, s10",
+            "vcvt.f32.s32 s3, s3", "vmla.f32 s7, s3, s10",
+            "vstm r3!, {{s4-s7}}",
+            "sub r2, #{level_bytes}",
+            "sub r0, r0, r1, lsl #{group_shift}",
+            "add r0, #{four_codes}",
+            "4:",
+            "vmov r8, s11",
+            "cmp r3, r8",
+            "bne 2b",
+            "pop {{r6, r7}}",
+            level_bytes = const size_of::<GroupLevels>(),
+            group_shift = const GROUP_ROWS.ilog2(),
+            four_codes = const BITS / 2,
+            inout("r0") $top => _,
+            in("r1") $stride,
+            inout("r2") $levels.0.as_ptr() => _,
+            inout("r3") $sums.start => _,
+            inout("r4") $start => _,
+            inout("r5") $unit => _,
+            inout("r8") $sums.end => _,
+            out("r9") _,
+            out("r10") _,
+            out("r11") _,
+            out("r12") _,
+            $($operand)*,
+            out("d0") _, out("d1") _, out("d2") _, out("d3") _, out("d4") _, out("d5") _,
+        )
+    };
+}
+
+const _: () = assert!(size_of::<GroupLevels>() == align_of::<GroupLevels>());
 
 impl IntegerKernels for CortexM {
     #[inline(always)]
@@ -135,56 +210,26 @@ impl IntegerKernels for CortexM {
     }
 
     #[inline(always)]
-    unsafe fn columns<const BITS: usize>(
+    unsafe fn add_columns<const BITS: usize>(
         top: *const u8,
         stride: usize,
         levels: &GroupLevels,
         start: i32,
-    ) -> [i32; 4] {
-        // SAFETY: the loops read four codes from each row of the group, as the caller allows.
+        unit: f32,
+        sums: &mut [[f32; 4]],
+    ) {
+        let sums = sums.as_mut_ptr_range();
+        // SAFETY: for each four sums, the loops read four codes from each row, as the caller allows.
         unsafe {
             if BITS == 4 {
                 columns_loop!(
-                    top,
-                    stride,
-                    levels,
-                    start,
-                    [
-                        "ldrh {codes}, [{row}]",
-                        "ldrh {pair}, [{row}, {stride}]",
-                        "pkhbt {codes}, {codes}, {pair}, lsl #16",
-                        "and {pair}, {nibbles}, {codes}",
-                        "smlad {a}, {pair}, {weights}, {a}",
-                        "and {pair}, {nibbles}, {codes}, lsr #4",
-                        "smlad {b}, {pair}, {weights}, {b}",
-                        "and {pair}, {nibbles}, {codes}, lsr #8",
-                        "smlad {c}, {pair}, {weights}, {c}",
-                        "and {pair}, {nibbles}, {codes}, lsr #12",
-                        "smlad {d}, {pair}, {weights}, {d}"
-                    ],
-                    nibbles = in(reg) NIBBLES
+                    top, stride, levels, start, unit, sums, "ldrh", two_rows_i4,
+                    in("lr") NIBBLES
                 )
             } else {
                 columns_loop!(
-                    top,
-                    stride,
-                    levels,
-                    start,
-                    [
-                        "ldr {codes}, [{row}]",
-                        "ldr {pair}, [{row}, {stride}]",
-                        "pkhtb {more}, {pair}, {codes}, asr #16",
-                        "pkhbt {codes}, {codes}, {pair}, lsl #16",
-                        "sxtb16 {pair}, {codes}",
-                        "smlad {a}, {pair}, {weights}, {a}",
-                        "sxtb16 {pair}, {codes}, ror #8",
-                        "smlad {b}, {pair}, {weights}, {b}",
-                        "sxtb16 {pair}, {more}",
-                        "smlad {c}, {pair}, {weights}, {c}",
-                        "sxtb16 {pair}, {more}, ror #8",
-                        "smlad {d}, {pair}, {weights}, {d}"
-                    ],
-                    more = out(reg) _
+                    top, stride, levels, start, unit, sums, "ldr", two_rows_i8,
+                    out("lr") _
                 )
             }
         }

@@ -176,23 +176,15 @@ unsafe fn dot_f16(mut codes: *const u16, query: &[f32]) -> f32 {
     }
 }
 
-/// `sum += weight * row`, for a row of four-bit codes without its scale.
-///
-/// # Safety
-/// `row` must have a code for each value of `sum`.
-#[inline(always)]
-pub(super) unsafe fn add_i4(row: *const u8, weight: f32, sum: &mut [[f32; 4]]) {
-    // SAFETY: each turn reads four codes, and changes four values of `sum`.
-    unsafe {
+/// Runs `$codes`, which puts a row's next four codes into `s0` to `s3`, for each four of `$sum`.
+macro_rules! add_codes_loop {
+    ($row:ident, $weight:ident, $middle:expr, $sum:ident, [$($codes:literal),*]) => {
         float_loop!(
-            sum.len(),
-            ["vmov s8, s9, {weight}, {middle}"],
+            $sum.len(),
+            ["vmov s8, s9, {a}, {b}"],
             [
-                "ldrh {codes}, [{row}], #2", "vldm {sum}, {{s4-s7}}",
-                "ubfx {weight}, {codes}, #0, #4", "ubfx {middle}, {codes}, #4, #4",
-                "vmov s0, s1, {weight}, {middle}",
-                "ubfx {weight}, {codes}, #8, #4", "ubfx {middle}, {codes}, #12, #4",
-                "vmov s2, s3, {weight}, {middle}",
+                $($codes,)*
+                "vldm {sum}, {{s4-s7}}",
                 "vcvt.f32.s32 s0, s0", "vsub.f32 s0, s0, s9", "vfma.f32 s4, s0, s8",
                 "vcvt.f32.s32 s1, s1", "vsub.f32 s1, s1, s9", "vfma.f32 s5, s1, s8",
                 "vcvt.f32.s32 s2, s2", "vsub.f32 s2, s2, s9", "vfma.f32 s6, s2, s8",
@@ -200,12 +192,60 @@ pub(super) unsafe fn add_i4(row: *const u8, weight: f32, sum: &mut [[f32; 4]]) {
                 "vstm {sum}!, {{s4-s7}}"
             ],
             [],
-            row = inout(reg) row => _,
-            sum = inout(reg) sum.as_mut_ptr() => _,
-            weight = inout(reg) weight => _,
-            middle = inout(reg) super::I4_MIDDLE => _,
-            codes = out(reg) _
-        );
+            row = inout(reg) $row => _,
+            sum = inout(reg) $sum.as_mut_ptr() => _,
+            a = inout(reg) $weight => _,
+            b = inout(reg) $middle => _
+        )
+    };
+}
+
+/// `sum += weight * row`, for a row of an i8 or four-bit table without its scale.
+///
+/// # Safety
+/// `row` must have a code for each value of `sum`.
+#[inline(always)]
+pub(super) unsafe fn add_codes(
+    encoding: Encoding,
+    row: *const u8,
+    weight: f32,
+    sum: &mut [[f32; 4]],
+) {
+    // SAFETY: each turn reads four codes, and changes four values of `sum`.
+    unsafe {
+        if encoding == Encoding::I4 {
+            add_codes_loop!(
+                row,
+                weight,
+                super::I4_MIDDLE,
+                sum,
+                [
+                    "ldrb {b}, [{row}], #1",
+                    "and {a}, {b}, #15",
+                    "lsr {b}, #4",
+                    "vmov s0, s1, {a}, {b}",
+                    "ldrb {b}, [{row}], #1",
+                    "and {a}, {b}, #15",
+                    "lsr {b}, #4",
+                    "vmov s2, s3, {a}, {b}"
+                ]
+            );
+        } else {
+            add_codes_loop!(
+                row,
+                weight,
+                0.0f32,
+                sum,
+                [
+                    "ldrsb {a}, [{row}], #1",
+                    "ldrsb {b}, [{row}], #1",
+                    "vmov s0, s1, {a}, {b}",
+                    "ldrsb {a}, [{row}], #1",
+                    "ldrsb {b}, [{row}], #1",
+                    "vmov s2, s3, {a}, {b}"
+                ]
+            );
+        }
     }
 }
 

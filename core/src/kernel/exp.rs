@@ -51,9 +51,28 @@ pub fn tanh_lanes<S: Simd>(s: S, x: S::V) -> S::V {
     s.mul_add(sigmoid_lanes(s, s.add(x, x)), s.splat(2.0), s.splat(-1.0))
 }
 
+/// Replaces each value with its `tanh`, to within 1e-4, by a ratio of polynomials (Padé). A chip takes
+/// half as long over that.
+#[inline(never)]
+pub(crate) fn quick_tanh(values: &mut [f32]) {
+    /// Where the ratio reaches one.
+    const LIMIT: f32 = 4.97;
+    for value in values {
+        // Magnitudes order as their bits do, and a chip compares those far faster.
+        let x = if value.to_bits() << 1 > LIMIT.to_bits() << 1 {
+            LIMIT.copysign(*value)
+        } else {
+            *value
+        };
+        let square = x * x;
+        let above = x * (135_135.0 + square * (17_325.0 + square * (378.0 + square)));
+        *value = above / (135_135.0 + square * (62_370.0 + square * (3150.0 + square * 28.0)));
+    }
+}
+
 /// The logistic function σ.
 pub fn sigmoid(logit: f32) -> f32 {
-    sigmoid_lanes(Portable, logit)
+    (1.0 + exp(-logit)).recip()
 }
 
 /// The step of negative sampling for one pair of words: `rate * (label - σ(logit))`.

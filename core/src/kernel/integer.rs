@@ -15,8 +15,9 @@ type Native = super::Portable;
 /// Rows whose weights are rounded together in a sum of rows.
 pub const GROUP_ROWS: usize = 32;
 
-/// The weights of a group of rows, aligned so that a kernel can load two at once.
-#[repr(align(4))]
+/// The weights of a group of rows. They are aligned to their size, so that a kernel sees their end in
+/// its pointer.
+#[repr(align(64))]
 pub struct GroupLevels(pub [i16; GROUP_ROWS]);
 
 /// The inner loops. `BITS` is 8 for signed bytes, or 4 for codes from 0 to 15.
@@ -30,16 +31,20 @@ pub trait IntegerKernels {
     /// `row` and `levels` must be aligned to four, and a code be readable for each level.
     unsafe fn dot<const BITS: usize>(row: *const u8, levels: &[[i16; 8]], start: i32) -> i32;
 
-    /// Four neighbouring columns of a group of rows, each summed from `start` with `levels`.
+    /// Adds to each of `sums` a column of a group of rows: summed from `start` with `levels`, then
+    /// multiplied by `unit`.
     ///
     /// # Safety
-    /// Four codes must be readable at `top` and at each of the next rows, `stride` bytes apart.
-    unsafe fn columns<const BITS: usize>(
+    /// A code for each sum must be readable at `top` and at each of the next rows, `stride` bytes
+    /// apart.
+    unsafe fn add_columns<const BITS: usize>(
         top: *const u8,
         stride: usize,
         levels: &GroupLevels,
         start: i32,
-    ) -> [i32; 4];
+        unit: f32,
+        sums: &mut [[f32; 4]],
+    );
 }
 
 impl IntegerKernels for super::Portable {
@@ -62,20 +67,33 @@ impl IntegerKernels for super::Portable {
     }
 
     #[inline(always)]
-    unsafe fn columns<const BITS: usize>(
+    unsafe fn add_columns<const BITS: usize>(
         mut top: *const u8,
         stride: usize,
         levels: &GroupLevels,
         start: i32,
-    ) -> [i32; 4] {
-        let mut sums = [start, start, start, start];
-        for &level in &levels.0 {
-            // SAFETY: the caller vouches for four codes in each row.
-            let sum = |at: usize| sums[at] + unsafe { code::<BITS>(top, at) } * i32::from(level);
-            sums = [sum(0), sum(1), sum(2), sum(3)];
-            top = top.wrapping_add(stride);
+        unit: f32,
+        sums: &mut [[f32; 4]],
+    ) {
+        for sums in sums {
+            let mut row = top;
+            let mut products = [start, start, start, start];
+            for &level in &levels.0 {
+                let level = i32::from(level);
+                // SAFETY: the caller vouches for four codes in each row.
+                unsafe {
+                    products[0] += code::<BITS>(row, 0) * level;
+                    products[1] += code::<BITS>(row, 1) * level;
+                    products[2] += code::<BITS>(row, 2) * level;
+                    products[3] += code::<BITS>(row, 3) * level;
+                }
+                row = row.wrapping_add(stride);
+            }
+            for at in 0..4 {
+                sums[at] += products[at] as f32 * unit;
+            }
+            top = top.wrapping_add(BITS / 2);
         }
-        sums
     }
 }
 
@@ -151,21 +169,29 @@ fn query_parts<'q>(table: &Table<'_>, query: &'q [f32]) -> Option<(Rounding, &'q
     Some((bytemuck::cast(rounding), bytemuck::cast_slice(levels).as_chunks().0))
 }
 
-/// Calls `visit(row, table[row] · query)` for those of `rows` that a four-bit table has.
-#[inline(always)]
-pub(super) fn dots_of_each_i4(
-    table: &Table<'_>,
-    query: &[f32],
-    rows: impl Iterator<Item = usize>,
-    mut visit: impl FnMut(usize, f32),
-) {
-    let parts = query_parts(table, query).filter(|_| table.encoding() == Encoding::I4);
-    let (Some((rounding, levels)), scales) = (parts, table.scales_from(0)) else { return };
-    for row in rows {
-        let Some(&scale) = scales.get(row) else { return };
+/// Scores single rows of a four-bit table against one query.
+pub(crate) struct RowScorer<'a> {
+    table: Table<'a>,
+    rounding: Rounding,
+    levels: &'a [[i16; 8]],
+}
+
+impl<'a> RowScorer<'a> {
+    /// `query` is what [`set_query`] wrote for `table`.
+    #[inline(always)]
+    pub(super) fn new(table: Table<'a>, query: &'a [f32]) -> Option<Self> {
+        let (rounding, levels) = query_parts(&table, query)?;
+        (table.encoding() == Encoding::I4).then_some(Self { table, rounding, levels })
+    }
+
+    /// `table[row] · query`, or zero past the table's end.
+    #[inline(always)]
+    pub fn score(&self, row: usize) -> f32 {
+        let Some(&scale) = self.table.scales_from(0).get(row) else { return 0.0 };
+        let codes = self.table.row_start(row);
         // SAFETY: a row with a scale is in the table, which is aligned and padded past its end.
-        let product = unsafe { Native::dot::<4>(table.row_start(row), levels, rounding.start) };
-        visit(row, product as f32 * (rounding.unit * scale_of(scale)));
+        let product = unsafe { Native::dot::<4>(codes, self.levels, self.rounding.start) };
+        product as f32 * (self.rounding.unit * scale_of(scale))
     }
 }
 
@@ -202,11 +228,16 @@ pub(super) fn add_rows(table: &Table<'_>, first: usize, weights: &[f32], sum: &m
         return super::rows::add_rows(table, first, weights, sum);
     };
     let length = sum.len().min(table.dimensions());
+    let (fours, tail) = sum[..length].as_chunks_mut();
+    let tail_offset = fours.len() * table.encoding().bits() / 2;
+    let mut last_four = [0.0; 4];
+    last_four[..tail.len()].copy_from_slice(tail);
+
     for (group, weights) in weights.chunks(GROUP_ROWS).enumerate() {
         // The kernels read a whole group, so the table's last is moved back and starts with zeros.
         let first = first + group * GROUP_ROWS;
         let top = first.min(last_top);
-        let mut scaled = [0.0; GROUP_ROWS];
+        let mut scaled: [f32; GROUP_ROWS] = bytemuck::Zeroable::zeroed();
         let places = scaled.get_mut(first - top..).unwrap_or_default();
         let scales = table.scales_from(first);
         for at in 0..places.len().min(weights.len()).min(scales.len()) {
@@ -214,36 +245,41 @@ pub(super) fn add_rows(table: &Table<'_>, first: usize, weights: &[f32], sum: &m
         }
         let mut levels = GroupLevels([0; GROUP_ROWS]);
         let rounding = Rounding::new(&scaled, &mut levels.0, table.encoding());
-        match table.encoding() {
-            Encoding::I4 => add_group::<4>(table, top, rounding, &levels, &mut sum[..length]),
-            Encoding::I8 => add_group::<8>(table, top, rounding, &levels, &mut sum[..length]),
-            _ => {}
+
+        let top = table.row_start(top);
+        // SAFETY: the table has the whole group, and its rows are padded to four bytes.
+        unsafe {
+            add_group(table, top, rounding, &levels, fours);
+            if !tail.is_empty() {
+                let sums = core::slice::from_mut(&mut last_four);
+                add_group(table, top.wrapping_add(tail_offset), rounding, &levels, sums);
+            }
         }
     }
+    let length = tail.len();
+    tail.copy_from_slice(&last_four[..length]);
 }
 
-/// Adds the rows from `top`, of which the table must have [`GROUP_ROWS`].
-#[inline(always)]
-fn add_group<const BITS: usize>(
+/// # Safety
+/// As for [`IntegerKernels::add_columns`], with the table's stride and encoding.
+#[inline(never)]
+unsafe fn add_group(
     table: &Table<'_>,
-    top: usize,
+    top: *const u8,
     Rounding { unit, start }: Rounding,
     levels: &GroupLevels,
-    mut sum: &mut [f32],
+    sums: &mut [[f32; 4]],
 ) {
-    let mut column = table.row_start(top);
-    while !sum.is_empty() {
-        // SAFETY: the table has the whole group, and rows are padded to four bytes.
-        let products = unsafe { Native::columns::<BITS>(column, table.stride(), levels, start) };
-        let term = |at: usize| products[at] as f32 * unit;
-        let [a, b, c, d, rest @ ..] = sum else {
-            return sum.iter_mut().zip([term(0), term(1), term(2)]).for_each(|(a, b)| *a += b);
-        };
-        *a += term(0);
-        *b += term(1);
-        *c += term(2);
-        *d += term(3);
-        sum = rest;
-        column = column.wrapping_add(BITS / 2);
+    // SAFETY: passed on from the caller.
+    unsafe {
+        match table.encoding() {
+            Encoding::I4 => {
+                Native::add_columns::<4>(top, table.stride(), levels, start, unit, sums)
+            }
+            Encoding::I8 => {
+                Native::add_columns::<8>(top, table.stride(), levels, start, unit, sums)
+            }
+            _ => {}
+        }
     }
 }

@@ -26,8 +26,8 @@ mod tile;
 
 #[cfg(cortex_m_dsp)]
 pub use cortex_m::CortexM;
-pub(crate) use exp::exponentiate;
 pub use exp::{exp, logistic_gradient, sigmoid, sigmoid_lanes, softmax, tanh_lanes};
+pub(crate) use exp::{exponentiate, quick_tanh};
 #[cfg(cortex_m_dsp)]
 pub use integer::{GroupLevels, IntegerKernels};
 pub use portable::Portable;

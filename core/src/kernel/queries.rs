@@ -118,19 +118,11 @@ impl<'a> Queries<'a> {
         self.score_with(Isa::best(), first, scores)
     }
 
-    /// Whether [`Queries::score_each_i4`] suits the table and the queries.
-    pub(crate) fn takes_single_rows(&self) -> bool {
-        self.integer && self.table.encoding() == crate::Encoding::I4
-    }
-
-    /// Calls `visit(row, score)` for some rows of a four-bit table and the first integer query.
+    /// The quickest way to score chosen rows for the first query, if it is in integers and the table
+    /// has four bits.
     #[inline(always)]
-    pub(crate) fn score_each_i4(
-        &self,
-        rows: impl Iterator<Item = usize>,
-        visit: impl FnMut(usize, f32),
-    ) {
-        integer::dots_of_each_i4(&self.table, self.storage, rows, visit);
+    pub(crate) fn row_scorer(&self) -> Option<integer::RowScorer<'_>> {
+        integer::RowScorer::new(self.table, self.storage).filter(|_| self.integer)
     }
 
     pub(super) fn score_with(&self, isa: Isa, first: usize, scores: &mut [f32]) -> usize {

@@ -2,12 +2,12 @@
 
 use super::codec::{Codec, with_codec};
 use super::simd::{MAX_LANES, QUAD};
-use super::{Isa, Job, Simd};
+use super::{Isa, Job, Portable, Simd};
 use crate::Table;
 
 /// Parts of a block that are read side by side. That hides the latency of sums and of memory, if
 /// they lie far enough apart for the CPU to prefetch each.
-const STREAMS: usize = if super::CHIP { 1 } else { 4 };
+const STREAMS: usize = 4;
 
 /// Rows that are added while their sum stays in registers.
 const BLOCK: usize = 32;
@@ -37,14 +37,15 @@ impl Table<'_> {
 /// `sum += Σ weights[i] * table[first + i]`. Rows past the table's end count as zero.
 pub(crate) fn add_rows(table: &Table<'_>, first: usize, weights: &[f32], sum: &mut [f32]) {
     #[cfg(cortex_m_dsp)]
-    if let (crate::Encoding::I4, (sum, [])) = (table.encoding(), sum.as_chunks_mut())
+    if table.encoding().is_scaled()
+        && let (sum, []) = sum.as_chunks_mut()
         && 4 * sum.len() <= table.dimensions()
     {
         for (row, weight) in (first..table.rows()).zip(weights) {
             let codes = table.row_start(row);
             let weight = weight * table.scale(row);
             // SAFETY: the row is in the table, and no shorter than the sum.
-            unsafe { super::cortex_m_float::add_i4(codes, weight, sum) };
+            unsafe { super::cortex_m_float::add_codes(table.encoding(), codes, weight, sum) };
         }
         return;
     }
@@ -64,6 +65,9 @@ impl Job for RowDots<'_> {
 
     #[inline(always)]
     fn run<S: Simd>(self, s: S) {
+        if super::CHIP {
+            return dot_values(self.table, self.first, self.query, self.scores);
+        }
         with_codec!(self.table.encoding(), C => self.scan::<S, C>(s));
     }
 }
@@ -146,8 +150,11 @@ impl Job for AddRows<'_> {
     fn run<S: Simd>(self, s: S) {
         let Self { table, first, weights, sum } = self;
         let weights = &weights[..weights.len().min(table.rows().saturating_sub(first))];
+        if super::CHIP {
+            return add_values(table, first, weights, sum);
+        }
         with_codec!(table.encoding(), C => {
-            if super::CHIP || weights.len() == 1 {
+            if weights.len() == 1 {
                 for (index, &weight) in weights.iter().enumerate() {
                     add_row::<S, C>(s, table, first + index, weight, sum);
                 }
@@ -158,6 +165,39 @@ impl Job for AddRows<'_> {
             }
         });
     }
+}
+
+/// [`AddRows`] in the least code. The table must have the rows.
+fn add_values(table: &Table<'_>, first: usize, weights: &[f32], sum: &mut [f32]) {
+    for (row, weight) in (first..).zip(weights) {
+        let weight = weight * table.scale(row);
+        for at in 0..sum.len().min(table.dimensions()) {
+            // SAFETY: the row is in the table, and the position below its dimensions.
+            sum[at] += weight * unsafe { value(table, row, at) };
+        }
+    }
+}
+
+/// [`RowDots`] in the least code.
+fn dot_values(table: &Table<'_>, first: usize, query: &[f32], scores: &mut [f32]) {
+    for (row, score) in (first..table.rows()).zip(scores) {
+        let mut sum = 0.0;
+        for at in 0..query.len().min(table.dimensions()) {
+            // SAFETY: the row is in the table, and the position below its dimensions.
+            sum += query[at] * unsafe { value(table, row, at) };
+        }
+        *score = sum * table.scale(row);
+    }
+}
+
+/// One value of a table, without its row's scale.
+///
+/// # Safety
+/// The table must have it.
+#[inline(never)]
+unsafe fn value(table: &Table<'_>, row: usize, at: usize) -> f32 {
+    // SAFETY: passed on from the caller.
+    with_codec!(table.encoding(), C => unsafe { C::load(Portable, table.row_start(row), at) })
 }
 
 /// Adds the row at `index`, which the table must have.

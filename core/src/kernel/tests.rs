@@ -264,3 +264,12 @@ fn the_logistic_gradient_matches_f64_even_when_saturated() {
         assert_near(logistic_gradient(Portable, logit, 1.0, 0.5), expected, 1e-7);
     }
 }
+
+#[test]
+fn the_quick_tanh_is_within_1e_4() {
+    for x in (-8000..8000).map(|step| step as f32 / 1000.0).chain([f32::MIN, f32::MAX]) {
+        let mut found = [x];
+        quick_tanh(&mut found);
+        assert!((found[0] - x.tanh()).abs() < 1e-4 && found[0].abs() <= 1.0, "{x}");
+    }
+}

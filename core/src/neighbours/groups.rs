@@ -68,12 +68,14 @@ pub fn offer_grouped(
     query.set(0, vector);
     let norms = space.inverse_norms();
     let scale = inverse_length(vector);
-    let rows = groups.of_word.iter().enumerate().filter(|(_, group)| chosen[usize::from(**group)]);
-    query.score_each_i4(rows.map(|(row, _)| row), |row, score| {
-        let similarity = score * (norms.get(row).unwrap_or(&0.0) * scale);
-        if similarity > best.bar() {
-            best.offer(row as u32, &[similarity], allow);
+    let Some(scorer) = query.row_scorer() else { return Ok(false) };
+    for row in 0..groups.of_word.len().min(norms.len()) {
+        if chosen[usize::from(groups.of_word[row])] {
+            let similarity = scorer.score(row) * (norms[row] * scale);
+            if similarity > best.bar() {
+                best.offer(row as u32, &[similarity], allow);
+            }
         }
-    });
+    }
     Ok(true)
 }

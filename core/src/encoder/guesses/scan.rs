@@ -1,5 +1,7 @@
 //! The softmax over a space's words, of which only the likeliest few are kept.
 
+use core::ops::Range;
+
 use super::{Guesser, LOG_PRIOR_STEP, NAMED_ONLY, NEVER, OwnWords};
 use crate::kernel::{BLOCK_ROWS, CHIP, Queries, exp};
 use crate::neighbours::Best;
@@ -62,6 +64,31 @@ impl Mass {
     }
 }
 
+/// What a scan has found so far.
+struct Tally<'n, 't> {
+    best: Best<'n>,
+    mass: Mass,
+    allow: &'t dyn Fn(u32) -> bool,
+    /// The sentences' words, once for each sentence that holds them.
+    own_rows: &'t [u32],
+    /// What a logit loses for each of those.
+    each_echo: f32,
+}
+
+impl Tally<'_, '_> {
+    /// Takes in the logits of the rows from `first`.
+    fn add(&mut self, first: usize, logits: &[f32]) {
+        self.best.offer(first as u32, logits, self.allow);
+        self.mass.add(logits, self.best.largest());
+    }
+}
+
+/// A word's logit, from its row's `product` with the evidence and the inverse of the row's length.
+#[inline(always)]
+fn logit(product: f32, inverse_norm: f32, prior: u8) -> f32 {
+    product * inverse_norm + f32::from(prior) * LOG_PRIOR_STEP
+}
+
 impl Guesser<'_> {
     /// The floats of scratch that guessing needs.
     pub fn scratch_len(&self) -> usize {
@@ -79,35 +106,102 @@ impl Guesser<'_> {
     ) -> Result<&'n mut [Neighbour], Error> {
         let mut query = Queries::new(self.space.meaning(), 1, self.arithmetic, &mut scratch)?;
         query.set(0, evidence);
-        let own_rows = restraints.own_words.rows();
-        let each_echo = self.tuning.echo_penalty * restraints.worth
-            / restraints.own_words.sentences().max(1) as f32;
-        let allow = &|row| Some(row) != restraints.own_row && (restraints.allow)(row);
-        let mut best = Best::above(found, RULED_OUT / 2.0);
-        let mut mass = Mass { shift: RULED_OUT, total: 0.0 };
-
-        let scores = scratch.get_mut(..BLOCK_ROWS).ok_or(Error::Scratch)?;
-        for first in (0..self.space.words()).step_by(BLOCK_ROWS) {
-            let logits = &mut scores[..BLOCK_ROWS.min(self.space.words() - first)];
-            self.score_block(&query, first, logits);
-            for &row in own_rows {
-                let Some(logit) = logits.get_mut((row as usize).wrapping_sub(first)) else {
-                    continue;
-                };
-                if *logit == RULED_OUT && self.prior(row as usize) == NAMED_ONLY {
-                    let mut product = [0.0];
-                    query.score(row as usize, &mut product);
-                    *logit = self.logit(row as usize, product[0]);
-                }
-                *logit -= each_echo;
-            }
-            best.offer(first as u32, logits, allow);
-            mass.add(logits, best.largest());
+        let mut tally = Tally {
+            best: Best::above(found, RULED_OUT / 2.0),
+            mass: Mass { shift: RULED_OUT, total: 0.0 },
+            allow: &|row| Some(row) != restraints.own_row && (restraints.allow)(row),
+            own_rows: restraints.own_words.rows(),
+            each_echo: self.tuning.echo_penalty * restraints.worth
+                / restraints.own_words.sentences().max(1) as f32,
+        };
+        if CHIP {
+            self.scan_rows(&query, &mut tally);
+        } else {
+            let scores = scratch.get_mut(..BLOCK_ROWS).ok_or(Error::Scratch)?;
+            self.scan_blocks(&query, scores, &mut tally);
         }
 
-        let best = best.finish();
-        mass.share_out(best);
+        let best = tally.best.finish();
+        tally.mass.share_out(best);
         Ok(best)
+    }
+
+    /// A host scores whole blocks, in its wide registers.
+    fn scan_blocks(&self, query: &Queries<'_>, scores: &mut [f32], tally: &mut Tally<'_, '_>) {
+        for first in (0..self.space.words()).step_by(BLOCK_ROWS) {
+            let rows = query.score(first, scores);
+            let logits = &mut scores[..rows];
+            for (row, logit) in (first..).zip(&mut *logits) {
+                let is_scanned = self.prior(row) > NAMED_ONLY;
+                *logit = if is_scanned { self.logit(row, *logit) } else { RULED_OUT };
+            }
+            for &row in tally.own_rows {
+                if let Some(logit) = logits.get_mut((row as usize).wrapping_sub(first)) {
+                    *logit = self.lone_logit(query, row as usize, tally);
+                }
+            }
+            tally.add(first, logits);
+        }
+    }
+
+    /// A chip takes rows one by one anyway, and so saves the work of those that it passes over.
+    fn scan_rows(&self, query: &Queries<'_>, tally: &mut Tally<'_, '_>) {
+        let words = self.space.words();
+        let mut row = 0;
+        while row < words {
+            let ahead = tally.own_rows.iter().map(|&own| own as usize).filter(|&own| own >= row);
+            row = self.scan_plain_rows(query, row..ahead.fold(words, usize::min), tally);
+            if row < words {
+                tally.add(row, &[self.lone_logit(query, row, tally)]);
+            }
+            row += 1;
+        }
+    }
+
+    /// Scans `rows`, which no sentence holds, if there is a quick way. Returns where it stopped.
+    #[inline(never)]
+    fn scan_plain_rows(
+        &self,
+        query: &Queries<'_>,
+        rows: Range<usize>,
+        tally: &mut Tally<'_, '_>,
+    ) -> usize {
+        let Some(scorer) = query.row_scorer() else { return rows.start };
+        let Some(priors) = self.priors.and_then(|priors| priors.get(..rows.end)) else {
+            return rows.start;
+        };
+        let Some(norms) = self.space.inverse_norms().get(..rows.end) else { return rows.start };
+
+        // The rare words, which come last, are mostly passed over, and eight at a time is quicker.
+        let mut priors = priors;
+        while let Some((rest, eight)) = priors.split_last_chunk::<8>()
+            && rest.len() >= rows.start
+            && u64::from_ne_bytes(*eight) & !u64::from_ne_bytes([NAMED_ONLY; 8]) == 0
+        {
+            priors = rest;
+        }
+        for row in rows.start..priors.len() {
+            if priors[row] > NAMED_ONLY {
+                let logit = logit(scorer.score(row), norms[row], priors[row]);
+                if logit > tally.best.bar() {
+                    tally.add(row, &[logit]);
+                } else {
+                    tally.mass.total += rough_exp(logit - tally.mass.shift);
+                }
+            }
+        }
+        rows.end
+    }
+
+    /// Any one row's logit, less what it loses for standing in the sentences.
+    fn lone_logit(&self, query: &Queries<'_>, row: usize, tally: &Tally<'_, '_>) -> f32 {
+        let echoes = tally.own_rows.iter().filter(|&&own| own as usize == row).count();
+        if self.prior(row) <= if echoes > 0 { NEVER } else { NAMED_ONLY } {
+            return RULED_OUT;
+        }
+        let mut product = [0.0];
+        query.score(row, &mut product);
+        self.logit(row, product[0]) - echoes as f32 * tally.each_echo
     }
 
     /// A row's stored prior. Without any, all but the commonest words are equally likely.
@@ -124,28 +218,7 @@ impl Guesser<'_> {
     #[inline(always)]
     fn logit(&self, row: usize, product: f32) -> f32 {
         let norm = self.space.inverse_norms().get(row).unwrap_or(&0.0);
-        product * norm + f32::from(self.prior(row)) * LOG_PRIOR_STEP
-    }
-
-    /// The logits of the rows from `first`.
-    #[inline(always)]
-    fn score_block(&self, query: &Queries<'_>, first: usize, logits: &mut [f32]) {
-        let is_scanned = |row: usize| self.prior(row) > NAMED_ONLY;
-        // A chip takes rows one by one anyway, and so saves the work of those that it passes over.
-        if CHIP && query.takes_single_rows() {
-            logits.fill(RULED_OUT);
-            let rows = (first..first + logits.len()).filter(|&row| is_scanned(row));
-            query.score_each_i4(rows, |row, product| {
-                if let Some(logit) = logits.get_mut(row - first) {
-                    *logit = self.logit(row, product);
-                }
-            });
-            return;
-        }
-        query.score(first, logits);
-        for (row, logit) in (first..).zip(logits) {
-            *logit = if is_scanned(row) { self.logit(row, *logit) } else { RULED_OUT };
-        }
+        logit(product, *norm, self.prior(row))
     }
 }
 

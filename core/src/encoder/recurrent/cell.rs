@@ -1,13 +1,39 @@
 //! One step of a gated recurrent unit (Cho et al. 2014), between its matrix products.
 
-use crate::kernel::{Isa, Job, Simd, sigmoid_lanes, tanh_lanes};
+use crate::kernel::{
+    CHIP, Isa, Job, Simd, add_scaled, quick_tanh, scale, sigmoid_lanes, tanh_lanes,
+};
 
 /// Moves `state` on by one word.
 ///
 /// `gates` is what the word gives, and `recalled` what the state gives: each holds the reset gates,
 /// the update gates and the candidates. `gates` is left activated, which training needs.
 pub fn step(gates: &mut [f32], recalled: &[f32], state: &mut [f32]) {
+    if CHIP {
+        return step_on_a_chip(gates, recalled, state);
+    }
     Isa::best().run(Step { gates, recalled, state });
+}
+
+/// [`step`] by the quicker `tanh`, where nothing needs the gates afterwards.
+fn step_on_a_chip(gates: &mut [f32], recalled: &[f32], state: &mut [f32]) {
+    let units = state.len();
+    let Some((gates, candidates)) = gates.split_at_mut_checked(2 * units) else { return };
+    let Some(to_candidates) = recalled.get(2 * units..3 * units) else { return };
+    let Some(candidates) = candidates.get_mut(..units) else { return };
+
+    // Each gate is left as 2σ(x) - 1, which is tanh(x / 2).
+    add_scaled(gates, 1.0, recalled);
+    scale(gates, 0.5);
+    quick_tanh(gates);
+    let (resets, updates) = gates.split_at(units);
+    for unit in 0..units {
+        candidates[unit] += (0.5 + 0.5 * resets[unit]) * to_candidates[unit];
+    }
+    quick_tanh(candidates);
+    for unit in 0..units {
+        state[unit] += (0.5 + 0.5 * updates[unit]) * (candidates[unit] - state[unit]);
+    }
 }
 
 struct Step<'a> {
@@ -41,5 +67,24 @@ impl Job for Step<'_> {
             s.write(candidate, new);
             s.write(state, s.mul_add(s.read(update), s.sub(new, old), old));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Random;
+
+    #[test]
+    fn a_chip_takes_the_same_step() {
+        let mut random = Random::new(1);
+        let mut gates = [0.0; 3 * 37].map(|_| 12.0 * random.unit() - 6.0);
+        let recalled = gates.map(|_| 4.0 * random.unit() - 2.0);
+        let mut state = [0.0; 37].map(|_| 2.0 * random.unit() - 1.0);
+        let mut on_a_chip = state;
+
+        step_on_a_chip(&mut gates.clone(), &recalled, &mut on_a_chip);
+        step(&mut gates, &recalled, &mut state);
+        assert!(state.iter().zip(on_a_chip).all(|(exact, quick)| (exact - quick).abs() < 2e-4));
     }
 }

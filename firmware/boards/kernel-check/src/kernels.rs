@@ -63,10 +63,13 @@ fn compare<const BITS: usize>(codes: &[u32; 64], levels: &[i16; 208]) {
             let expected = Portable::dot::<BITS>(codes, &plain.0[..length], -7);
             assert_eq!(CortexM::dot::<BITS>(codes, &arranged.0[..length], -7), expected);
         }
-        for (column, stride) in [(0, 4), (0, 8), (1, 8)] {
+        for (column, stride, fours) in [(0, 4, 0), (0, 4, 1), (0, 8, 2), (1, 8, 1)] {
             let top = codes.add(column * BITS / 2);
-            let expected = Portable::columns::<BITS>(top, stride, &group, 5);
-            assert_eq!(CortexM::columns::<BITS>(top, stride, &group, 5), expected);
+            let mut expected = [[0.5; 4]; 3];
+            let mut found = expected;
+            Portable::add_columns::<BITS>(top, stride, &group, 5, 0.3, &mut expected[..fours]);
+            CortexM::add_columns::<BITS>(top, stride, &group, 5, 0.3, &mut found[..fours]);
+            assert_eq!(found, expected);
         }
     }
 }
