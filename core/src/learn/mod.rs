@@ -59,6 +59,16 @@ impl<'a> Learner<'a> {
         options: Options,
     ) -> Result<Self, Error> {
         options.check()?;
+        Self::with_usual_numbers(space, lexicon, options)
+    }
+
+    /// [`Learner::new`] for options whose numbers are all [`Options::new`]'s, which need no check.
+    #[doc(hidden)]
+    pub fn with_usual_numbers(
+        space: &'a Space<'a>,
+        lexicon: &'a dyn Lexicon,
+        options: Options,
+    ) -> Result<Self, Error> {
         let routines = match &options.method.recipe().code {
             Code::Core(routines) => routines,
             Code::NotBuilt => return Err(Error::NotBuilt(options.method)),

@@ -58,17 +58,16 @@ impl<'a> Best<'a> {
     }
 
     /// Considers the rows from `first` that `allow` accepts.
+    #[allow(clippy::needless_range_loop, reason = "a build for size keeps an index in a register")]
     pub fn offer(&mut self, first: u32, similarities: &[f32], allow: &dyn Fn(u32) -> bool) {
         // Without a branch this vectorises, and most blocks end here.
-        let above = |similarity: &f32| *similarity > self.bar;
-        let any = match CHIP {
-            true => similarities.iter().any(above),
-            false => similarities.iter().fold(false, |any, similarity| any | above(similarity)),
-        };
-        if !any {
+        let bar = self.bar;
+        if !CHIP && !similarities.iter().fold(false, |any, &similarity| any | (similarity > bar)) {
             return;
         }
-        for (row, &similarity) in (first..).zip(similarities) {
+        for at in 0..similarities.len() {
+            let row = first + at as u32;
+            let similarity = similarities[at];
             if similarity > self.bar && allow(row) {
                 let place =
                     self.found[..self.len].partition_point(|held| held.similarity >= similarity);

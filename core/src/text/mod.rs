@@ -1,8 +1,8 @@
 //! From raw text to the rows of a space.
 
 mod case;
-pub mod inflection;
 mod classes;
+pub mod inflection;
 mod marks;
 mod outline;
 mod spelling;

@@ -1,5 +1,7 @@
 //! The steps by which a word is made: hear its sentences, conclude it, and store it.
 
+use core::ptr;
+
 use embedded_storage::nor_flash::NorFlash;
 use wug_core::{
     Arithmetic, BoundedOverlay, Guess, Heard, Learner, Lexicon, Method, ModelId, NoLexicon,
@@ -21,6 +23,9 @@ pub(super) struct Draft<'t> {
     pub sentences: u32,
     pub kept: Kept<'t>,
     pub confidence: Option<f32>,
+    /// The sentence whose tokens the device's buffer starts with, and how many they are.
+    first_text: &'t str,
+    first_tokens: usize,
 }
 
 /// What hearing left of a sentence beside its tokens.
@@ -50,7 +55,16 @@ impl<F: NorFlash> Device<'_, F> {
         options.arithmetic = Arithmetic::Integer;
         self.evidence.fill(0.0);
         let kept = self.lexicon.no_sentences();
-        Draft { word, options, seed: 0, sentences: 0, kept, confidence: None }
+        Draft {
+            word,
+            options,
+            seed: 0,
+            sentences: 0,
+            kept,
+            confidence: None,
+            first_text: "",
+            first_tokens: 0,
+        }
     }
 
     /// Adds to `self.evidence` those of `texts` that the word has not had. Their tokens are left end
@@ -70,9 +84,14 @@ impl<F: NorFlash> Device<'_, F> {
         let context = Context::new(&mut self.lexicon, &self.space);
         // So that order cannot matter, `wug` takes context from the space's words alone.
         let lexicon: &dyn Lexicon = if method == Method::Wug { &NoLexicon } else { &context };
-        let learner = Learner::new(&self.space, lexicon, draft.options)?;
+        let learner = Learner::with_usual_numbers(&self.space, lexicon, draft.options)?;
         let mut sentences = heapless::Vec::new();
+        draft.first_text = "";
         read_sentences(&self.space, lexicon, draft.word, texts, self.tokens, &mut sentences)?;
+        if let Some((text, sentence)) = texts.first().zip(sentences.first()) {
+            draft.first_text = text;
+            draft.first_tokens = sentence.tokens.len();
+        }
 
         let dimensions = self.space.dimensions();
         let mut overlay = BoundedOverlay::new(self.overlay_rows, self.overlay_values, dimensions);
@@ -119,12 +138,17 @@ impl<F: NorFlash> Device<'_, F> {
             self.vector.copy_from_slice(self.evidence);
             return Ok(&[]);
         }
-        let learner = Learner::new(&self.space, &NoLexicon, draft.options)?;
+        let learner = Learner::with_usual_numbers(&self.space, &NoLexicon, draft.options)?;
         let parts = self.scratch.split_at_mut_checked(learner.scratch_len(0));
         let (scratch, spare) = parts.ok_or(wug_core::Error::Scratch)?;
         let mut own_words = OwnWords::new(bytemuck::cast_slice_mut(spare));
         for sentence in draft.kept.sentences().iter().filter(|kept| !kept.text.is_empty()) {
-            own_words.add_sentence(Tokens::new(&self.space, &NoLexicon, draft.word, sentence.text));
+            let tokens: &mut dyn Iterator<Item = Token> =
+                match ptr::eq(sentence.text, draft.first_text) {
+                    true => &mut self.tokens[..draft.first_tokens].iter().copied(),
+                    false => &mut Tokens::new(&self.space, &NoLexicon, draft.word, sentence.text),
+                };
+            own_words.add_sentence(tokens);
         }
 
         let heard = Heard::new(draft.word, self.evidence, draft.sentences.into(), &own_words);

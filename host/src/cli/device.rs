@@ -2,14 +2,15 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::json;
-use wug_runtime::internal::LockedLexicon;
+use wug_runtime::internal::{LockedLexicon, unused_options};
 
 use super::Output;
 use super::learn::lesson_lines;
-use super::learning::{Switches, method_parser};
+use super::learning::{Switches, method_parser, warn_of_unused};
 use super::near::{Top, neighbour_lines};
+use super::output::warn;
 use crate::device::{self, Instructions, Outcome, Settings};
-use crate::{Answer, Error, Lexicon, Method, Result};
+use crate::{Answer, Entry, Error, Lexicon, Method, Options, Result};
 
 #[derive(clap::Args)]
 pub(super) struct Device {
@@ -42,7 +43,12 @@ enum Action {
     },
     /// List the learned words
     List,
-    /// Remove a learned word
+    /// Show the sentences that the device has kept of a word
+    Show {
+        /// A learned word
+        word: String,
+    },
+    /// Remove a learned word, or one of its sentences
     Forget {
         /// The word
         #[arg(required_unless_present = "all")]
@@ -50,6 +56,9 @@ enum Action {
         /// Erase the whole lexicon
         #[arg(long, conflicts_with = "word")]
         all: bool,
+        /// Remove only this sentence
+        #[arg(long, value_name = "TEXT", conflicts_with = "all", allow_hyphen_values = true)]
+        sentence: Option<String>,
     },
     /// Describe the device's space, lexicon and limits
     Info,
@@ -57,6 +66,9 @@ enum Action {
     Pull {
         /// The file, which keeps its other words
         file: PathBuf,
+        /// Copy the words that are left from the space with this fingerprint
+        #[arg(long, value_name = "HEX")]
+        fingerprint: Option<String>,
     },
     /// Copy a lexicon file's words to the device
     Push {
@@ -97,7 +109,13 @@ impl Device {
                 let title = format!("{} is near:", near.word);
                 [title].into_iter().chain(neighbour_lines(&near.neighbours)).collect()
             }),
-            Action::List => list(&device.pull()?, output),
+            Action::List => list(&device.pull_all()?, output),
+            Action::Show { word } => show(&device.show(&word)?, output),
+            Action::Forget { word: Some(word), sentence: Some(sentence), .. } => {
+                device.forget_sentence(&word, &sentence)?;
+                let line = format!("Forgot that sentence of {word}.");
+                output.print(&json!({ "forgotten": 1 }), |_| vec![line])
+            }
             Action::Forget { word: Some(word), .. } => {
                 device.forget(&word)?;
                 output.print(&json!({ "forgotten": 1 }), |_| vec![format!("Forgot {word}.")])
@@ -108,8 +126,8 @@ impl Device {
                 output.print(&json!({ "forgotten": words }), |_| vec!["Forgot every word.".into()])
             }
             Action::Info => info(device, output),
-            Action::Pull { file } => {
-                let pulled = device.pull()?;
+            Action::Pull { file, fingerprint } => {
+                let pulled = choose(device.pull_all()?, fingerprint.as_deref())?;
                 add_to_file(&pulled, &file)?;
                 copied(&pulled, &format!("to {}", file.display()), output)
             }
@@ -142,6 +160,13 @@ impl Learn {
             Settings { method, cwi: cwi.into(), center, no_spelling, seed, neighbours: top.top };
         let Outcome { learned, neighbours, instructions } =
             device.learn(&word, &sentences, settings)?;
+
+        let mut options = Options::new(learned.method);
+        options.cwi = settings.cwi;
+        options.center = center;
+        options.spelling = !no_spelling;
+        warn_of_unused(&[learned.method], &unused_options(&options, seed, false));
+
         let counted = CountedAnswer { answer: Answer::new(learned, neighbours), instructions };
         output.print(&counted, |counted| {
             let mut lines = lesson_lines(&counted.answer);
@@ -154,19 +179,60 @@ impl Learn {
     }
 }
 
-fn list(lexicon: &Lexicon, output: Output) -> Result<()> {
-    let entries = lexicon.entries().iter();
-    let words = entries.clone().map(|entry| {
-        json!({
-            "word": entry.word,
-            "method": entry.method.name(),
-            "sentences": entry.sentences,
-            "confidence": entry.confidence,
-        })
-    });
-    output.print(&json!({ "words": words.collect::<Vec<_>>() }), |_| {
-        entries.map(|entry| entry.word.clone()).collect()
+fn fingerprint(lexicon: &Lexicon) -> String {
+    format!("{:016x}", lexicon.fingerprint())
+}
+
+fn describe(entry: &Entry) -> serde_json::Value {
+    json!({
+        "word": entry.word,
+        "method": entry.method.name(),
+        "sentences": entry.sentences,
+        "confidence": entry.confidence,
     })
+}
+
+fn list(lexicons: &[Lexicon], output: Output) -> Result<()> {
+    let mut words = Vec::new();
+    let mut lines = Vec::new();
+    for lexicon in lexicons {
+        for entry in lexicon.entries() {
+            let mut word = describe(entry);
+            word["fingerprint"] = fingerprint(lexicon).into();
+            words.push(word);
+            lines.push(entry.word.clone());
+        }
+    }
+    output.print(&json!({ "words": words }), |_| lines)
+}
+
+fn show(entry: &Entry, output: Output) -> Result<()> {
+    let kept: Vec<_> = entry.kept_sentences().collect();
+    let mut report = describe(entry);
+    report["kept_sentences"] = json!(kept);
+
+    let Entry { word, method, sentences, .. } = entry;
+    let mut lines = vec![format!("{word} (method {method}, sentences: {sentences})")];
+    lines.extend(kept.iter().map(|text| format!("  {text}")));
+    output.print(&report, |_| lines)
+}
+
+/// The lexicon with the `wanted` fingerprint, or else the first, with a warning about the others.
+fn choose(mut lexicons: Vec<Lexicon>, wanted: Option<&str>) -> Result<Lexicon> {
+    if let Some(wanted) = wanted {
+        let found = lexicons.into_iter().find(|one| fingerprint(one).eq_ignore_ascii_case(wanted));
+        let absent = || format!("the device has no word from a space with fingerprint {wanted}");
+        return found.ok_or_else(|| Error::WrongSpace(absent()));
+    }
+    for other in lexicons.drain(1..) {
+        warn(&format!(
+            "words from another space were left ({}): pull them into a file of their own with \
+             --fingerprint {}",
+            other.entries().len(),
+            fingerprint(&other)
+        ));
+    }
+    Ok(lexicons.swap_remove(0))
 }
 
 fn info(device: &mut device::Device, output: Output) -> Result<()> {
@@ -186,7 +252,9 @@ fn info(device: &mut device::Device, output: Output) -> Result<()> {
         "peak_stack": info.peak_stack,
     });
     output.print(&report, |_| {
-        let (words, dimensions, bytes) = (info.words, info.dimensions, info.bytes);
+        let words = info.words;
+        let dimensions = info.dimensions;
+        let bytes = info.bytes;
         vec![
             format!("Space: {words} words, {dimensions} dimensions, {bytes} bytes"),
             format!("Fingerprint: {:016x}", info.space),

@@ -13,8 +13,7 @@ use crate::{Error, Result};
 /// How long a device may take over one reply. Compacting a full lexicon takes seconds.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// The first request is repeated, since some boards restart when their port is opened.
-const GREETINGS: u32 = 5;
+/// How long a device may take over its first reply, before it is greeted again.
 const GREETING_PATIENCE: Duration = Duration::from_secs(2);
 
 /// A damaged request was not carried out, so it is safe to send again.
@@ -22,6 +21,9 @@ const ATTEMPTS: u32 = 3;
 
 /// The longest frame that any device could take.
 const LONGEST_FRAME: usize = 1 << 16;
+
+/// What every release's firmware says of a request that it does not know. No reason code tells it apart.
+const UNSUPPORTED: &str = "this firmware was built without that method or request";
 
 /// A serial port, or what stands in for one.
 pub(super) trait Line: Send {
@@ -59,6 +61,8 @@ pub(super) struct Link {
     pub name: PathBuf,
     /// The longest frame that the device takes.
     pub request_bytes: usize,
+    /// Whether the last request was refused as one that the firmware does not know.
+    pub lacked_the_request: bool,
     receiver: Receiver<Vec<u8>>,
     unread: std::vec::IntoIter<u8>,
     id: u16,
@@ -72,6 +76,7 @@ impl Link {
             line,
             name,
             request_bytes: LONGEST_FRAME,
+            lacked_the_request: false,
             receiver: Receiver::new(vec![0; FRAME_BYTES]),
             unread: Vec::new().into_iter(),
             // The device may still be answering an earlier process, whose ids must not be ours.
@@ -80,19 +85,21 @@ impl Link {
     }
 
     /// Asks for the device's description, whatever state an earlier user left the line in.
-    pub fn greet(&mut self, visit: Visit<'_>) -> Result<()> {
-        for _ in 0..GREETINGS {
+    pub fn greet(&mut self, greetings: u32, visit: Visit<'_>) -> Result<()> {
+        for _ in 0..greetings {
             match self.attempt(&Request::Info, GREETING_PATIENCE, visit) {
                 Err(Failure::Final(error)) => return Err(error),
                 Err(_) => {}
                 Ok(()) => return Ok(()),
             }
         }
-        Err(self.fault("no answer: is wug's firmware running there, at this --baud?"))
+        Err(self.fault("no answer: is wug's firmware running there, at this --baud? With a new space, it first \
+             learns its words again"))
     }
 
     /// Sends `request`, and passes on each part of its answer.
     pub fn ask(&mut self, request: &Request<'_>, visit: Visit<'_>) -> Result<()> {
+        self.lacked_the_request = false;
         for _ in 0..ATTEMPTS {
             match self.attempt(request, PATIENCE, visit) {
                 Err(Failure::Damaged) => {}
@@ -141,6 +148,7 @@ impl Link {
                         break "it was done, but part of the answer was lost".into();
                     }
                     Reply::Refused { message, .. } => {
+                        self.lacked_the_request = message == UNSUPPORTED;
                         return Err(Failure::Final(Error::request(message)));
                     }
                     _ => visit(reply),

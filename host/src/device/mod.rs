@@ -1,21 +1,32 @@
 //! A board that runs wug's firmware, on a serial port or in QEMU.
 
+mod answer;
 mod link;
 mod qemu;
+mod transfer;
 
 use std::path::Path;
 
 pub use qemu::qemu_command;
-use serde::Serialize;
-use wug_core::{Casing, Cwi, Method, ModelId};
+use wug_core::{Casing, Cwi, Method};
 use wug_firmware::limits;
-use wug_firmware::protocol::{self, Floats, Info, Lesson, Reply, Request};
-use wug_runtime::internal::Summary;
+use wug_firmware::protocol::{Info, Lesson, Request};
 use wug_runtime::{require, text};
 
+use self::answer::Answer;
+pub use self::answer::Instructions;
 use self::link::{Line, Link};
 use self::qemu::Qemu;
-use crate::{ContextWord, Entry, Error, Learned, Lexicon, Near, Neighbour, Result, SentenceReport};
+use crate::{Entry, Error, Learned, Near, Neighbour, Result};
+
+/// How many guesses a device is asked for: as many as a host gives.
+const GUESSES: u8 = 10;
+
+/// A greeting is repeated, since some boards restart when their port is opened.
+const PORT_GREETINGS: u32 = 5;
+
+/// Under QEMU the line is sure to work, and silence means that words are being learned again.
+const QEMU_GREETINGS: u32 = 60;
 
 /// How a device is to learn a word.
 #[derive(Clone, Copy, Debug, Default)]
@@ -45,67 +56,6 @@ pub struct Outcome {
     pub instructions: Option<Instructions>,
 }
 
-/// Instructions, not cycles.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Instructions {
-    /// From raw text to the vector.
-    pub learning: u32,
-    /// On the neighbour search.
-    pub search: u32,
-}
-
-/// The parts of one answer.
-#[derive(Default)]
-struct Answer {
-    info: Option<Info>,
-    /// Each with the fingerprint of its space.
-    entries: Vec<(u64, Entry)>,
-    word: Option<(String, Vec<f32>)>,
-    sentences: Vec<SentenceReport>,
-    neighbours: Vec<Neighbour>,
-    instructions: Option<Instructions>,
-}
-
-impl Answer {
-    fn take(&mut self, reply: Reply<'_>) {
-        match (reply, self.sentences.last_mut()) {
-            (Reply::Info(info), _) => self.info = Some(info),
-            (Reply::Entry(sent), _) => {
-                let entry = Entry::from_summary(Summary {
-                    word: sent.word.into(),
-                    method: sent.method,
-                    model: ModelId::UNRECORDED,
-                    sentences: sent.sentences.into(),
-                    vector: sent.vector.iter().collect(),
-                    confidence: sent.confidence,
-                    evidence: sent.evidence.map(|evidence| evidence.sum.iter().collect()),
-                    spelling: sent.evidence.is_some_and(|evidence| evidence.spelling),
-                    center: false,
-                    heard: Vec::new(),
-                });
-                self.entries.push((sent.space, entry));
-            }
-            (Reply::Word { word, vector }, _) => {
-                self.word = Some((word.into(), vector.iter().collect()));
-            }
-            (Reply::Sentence { ci }, _) => {
-                self.sentences.push(SentenceReport::with_ci(ci));
-            }
-            (Reply::Context { word, cwi, weight }, Some(sentence)) => {
-                sentence.context.push(ContextWord::new(word.into(), cwi, weight));
-            }
-            (Reply::Unknown(word), Some(sentence)) => sentence.unknown.push(word.into()),
-            (Reply::Neighbour { word, similarity }, _) => {
-                self.neighbours.push(Neighbour::new(word.into(), similarity));
-            }
-            (Reply::Instructions { learning, search }, _) => {
-                self.instructions = Some(Instructions { learning, search });
-            }
-            _ => {}
-        }
-    }
-}
-
 /// A device that has answered in this build's version of the protocol.
 pub struct Device {
     link: Link,
@@ -119,17 +69,18 @@ impl Device {
         })?;
         // Many USB adapters pass nothing until this is set, and a pseudo-terminal lacks it.
         let _ = line.set_dtr(true);
-        Self::greet(Box::new(line), port)
+        Self::greet(Box::new(line), port, PORT_GREETINGS)
     }
 
     /// Boots `image` in QEMU, with its flash in the file `flash`. Dropping it cuts the power.
     pub fn in_qemu(image: &Path, flash: &Path) -> Result<Self> {
-        Self::greet(Box::new(Qemu::start(image, flash)?), image)
+        Self::greet(Box::new(Qemu::start(image, flash)?), image, QEMU_GREETINGS)
     }
 
-    fn greet(line: Box<dyn Line>, name: &Path) -> Result<Self> {
-        let (mut link, mut answer) = (Link::new(line, name.into()), Answer::default());
-        link.greet(&mut |reply| answer.take(reply))?;
+    fn greet(line: Box<dyn Line>, name: &Path, greetings: u32) -> Result<Self> {
+        let mut link = Link::new(line, name.into());
+        let mut answer = Answer::default();
+        link.greet(greetings, &mut |reply| answer.take(reply))?;
         let mut device = Self { link };
         device.link.request_bytes = device.expect(answer.info)?.request_bytes.into();
         Ok(device)
@@ -139,6 +90,14 @@ impl Device {
         let mut answer = Answer::default();
         self.link.ask(request, &mut |reply| answer.take(reply))?;
         Ok(answer)
+    }
+
+    /// Asks `request`, or `older` of firmware that is too old for it.
+    fn ask_or(&mut self, request: &Request<'_>, older: &Request<'_>) -> Result<Answer> {
+        match self.ask(request) {
+            Err(_) if self.link.lacked_the_request => self.ask(older),
+            answer => answer,
+        }
     }
 
     fn expect<T>(&self, part: Option<T>) -> Result<T> {
@@ -171,7 +130,7 @@ impl Device {
             OverLimit,
             "a device takes at most {most} sentences at a time"
         );
-        let mut answer = self.ask(&Request::Learn(Lesson {
+        let lesson = Lesson {
             word: &text::checked_word(word, Casing::Cased)?,
             sentences: composed.iter().map(AsRef::as_ref).collect(),
             method,
@@ -180,12 +139,16 @@ impl Device {
             no_spelling,
             seed,
             neighbours: checked_neighbours(neighbours)?,
-        }))?;
-        let (_, entry) = self.expect(answer.entries.pop())?;
-        for (report, text) in answer.sentences.iter_mut().zip(composed) {
-            report.text = text.into();
+        };
+        let guessing = Request::LearnAndGuess(lesson.clone(), GUESSES);
+        let mut answer = self.ask_or(&guessing, &Request::Learn(lesson))?;
+
+        let entry = self.expect(answer.words.pop())?.into_entry();
+        for (report, text) in answer.sentences.iter_mut().zip(&composed) {
+            report.text = text.to_string();
         }
-        let learned = Learned::reported(entry, answer.sentences);
+        let mut learned = Learned::reported(entry, answer.sentences);
+        learned.guesses = answer.guesses;
         Ok(Outcome { learned, neighbours: answer.neighbours, instructions: answer.instructions })
     }
 
@@ -203,68 +166,22 @@ impl Device {
         self.ask(&Request::Forget(&text::checked_word(word, Casing::Cased)?)).map(drop)
     }
 
+    /// A learned word, with the sentences that the device has kept of it.
+    pub fn show(&mut self, word: &str) -> Result<Entry> {
+        let word = &text::checked_word(word, Casing::Cased)?;
+        let stored = self.ask(&Request::Show(Some(word)))?.words.pop();
+        Ok(self.expect(stored)?.into_entry())
+    }
+
+    /// Takes one sentence back from a word. A word with no other is removed.
+    pub fn forget_sentence(&mut self, word: &str, sentence: &str) -> Result<()> {
+        let word = &text::checked_word(word, Casing::Cased)?;
+        self.ask(&Request::ForgetSentence { word, sentence: &text::composed(sentence) }).map(drop)
+    }
+
     /// Erases the lexicon, whatever it holds.
     pub fn forget_all(&mut self) -> Result<()> {
         self.ask(&Request::ForgetAll).map(drop)
-    }
-
-    /// The device's lexicon, for the space that it was learned in.
-    pub fn pull(&mut self) -> Result<Lexicon> {
-        let (info, entries) = (self.info()?, self.ask(&Request::List)?.entries);
-        let own = (info.space, info.dimensions as usize);
-        let coordinates = |(space, entry): &(u64, Entry)| (*space, entry.vector.len());
-        let (space, dimensions) = entries.first().map_or(own, coordinates);
-        self.expect(
-            entries.iter().all(|entry| coordinates(entry) == (space, dimensions)).then_some(()),
-        )?;
-        let mut lexicon = Lexicon::for_coordinates(space, dimensions);
-        entries.into_iter().for_each(|(_, entry)| lexicon.insert(entry));
-        Ok(lexicon)
-    }
-
-    /// Stores every word of `lexicon`, in place of any of the same spelling. Nothing is sent
-    /// unless all of them fit.
-    pub fn push(&mut self, lexicon: &Lexicon) -> Result<()> {
-        let (info, held) = (self.info()?, self.pull()?);
-        require!(
-            lexicon.fingerprint() == info.space,
-            WrongSpace,
-            "the lexicon was learned in another space than the device's (fingerprint {:016x}, not \
-             {:016x}): learn its words with the space that the firmware was built with",
-            lexicon.fingerprint(),
-            info.space
-        );
-        let mut words = held.entries().len();
-        for Entry { word, .. } in lexicon.entries() {
-            let most = limits::WORD_BYTES;
-            require!(
-                word.len() <= most,
-                OverLimit,
-                "\"{word}\" is over a device's limit of {most} bytes"
-            );
-            words += usize::from(wug_core::Lexicon::find(&held, word).is_none());
-        }
-        let room = info.capacity;
-        require!(
-            words <= room.into(),
-            OverLimit,
-            "the device has room for {room} words, not {words}"
-        );
-        lexicon.entries().iter().map(Entry::summary).try_for_each(|entry| {
-            let request = Request::Put(protocol::Entry {
-                space: lexicon.fingerprint(),
-                word: &entry.word,
-                method: entry.method,
-                sentences: entry.sentences.try_into().unwrap_or(u32::MAX),
-                confidence: entry.confidence,
-                vector: Floats::new(&entry.vector),
-                evidence: entry.evidence.as_ref().map(|sum| protocol::Evidence {
-                    sum: Floats::new(sum),
-                    spelling: entry.spelling,
-                }),
-            });
-            self.ask(&request).map(drop)
-        })
     }
 }
 

@@ -1,32 +1,60 @@
-//! Every board gives the host's vector.
+//! Every board gives the host's vector and guesses.
 
 use wug::device::Settings;
 use wug::{Arithmetic, Cwi, Method, Options};
-use wug_core::{BoundedOverlay, Learner, NoLexicon, Random, Sentence, Tokens, Workspace, cosine};
+use wug_core::{
+    BoundedOverlay, Guess, Heard, Learner, NoLexicon, OwnWords, Random, Sentence, Tokens,
+    Workspace, cosine,
+};
 
 use super::Image;
 
 const WORD: &str = "riverboats";
 
+struct Expected {
+    vector: Vec<f32>,
+    guesses: Vec<Guess>,
+}
+
 /// What the core makes of `text` on this machine, with a chip's arithmetic and overlay.
-fn on_the_host(image: &Image, text: &str, settings: Settings, overlay_rows: usize) -> Vec<f32> {
+fn on_the_host(image: &Image, text: &str, settings: Settings, overlay_rows: usize) -> Expected {
     let space = image.space.view();
     let mut options = Options::new(settings.method.unwrap());
-    (options.cwi, options.arithmetic) = (settings.cwi, Arithmetic::Integer);
+    options.cwi = settings.cwi;
+    options.arithmetic = Arithmetic::Integer;
     let learner = Learner::new(space, &NoLexicon, options).unwrap();
     let mut tokens: Vec<_> = Tokens::new(space, &NoLexicon, WORD, text).collect();
+
     let dimensions = space.dimensions();
     let mut held = vec![None; overlay_rows];
     let mut rows = vec![0.0; overlay_rows * dimensions];
     let mut overlay = BoundedOverlay::new(&mut held, &mut rows, dimensions);
     let mut random = Random::new(settings.seed);
-    let mut vector = vec![0.0; dimensions];
     let mut scratch = vec![0.0; learner.scratch_len(tokens.len())];
     let workspace = &mut Workspace::new(&mut overlay, &mut random, &mut scratch);
-    learner.learn(&mut [Sentence::new(&mut tokens)], workspace, &mut vector).unwrap();
-    let learned = vector.clone();
-    learner.conclude(WORD, &learned, 1, &mut scratch, &mut vector).unwrap();
-    vector
+    let mut evidence = vec![0.0; dimensions];
+    learner.learn(&mut [Sentence::new(&mut tokens)], workspace, &mut evidence).unwrap();
+
+    let mut own_rows = vec![0; tokens.len()];
+    let mut own_words = OwnWords::new(&mut own_rows);
+    own_words.add_sentence(tokens);
+    let heard = Heard::new(WORD, &evidence, 1, &own_words);
+    let mut vector = vec![0.0; dimensions];
+    let room = &mut [Guess::default(); 20];
+    let guesses = learner.guess(&heard, &mut scratch, &mut vector, room).unwrap().guesses.to_vec();
+    Expected { vector, guesses }
+}
+
+/// Near ties may change places, so each guess has the host's probability for its word and its rank.
+fn assert_same_guesses(image: &Image, found: &[wug::Guess], expected: &[Guess]) {
+    assert_eq!(found.len(), expected.len().min(10));
+    for (guess, at_rank) in found.iter().zip(expected) {
+        let same_word = expected.iter().find(|one| image.space.view().word(one.row) == guess.word);
+        for expected in [same_word.unwrap(), at_rank] {
+            let ratio = guess.probability / expected.probability;
+            assert!((ratio - 1.0).abs() < 0.05, "{guess:?} {expected:?}");
+        }
+    }
 }
 
 fn agree(name: &str, runs: &[(Method, Cwi, u64)]) {
@@ -39,8 +67,11 @@ fn agree(name: &str, runs: &[(Method, Cwi, u64)]) {
         for seed in 0..sentences {
             let text = image.sentence(random);
             let settings = Settings { method: Some(method), cwi, seed, ..Settings::default() };
-            let found = device.learn(WORD, &[&text], settings).unwrap().learned.vector;
-            let agreement = cosine(&found, &on_the_host(&image, &text, settings, overlay_rows));
+            let found = device.learn(WORD, &[&text], settings).unwrap().learned;
+            let expected = on_the_host(&image, &text, settings, overlay_rows);
+            assert_same_guesses(&image, &found.guesses, &expected.guesses);
+
+            let agreement = cosine(&found.vector, &expected.vector);
             assert!(agreement >= 0.9999, "{name}, {method}, {cwi:?}: {agreement} on {text}");
             lowest = lowest.min(agreement);
             // Forgetting also empties the overlay.
@@ -64,18 +95,18 @@ const NONCE2VEC: [(Method, Cwi, u64); 6] = [
 const WUG: [(Method, Cwi, u64); 1] = [(Method::Wug, Cwi::Exact, 100)];
 
 #[test]
-fn the_cortex_m4f_gives_the_hosts_vectors() {
+fn the_cortex_m4f_gives_the_hosts_answers() {
     agree("mps2-an386", &WUG);
     agree("mps2-an386-n2v", &NONCE2VEC);
 }
 
 #[test]
-fn the_cortex_m0_gives_the_hosts_vectors() {
+fn the_cortex_m0_gives_the_hosts_answers() {
     agree("microbit", &WUG);
     agree("microbit-n2v", &NONCE2VEC);
 }
 
 #[test]
-fn risc_v_gives_the_hosts_vectors() {
+fn risc_v_gives_the_hosts_answers() {
     agree("riscv-virt-both", &[&WUG[..], &NONCE2VEC].concat());
 }

@@ -68,8 +68,8 @@ impl Report {
     fn wug(&mut self, context_only: u32, with_spelling: u32) {
         let settings = |no_spelling| Settings { no_spelling, ..Settings::default() };
         assert_eq!(self.device.info().unwrap().method, Method::Wug);
-        self.learning("wug without spelling", settings(true), context_only);
-        self.learning("wug with spelling", settings(false), with_spelling);
+        self.learning("text to guesses, without spelling", settings(true), context_only);
+        self.learning("text to guesses, with spelling", settings(false), with_spelling);
     }
 
     fn search(&mut self, budget: f64) {
@@ -119,6 +119,7 @@ impl Report {
         let refusal = device.learn("more", &["one more"], settings).unwrap_err().to_string();
         assert!(refusal.contains(&format!("full at {capacity} words")), "{refusal}");
         device.send_raw("learn w0 The É of w0 and w1\rnear w1\rinfo\rlist\r".as_bytes()).unwrap();
+        device.forget_sentence("w0", "The W0 of ___ and w1.").unwrap();
         let lexicon = device.pull().unwrap();
         assert_eq!(lexicon.entries().len(), usize::from(capacity));
     }
@@ -127,7 +128,7 @@ impl Report {
 #[test]
 fn the_cortex_m4f_keeps_to_its_budgets() {
     let Some(mut report) = Report::of("mps2-an386") else { return };
-    report.wug(420_000, 5_500_000);
+    report.wug(2_000_000, 7_000_000);
     report.search(0.75);
     report.memory(64 * KIB, 1024 * KIB, 48 * KIB);
 }

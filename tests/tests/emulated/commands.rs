@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use wug::device::{Settings, qemu_command};
 use wug_core::Random;
 use wug_tests::{Folder, floats, relative_error, words};
@@ -131,18 +131,58 @@ fn lexicons_are_pulled_and_pushed() {
 }
 
 #[test]
+fn guesses_lead_and_sentences_travel_with_their_word() {
+    let Some(image) = Image::named("mps2-an386") else { return };
+    let folder = folder_with_space(&image);
+    let on_chip = |arguments: &[&str]| folder.json(&device(&image, arguments));
+    let on_host = |arguments: &[&str]| folder.json(&[arguments, &["--space", "chip.wug"]].concat());
+    let other = "We saw a wug fly.";
+
+    let text = folder.text(&device(&image, &["learn", "wug", SENTENCE]));
+    assert!(text.starts_with("wug may mean: "), "{text}");
+    let first = on_chip(&["learn", "wug", SENTENCE]);
+    assert_eq!(
+        first["guesses"][0]["word"],
+        on_host(&["learn", "wug", SENTENCE])["guesses"][0]["word"]
+    );
+
+    on_chip(&["pull", "my.lex"]);
+    let shown = on_host(&["lexicon", "show", "my.lex", "wug"]);
+    assert!(shown["current"] == true && shown["sentences"][0]["text"] == SENTENCE, "{shown}");
+    on_host(&["learn", "wug", other, SENTENCE, "--lexicon", "my.lex"]);
+    on_chip(&["push", "my.lex"]);
+    on_chip(&["learn", "wug", other]);
+    assert_eq!(on_chip(&["show", "wug"])["sentences"], 2);
+
+    on_chip(&["forget", "wug", "--sentence", "we saw a ___ fly."]);
+    assert_eq!(on_chip(&["show", "wug"])["kept_sentences"], json!([SENTENCE]));
+    assert_eq!(on_chip(&["near", "wug"])["vector"], first["vector"]);
+    folder.fails(&device(&image, &["forget", "wug", "--sentence", other]), "no such sentence");
+}
+
+#[test]
 fn a_lexicon_outlives_new_firmware_with_another_space() {
     let Some(old) = Image::named("mps2-an386-n2v") else { return };
     let Some(new) = Image::named("mps2-an386") else { return };
     let folder = folder_with_space(&old);
-    let learned = folder.json(&device(&old, &["learn", "wug", SENTENCE]));
-    assert_eq!(folder.json(&device(&new, &["info"]))["lexicon"], "learned with another space");
-    folder.fails(&device(&new, &["learn", "wug", SENTENCE]), "another space, and is kept");
-    folder.text(&device(&new, &["pull", "old.lex"]));
-    let kept = folder.json(&["near", "wug", "--space", "chip.wug", "--lexicon", "old.lex"]);
-    assert_eq!(kept["vector"], learned["vector"]);
-    folder.text(&device(&new, &["forget", "--all"]));
-    folder.text(&device(&new, &["learn", "wug", SENTENCE]));
+    folder.text(&device(&old, &["learn", "wug", SENTENCE, "--method", "n2v"]));
+    // Its sentence is too long to keep.
+    let long = format!("{} dax", "The river and the bird. ".repeat(12));
+    let bare = folder.json(&device(&old, &["learn", "dax", &long]));
+
+    let on_new = |arguments: &[&str]| folder.json(&device(&new, arguments));
+    assert_eq!(on_new(&["show", "wug"])["method"], "wug");
+    assert_eq!(on_new(&["near", "wug"])["vector"], on_new(&["learn", "wug", SENTENCE])["vector"]);
+    assert_eq!(on_new(&["info"])["lexicon"], "learned with another space");
+    assert_eq!(on_new(&["pull", "new.lex"])["copied"], 1);
+
+    let fingerprint = format!("{:016x}", old.space.view().fingerprint());
+    assert_eq!(on_new(&["list"])["words"][1]["fingerprint"], fingerprint);
+    on_new(&["pull", "old.lex", "--fingerprint", &fingerprint]);
+    let kept = folder.json(&["near", "dax", "--space", "chip.wug", "--lexicon", "old.lex"]);
+    assert_eq!(kept["vector"], bare["vector"]);
+    on_new(&["forget", "dax"]);
+    assert_eq!(on_new(&["info"])["lexicon"], "ready");
 }
 
 #[test]

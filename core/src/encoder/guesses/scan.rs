@@ -37,6 +37,7 @@ fn rough_exp(x: f32) -> f32 {
 }
 
 /// The running sum of `e^(logit - shift)` over every word so far.
+#[derive(Clone, Copy)]
 struct Mass {
     shift: f32,
     total: f32,
@@ -180,16 +181,24 @@ impl Guesser<'_> {
         {
             priors = rest;
         }
+
+        // Copies, which stay in registers.
+        let mut bar = tally.best.bar();
+        let mut mass = tally.mass;
         for row in rows.start..priors.len() {
             if priors[row] > NAMED_ONLY {
                 let logit = logit(scorer.score(row), norms[row], priors[row]);
-                if logit > tally.best.bar() {
+                if logit > bar {
+                    tally.mass = mass;
                     tally.add(row, &[logit]);
+                    bar = tally.best.bar();
+                    mass = tally.mass;
                 } else {
-                    tally.mass.total += rough_exp(logit - tally.mass.shift);
+                    mass.total += rough_exp(logit - mass.shift);
                 }
             }
         }
+        tally.mass = mass;
         rows.end
     }
 

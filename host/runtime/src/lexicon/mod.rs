@@ -146,7 +146,13 @@ impl Lexicon {
     #[doc(hidden)]
     pub fn insert_pulled(&mut self, pulled: Entry) {
         let own = self.named(&pulled.word).map(|position| self.entry(position));
-        if !own.is_some_and(|own| own.method == pulled.method && own.vector == pulled.vector) {
+        // A device may round a vector to 16 bits.
+        let step = pulled.vector.iter().fold(0.0, |most, value| value.abs().max(most)) / 32_000.0;
+        let is_same = |own: &Entry| {
+            own.method == pulled.method
+                && own.vector.iter().zip(&pulled.vector).all(|(a, b)| (a - b).abs() <= step)
+        };
+        if !own.is_some_and(is_same) {
             self.insert(pulled);
         }
     }

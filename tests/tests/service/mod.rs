@@ -1,60 +1,19 @@
 //! The firmware's service, run on the host with its flash in memory.
 
+mod board;
+mod sentences;
+
 use std::sync::LazyLock;
 
 use wug::{Method, Space};
 use wug_core::Random;
-use wug_firmware::protocol::{
-    self, Entry, Floats, Lesson, Reason, Received, Receiver, Reply, Request,
-};
-use wug_firmware::{Error, Memory, Service};
-use wug_tests::Flash;
+use wug_firmware::Error;
+use wug_firmware::protocol::{self, Entry, Floats, Lesson, Reason, Request};
 
-const FLASH_BYTES: usize = 5 * 1024;
+use self::board::{Board, FLASH_BYTES, Flash, frame};
 
 static SPACE: LazyLock<Space> =
     LazyLock::new(|| Space::open(crate::folder().with_toy_space().path("toy.wug")).unwrap());
-
-struct Board(Service<'static, Flash, 4>);
-
-impl Board {
-    fn start(space: &'static [u8], flash_bytes: u32) -> Result<Self, Error> {
-        let memory = Box::leak(Box::new(Memory::<256, 24, 1024, 8, 4>::new()));
-        Service::new(space, Flash(vec![0; FLASH_BYTES]), 0..flash_bytes, memory).map(Self)
-    }
-
-    fn new() -> Self {
-        Self::start(SPACE.view().bytes(), FLASH_BYTES as u32).unwrap()
-    }
-
-    fn send(&mut self, bytes: &[u8]) -> Vec<u8> {
-        let mut sent = Vec::new();
-        self.0.receive(bytes, &mut |bytes| sent.extend(bytes));
-        sent
-    }
-
-    fn typed(&mut self, text: &str) -> String {
-        String::from_utf8(self.send(text.as_bytes())).unwrap()
-    }
-
-    /// The id of the last frame that `bytes` are answered with, and the refusal in it if any.
-    fn ending(&mut self, bytes: &[u8]) -> (u16, Option<Reason>) {
-        let mut receiver = Receiver::new([0; protocol::FRAME_BYTES]);
-        let endings = self.send(bytes).into_iter().filter_map(|byte| match receiver.push(byte) {
-            Received::Frame(frame) => match protocol::decode(frame.unwrap()).unwrap() {
-                (id, Reply::Done { .. }) => Some((id, None)),
-                (id, Reply::Refused { reason, .. }) => Some((id, Some(reason))),
-                _ => None,
-            },
-            _ => None,
-        });
-        endings.last().unwrap()
-    }
-}
-
-fn frame(request: &Request<'_>) -> Vec<u8> {
-    protocol::encode(9, request, &mut [0; 4096]).unwrap().into()
-}
 
 fn lesson<'a>(word: &'a str, sentence: &'a str, method: Method) -> Request<'a> {
     let sentences = [sentence].into();
@@ -63,7 +22,7 @@ fn lesson<'a>(word: &'a str, sentence: &'a str, method: Method) -> Request<'a> {
 
 #[test]
 fn a_terminal_can_learn_list_and_forget() {
-    let board = &mut Board::new();
+    let board = &mut Board::on(&SPACE, &Flash::new());
     let answer = board.typed("LEARN Wug the cat, the wug and the dog\r\n");
     assert!(answer.contains("\r\nwug (by bag, sentences: 1)\r\n  0."), "{answer}");
     assert!(answer.contains("  dog\r\n"), "{answer}");
@@ -82,7 +41,7 @@ fn a_terminal_can_learn_list_and_forget() {
 
 #[test]
 fn learned_words_are_context_and_neighbours() {
-    let board = &mut Board::new();
+    let board = &mut Board::on(&SPACE, &Flash::new());
     assert!(board.typed("learn dax dax wug\r").contains("error: there is no known word"));
     board.typed("learn wug wug piano violin\r");
     assert!(board.typed("learn dax dax wug\r").contains("dax (by bag"));
@@ -95,7 +54,7 @@ fn learned_words_are_context_and_neighbours() {
 
 #[test]
 fn bad_requests_are_refused_with_their_reason() {
-    let board = &mut Board::new();
+    let board = &mut Board::on(&SPACE, &Flash::new());
     let long = "cat ".repeat(24) + "wug";
     let space = SPACE.view().fingerprint();
     let vector = [1.0; 20];
@@ -128,7 +87,7 @@ fn bad_requests_are_refused_with_their_reason() {
 
 #[test]
 fn after_noise_or_a_cut_or_oversized_frame_the_next_request_is_answered() {
-    let board = &mut Board::new();
+    let board = &mut Board::on(&SPACE, &Flash::new());
     let random = &mut Random::new(1);
     let good = frame(&lesson("wug", "the wug and the cat", Method::Bag));
     let oversized = frame(&lesson("wug", &"cat ".repeat(100), Method::Bag));
@@ -145,7 +104,7 @@ fn after_noise_or_a_cut_or_oversized_frame_the_next_request_is_answered() {
 
 #[test]
 fn another_version_or_an_unknown_request_is_refused() {
-    let board = &mut Board::new();
+    let board = &mut Board::on(&SPACE, &Flash::new());
     // Info, with id 7, in version 2.
     let answer = board.send(b"\0\xFE\x03\x02\x07\x05\xBB\x9B\x84\xB3\0");
     assert!(String::from_utf8_lossy(&answer).contains("speaks protocol version 1"));
@@ -156,11 +115,11 @@ fn another_version_or_an_unknown_request_is_refused() {
 #[test]
 fn a_damaged_space_or_too_little_flash_stops_the_start() {
     let bytes = SPACE.view().bytes();
-    assert_eq!(Board::start(bytes, 2048).err(), Some(Error::FlashRange));
-    assert_eq!(Board::start(bytes, 4000).err(), Some(Error::FlashRange));
+    assert_eq!(Board::start(bytes, &Flash::new(), 2048).err(), Some(Error::FlashRange));
+    assert_eq!(Board::start(bytes, &Flash::new(), 4000).err(), Some(Error::FlashRange));
     let damaged = bytes.to_vec().leak();
     damaged[bytes.len() / 2] ^= 1;
-    let error = Board::start(damaged, FLASH_BYTES as u32).err();
+    let error = Board::start(damaged, &Flash::new(), FLASH_BYTES as u32).err();
     assert!(matches!(error, Some(Error::Core(wug_core::Error::Damaged(_)))), "{error:?}");
 }
 
