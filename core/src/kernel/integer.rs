@@ -185,7 +185,8 @@ impl<'a> RowScorer<'a> {
     }
 
     /// `table[row] · query`, or zero past the table's end.
-    #[inline(always)]
+    // A call saves the caller's registers more cheaply than the kernel's own spills would.
+    #[inline(never)]
     pub fn score(&self, row: usize) -> f32 {
         let Some(&scale) = self.table.scales_from(0).get(row) else { return 0.0 };
         let codes = self.table.row_start(row);

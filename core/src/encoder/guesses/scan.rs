@@ -37,7 +37,6 @@ fn rough_exp(x: f32) -> f32 {
 }
 
 /// The running sum of `e^(logit - shift)` over every word so far.
-#[derive(Clone, Copy)]
 struct Mass {
     shift: f32,
     total: f32,
@@ -181,24 +180,16 @@ impl Guesser<'_> {
         {
             priors = rest;
         }
-
-        // Copies, which stay in registers.
-        let mut bar = tally.best.bar();
-        let mut mass = tally.mass;
         for row in rows.start..priors.len() {
             if priors[row] > NAMED_ONLY {
                 let logit = logit(scorer.score(row), norms[row], priors[row]);
-                if logit > bar {
-                    tally.mass = mass;
+                if logit > tally.best.bar() {
                     tally.add(row, &[logit]);
-                    bar = tally.best.bar();
-                    mass = tally.mass;
                 } else {
-                    mass.total += rough_exp(logit - mass.shift);
+                    tally.mass.total += rough_exp(logit - tally.mass.shift);
                 }
             }
         }
-        tally.mass = mass;
         rows.end
     }
 
