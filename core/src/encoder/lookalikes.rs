@@ -1,9 +1,7 @@
 //! Known words that are spelled like a new one.
 
-use heapless::Vec;
-
+use crate::Space;
 use crate::kernel::dot;
-use crate::{Space, limits};
 
 /// The least share of trigrams that two words must have in common.
 const LEAST_OVERLAP: f32 = 0.3;
@@ -26,7 +24,6 @@ pub fn for_each_trigram(word: &[u8], mut visit: impl FnMut(u32)) {
 /// A new word's spelling, ready to be compared with many others.
 pub struct Spelled<'w> {
     word: &'w [u8],
-    trigrams: Vec<u32, { limits::WORD_BYTES }>,
     /// A bit for each trigram's hash, which turns most of the others away at once.
     filter: [u32; 16],
 }
@@ -50,19 +47,25 @@ fn filter_bit(trigram: u32) -> (usize, u32) {
 impl<'w> Spelled<'w> {
     /// Reads `word`.
     pub fn new(word: &'w str) -> Self {
-        let mut spelled = Self { word: word.as_bytes(), trigrams: Vec::new(), filter: [0; 16] };
+        let mut spelled = Self { word: word.as_bytes(), filter: [0; 16] };
         for_each_trigram(spelled.word, |trigram| {
-            if spelled.trigrams.push(trigram).is_ok() {
-                let (word, bit) = filter_bit(trigram);
-                spelled.filter[word] |= bit;
-            }
+            let (word, bit) = filter_bit(trigram);
+            spelled.filter[word] |= bit;
         });
         spelled
     }
 
-    /// The word's trigrams, in order.
-    pub fn trigrams(&self) -> &[u32] {
-        &self.trigrams
+    /// The word's bytes.
+    pub fn bytes(&self) -> &[u8] {
+        self.word
+    }
+
+    /// The trigrams are found again each time, since a list would take a kilobyte of a chip's stack.
+    #[inline(never)]
+    fn has(&self, trigram: u32) -> bool {
+        let mut found = false;
+        for_each_trigram(self.word, |own| found |= own == trigram);
+        found
     }
 
     /// Whether a word of `length` bytes, `shared` of whose trigrams are this one's, is near enough.
@@ -79,7 +82,7 @@ impl<'w> Spelled<'w> {
         let mut shared = 0;
         for_each_trigram(other, |trigram| {
             let (at, bit) = filter_bit(trigram);
-            shared += usize::from(self.filter[at] & bit != 0 && self.trigrams.contains(&trigram));
+            shared += usize::from(self.filter[at] & bit != 0 && self.has(trigram));
         });
         if !self.is_near(shared, other.len()) || word.eq_ignore_ascii_case(other) {
             return None;

@@ -11,6 +11,7 @@ pub use self::own_words::OwnWords;
 pub use self::scan::Restraints;
 use super::input::centred_direction;
 use crate::kernel::{add_scaled, dot, scale, sigmoid, sqrt};
+use crate::space::bag_weight;
 use crate::space::format::Tag;
 use crate::{Arithmetic, Error, Neighbour, Space};
 
@@ -29,6 +30,9 @@ pub const LOG_PRIOR_STEP: f32 = 1.0 / 16.0;
 
 /// The likeliest words, which the vector and the confidence are made from.
 pub const GUESSES: usize = 20;
+
+/// A word counts as half an uncommon one if it is this many times rarer than one that `bag` halves.
+const UNCOMMON: f32 = 10.0;
 
 /// How many numbers the confidence is computed from.
 pub const AGREEMENT_FEATURES: usize = 6;
@@ -108,7 +112,7 @@ impl<'a> Guesser<'a> {
     }
 
     /// Fills `found` with the guesses for `evidence`, which is worth `restraints.worth` sentences,
-    /// and describes how well they agree. `evidence` is left as it was, but for rounding.
+    /// and describes how well they agree. `evidence` keeps only its direction.
     pub fn judge<'n>(
         &self,
         evidence: &mut [f32],
@@ -116,10 +120,11 @@ impl<'a> Guesser<'a> {
         scratch: &mut [f32],
         found: &'n mut [Neighbour],
     ) -> Result<Judged<'n>, Error> {
-        // Sentences that each say nothing still add up to a favourite, which this sees through.
+        scale(evidence, restraints.worth.recip());
+        let restraints = &Restraints { worth: self.earned_worth(restraints), ..*restraints };
+        // Sentences that each say little still add up to a favourite, which this sees through.
         let mut typical = None;
         if restraints.worth > 1.0 {
-            scale(evidence, restraints.worth.recip());
             let one_sentence = Restraints { worth: 1.0, ..*restraints };
             let guesses = self.likeliest(evidence, &one_sentence, scratch, found)?;
             typical = Some(self.agreement(guesses, scratch)?);
@@ -138,6 +143,23 @@ impl<'a> Guesser<'a> {
             libm::logf(restraints.worth.clamp(1.0, 16.0)),
         ];
         Ok(Judged { guesses, features })
+    }
+
+    /// Sentences are worth no more than the distinct uncommon words that they hold, since those
+    /// made of common words all give much the same evidence.
+    fn earned_worth(&self, Restraints { own_words, worth, .. }: &Restraints<'_>) -> f32 {
+        let rows = own_words.rows();
+        let mut earned = 0.0;
+        for (index, &row) in rows.iter().enumerate() {
+            if earned >= *worth {
+                break;
+            }
+            if !rows[..index].contains(&row) {
+                earned += bag_weight(UNCOMMON * self.space.frequency(row));
+            }
+        }
+        // Without the sentences' words there is nothing to judge them by.
+        if rows.is_empty() || earned >= *worth { *worth } else { earned.max(1.0) }
     }
 
     fn agreement(&self, guesses: &[Neighbour], scratch: &mut [f32]) -> Result<Agreement, Error> {

@@ -1,6 +1,6 @@
 //! A new word's vector, among those of its guesses.
 
-use super::{Guesser, Restraints};
+use super::{GUESSES, Guesser, Restraints};
 use crate::Neighbour;
 use crate::kernel::{add_scaled, dot, normalise, scale, sqrt};
 
@@ -24,10 +24,11 @@ impl Guesser<'_> {
         let vector = evidence;
         normalise(vector);
         scale(vector, self.tuning.evidence_weight * sqrt(restraints.worth));
-        let mass: f32 = guesses.iter().map(|guess| guess.similarity).sum();
+        // The last guess weighs nothing, so that a near tie for its place cannot move the vector.
+        let floor = guesses.get(GUESSES - 1).map_or(0.0, |last| last.similarity);
+        let mass = guesses.iter().fold(f32::EPSILON, |mass, guess| mass + guess.similarity - floor);
         for guess in guesses {
-            self.read_direction(guess.row, direction);
-            add_scaled(vector, guess.similarity / mass, direction);
+            self.add_direction(guess.row, (guess.similarity - floor) / mass, vector);
         }
         normalise(vector);
 
@@ -48,7 +49,12 @@ impl Guesser<'_> {
     }
 
     fn read_direction(&self, row: u32, direction: &mut [f32]) {
-        self.space.meaning().read(row, direction);
-        normalise(direction);
+        direction.fill(0.0);
+        self.add_direction(row, 1.0, direction);
+    }
+
+    fn add_direction(&self, row: u32, weight: f32, sum: &mut [f32]) {
+        let inverse_norm = self.space.inverse_norms().get(row as usize).unwrap_or(&0.0);
+        self.space.meaning().add(row, weight * inverse_norm, sum);
     }
 }

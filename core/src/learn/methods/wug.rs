@@ -43,7 +43,9 @@ fn learn(
     workspace: &mut Workspace<'_>,
     evidence: &mut [f32],
 ) -> Result<(), Error> {
-    let encoder = learner.encoder()?;
+    // Borrowed where it lies, since a copy would take a third of a kilobyte of a chip's stack.
+    let opened = learner.encoder();
+    let encoder = opened.as_ref().map_err(|&error| error)?;
     for sentence in sentences {
         encoder.add_sentence(sentence.tokens, workspace.scratch, evidence)?;
     }
