@@ -2,7 +2,7 @@
 
 use wug::{Method, PruneOptions, Space};
 use wug_core::{TableKind, cosine};
-use wug_tests::{data, words};
+use wug_tests::words;
 
 use crate::folder;
 
@@ -116,23 +116,12 @@ fn an_encoder_that_fits_is_carried_over_whole() {
 }
 
 #[test]
-fn the_encoder_carried_over_without_a_corpus_still_beats_the_bag() {
-    let Some(items) = data("nonce/n2v.definitional.dataset.train.txt") else { return };
+fn a_space_too_small_for_its_parents_network_says_so_and_still_finds_the_topic() {
     let folder = folder();
-    Space::built_in().unwrap().save(folder.path("parent.wug")).unwrap();
-    pruned(128 << 10, &[Method::Wug]).save(folder.path("small.wug")).unwrap();
-    let eval = [
-        "eval",
-        "nonce",
-        items.to_str().unwrap(),
-        "--space",
-        "small.wug",
-        "--parent",
-        "parent.wug",
-        "--no-spelling",
-    ];
-    let [wug, bag] = ["wug", "bag"].map(|method| {
-        folder.json(&[&eval[..], &["--method", method]].concat())["median_rank"].as_f64()
-    });
-    assert!(wug < bag, "{wug:?} against {bag:?}");
+    let prune = ["prune", "--budget", "128KiB", "--methods", "wug", "-o", "small.wug"];
+    let output = folder.command(&prune).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("give a corpus"));
+    let sentence = "Fry the zorp in butter with garlic and salt.";
+    let answer = folder.text(&["learn", "zorp", sentence, "--space", "small.wug"]);
+    assert!(["sugar", "sauce", "bread"].iter().any(|food| answer.contains(food)), "{answer}");
 }

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use wug_core::internal::encoder::{self, recurrent};
 use wug_runtime::files;
 
 use super::fit::NetworkFlag;
@@ -8,7 +9,7 @@ use super::info::save_and_describe;
 use super::learning::method_parser;
 use super::output::warn;
 use super::{Output, SpaceArg, word_list};
-use crate::{Encoding, Method, PruneOptions, Result};
+use crate::{Encoding, Method, PruneOptions, Result, Space};
 
 #[derive(clap::Args)]
 pub(super) struct Prune {
@@ -92,7 +93,20 @@ impl Prune {
         options.fit.train_words = self.train_words;
         options.fit.echo_penalty = self.echo_penalty;
         // The parent is dropped here, since Windows cannot replace a file that is mapped.
-        let pruned = crate::prune(&self.space.load()?, &options)?;
+        let pruned = prune(self.space.load()?, &options)?;
         save_and_describe(&pruned, &self.output, output)
     }
+}
+
+fn prune(parent: Space, options: &PruneOptions) -> Result<Space> {
+    let pruned = crate::prune(&parent, options)?;
+    let is_recurrent = |space: &Space| encoder::version(space.view()) == recurrent::VERSION;
+    let keeps_wug = pruned.methods().any(|method| method == Method::Wug);
+    if keeps_wug && options.corpus.is_empty() && is_recurrent(&parent) && !is_recurrent(&pruned) {
+        warn(
+            "the space's network is not kept, so wug gets an untrained one that ranks below bag: \
+             give a corpus to fit a smaller one on",
+        );
+    }
+    Ok(pruned)
 }

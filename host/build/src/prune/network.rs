@@ -25,6 +25,9 @@ const HOST_RECURRENT_UNITS: usize = 128;
 const POOLING_SHARE: u64 = 6;
 const RECURRENT_SHARE: u64 = 4;
 
+/// A recurrent network that is not kept leaves nothing to learn from, so it may take more.
+const PARENTS_SHARE: u64 = 2;
+
 const FEWEST_UNITS: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
@@ -81,6 +84,8 @@ pub(super) struct Chooser {
     own_pooling: Option<pooling::Size>,
     /// A bigger parent can fill a wider network, but a small one has too few words to teach it.
     most_units: usize,
+    /// Whether a pooling network has a corpus, or a parent's, to learn from.
+    pooling_is_taught: bool,
 }
 
 /// Where a recurrent network can come from.
@@ -105,7 +110,9 @@ impl Chooser {
             Source::Nowhere
         };
         let most_units = 2 * parent.view().words().isqrt();
-        Ok(Self { budget, source, own_pooling: pooling::Size::of(parent), most_units })
+        let own_pooling = pooling::Size::of(parent);
+        let pooling_is_taught = own_pooling.is_some() || !options.corpus.is_empty();
+        Ok(Self { budget, source, own_pooling, most_units, pooling_is_taught })
     }
 
     /// The most dimensions that the space should have, unless it is asked for more.
@@ -121,7 +128,7 @@ impl Chooser {
             Source::Corpus => Size::Recurrent(self.widest_recurrent(dimensions, words)),
             Source::Parent(own) => {
                 let own = recurrent::Size { dimensions, words: own.words.min(words), ..own };
-                match self.fits_recurrent(&own) {
+                match own.section_bytes().sum::<u64>() <= self.budget / PARENTS_SHARE {
                     true => Size::Recurrent(own),
                     false => Size::Pooling(self.pooling(dimensions, common)),
                 }
@@ -145,6 +152,9 @@ impl Chooser {
     }
 
     fn pooling(&self, dimensions: usize, words: usize) -> pooling::Size {
+        if !self.pooling_is_taught {
+            return pooling::Size::with_units(FEWEST_UNITS, dimensions, words);
+        }
         let is_for_chip = self.budget <= CHIP_BUDGET;
         let fits =
             |size: &pooling::Size| size.section_bytes().sum::<u64>() <= self.budget / POOLING_SHARE;

@@ -27,7 +27,8 @@ impl TrigramIndex {
 
     /// The rows that share enough trigrams with `word`, in order.
     pub fn shortlist(&self, word: &Spelled<'_>) -> Vec<u32> {
-        let mut trigrams = word.trigrams().to_vec();
+        let mut trigrams = Vec::new();
+        for_each_trigram(word.bytes(), |trigram| trigrams.push(trigram));
         trigrams.sort_unstable();
         trigrams.dedup();
         let mut shared = vec![0u8; self.lengths.len()];

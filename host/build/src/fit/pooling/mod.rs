@@ -56,9 +56,14 @@ pub(crate) struct Pruned<'a> {
 
 impl Pruned<'_> {
     /// A network made without a corpus: the parent's own if that fits, or else one that imitates it.
+    /// A recurrent network makes nothing of made-up sentences, so in its place comes an untrained
+    /// one, which sums the context.
     pub fn carry_over(&self) -> Result<Vec<Section<'static>>> {
         let weights = match transplant::transplanted(self.parent, self.map, self.size) {
             Some(weights) => weights,
+            None if Size::of(self.parent).is_none() => {
+                self.size.bag_weights(self.space, &mut Random::new(0))
+            }
             None => imitation::imitate(self.parent, self.space, self.map, self.size)?,
         };
         let mut sections = self.size.sections(&weights);

@@ -17,7 +17,7 @@ const FIRST_UPDATE_LOGIT: f32 = -1.0;
 
 /// The widest network that is taken to be for a chip, and the words that it guesses among.
 const CHIP_UNITS: usize = 64;
-const CANDIDATES_EACH_UNIT: usize = 48;
+const CANDIDATES_EACH_UNIT: usize = 44;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Size {
