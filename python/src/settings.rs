@@ -2,7 +2,7 @@
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use wug::{Among, Cwi, Encoding, Method};
+use wug::{Among, Cwi, Encoding, Method, Network};
 
 /// Sets the listed fields of `$options` from a dict, and refuses any other key.
 macro_rules! apply {
@@ -43,6 +43,10 @@ pub fn method(name: &str) -> PyResult<Method> {
 
 pub fn encoding(name: &str) -> PyResult<Encoding> {
     named("encoding", name, Encoding::ALL.iter().map(|&encoding| (encoding.name(), encoding)))
+}
+
+pub fn network(name: &str) -> PyResult<Network> {
+    named("network", name, [("recurrent", Network::Recurrent), ("pooling", Network::Pooling)])
 }
 
 pub fn among(name: &str) -> PyResult<Among> {
