@@ -6,6 +6,7 @@ mod context2vec;
 mod emulated;
 mod encoder;
 mod eval;
+mod everyday;
 mod export;
 #[cfg(unix)]
 mod faults;

@@ -189,7 +189,8 @@ fn the_built_in_space_keeps_its_promises() {
 #[test]
 fn the_readme_shows_real_output() {
     let readme = include_str!("../../README.md");
-    assert!(readme.contains(&format!("learn wampimuk \"{WAMPIMUK}\"")));
+    let sentence = "My zorp barked at the postman.";
+    assert!(readme.contains(&format!("learn zorp \"{sentence}\" --top 3")));
     // Words alone, since the last digit of a number may differ between CPUs.
     let words = |text: &str| {
         text.split_whitespace()
@@ -197,5 +198,7 @@ fn the_readme_shows_real_output() {
             .collect::<Vec<_>>()
             .join(" ")
     };
-    assert!(words(readme).contains(&words(&folder().text(&["learn", "wampimuk", WAMPIMUK]))));
+    assert!(
+        words(readme).contains(&words(&folder().text(&["learn", "zorp", sentence, "--top", "3"])))
+    );
 }

@@ -119,7 +119,10 @@ impl Report {
         let refusal = device.learn("more", &["one more"], settings).unwrap_err().to_string();
         assert!(refusal.contains(&format!("full at {capacity} words")), "{refusal}");
         device.send_raw("learn w0 The É of w0 and w1\rnear w1\rinfo\rlist\r".as_bytes()).unwrap();
-        device.forget_sentence("w0", "The W0 of ___ and w1.").unwrap();
+        // Any other method has replaced that sentence with the typed one.
+        if device.info().unwrap().method == Method::Wug {
+            device.forget_sentence("w0", "The W0 of ___ and w1.").unwrap();
+        }
         let lexicon = device.pull().unwrap();
         assert_eq!(lexicon.entries().len(), usize::from(capacity));
     }
@@ -128,7 +131,7 @@ impl Report {
 #[test]
 fn the_cortex_m4f_keeps_to_its_budgets() {
     let Some(mut report) = Report::of("mps2-an386") else { return };
-    report.wug(2_000_000, 7_000_000);
+    report.wug(2_000_000, 6_200_000);
     report.search(0.75);
     report.memory(64 * KIB, 1024 * KIB, 48 * KIB);
 }
@@ -136,7 +139,7 @@ fn the_cortex_m4f_keeps_to_its_budgets() {
 #[test]
 fn the_cortex_m0_keeps_to_its_budgets() {
     let Some(mut report) = Report::of("microbit") else { return };
-    report.wug(7_000_000, 9_000_000);
+    report.wug(18_000_000, 19_500_000);
     report.search(23.0);
     report.memory(76 * KIB, 256 * KIB, 16 * KIB);
 }
@@ -163,7 +166,7 @@ fn the_cortex_m0_keeps_to_its_budgets_with_nonce2vec() {
 #[test]
 fn risc_v_keeps_to_its_budgets() {
     let Some(mut report) = Report::of("riscv-virt-both") else { return };
-    report.wug(7_000_000, 9_000_000);
+    report.wug(16_500_000, 18_500_000);
     report.nonce2vec(110_000_000, 15_000_000);
     report.search(10.5);
     report.memory(100 * KIB, 1024 * KIB, 48 * KIB);

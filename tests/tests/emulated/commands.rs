@@ -130,6 +130,14 @@ fn lexicons_are_pulled_and_pushed() {
     folder.fails(&device(&image, &["learn", "wug", &"wug ".repeat(600)]), "limit of 2048 bytes");
 }
 
+/// A repeated sentence concludes the word again from its stored evidence, which has 16 bits.
+fn assert_same_in_flash(answer: &serde_json::Value, other: &serde_json::Value) {
+    let [vector, other] = [answer, other]
+        .map(|answer| serde_json::from_value::<Vec<f32>>(answer["vector"].clone()).unwrap());
+    assert_eq!(vector.len(), other.len());
+    assert!(vector.iter().zip(&other).all(|(a, b)| (a - b).abs() < 1e-4), "{vector:?} {other:?}");
+}
+
 #[test]
 fn guesses_lead_and_sentences_travel_with_their_word() {
     let Some(image) = Image::named("mps2-an386") else { return };
@@ -156,7 +164,7 @@ fn guesses_lead_and_sentences_travel_with_their_word() {
 
     on_chip(&["forget", "wug", "--sentence", "we saw a ___ fly."]);
     assert_eq!(on_chip(&["show", "wug"])["kept_sentences"], json!([SENTENCE]));
-    assert_eq!(on_chip(&["near", "wug"])["vector"], first["vector"]);
+    assert_same_in_flash(&on_chip(&["near", "wug"]), &first);
     folder.fails(&device(&image, &["forget", "wug", "--sentence", other]), "no such sentence");
 }
 
@@ -172,7 +180,7 @@ fn a_lexicon_outlives_new_firmware_with_another_space() {
 
     let on_new = |arguments: &[&str]| folder.json(&device(&new, arguments));
     assert_eq!(on_new(&["show", "wug"])["method"], "wug");
-    assert_eq!(on_new(&["near", "wug"])["vector"], on_new(&["learn", "wug", SENTENCE])["vector"]);
+    assert_same_in_flash(&on_new(&["near", "wug"]), &on_new(&["learn", "wug", SENTENCE]));
     assert_eq!(on_new(&["info"])["lexicon"], "learned with another space");
     assert_eq!(on_new(&["pull", "new.lex"])["copied"], 1);
 

@@ -1,0 +1,80 @@
+//! What the shipped spaces say to everyday sentences.
+
+use wug::{Learned, Learner, Method, Options, Space};
+use wug_tests::data;
+
+use crate::folder;
+
+fn learn(word: &str, sentences: &[&str]) -> Learned {
+    let learner = Learner::new(&Space::built_in().unwrap(), Options::new(Method::Wug)).unwrap();
+    learner.learn(word, sentences).unwrap()
+}
+
+fn first_three(learned: &Learned) -> Vec<&str> {
+    learned.guesses.iter().take(3).map(|guess| &*guess.word).collect()
+}
+
+#[test]
+fn a_telling_sentence_or_a_definition_gives_what_a_person_would() {
+    let cases = [
+        ("My zorp barked at the postman.", "dog"),
+        ("my zorp barked at the postman", "dog"),
+        ("Stir the soup with a wooden zorp.", "spoon"),
+        ("I'm so zorp, I could sleep for a week.", "tired"),
+        ("A zorp is a kind of hat.", "hat"),
+        ("by zorp I mean the kettle", "kettle"),
+    ];
+    for (sentence, meant) in cases {
+        let learned = learn("zorp", &[sentence]);
+        assert_eq!(first_three(&learned)[0], meant, "{sentence}");
+    }
+}
+
+#[test]
+fn a_spelling_like_a_name_does_not_spoil_a_good_context() {
+    let learned = learn("ongchoi", &["Ongchoi is delicious sauteed with garlic."]);
+    let foods = ["soup", "tomato", "sauce", "spinach", "potato"];
+    assert!(first_three(&learned).iter().any(|guess| foods.contains(guess)), "{learned:?}");
+}
+
+#[test]
+fn empty_sentences_earn_no_confidence_and_telling_ones_do() {
+    let confidence = |sentences: &[&str]| learn("zorp", sentences).confidence.unwrap();
+    let empty = [
+        "I saw the zorp.",
+        "The zorp is here.",
+        "I like the zorp.",
+        "Where is the zorp?",
+        "This is a zorp.",
+    ];
+    let telling = ["My zorp barked at the postman.", "The zorp wagged its tail."];
+    assert!(confidence(&empty) < 0.4, "{}", confidence(&empty));
+    assert!(confidence(&telling) > 0.7, "{}", confidence(&telling));
+}
+
+#[test]
+fn the_shipped_spaces_know_a_household() {
+    let built_in = Space::built_in().unwrap();
+    for word in ["sofa", "fridge", "dishwasher", "plumber", "wifi", "thermostat"] {
+        assert!(built_in.find(word).is_some(), "{word}");
+    }
+    let chip = Space::open(CHIP_SPACE).unwrap();
+    for word in ["bathroom", "oven", "dim", "mute"] {
+        assert!(chip.find(word).is_some(), "{word}");
+    }
+}
+
+const CHIP_SPACE: &str =
+    concat!(env!("CARGO_MANIFEST_DIR"), "/../firmware/spaces/english-768k.wug");
+
+#[test]
+fn the_shipped_spaces_keep_their_scores_on_kinds() {
+    let Some(kinds) = data("kinds") else { return };
+    let eval = ["eval", "kinds", kinds.to_str().unwrap(), "--no-spelling"];
+    for (space, first, in_five) in [(&[][..], 0.42, 0.66), (&["--space", CHIP_SPACE], 0.32, 0.56)] {
+        let scores = &folder().json(&[&eval[..], space].concat())["everyday"];
+        let score = |name: &str| scores[name].as_f64().unwrap();
+        assert!(score("first") >= first, "{space:?}: {}", score("first"));
+        assert!(score("in_five") >= in_five, "{space:?}: {}", score("in_five"));
+    }
+}
