@@ -182,9 +182,9 @@ fn add_values(table: &Table<'_>, first: usize, weights: &[f32], sum: &mut [f32])
 fn dot_values(table: &Table<'_>, first: usize, query: &[f32], scores: &mut [f32]) {
     for (row, score) in (first..table.rows()).zip(scores) {
         let mut sum = 0.0;
-        for at in 0..query.len().min(table.dimensions()) {
+        for (at, factor) in (0..table.dimensions()).zip(query) {
             // SAFETY: the row is in the table, and the position below its dimensions.
-            sum += query[at] * unsafe { value(table, row, at) };
+            sum += factor * unsafe { value(table, row, at) };
         }
         *score = sum * table.scale(row);
     }
