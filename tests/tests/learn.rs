@@ -99,7 +99,11 @@ fn a_known_word_is_hidden_and_learned_afresh() {
     .map(|(word, sentence)| {
         folder.json(&["learn", word, sentence, "--no-spelling", "--top", "200"])
     });
-    assert_eq!(known["vector"], blank["vector"]);
+    // The word's own row is no guess, and that is all that differs.
+    let mut others = words(&blank["guesses"]);
+    others.retain(|&guess| guess != "violin");
+    assert_eq!(others.len(), 9);
+    assert_eq!(words(&known["guesses"])[..9], others);
     assert!(
         words(&blank["neighbours"]).contains(&"violin")
             && !words(&known["neighbours"]).contains(&"violin")

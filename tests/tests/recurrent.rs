@@ -205,9 +205,9 @@ fn pruning_makes_up_for_the_dimensions_that_it_drops() {
 }
 
 #[test]
-fn one_that_does_not_fit_is_imitated_unless_it_is_insisted_on() {
+fn one_that_does_not_fit_is_replaced_unless_it_is_insisted_on() {
     let parent = stored();
-    let mut options = PruneOptions::new(9 << 10);
+    let mut options = PruneOptions::new(8 << 10);
     options.methods = vec![Method::Wug];
     options.dimensions = Some(8);
     let pruned = wug::prune(&parent, &options).unwrap();
