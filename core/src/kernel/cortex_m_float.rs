@@ -132,16 +132,23 @@ pub(super) fn widen(half: u16) -> f32 {
 /// `scores[i] = table[first + i] · query`, for the rows that a table of floats has.
 pub(super) fn dots(table: &Table<'_>, first: usize, query: &[f32], scores: &mut [f32]) {
     let query = &query[..query.len().min(table.dimensions())];
-    for (row, score) in (first..table.rows()).zip(scores) {
-        let row = table.row_start(row);
-        // SAFETY: the row is aligned to four, and has an element for each of the query's.
-        *score = unsafe {
-            match table.encoding() {
-                Encoding::F32 => dot(core::slice::from_raw_parts(row.cast(), query.len()), query),
-                Encoding::F16 => dot_f16(row.cast(), query),
-                _ => return,
-            }
-        };
+    let rows = scores.len().min(table.rows().saturating_sub(first));
+    let scores = &mut scores[..rows];
+    let stride = table.stride();
+    let mut row = table.row_start(first);
+    // A loop for each encoding, since a build for size would choose again at every row.
+    if table.encoding() == Encoding::F16 {
+        for score in scores {
+            // SAFETY: the row is aligned to four, and has an element for each of the query's.
+            *score = unsafe { dot_f16(row.cast(), query) };
+            row = row.wrapping_add(stride);
+        }
+    } else if table.encoding() == Encoding::F32 {
+        for score in scores {
+            // SAFETY: as above.
+            *score = dot(unsafe { core::slice::from_raw_parts(row.cast(), query.len()) }, query);
+            row = row.wrapping_add(stride);
+        }
     }
 }
 
