@@ -17,8 +17,10 @@
 //! ```
 
 pub(crate) mod chimera;
+mod cloze;
 pub(crate) mod crw;
 mod crw_files;
+mod guessing;
 pub(crate) mod items;
 pub(crate) mod kinds;
 pub(crate) mod labelling;
@@ -34,6 +36,7 @@ pub(crate) mod subsets;
 use std::path::PathBuf;
 
 pub use chimera::chimera;
+pub use cloze::{ClozeAnswer, ClozeScore, cloze};
 #[doc(hidden)]
 pub use crw::Effort;
 pub use crw::{CrwCount, CrwScore, crw};

@@ -13,8 +13,8 @@ use wug_runtime::{Error, Result, files, progress, require};
 pub const GITHUB: &str = "https://raw.githubusercontent.com";
 
 pub const CREDIT: &str = "Cite Herbelot and Baroni 2017 (nonce), Lazaridou, Marelli and Baroni \
-    2017 (chimera), Schick and Schütze 2019 and Luong et al. 2013 (crw-dev), and Bruni, Tran and \
-    Baroni 2014 (men).";
+    2017 (chimera), Schick and Schütze 2019 and Luong et al. 2013 (crw-dev), Bruni, Tran and \
+    Baroni 2014 (men), and Peelle et al. 2020 (cloze).";
 
 /// `[local folder] remote folder` lines, each followed by its files as `sha256sum` prints them.
 const MANIFEST: &str = include_str!("benchmarks.sha256");

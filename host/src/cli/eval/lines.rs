@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::eval::{
-    Comparison, Correlation, CrwScore, Effort, KindsScore, LabelScore, Measure, NonceScore,
-    RanksApart, RecoveryScore,
+    ClozeScore, Comparison, Correlation, CrwScore, Effort, KindsScore, LabelScore, Measure,
+    NonceScore, RanksApart, RecoveryScore,
 };
 
 pub(super) fn coverage(items: usize, skipped: usize) -> String {
@@ -64,6 +64,23 @@ pub(super) fn crw_lines(score: &CrwScore) -> Vec<String> {
     lines.push(format!("{}; {sampling}", coverage(items, skipped)));
     if contexts < Effort::FULL.contexts || trials < Effort::FULL.trials {
         lines.push("That is less than the papers' protocol, which --full runs.".into());
+    }
+    lines
+}
+
+pub(super) fn cloze_lines(sets: &BTreeMap<String, ClozeScore>) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (name, score) in sets {
+        let first = share(score.first, score.first_interval);
+        let in_five = share(score.in_five, score.in_five_interval);
+        lines.push(format!("{name}: {} sentences", score.items));
+        lines.push(format!("  the very word  first {first}, in five {in_five}"));
+        if let Some(right) = score.right_when_sure {
+            lines.push(format!("  sure (0.8)     of {} answers, right {right:.3}", score.sure));
+        }
+        if let Some(area) = score.confidence_auc {
+            lines.push(format!("  confidence     area under the curve {area:.3}"));
+        }
     }
     lines
 }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use wug_runtime::require;
 
 use self::lines::{
-    correlation_lines, coverage, crw_lines, kinds_lines, label_lines, nonce_lines, recovery_lines,
-    slots_lines,
+    cloze_lines, correlation_lines, coverage, crw_lines, kinds_lines, label_lines, nonce_lines,
+    recovery_lines, slots_lines,
 };
 use super::learning::{LearningArgs, method_parser, warn_of_unused};
 use super::output::warn;
@@ -30,6 +30,8 @@ enum Benchmark {
     Crw,
     /// Rated word pairs, for the space's own vectors
     Men,
+    /// Sentences with a word taken out: whether the guess is that very word
+    Cloze,
     /// Everyday sentences: whether the guesses and the neighbours are the right kind of thing
     Kinds,
     /// Requests to a home assistant: whether pick gives a word its slot type
@@ -43,7 +45,7 @@ enum Benchmark {
 #[derive(clap::Args)]
 pub(super) struct Eval {
     benchmark: Benchmark,
-    /// The benchmark's file, or the folder of crw, kinds, slots, intents or recovery. Several chimera files count as one
+    /// The benchmark's file, or the folder of crw, cloze, kinds, slots, intents or recovery. Several chimera files count as one
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -90,6 +92,7 @@ impl Eval {
         self.warn_of_unused(method);
 
         match self.benchmark {
+            Benchmark::Cloze => output.print(&eval::cloze(&learner, path)?, cloze_lines),
             Benchmark::Kinds => output.print(&eval::kinds(&learner, path)?, kinds_lines),
             Benchmark::Slots => output.print(&eval::slots(&learner, path)?, slots_lines),
             Benchmark::Intents => {

@@ -7,7 +7,7 @@ use wug_core::NoLexicon;
 use wug_runtime::internal::Passage;
 use wug_runtime::{Error, Result, Space, files};
 
-use super::SLOT;
+use crate::eval::guessing::SLOT;
 use crate::eval::lines::{fields, read_labelled, wrong_fields};
 
 /// The sets of sentences that a folder may hold, each as `NAME.tsv`.

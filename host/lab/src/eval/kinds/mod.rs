@@ -5,25 +5,18 @@ mod files;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use rayon::prelude::*;
 use serde::Serialize;
-use wug_runtime::{Error, Learned, Learner, Lexicon, Result, progress};
+use wug_runtime::{Learner, Lexicon, Result};
 
 pub(crate) use self::files::Kinds;
 use self::files::{Question, Set};
-use super::items::unless_unlearnable;
+use super::guessing::{Reply, TOP, replies};
 use super::labelling::{self, LabelScore};
 use super::scores::share;
 use super::statistics::area_under_curve;
 
-/// Marks the slot, and is also the word that is learned: it is spelled like no other.
-const SLOT: &str = "___";
-
 /// Example words of each kind, for `pick`.
 const LABELS: &str = "labels.tsv";
-
-/// The guesses and the neighbours that are looked at.
-const TOP: usize = 5;
 
 /// The scores on one set of sentences. A sentence that got no answer counts as wrong.
 #[derive(Clone, Debug, Serialize)]
@@ -93,38 +86,20 @@ impl Kinds {
     }
 
     fn answers(&self, learner: &Learner, questions: &[Question]) -> Result<Vec<KindsAnswer>> {
-        let bar = progress::bar("kinds", questions.len() as u64);
-        let learn = |question: &Question| {
-            bar.inc(1);
-            match learner.learn(SLOT, &[&question.sentence]) {
-                Err(Error::NoContext(_)) => Ok(None),
-                learned => unless_unlearnable(learned),
-            }
-        };
-        let learned: Vec<Option<Learned>> =
-            questions.par_iter().map(learn).collect::<Result<_>>()?;
-
-        // All the vectors share each pass over the space.
-        let space = learner.space();
-        let vectors = learned.iter().flatten().flat_map(|learned| learned.vector.iter().copied());
-        let mut found =
-            space.nearest_rows(&vectors.collect::<Vec<_>>(), TOP, &|_| true)?.into_iter();
-
-        let answer = |(question, learned): (&Question, Option<Learned>)| {
-            let rows = learned.as_ref().and_then(|_| found.next()).unwrap_or_default();
-            let guesses = learned.iter().flat_map(|learned| &learned.guesses).take(TOP);
+        let sentences: Vec<&str> = questions.iter().map(|question| &*question.sentence).collect();
+        let answer = |(question, Reply { guesses, nearest, confidence }): (&Question, Reply)| {
             let mut answer = KindsAnswer {
                 kind: question.kind.clone(),
                 sentence: question.sentence.clone(),
-                guesses: guesses.map(|guess| guess.word.clone()).collect(),
-                nearest: rows.iter().map(|near| space.view().word(near.row).into()).collect(),
-                confidence: learned.and_then(|learned| learned.confidence),
+                guesses,
+                nearest,
+                confidence,
                 right: false,
             };
             answer.right = self.has_member(&answer.kind, answer.leading(), 1);
             answer
         };
-        Ok(questions.iter().zip(learned).map(answer).collect())
+        Ok(questions.iter().zip(replies(learner, "kinds", &sentences)?).map(answer).collect())
     }
 
     /// Whether one of the first `count` words is of this kind.
