@@ -95,8 +95,10 @@ pub mod internal {
     pub use crate::kernel::{GroupLevels, IntegerKernels, Native, Portable, add_rows_in, sqrt};
     pub use crate::labels::CompiledHeader;
     pub use crate::learn::{Among, SkipGram, decayed_rate, keep_probability};
-    pub use crate::neighbours::{Best, GROUPS, offer_grouped, scan_cosines, scan_scratch_len};
+    pub use crate::neighbours::{
+        Best, GROUPS, learned_similarity, offer_grouped, scan_cosines, scan_scratch_len,
+    };
     pub use crate::sentence::slot_window;
-    pub use crate::space::{bag_weight, format, negative_weight};
+    pub use crate::space::{bag_weight, carry, format, negative_weight};
     pub use crate::text::{Mark, Marks, Spelling, fold, inflection, words};
 }

@@ -4,7 +4,7 @@
 pub const WORD_BYTES: usize = 48;
 
 /// The most dimensions of a device's space.
-pub const DIMENSIONS: usize = 128;
+pub const DIMENSIONS: usize = 256;
 
 /// The most sentences in one request.
 pub const SENTENCES: usize = 16;

@@ -25,7 +25,8 @@ pub mod device;
 #[doc(inline)]
 pub use wug_build::{
     ExportOptions, Exported, FitOptions, Format, ImportOptions, Model, Network, PruneOptions,
-    ReviewFormat, ReviewOptions, TrainOptions, carry, export, fit, import, prune, review, train,
+    ReviewFormat, ReviewOptions, TrainOptions, carry, carry_all, export, fit, import, prune,
+    review, train,
 };
 #[doc(inline)]
 pub use wug_lab::eval;

@@ -2,7 +2,7 @@
 
 Usage: python3 scripts/everyday/mix.py DATA BENCHMARK_WORDS FOLDER
 
-Writes to FOLDER: vectors.txt for `wug train`, network.txt and chip.txt for `wug fit`,
+Writes to FOLDER: vectors.txt for `wug train`, a file of each kind of text in parts/ for `wug fit`,
 offensive.txt, and everyday-words.txt, the most needed first.
 """
 
@@ -24,7 +24,7 @@ from vocabulary import everyday_words
 WORD = re.compile(r"[a-z]+")
 
 # The share of the novels' sentences that the network reads: those most like today's speech.
-FICTION_SHARE = 0.55
+FICTION_SHARE = 0.75
 PLAIN_DEFINITIONS = 260_000
 
 # What `wug train` is given as --min-count.
@@ -84,16 +84,19 @@ def main(data: Path, benchmark_words: Path, out: Path) -> None:
     conversations = without_formulas(read(everyday / "conversations.txt.xz"))
     fiction = read(everyday / "fiction-0.txt.xz") + read(everyday / "fiction-1.txt.xz")
     wiki = [line for part in range(3) for line in read(data / f"wiki/part-0{part}.txt.xz")]
-    today = word_counts(tatoeba * 2 + modern + conversations)
+    pairs = [line.split("\t") for line in read(everyday / "written.tsv.xz")]
+    written = [sentence for _, sentence in pairs]
+    today = word_counts(tatoeba * 2 + modern + conversations + written * 2)
 
     glosses = [f"{sense.word}: {sense.gloss}" for sense in senses]
-    spoken = tatoeba * 4 + modern * 2 + conversations
-    fiction_for_network = most_like(fiction, today, FICTION_SHARE)
-    vectors = spoken + conversations + glosses * 2 + fiction + wiki
-    write(out / "vectors.txt", vectors, rng)
+    spoken = tatoeba * 4 + modern * 2 + conversations * 2 + written * 8
+    write(out / "vectors.txt", spoken + glosses * 2 + fiction + wiki, rng)
 
-    needed = everyday_words(spoken + conversations, dictionary, MIN_COUNT)
-    (out / "everyday-words.txt").write_text("".join(f"{w}\n" for w in needed if w not in offensive))
+    weighted = [(tatoeba, 4.0), (modern, 1.0), (conversations, 0.5), (written, 24.0)]
+    ranked = everyday_words(weighted, {headword.lower() for headword, _ in pairs})
+    counts = word_counts(spoken)
+    needed = [word for word in ranked if counts[word] >= MIN_COUNT and word not in offensive]
+    (out / "everyday-words.txt").write_text("".join(f"{word}\n" for word in needed))
 
     common = {word: count for word, count in today.items() if count >= 5}
     defining = [
@@ -101,12 +104,18 @@ def main(data: Path, benchmark_words: Path, out: Path) -> None:
         *definitions.uses(senses, {s.word for s in dictionary if s.part_of_speech == "verb"}, rng),
         *definitions.plain(senses, common, PLAIN_DEFINITIONS, rng),
     ]
-    everyday_text = with_varied_names(tatoeba * 5, rng) + modern * 2
-    network = everyday_text + fiction_for_network + conversations + defining + wiki[::5]
-    write(out / "network.txt", network, rng)
-    # A small network has no room to spare for text that is unlike speech.
-    plainest_fiction = fiction_for_network[: len(fiction_for_network) // 2]
-    write(out / "chip.txt", everyday_text + plainest_fiction + conversations + defining, rng)
+    parts = {
+        "tatoeba": with_varied_names(tatoeba, rng),
+        "modern": modern,
+        "conversations": conversations,
+        "written": written,
+        "fiction": most_like(fiction, today, FICTION_SHARE),
+        "defining": defining,
+        "wiki": wiki,
+    }
+    (out / "parts").mkdir(exist_ok=True)
+    for name, lines in parts.items():
+        write(out / f"parts/{name}.txt", lines, rng)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,17 @@ pub fn cosine(a: &[f32], b: &[f32]) -> f32 {
     dot(a, b) * inverse_length(a) * inverse_length(b)
 }
 
+/// How near a learned word is to a query: their `cosine`, less what the word loses for being unsure.
+///
+/// An unsure word's vector is a mean of many guesses. Means lie nearer to each other than words do,
+/// and would crowd known words out of every list. CSLS (Conneau et al. 2018) takes from each such
+/// hub how crowded it is; here the confidence says that, without a search for each candidate.
+pub fn learned_similarity(cosine: f32, confidence: Option<f32>) -> f32 {
+    /// The share of its cosine that a word with no confidence at all loses.
+    const MOST_LOST: f32 = 0.35;
+    cosine * (1.0 - MOST_LOST * (1.0 - confidence.unwrap_or(1.0)))
+}
+
 pub(crate) fn inverse_length(vector: &[f32]) -> f32 {
     let length = crate::kernel::sqrt(dot(vector, vector));
     if length > 0.0 { length.recip() } else { 0.0 }

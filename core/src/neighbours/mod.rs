@@ -6,7 +6,7 @@ mod groups;
 use core::ops::Range;
 
 use self::best::inverse_length;
-pub use self::best::{Best, Neighbour, cosine};
+pub use self::best::{Best, Neighbour, cosine, learned_similarity};
 use self::groups::Groups;
 pub use self::groups::{GROUPS, offer_grouped};
 use crate::kernel::{BLOCK_ROWS, Queries};

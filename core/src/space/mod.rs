@@ -1,5 +1,6 @@
 //! A checked view of a `.wug` file.
 
+pub mod carry;
 mod container;
 pub mod format;
 

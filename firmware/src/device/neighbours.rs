@@ -1,7 +1,7 @@
 //! A word's vector, and the nearest words among the space's and the lexicon's.
 
 use wug_core::internal::encoder::forms::KnownBase;
-use wug_core::internal::{Best, Spelling, fold, offer_grouped, scan_cosines};
+use wug_core::internal::{Best, Spelling, fold, learned_similarity, offer_grouped, scan_cosines};
 use wug_core::{Arithmetic, Casing, Lexicon, Neighbour, cosine};
 
 use super::Device;
@@ -129,7 +129,8 @@ impl<F: Storage> Device<'_, F> {
             {
                 entry.vector.copy_to(other);
                 let row = self.space.words() as u32 + u32::from(slot);
-                best.offer(row, &[cosine(self.vector, other)], &|_| true);
+                let similarity = learned_similarity(cosine(self.vector, other), entry.confidence);
+                best.offer(row, &[similarity], &|_| true);
             }
         }
         Ok(())

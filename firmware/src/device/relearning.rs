@@ -1,13 +1,26 @@
 //! A stored word learned again from its sentences: in a new space, or without one of them.
 
 use wug_core::internal::Spelling;
-use wug_core::{Method, ModelId, Teaching, WordState};
+use wug_core::internal::carry::CarryMap;
+use wug_core::{Method, ModelId, Space, Table, Teaching, WordState};
 
 use super::draft::{Copies, Draft, Measures, detach};
 use super::state::{copy_name, is_current, spell};
 use super::{Device, forms};
-use crate::lexicon::Kept;
+use crate::lexicon::{Kept, Record};
+use crate::protocol::{Entry, Floats};
 use crate::{Error, Storage, limits};
+
+fn carry_map<'s>(space: &Space<'s>, entry: &Entry<'_>) -> Option<CarryMap<'s>> {
+    CarryMap::of(space, entry.space, entry.vector.len())
+}
+
+fn multiply(vector: Floats<'_>, matrix: &Table<'_>, product: &mut [f32]) {
+    product.fill(0.0);
+    for (row, value) in (0..).zip(vector.iter()) {
+        matrix.add(row, value, product);
+    }
+}
 
 impl<F: Storage> Device<'_, F> {
     /// Learns again each word that another model made. Each is one record, so after a power cut the
@@ -37,17 +50,47 @@ impl<F: Storage> Device<'_, F> {
             draft.word = respelled;
         }
 
-        if self.hear_again(&mut draft).is_err() {
+        let has_text = draft.kept.sentences().iter().any(|kept| !kept.text.is_empty());
+        let mut is_known = !has_text && self.carry(slot, &mut draft)?;
+        is_known = is_known || self.hear_again(&mut draft).is_ok();
+        if !is_known {
             // The new space may lack the word's method.
             draft.options = self.draft("", self.default_method).options;
             let heard = self.hear_again(&mut draft);
             // What was taught is text, and holds in any space.
-            if draft.teaching.is_empty() || heard == Err(Error::Flash) {
+            if heard == Err(Error::Flash)
+                || heard.is_err() && !self.carry(slot, &mut draft)? && draft.teaching.is_empty()
+            {
                 heard?;
             }
         }
-        self.conclude(&mut draft, &mut [])?;
+
+        match self.conclude(&mut draft, &mut []) {
+            Err(cause @ Error::Core(wug_core::Error::UnknownMeaning)) => {
+                // The new space lacks a word of its meaning, but still has a place for it.
+                let Record { entry, .. } = self.lexicon.get(slot)?.ok_or(Error::Flash)?;
+                let map = carry_map(&self.space, &entry).ok_or(cause)?;
+                multiply(entry.vector, &map.vectors, self.vector);
+                draft.confidence = entry.confidence;
+            }
+            concluded => _ = concluded?,
+        }
         self.store(slot, &draft)
+    }
+
+    /// Makes the draft's evidence from what is stored, if the space has a map from the word's own.
+    fn carry(&mut self, slot: u16, draft: &mut Draft<'_>) -> Result<bool, Error> {
+        let Record { entry, .. } = self.lexicon.get(slot)?.ok_or(Error::Flash)?;
+        let Some(map) = carry_map(&self.space, &entry) else { return Ok(false) };
+        let matrix = if entry.method == Method::Wug { &map.evidence } else { &map.vectors };
+        multiply(
+            entry.evidence.map_or(entry.vector, |evidence| evidence.sum),
+            matrix,
+            self.evidence,
+        );
+        draft.options.method = entry.method;
+        draft.sentences = entry.sentences;
+        Ok(true)
     }
 
     /// Takes a sentence back from `word`. A word with no other, and no teaching, is forgotten.

@@ -41,8 +41,9 @@ const COMPACT_SENTENCES: usize = 6;
 /// The tag of every label. No word has it.
 const LABEL_TAG: NonZeroU16 = NonZeroU16::MIN;
 
-const ITEM_BYTES: usize =
-    record::largest_plain_bytes(limits::DIMENSIONS).next_multiple_of(LARGEST_UNIT);
+/// The largest record that any release has written: the first format's, in 128 dimensions.
+const ITEM_BYTES: usize = record::largest_plain_bytes(128).next_multiple_of(LARGEST_UNIT);
+const _: () = assert!(record::largest_bytes(limits::DIMENSIONS) <= ITEM_BYTES);
 
 /// Room for one record.
 pub struct RecordBuffer(Aligned<ITEM_BYTES>);
@@ -92,7 +93,7 @@ impl<'a, F: Storage> FlashLexicon<'a, F> {
         let usable_pages = pages.count().saturating_sub(SPARE_PAGES) as usize;
         let most_words = slots.len().min(u16::MAX.into());
         let log = Log::new(pages, slots);
-        let largest = log.padded(record::largest_plain_bytes(dimensions));
+        let largest = log.padded(record::largest_bytes(dimensions));
         let most_in_a_page = log.page_bytes() / (log.header_bytes() + largest);
         let capacity = most_words.min(usable_pages * most_in_a_page);
         if capacity == 0 {

@@ -3,7 +3,7 @@
 //! 1. In postcard, an entry, or none for a word that was forgotten.
 //! 2. The same, then in postcard a history without its sentences, and a byte for the width of a
 //!    packed value. Unless that is zero, the entry's vectors are empty, and follow here: a byte for
-//!    their length, then each of them packed. The sentences take the rest.
+//!    their length (zero for 256), then each of them packed. The sentences take the rest.
 //!
 //! Packing wins the room for the sentences, so that a flash holds as many words in either format.
 
@@ -15,6 +15,11 @@ pub(crate) const SENTENCE_BYTES: usize = 512;
 
 /// The most bytes of the sentences in a compact record.
 const COMPACT_SENTENCE_BYTES: usize = 112;
+
+/// A record of more dimensions than these always has a byte for each value, so that a wider space
+/// holds as many words. It has this much for its teaching and sentences.
+const NARROW_DIMENSIONS: usize = 72;
+const WIDE_SENTENCE_BYTES: usize = 320;
 
 /// The key 2, version 1, presence 1, fingerprint 8, word length 1, method 1, sentences 5,
 /// confidence 5, vector length 2, and 4 around the evidence.
@@ -32,7 +37,17 @@ pub(super) const fn largest_plain_bytes(dimensions: usize) -> usize {
 
 /// The same in the second format, the teaching and the sentences aside.
 pub(super) const fn largest_packed_bytes(dimensions: usize) -> usize {
-    ENTRY_BYTES + HISTORY_BYTES + 2 * Floats::packed_bytes(dimensions, 2)
+    let width = if dimensions > NARROW_DIMENSIONS { 1 } else { 2 };
+    ENTRY_BYTES + HISTORY_BYTES + 2 * Floats::packed_bytes(dimensions, width)
+}
+
+/// The room that each word is given.
+pub(super) const fn largest_bytes(dimensions: usize) -> usize {
+    if dimensions > NARROW_DIMENSIONS {
+        largest_packed_bytes(dimensions) + WIDE_SENTENCE_BYTES
+    } else {
+        largest_plain_bytes(dimensions)
+    }
 }
 
 /// A stored word.
@@ -74,7 +89,7 @@ impl<'a> Record<'a> {
         let (history, mut rest) = postcard::take_from_bytes(bytes).ok()?;
         let width = *rest.split_off_first()?;
         if width > 0 {
-            let length = usize::from(*rest.split_off_first()?);
+            let length = usize::from(rest.split_off_first()?.wrapping_sub(1)) + 1;
             self.entry.vector = Floats::unpack(&mut rest, length, width)?;
             if let Some(evidence) = &mut self.entry.evidence {
                 evidence.sum = Floats::unpack(&mut rest, length, width)?;
@@ -92,7 +107,7 @@ impl<'a> Record<'a> {
 
     /// Writes the record with `sentences` in place of its history's, and returns its length.
     ///
-    /// A word with no history keeps the first format, and so every bit of its vectors. A `compact`
+    /// A narrow word with no history keeps the first format, and so every bit of its vectors. A `compact`
     /// record halves the bytes of its vectors, and keeps less text.
     pub(super) fn write(
         &self,
@@ -100,11 +115,14 @@ impl<'a> Record<'a> {
         compact: bool,
         room: &mut [u8],
     ) -> Option<usize> {
-        let is_plain = self.history.model == History::UNRECORDED.model
+        let is_wide = self.entry.vector.len() > NARROW_DIMENSIONS;
+        let is_plain = !is_wide
+            && self.history.model == History::UNRECORDED.model
             && self.history.teaching.is_empty()
             && sentences.is_empty();
         let width = match (self.entry.evidence.is_some(), compact) {
             _ if is_plain => 0,
+            (has_evidence, _) if is_wide => 2 - u8::from(has_evidence),
             (false, false) => 0,
             (true, true) => 1,
             _ => 2,

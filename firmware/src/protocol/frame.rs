@@ -11,11 +11,13 @@ use crate::limits;
 /// After a zero, starts a frame. UTF-8 never holds it, so typed text can share the line.
 pub(super) const MARK: u8 = 0xFE;
 
-/// The longest body of a reply, with its CRC: an entry's two vectors, word and small fields.
-const BODY_BYTES: usize = 2 * 4 * limits::DIMENSIONS + limits::WORD_BYTES + 40;
-
 /// The longest frame that a device sends.
-pub const FRAME_BYTES: usize = cobs::max_encoding_length(BODY_BYTES) + 3;
+pub const FRAME_BYTES: usize = frame_bytes(limits::DIMENSIONS);
+
+/// The same in a space of so many dimensions: an entry's two vectors, word, small fields and CRC.
+pub(crate) const fn frame_bytes(dimensions: usize) -> usize {
+    cobs::max_encoding_length(2 * 4 * dimensions + limits::WORD_BYTES + 40) + 3
+}
 
 const CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
 

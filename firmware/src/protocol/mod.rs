@@ -18,6 +18,7 @@ mod tests;
 pub use choices::{Among, WhenFull};
 pub use entry::{Entry, Evidence, History, KeptSentence, Sentences};
 pub use floats::Floats;
+pub(crate) use frame::frame_bytes;
 pub use frame::{FRAME_BYTES, FrameError, decode, encode};
 #[cfg(feature = "labels")]
 pub use labels::{Checked, LabelRequest};

@@ -123,11 +123,22 @@ impl<F: Storage> Responder<'_, F> {
     }
 }
 
+fn send_frame(id: u16, reply: &Reply<'_>, send: &mut dyn FnMut(&[u8])) {
+    // Only a wide space's words need the longest frame, and the stack that it takes.
+    const USUAL_DIMENSIONS: usize = 128;
+    match reply {
+        Reply::Entry(entry) if entry.vector.len() > USUAL_DIMENSIONS => {
+            send_within::<{ 2 * FRAME_BYTES }>(id, reply, send);
+        }
+        _ => send_within::<{ 2 * protocol::frame_bytes(USUAL_DIMENSIONS) }>(id, reply, send),
+    }
+}
+
 // Not inlined, so that its buffer is on the stack only while a frame is sent.
 #[inline(never)]
-fn send_frame(id: u16, reply: &Reply<'_>, send: &mut dyn FnMut(&[u8])) {
+fn send_within<const BYTES: usize>(id: u16, reply: &Reply<'_>, send: &mut dyn FnMut(&[u8])) {
     // Every reply fits; were one not to, the host would miss it in the count.
-    send(protocol::encode(id, reply, &mut [0; 2 * FRAME_BYTES]).unwrap_or_default());
+    send(protocol::encode(id, reply, &mut [0; BYTES]).unwrap_or_default());
 }
 
 #[inline(never)]

@@ -11,7 +11,7 @@ mod review;
 mod sampler;
 mod train;
 
-pub use carry::carry;
+pub use carry::{carry, carry_all};
 pub use fit::{FitOptions, Network, fit};
 pub use formats::{ExportOptions, Exported, Format, ImportOptions, export, import};
 pub use prune::{PruneOptions, prune};

@@ -65,7 +65,7 @@ pub mod internal {
     pub use crate::labels::{CompiledSize, compiled_rows, read_examples, recompiled};
     pub use crate::language_model::{activation, context2vec, linear};
     pub use crate::learn::{Inferred, TrigramIndex};
-    pub use crate::lexicon::{CarryMap, LockedLexicon, Remembered, Summary};
+    pub use crate::lexicon::{LockedLexicon, Remembered, Summary};
     pub use crate::passage::Passage;
     pub use crate::space::{Draft, Section, Vocabulary, decoded, decoded_rows, map, vectors};
     pub use crate::unused::unused_options;

@@ -54,7 +54,9 @@ impl Space {
     ) -> Result<Vec<Neighbour>> {
         let lexicon = lexicon.in_space(self)?;
         let query = Query { vector, except, count, among };
-        self.nearest_beside(&query, lexicon.cosines(vector), &|word| lexicon.named(word).is_some())
+        self.nearest_beside(&query, lexicon.similarities(vector), &|word| {
+            lexicon.named(word).is_some()
+        })
     }
 
     /// The vector of `word` and its `count` neighbours. A regular inflection that is not known

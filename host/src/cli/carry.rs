@@ -8,9 +8,9 @@ use crate::{Result, Space};
 
 #[derive(clap::Args)]
 pub(super) struct Carry {
-    /// The space that is being replaced
-    #[arg(value_name = "OLD")]
-    old: PathBuf,
+    /// The spaces that are being replaced
+    #[arg(required = true, value_name = "OLD")]
+    old: Vec<PathBuf>,
     #[command(flatten)]
     space: SpaceArg,
     /// The space to write, which may be the one that --space names
@@ -20,9 +20,10 @@ pub(super) struct Carry {
 
 impl Carry {
     pub fn run(self, output: Output) -> Result<()> {
-        check_outputs([&self.old], [&self.output])?;
+        check_outputs(&self.old, [&self.output])?;
+        let old = self.old.iter().map(Space::open).collect::<Result<Vec<_>>>()?;
         // The new space is dropped here, since Windows cannot replace a file that is mapped.
-        let carrying = crate::carry(&Space::open(&self.old)?, &self.space.load()?)?;
+        let carrying = crate::carry_all(&old, &self.space.load()?)?;
         save_and_describe(&carrying, &self.output, output)
     }
 }

@@ -5,7 +5,7 @@ use wug_runtime::files;
 use super::info::save_and_describe;
 use super::learning::{method_parser, warn_of_unused};
 use super::{Output, SpaceArg, word_list};
-use crate::{FitOptions, Method, Network, Result};
+use crate::{FitOptions, Method, Network, Result, Space};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(super) enum NetworkFlag {
@@ -42,6 +42,18 @@ pub(super) struct Fit {
     /// Aim the recurrent network at rare and technical words, not at everyday ones
     #[arg(long)]
     rare_words: bool,
+    /// Train the words' vectors too, which makes the guesses far better
+    #[arg(long)]
+    train_rows: bool,
+    /// Train them, starting from the vectors of these spaces together [default: the space's own]
+    #[arg(long, value_name = "FILE,...", value_delimiter = ',')]
+    start_from: Vec<PathBuf>,
+    /// Train them, in so many dimensions [default: the space's]
+    #[arg(long, value_name = "N")]
+    dim: Option<usize>,
+    /// Guess among only so many of the commonest words, which is quicker [default: all]
+    #[arg(long, value_name = "N")]
+    candidates: Option<usize>,
     /// A file of words that are never targets; context2vec leaves out their sentences
     #[arg(long, value_name = "WORDS")]
     exclude: Option<PathBuf>,
@@ -83,13 +95,20 @@ pub(super) struct Fit {
 impl Fit {
     pub fn run(self, output: Output) -> Result<()> {
         let outputs = self.checkpoint.iter().chain([&self.output]);
-        files::check_outputs(self.corpus.iter().chain(&self.exclude), outputs)?;
+        files::check_outputs(
+            self.corpus.iter().chain(&self.exclude).chain(&self.start_from),
+            outputs,
+        )?;
         files::check_outputs(&self.space.space, &self.checkpoint)?;
 
         let mut options = FitOptions::default();
         options.method = self.method;
         options.network = self.network.map(Into::into);
         options.rare_words = self.rare_words;
+        options.train_rows = self.train_rows;
+        options.start_from = self.start_from.iter().map(Space::open).collect::<Result<_>>()?;
+        options.dimensions = self.dim;
+        options.candidates = self.candidates;
         options.exclude = word_list(self.exclude.as_ref())?;
         options.seed = self.seed;
         options.min_count = self.min_count;

@@ -44,6 +44,9 @@ pub(super) struct Prune {
     /// Rows of the CBOW output table, which set what CWI costs [default: to suit the budget]
     #[arg(long, value_name = "N")]
     cwi_rows: Option<usize>,
+    /// Rows of the skip-gram output table: Nonce2Vec takes no step on a rarer word [default: all]
+    #[arg(long, value_name = "N")]
+    output_rows: Option<usize>,
     /// The network of the wug method [default: recurrent, if there is a corpus or one that fits]
     #[arg(long, value_enum)]
     network: Option<NetworkFlag>,
@@ -87,6 +90,7 @@ impl Prune {
         options.dimensions = self.dim;
         options.encoding = self.encoding;
         options.cwi_rows = self.cwi_rows;
+        options.output_rows = self.output_rows;
         options.corpus = corpus;
         options.fit.network = self.network.map(Into::into);
         options.fit.exclude = word_list(self.exclude.as_ref())?;

@@ -22,7 +22,7 @@ pub const GUESSING: Tag = *b"WGGS";
 pub const NEVER: u8 = 0;
 
 /// The prior of a word that is a guess only if a sentence holds it, as a definition may. It keeps
-/// a chip from scanning the rare words.
+/// the rare words from being scanned.
 pub const NAMED_ONLY: u8 = 1;
 
 /// What a step of a stored prior is worth.
@@ -185,7 +185,7 @@ impl<'a> Guesser<'a> {
         Ok(Agreement { mass, tightness, with_first: dot(mean, direction) / mass })
     }
 
-    /// The chance that the first guess is the word meant, or close to it.
+    /// The chance that the first guess is the word meant, or a synonym.
     pub(crate) fn confidence(&self, features: &[f32; AGREEMENT_FEATURES], spelling: bool) -> f32 {
         sigmoid(dot(&self.tuning.confidence[usize::from(spelling)], features))
     }

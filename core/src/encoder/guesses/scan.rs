@@ -200,14 +200,16 @@ impl Guesser<'_> {
     /// A host scores whole blocks, in its wide registers.
     fn scan_blocks(&self, query: &Queries<'_>, scores: &mut [f32], tally: &mut Tally<'_, '_>) {
         for first in (0..self.space.words()).step_by(BLOCK_ROWS) {
+            let priors = &self.block_of_priors(first);
+            let holds = |&row: &u32| (row as usize).wrapping_sub(first) < BLOCK_ROWS;
+            let highest = priors.iter().fold(NEVER, |highest, &prior| prior.max(highest));
+            if highest <= NAMED_ONLY && !tally.own_rows.iter().any(holds) {
+                continue;
+            }
             let rows = query.score(first, scores);
             let logits = &mut scores[..rows];
             let norms = self.space.inverse_norms().get(first..).unwrap_or_default();
-            Isa::best().run(Logits {
-                products: logits,
-                norms,
-                priors: &self.block_of_priors(first),
-            });
+            Isa::best().run(Logits { products: logits, norms, priors });
             for &row in tally.own_rows {
                 if let Some(logit) = logits.get_mut((row as usize).wrapping_sub(first)) {
                     *logit = self.lone_logit(query, row as usize, tally);

@@ -2,24 +2,10 @@
 
 use super::{GUESSES, Guesser, Restraints};
 use crate::Neighbour;
-use crate::kernel::{add_scaled, dot, normalise, sqrt};
-
-/// The length of the part that is a word's own, beside one for its guesses. Every real word has a
-/// part that no neighbour shares. Means of words lack it, and so lie nearer to each other than to
-/// any word, and crowd known words out of each other's neighbours.
-const OWN_PART: f32 = 0.47;
+use crate::kernel::{add_scaled, dot, normalise, scale, sqrt};
 
 /// The first guesses, which the vector should lie nearer to than to its sentences' own words.
 const LEADING: usize = 5;
-
-/// A triangle wave of period one and variance one. Equal evidence gives equal values, on any target,
-/// and that of another sentence unrelated ones.
-fn scrambled(value: f32) -> f32 {
-    const HALF_PERIOD: f32 = 32768.0;
-    const ROOT_OF_TWELVE: f32 = 3.464_101_6;
-    let phase = (2.0 * HALF_PERIOD * value) as i32 as i16;
-    ROOT_OF_TWELVE * (f32::from(phase).abs() / HALF_PERIOD - 0.5)
-}
 
 impl Guesser<'_> {
     /// Turns `evidence` into a unit vector among the guesses'. The evidence tells apart words that
@@ -34,11 +20,7 @@ impl Guesser<'_> {
         let Some(direction) = spare.get_mut(..evidence.len()) else { return };
         let vector = evidence;
         normalise(vector);
-        let weight = self.tuning.evidence_weight * sqrt(restraints.worth);
-        let spread = sqrt(vector.len() as f32);
-        for value in &mut *vector {
-            *value = weight * *value + OWN_PART / spread * scrambled(spread * *value);
-        }
+        scale(vector, self.tuning.evidence_weight * sqrt(restraints.worth));
         // The last guess weighs nothing, so that a near tie for its place cannot move the vector.
         let floor = guesses.get(GUESSES - 1).map_or(0.0, |last| last.similarity);
         let mass = guesses.iter().fold(f32::EPSILON, |mass, guess| mass + guess.similarity - floor);

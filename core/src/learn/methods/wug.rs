@@ -97,7 +97,7 @@ impl<'h> Heard<'h> {
 pub struct Conclusion<'g> {
     /// The likeliest known words, best first: at most twenty.
     pub guesses: &'g [Guess],
-    /// The chance that the first guess is the word meant, or close to it. Under the pooling
+    /// The chance that the first guess is the word meant, or a synonym. Under the pooling
     /// network, it is the chance that the true vector is among the hundred nearest.
     pub confidence: Option<f32>,
 }

@@ -17,6 +17,7 @@ use wug_runtime::{Error, Result, Space, require};
 
 pub(crate) use self::map::Map;
 pub use self::options::{FitOptions, Network};
+use crate::carry::carry;
 
 /// A copy of `space` with a method's model added, or replaced.
 ///
@@ -44,12 +45,17 @@ pub fn fit(space: &Space, corpus: &[impl AsRef<Path>], options: &FitOptions) -> 
 
     match options.method {
         Method::Wug => {
-            let sections = match options.chosen_network()? {
-                Network::Pooling => pooling::fit(space, &paths, options)?,
+            let mut fitted = match options.chosen_network()? {
+                Network::Pooling => {
+                    let sections = pooling::fit(space, &paths, options)?;
+                    space.replacing_sections(encoder::is_of_a_network, sections)?
+                }
                 Network::Recurrent => recurrent::fit(space, &paths, options, None)?,
             };
-            // The old network may be of another kind, with sections of its own.
-            recompiled(space, space.replacing_sections(encoder::is_of_a_network, sections)?)
+            if options.trains_rows() {
+                fitted = carry(space, &fitted)?;
+            }
+            recompiled(space, fitted)
         }
         Method::ALaCarte => space.with_sections(a_la_carte::fit(space, &paths, options)?),
         Method::Context2vec | Method::Substitutes | Method::SubstitutesIsf => {

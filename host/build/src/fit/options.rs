@@ -5,8 +5,11 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use foldhash::HashSet;
-use wug_core::{Casing, Method};
+use wug_core::{Casing, Method, limits};
 use wug_runtime::{Result, Space, require, text};
+
+/// Finding the axes of so many takes minutes.
+const MOST_JOINED_DIMENSIONS: usize = 4096;
 
 /// The networks that the `wug` method can have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +33,17 @@ pub struct FitOptions {
     /// Whether the recurrent network is for text whose new words are rare or technical, rather than
     /// other names for common things. Its vectors then rank such words better.
     pub rare_words: bool,
+    /// Whether the recurrent network trains the words' vectors too. It then guesses far better, and
+    /// the space opens the lexicons of the one that it was made from.
+    pub train_rows: bool,
+    /// The spaces whose vectors trained ones start from, if not the fitted space's own. Any of them
+    /// asks for `train_rows`.
+    pub start_from: Vec<Space>,
+    /// The dimensions of trained vectors, if not the space's.
+    pub dimensions: Option<usize>,
+    /// The recurrent network guesses among only so many of the commonest words, and those that a
+    /// sentence holds. That is quicker.
+    pub candidates: Option<usize>,
     /// Words that are never targets, in any case. context2vec leaves out every sentence that holds
     /// one.
     pub exclude: Vec<String>,
@@ -65,6 +79,10 @@ impl FitOptions {
             method,
             network: None,
             rare_words: false,
+            train_rows: false,
+            start_from: Vec::new(),
+            dimensions: None,
+            candidates: None,
             exclude: Vec::new(),
             seed: 1,
             min_count: None,
@@ -88,7 +106,52 @@ impl FitOptions {
             "ablate and echo-penalty are settings of the pooling network, not of the recurrent one"
         );
         let usual = if needs_pooling { Network::Pooling } else { Network::Recurrent };
-        Ok(self.network.unwrap_or(usual))
+        let network = self.network.unwrap_or(usual);
+        require!(
+            network == Network::Recurrent || !self.trains_rows() && self.candidates.is_none(),
+            BadOption,
+            "train-rows, start-from, dim and candidates are settings of the recurrent network"
+        );
+        require!(self.candidates != Some(0), BadOption, "candidates must be at least 1");
+        Ok(network)
+    }
+
+    pub(super) fn trains_rows(&self) -> bool {
+        self.train_rows || !self.start_from.is_empty() || self.dimensions.is_some()
+    }
+
+    /// The tables that the rows of `space` start from, and their dimensions, if they are trained.
+    pub(super) fn starting_tables<'a>(
+        &'a self,
+        space: &'a Space,
+    ) -> Result<Option<(&'a [Space], usize)>> {
+        if !self.trains_rows() {
+            return Ok(None);
+        }
+        for method in space.methods().filter(|m| *m == Method::ALaCarte || m.runs_language_model())
+        {
+            require!(
+                method == Method::MlmSubstitutes,
+                BadOption,
+                "the space's {method} was fitted to its present vectors, and would be lost: train \
+                 the rows of a space without it, then fit it again"
+            );
+        }
+        let tables =
+            if self.start_from.is_empty() { std::slice::from_ref(space) } else { &self.start_from };
+        for table in tables {
+            let view = space.view();
+            require!(
+                (0..view.words() as u32).any(|row| table.find(view.word(row)).is_some()),
+                BadOption,
+                "{} has none of the space's words",
+                table.path().unwrap_or("a table to start from".as_ref()).display()
+            );
+        }
+        let width: usize = tables.iter().map(|table| table.view().dimensions()).sum();
+        within("the summed dimensions of start-from", Some(width), 1..=MOST_JOINED_DIMENSIONS)?;
+        let dimensions = within("dim", self.dimensions, 1..=width.min(limits::DIMENSIONS))?;
+        Ok(Some((tables, dimensions.unwrap_or(space.view().dimensions().min(width)))))
     }
 
     /// The flags of those settings that were given, but that the method ignores.
@@ -106,6 +169,10 @@ impl FitOptions {
         let of_wug = [
             ("network", self.network.is_some()),
             ("rare-words", self.rare_words),
+            ("train-rows", self.train_rows),
+            ("start-from", !self.start_from.is_empty()),
+            ("dim", self.dimensions.is_some()),
+            ("candidates", self.candidates.is_some()),
             ("echo-penalty", self.echo_penalty != 0.0),
             ("ablate", !self.ablate.is_empty()),
         ];

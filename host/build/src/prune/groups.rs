@@ -6,7 +6,7 @@ use wug_runtime::Space;
 use wug_runtime::internal::{Section, decoded};
 use wug_runtime::matrix::{Matrix, row, row_mut};
 
-use super::tables::subtract_mean;
+use crate::axes::subtract_mean;
 
 const ROUNDS: usize = 15;
 

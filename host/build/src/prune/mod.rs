@@ -7,7 +7,7 @@ mod plan;
 mod projection;
 mod tables;
 
-use wug_runtime::internal::{CompiledSize, Draft, Vocabulary, recompiled};
+use wug_runtime::internal::{CompiledSize, Draft, Section, Vocabulary, recompiled};
 use wug_runtime::{Result, Space, require};
 
 use self::network::Chooser;
@@ -27,8 +27,12 @@ use self::tables::Tables;
 /// # Ok::<(), wug_runtime::Error>(())
 /// ```
 pub fn prune(space: &Space, options: &PruneOptions) -> Result<Space> {
-    let counts = [options.words, options.dimensions, options.cwi_rows];
-    require!(!counts.contains(&Some(0)), BadOption, "words, dim and cwi-rows must be at least 1");
+    let counts = [options.words, options.dimensions, options.cwi_rows, options.output_rows];
+    require!(
+        !counts.contains(&Some(0)),
+        BadOption,
+        "words, dim, cwi-rows and output-rows must be at least 1"
+    );
     let methods = &options.methods_for(space)?;
     let kept = &options.kept_rows(space)?;
     let note = space.note();
@@ -40,6 +44,8 @@ pub fn prune(space: &Space, options: &PruneOptions) -> Result<Space> {
     space.verify()?;
 
     let Tables { map, sections } = Tables::new(space, &plan)?;
+    let mut sections: Vec<Section<'_>> = sections;
+    sections.extend(plan.carry_maps(space));
     let mean = Some(map.apply(space.view().mean().to_vec()));
     let mut pruned =
         Draft { vocabulary: vocabulary(space, &plan), sections, mean, note }.build()?;
@@ -47,7 +53,7 @@ pub fn prune(space: &Space, options: &PruneOptions) -> Result<Space> {
         pruned = pruned.with_sections(groups::sections(&pruned))?;
     }
     if let Some(size) = plan.encoder {
-        pruned = pruned.with_sections(size.sections(space, &pruned, &map, &plan.rows, options)?)?;
+        pruned = size.added_to(space, &pruned, &map, &plan.rows, options)?;
     }
     let pruned = recompiled(space, pruned)?;
 

@@ -1,6 +1,5 @@
 //! Which network the `wug` method gets in a pruned space, and how wide.
 
-use wug_runtime::internal::Section;
 use wug_runtime::{Result, Space, require};
 
 use super::options::{CHIP_BUDGET, PruneOptions};
@@ -10,7 +9,7 @@ use crate::fit::{Map, Network, pooling, recurrent};
 const CHIP_POOLING_UNITS: usize = 96;
 const CHIP_RECURRENT_UNITS: usize = 64;
 
-/// The most dimensions that a chip runs the recurrent network on.
+/// The most dimensions of a recurrent network that is fitted for a chip.
 const CHIP_RECURRENT_DIMENSIONS: usize = 64;
 
 /// A budget under this suggests a slower chip, and the widest recurrent network for that.
@@ -54,17 +53,17 @@ impl Size {
         }
     }
 
-    /// The method's sections for `space`, which has the parent's `rows` in the coordinates of `map`.
-    pub fn sections(
+    /// `space` with the network. It has the parent's `rows` in the coordinates of `map`.
+    pub fn added_to(
         self,
         parent: &Space,
         space: &Space,
         map: &Map,
         rows: &[u32],
         options: &PruneOptions,
-    ) -> Result<Vec<Section<'static>>> {
+    ) -> Result<Space> {
         let pooling = |size| pooling::Pruned { parent, space, map, size };
-        match (self, &options.corpus[..]) {
+        space.with_sections(match (self, &options.corpus[..]) {
             (Self::Pooling(size), []) => {
                 require!(
                     options.fit.network != Some(Network::Recurrent),
@@ -77,9 +76,9 @@ impl Size {
             (Self::Pooling(size), corpus) => pooling(size).refit(corpus, &options.fit),
             (Self::Recurrent(size), []) => recurrent::transplant(parent, space, map, rows, size),
             (Self::Recurrent(size), corpus) => {
-                recurrent::fit(space, corpus, &options.fit, Some(size.units))
+                return recurrent::fit(space, corpus, &options.fit, Some(size.units));
             }
-        }
+        }?)
     }
 }
 
@@ -124,8 +123,17 @@ impl Chooser {
 
     /// The most dimensions that the space should have, unless it is asked for more.
     pub fn most_dimensions(&self) -> usize {
-        let may_recur = !matches!(self.source, Source::Nowhere);
-        if may_recur && self.budget <= CHIP_BUDGET { CHIP_RECURRENT_DIMENSIONS } else { usize::MAX }
+        let is_fitted = matches!(self.source, Source::Corpus);
+        if is_fitted && self.budget <= CHIP_BUDGET { CHIP_RECURRENT_DIMENSIONS } else { usize::MAX }
+    }
+
+    /// Whether the parent's network fits as it is. Fewer words then cost less than fewer dimensions.
+    pub fn keeps_dimensions(&self) -> bool {
+        matches!(self.source, Source::Parent(own) if self.has_room_for(own))
+    }
+
+    fn has_room_for(&self, own: recurrent::Size) -> bool {
+        own.section_bytes().sum::<u64>() <= self.budget / PARENTS_SHARE
     }
 
     /// The network for a space of so many `words`, of which the first so many are the `common` ones
@@ -135,7 +143,7 @@ impl Chooser {
             Source::Corpus => Size::Recurrent(self.widest_recurrent(dimensions, words)),
             Source::Parent(own) => {
                 let own = recurrent::Size { dimensions, words: own.words.min(words), ..own };
-                match own.section_bytes().sum::<u64>() <= self.budget / PARENTS_SHARE {
+                match self.has_room_for(own) {
                     true => Size::Recurrent(own),
                     false => Size::Pooling(self.pooling(dimensions, common)),
                 }

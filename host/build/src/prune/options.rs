@@ -29,6 +29,8 @@ pub struct PruneOptions {
     pub encoding: Option<Encoding>,
     /// The rows of the CBOW output table, which set what CWI costs.
     pub cwi_rows: Option<usize>,
+    /// The rows of the skip-gram output table. Nonce2Vec takes no step on a rarer word.
+    pub output_rows: Option<usize>,
     /// Text to refit `wug` on. Without any, the space's own network is carried over if it fits, and
     /// is otherwise imitated by a pooling one.
     pub corpus: Vec<PathBuf>,
@@ -47,6 +49,7 @@ impl PruneOptions {
             dimensions: None,
             encoding: None,
             cwi_rows: None,
+            output_rows: None,
             corpus: Vec::new(),
             fit: FitOptions::new(Method::Wug),
         }

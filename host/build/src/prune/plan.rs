@@ -1,8 +1,9 @@
 //! Chooses how many words, dimensions and bits fit a budget.
 
+use wug_core::internal::carry::CarryMap;
 use wug_core::internal::format::{ALIGNMENT, Entry, Header, Meta, Packed};
 use wug_core::{Encoding, Method, TableKind};
-use wug_runtime::internal::{CompiledSize, Vocabulary};
+use wug_runtime::internal::{CompiledSize, Section, Vocabulary};
 use wug_runtime::{Result, Space, require};
 
 use super::groups;
@@ -68,6 +69,16 @@ pub(super) struct Plan {
     pub grouped: bool,
 }
 
+impl Plan {
+    /// The maps from the spaces that `parent` replaced. They hold while its coordinates do.
+    pub fn carry_maps<'a>(&self, parent: &'a Space) -> impl Iterator<Item = Section<'a>> + use<'a> {
+        let view = parent.view();
+        let is_unchanged = self.projection.is_none();
+        let tags = view.tags().filter(move |&tag| is_unchanged && CarryMap::owns(tag));
+        tags.filter_map(|tag| Some(Section::bytes(tag, view.section(tag)?)))
+    }
+}
+
 pub(super) struct Planner<'a> {
     pub space: &'a Space,
     pub options: &'a PruneOptions,
@@ -113,7 +124,9 @@ impl Planner<'_> {
         let has_network = self.methods.contains(&Method::Wug);
         let allowed = if has_network { self.networks.most_dimensions() } else { usize::MAX };
         let most = dimensions.unwrap_or(allowed).min(view.dimensions());
-        let fewest = dimensions.unwrap_or_else(|| suited_dimensions(budget)).min(most);
+        let is_whole = has_network && self.networks.keeps_dimensions();
+        let suited = if is_whole { most } else { suited_dimensions(budget) };
+        let fewest = dimensions.unwrap_or(suited).min(most);
 
         let coarsest = encoding.unwrap_or(Encoding::I4);
         let widths = (fewest..most).step_by(8).chain([most]);
@@ -138,10 +151,12 @@ impl Planner<'_> {
         let any = |needs: fn(Method) -> bool| self.methods.iter().copied().any(needs);
         let cbow = self.cbow(&rows, detail).filter(|_| any(Method::uses_cwi));
         let stepped = any(Method::takes_steps) || (any(Method::uses_cwi) && cbow.is_none());
-        let skip_gram_output = self.table(TableKind::SkipGramOutput, &rows, detail);
+        let output_rows = &rows[..rows.len().min(self.options.output_rows.unwrap_or(usize::MAX))];
+        let skip_gram_output = self.table(TableKind::SkipGramOutput, output_rows, detail);
 
-        let unchanged =
-            dimensions == view.dimensions() && (encoding.bits() >= 16 || view.parent().is_some());
+        // Fewer bits need a turn, unless the rows have had one.
+        let is_turned = view.parent().is_some() || encoding == view.meaning().encoding();
+        let unchanged = dimensions == view.dimensions() && (encoding.bits() >= 16 || is_turned);
         let matrix = |rows, encoding| Shape { rows, dimensions, encoding };
         let fine = if budget < CHIP_BUDGET / 4 { Encoding::I4 } else { Encoding::I8 };
         let keeps = |method| self.methods.contains(&method);
@@ -211,6 +226,7 @@ impl Planner<'_> {
         let units = plan.encoder.map_or(0, Size::recurrent_units);
         let labels = self.labels.iter().map(|one| one.bytes(plan.meaning.dimensions, units));
         sections.extend(labels.map(|bytes| bytes as u64));
+        sections.extend(plan.carry_maps(self.space).map(|map| map.bytes.len() as u64));
         if plan.grouped {
             sections.extend(groups::section_bytes(words, plan.meaning.dimensions));
         }

@@ -1,12 +1,11 @@
 //! Fewer dimensions for a table: its principal axes, turned at random.
 
-use nalgebra::DMatrix;
+use wug_core::Table;
 use wug_core::internal::{add_scaled, normalise};
-use wug_core::{Random, Table};
 use wug_runtime::internal::decoded_rows;
 use wug_runtime::matrix::Matrix;
 
-use crate::axes::principal_axes;
+use crate::axes::{principal_axes, random_turn, row_by_row};
 
 /// The most rows that the axes are estimated from.
 const SAMPLE_ROWS: usize = 40_000;
@@ -25,14 +24,9 @@ pub(super) fn scatter(table: &Table<'_>, rows: usize, origin: &[f32]) -> Vec<f32
 }
 
 /// A `from` by `to` matrix with orthonormal columns that keeps the most of `scatter`.
-///
-/// The random turn spreads variance evenly over the new dimensions, which quantising needs.
 pub(super) fn projection(scatter: &[f32], from: usize, to: usize) -> Vec<f32> {
-    let axes = principal_axes(scatter, from);
-    let mut random = Random::new(0);
-    let turn = DMatrix::from_fn(to, to, |_, _| f64::from(random.unit()) - 0.5).qr().q();
-    let columns = axes.columns(0, to) * turn;
-    columns.transpose().iter().map(|&value| value as f32).collect()
+    let (axes, _) = principal_axes(scatter, from);
+    row_by_row(&(axes.columns(0, to) * random_turn(to)))
 }
 
 #[cfg(test)]

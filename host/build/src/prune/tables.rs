@@ -7,6 +7,7 @@ use wug_runtime::{Result, Space};
 
 use super::plan::{CbowShapes, Plan, Shape};
 use super::projection::{projection, scatter};
+use crate::axes::subtract_mean;
 use crate::fit::Map;
 
 pub(super) struct Tables {
@@ -88,13 +89,4 @@ impl Tables {
 
 fn kept_rows(table: &Table<'_>, plan: &Plan, shape: Shape) -> Vec<f32> {
     decoded_rows(table, plan.rows[..shape.rows].iter().copied())
-}
-
-/// Takes their mean from each of `rows`, and returns it.
-pub(super) fn subtract_mean(rows: &mut [f32], dimensions: usize) -> Vec<f32> {
-    let share = ((rows.len() / dimensions) as f32).recip();
-    let mut mean = vec![0.0; dimensions];
-    rows.chunks_exact(dimensions).for_each(|row| add_scaled(&mut mean, share, row));
-    rows.chunks_exact_mut(dimensions).for_each(|row| add_scaled(row, -1.0, &mean));
-    mean
 }

@@ -17,9 +17,10 @@ mod version_1;
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
+use wug_core::internal::learned_similarity;
 use wug_core::{Casing, Meaning, OutputRow, Overlay, cosine};
 
-pub use self::carry::CarryMap;
+pub(crate) use self::carry::CarryMap;
 pub use self::entry::{Entry, Remembered, Summary};
 pub(crate) use self::family::{Arrival, Family, families, relatives};
 pub use self::file::LockedLexicon;
@@ -293,10 +294,11 @@ impl Lexicon {
         Ok(())
     }
 
-    /// Each word, and its cosine with `vector`.
-    pub(crate) fn cosines(&self, vector: &[f32]) -> impl Iterator<Item = (&str, f32)> {
-        let entries = self.entries.iter().filter(|entry| entry.has_vector());
-        entries.map(|entry| (entry.word.as_str(), cosine(vector, &entry.vector)))
+    /// Each word, and how near it is to `vector`.
+    pub(crate) fn similarities(&self, vector: &[f32]) -> impl Iterator<Item = (&str, f32)> {
+        self.entries.iter().filter(|entry| entry.has_vector()).map(|entry| {
+            (&*entry.word, learned_similarity(cosine(vector, &entry.vector), entry.confidence))
+        })
     }
 
     pub(crate) fn output_row(&self, row: OutputRow) -> Option<&Vec<f32>> {

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
+use wug_core::internal::learned_similarity;
 use wug_core::{Method, OutputRow, cosine};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -104,6 +105,12 @@ pub(crate) struct WordRecord<'a> {
 }
 
 impl WordRecord<'_> {
+    /// Reads only the fields that a [`Tail`] starts with.
+    fn confidence(&self) -> Option<f32> {
+        let (_, _, confidence): (Method, u64, _) = postcard::from_bytes(self.tail).ok()?;
+        confidence
+    }
+
     /// The entry, and its output row.
     pub(super) fn decode(&self) -> Option<(Entry, Option<Vec<f32>>)> {
         let (tail, mut rest) = postcard::take_from_bytes::<Tail<'_>>(self.tail).ok()?;
@@ -218,15 +225,15 @@ impl<'a> Records<'a> {
         &self.output_rows
     }
 
-    /// Each word's cosine with `query`, unless it has no vector.
-    pub fn cosines(&self, query: &[f32]) -> impl Iterator<Item = Option<f32>> {
+    /// How near each word is to `query`, unless it has no vector.
+    pub fn similarities(&self, query: &[f32]) -> impl Iterator<Item = Option<f32>> {
         let mut vector: Vec<f32> = Vec::new();
         self.words.iter().map(move |record| {
             // The bytes are not aligned for floats.
             vector.resize(self.dimensions, 0.0);
             bytemuck::cast_slice_mut(&mut vector).copy_from_slice(record.vector);
             let has_vector = record.teaching.is_none() || vector.iter().any(|&value| value != 0.0);
-            has_vector.then(|| cosine(query, &vector))
+            has_vector.then(|| learned_similarity(cosine(query, &vector), record.confidence()))
         })
     }
 

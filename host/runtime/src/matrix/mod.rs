@@ -1,6 +1,12 @@
 //! Matrix products over plain slices, for fitting and pruning.
 #![allow(unsafe_code)]
 
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod tiles;
+
+/// How far a rough product goes into its factors at a time, so that they stay in the cache.
+const ROUGH_DEPTH: usize = 512;
+
 use wug_core::internal::{Isa, Job, Simd};
 
 /// A borrowed matrix: its rows lie end to end, unless it has been transposed.
@@ -11,17 +17,24 @@ pub struct Matrix<'a> {
     columns: usize,
     row_step: usize,
     column_step: usize,
+    is_rough: bool,
 }
 
 impl<'a> Matrix<'a> {
     /// The whole rows of `columns` values that `values` holds.
     pub fn new(values: &'a [f32], columns: usize) -> Self {
-        Self { values, rows: values.len() / columns, columns, row_step: columns, column_step: 1 }
+        let rows = values.len() / columns;
+        Self { values, rows, columns, row_step: columns, column_step: 1, is_rough: false }
+    }
+
+    /// The same, as the right factor of products that need only two or three digits, as a gradient's do.
+    pub fn rough(values: &'a [f32], columns: usize) -> Self {
+        Self { is_rough: true, ..Self::new(values, columns) }
     }
 
     pub fn transposed(self) -> Self {
-        let Self { values, rows, columns, row_step, column_step } = self;
-        Self { values, rows: columns, columns: rows, row_step: column_step, column_step: row_step }
+        let Self { rows, columns, row_step, column_step, .. } = self;
+        Self { rows: columns, columns: rows, row_step: column_step, column_step: row_step, ..self }
     }
 
     /// `self * other`, row by row.
@@ -33,6 +46,24 @@ impl<'a> Matrix<'a> {
 
     /// Writes `self * other` to `product`, or adds it if `accumulate`, on the calling thread.
     pub fn multiply(self, other: Matrix<'_>, product: &mut [f32], accumulate: bool) {
+        assert!(self.columns == other.rows && product.len() == self.rows * other.columns);
+        if !other.is_rough || other.rows == 0 {
+            return self.multiply_exactly(other, product, accumulate);
+        }
+        for first in (0..other.rows).step_by(ROUGH_DEPTH) {
+            let left = self.transposed().some_rows(first, ROUGH_DEPTH).transposed();
+            let right = Factor::new(other.some_rows(first, ROUGH_DEPTH));
+            right.multiply(left, product, accumulate || first > 0);
+        }
+    }
+
+    /// At most `count` rows from `first`.
+    fn some_rows(self, first: usize, count: usize) -> Self {
+        let values = &self.values[first * self.row_step..];
+        Self { values, rows: count.min(self.rows - first), ..self }
+    }
+
+    fn multiply_exactly(self, other: Matrix<'_>, product: &mut [f32], accumulate: bool) {
         assert!(self.columns == other.rows && product.len() == self.rows * other.columns);
         // SAFETY: each matrix lies within its slice by construction, and the shapes agree.
         unsafe {
@@ -58,6 +89,32 @@ impl<'a> Matrix<'a> {
                 gemm::Parallelism::None,
             );
         }
+    }
+}
+
+/// The right factor of many rough products, laid out once for them all.
+pub struct Factor<'a> {
+    matrix: Matrix<'a>,
+    #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+    packed: Option<tiles::Packed>,
+}
+
+impl<'a> Factor<'a> {
+    pub fn new(matrix: Matrix<'a>) -> Self {
+        Self {
+            matrix,
+            #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+            packed: tiles::Packed::new(matrix),
+        }
+    }
+
+    /// [`Matrix::multiply`] of `left` by this.
+    pub fn multiply(&self, left: Matrix<'_>, product: &mut [f32], accumulate: bool) {
+        #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+        if let Some(packed) = &self.packed {
+            return packed.multiply(left, self.matrix.columns, product, accumulate);
+        }
+        left.multiply_exactly(self.matrix, product, accumulate);
     }
 }
 
@@ -132,6 +189,27 @@ mod tests {
             let mut sum = vec![1.0; width];
             isa.run(WeightedRows { sum: &mut sum, weights: &[2.0, -1.0], rows: &rows });
             assert!((0..width).all(|at| sum[at] == 1.0 + 2.0 * rows[at] - rows[width + at]));
+        }
+    }
+
+    #[test]
+    fn rough_products_of_small_whole_numbers_are_exact_in_every_layout() {
+        let random = &mut wug_core::Random::new(1);
+        for [rows, depth, columns] in [[1, 32, 32], [64, 96, 64], [133, 547, 81]] {
+            let mut values = |count| (0..count).map(|_| random.below(19) as f32 - 9.0).collect();
+            let [a, b, start]: [Vec<f32>; 3] =
+                [rows * depth, depth * columns, rows * columns].map(&mut values);
+            let lefts = [Matrix::rough(&a, depth), Matrix::rough(&a, rows).transposed()];
+            let rights = [Matrix::rough(&b, columns), Matrix::rough(&b, depth).transposed()];
+            for case in 0..8 {
+                let right = rights[case / 2 % 2];
+                let [rough, exact] = [right, Matrix { is_rough: false, ..right }].map(|right| {
+                    let mut product = start.clone();
+                    lefts[case % 2].multiply(right, &mut product, case >= 4);
+                    product
+                });
+                assert_eq!(rough, exact, "{rows} rows, case {case}");
+            }
         }
     }
 

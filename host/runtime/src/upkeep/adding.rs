@@ -130,10 +130,10 @@ impl Learner {
     ) -> Result<Vec<Neighbour>> {
         let vector = &learned.vector;
         let words = records.words().iter().map(|record| record.word);
-        let stored = (0..).zip(words.zip(records.cosines(vector)));
+        let stored = (0..).zip(words.zip(records.similarities(vector)));
         let others = stored.filter(|(position, _)| taken.binary_search(position).is_err());
         let others = others.filter_map(|(_, (word, cosine))| Some((word, cosine?)));
-        let cosines = others.chain(excerpt.cosines(vector));
+        let cosines = others.chain(excerpt.similarities(vector));
 
         let is_learned = |word: &str| excerpt.named(word).or(records.named(word)).is_some();
         let query = Query { vector, except: &learned.word, count, among: Among::All };

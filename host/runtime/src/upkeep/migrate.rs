@@ -61,7 +61,7 @@ impl Lexicon {
     /// [left behind](Migration::left_behind). In the same space, only the words of another network
     /// are learned again, and none is left behind. A masked model's part is not made again.
     ///
-    /// What was taught moves too. A word whose meaning `space` does not know is left behind.
+    /// What was taught moves too. Without a map, a word whose meaning `space` lacks is left behind.
     ///
     /// ```
     /// # use wug_runtime::{Learner, Lexicon, Method, Options, Space};
@@ -169,7 +169,7 @@ impl Move<'_> {
         if !is_home && self.space.view().casing() == Casing::Lower {
             taught.text = taught.text.to_lowercase();
         }
-        if !is_home {
+        if !is_home && self.map.is_none() {
             self.check_meaning(taught.teaching().meaning().unwrap_or_default())?;
         }
 
@@ -189,16 +189,20 @@ impl Move<'_> {
             true => entry.inherit_teaching(old),
             false => entry.set_taught(&taught),
         }
+        // It is kept if the new space lacks a word of the meaning.
+        if let Some(map) = self.map.as_ref().filter(|_| old.meaning().is_some()) {
+            entry.vector = map.vector(&old.vector);
+            entry.confidence = old.confidence;
+        }
         Ok(moved)
     }
 
     /// Each word of a meaning must be in the new space, or be a learned one that moves there.
     fn check_meaning(&self, meaning: &str) -> Result<()> {
         let moves = |word: &str| {
-            self.old.get(word).is_some_and(|entry| {
-                self.map.is_some()
-                    || entry.meaning().is_some()
-                    || entry.kept_sentences().count() > 0
+            let entry = self.old.get(word);
+            entry.is_some_and(|entry| {
+                entry.meaning().is_some() || entry.kept_sentences().count() > 0
             })
         };
         let is_known = |word| self.space.find(word).is_some() || moves(word);
@@ -260,13 +264,23 @@ impl Move<'_> {
         Ok(Moved::Relearned { entry, partly: is_short && self.map.is_none() })
     }
 
-    /// A word with its vector mapped, and its old record beside it.
+    /// A word with its evidence or its vector mapped, and its old record beside it.
     fn carry(&self, old: &Entry, map: &CarryMap<'_>) -> Result<Entry> {
         let mut origin = self.origin(old)?;
-        origin.total = old.origin.total.clone();
-        origin.total.iter_mut().for_each(|total| total.evidence = map.evidence(&total.evidence));
         origin.carried_over = true;
         origin.former.push(old.as_former(self.old.fingerprint()));
+        // Mapped vectors are all somewhat alike, so a word that can be guessed afresh is.
+        if old.method == Method::Wug {
+            let mut origin = origin.clone();
+            origin.forms.push(self.spelled(&old.word)?);
+            if let Ok(settled) = self.learners.of(old).and_then(|learner| learner.settle(origin, 0))
+            {
+                return Ok(settled.entry);
+            }
+        }
+
+        origin.total = old.origin.total.clone();
+        origin.total.iter_mut().for_each(|total| total.evidence = map.evidence(&total.evidence));
         Ok(Entry {
             word: self.spelled(&old.word)?,
             vector: map.vector(&old.vector),

@@ -130,7 +130,7 @@ fn turned_directions(space: &Space, words: usize) -> Vec<f32> {
     }
     let directions = Matrix::new(&directions, dimensions);
     let scatter = directions.transposed().times(directions);
-    let axes = principal_axes(&scatter, dimensions).cast::<f32>();
+    let axes = principal_axes(&scatter, dimensions).0.cast::<f32>();
     directions.times(Matrix::new(axes.as_slice(), dimensions).transposed())
 }
 

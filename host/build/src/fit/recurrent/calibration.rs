@@ -16,10 +16,10 @@ use wug_runtime::{Learner, Result, Space};
 
 use super::codes::tokens;
 use super::example::Example;
-use super::model::ECHO_PENALTY;
+use super::loss::ECHO_PENALTY;
 use crate::fit::encoder::{
-    FittedReadout, HELD_OUT_SENTENCES, HeldOut, Outcome, Targets, fit_readout, is_of_a_network,
-    logistic_regression, words_ahead,
+    FittedReadout, HELD_OUT_SENTENCES, HeldOut, Outcome, Targets, fit_readout, logistic_regression,
+    words_ahead,
 };
 
 /// The weight of the evidence in a vector, against the guesses' mean.
@@ -40,8 +40,8 @@ const SINGLE_TRIALS: usize = 4000;
 const SEVERAL_TRIALS: usize = 400;
 const SEVERAL: [usize; 3] = [2, 4, 8];
 
-/// A first guess is good if it is among this share of the space's words, from the true one.
-const GOOD_SHARE: f32 = 1.0 / 150.0;
+/// A first guess is good if it is the word, or one of so many nearest to it: its forms and synonyms.
+const SYNONYMS: usize = 2;
 
 /// The share of trials in which a word has another's spelling: most new words are not like old ones.
 const MISLEADING: f32 = 0.8;
@@ -61,22 +61,20 @@ struct Trial<'a> {
     spelled_as: u32,
 }
 
-/// The sections of the readout and the guesser, for `space` once it has the sections of `network`.
+/// The sections of the readout and the guesser, for the network that `space` has.
 pub(super) fn calibrate(
     space: &Space,
-    targets: &Targets,
-    network: Vec<Section<'static>>,
     priors: &[u8],
     examples: &[Example],
     rare_words: bool,
     random: &mut Random,
 ) -> Result<Vec<Section<'static>>> {
+    let targets = &Targets::of(space);
     let evidence_weight = if rare_words { RARE_EVIDENCE_WEIGHT } else { EVIDENCE_WEIGHT };
     let mut tuning = Tuning { echo_penalty: ECHO_PENALTY, evidence_weight, ..Tuning::zeroed() };
     let guessing = |tuning: &Tuning| Section::bytes(GUESSING, [bytes_of(tuning), priors].concat());
     let prior = vec![0.0; targets.dimensions];
     let blank = FittedReadout { readout: Readout::zeroed(), prior, lean: 0.0 };
-    let space = space.replacing_sections(is_of_a_network, network)?;
     let space = space.with_sections(vec![blank.section(), guessing(&tuning)])?;
 
     let occurrences = occurrences(&space, examples)?;
@@ -102,7 +100,7 @@ pub(super) fn calibrate(
 
 fn occurrences(space: &Space, examples: &[Example]) -> Result<Vec<Occurrence>> {
     let slots = examples.par_iter().flat_map_iter(|example| {
-        example.targets.iter().map(|target| (target.row, tokens(&example.words, target.at)))
+        example.targets.iter().map(|target| (target.row(), tokens(&example.words, target.at)))
     });
     let learner = Learner::new(space, Options::new(Method::Wug))?;
     let read = |(row, mut tokens): (u32, Vec<Token>)| {
@@ -147,13 +145,12 @@ fn outcomes(
     trials: &[Trial<'_>],
     index: Option<&TrigramIndex>,
 ) -> Result<Vec<Outcome<AGREEMENT_FEATURES>>> {
-    let good_rank = (GOOD_SHARE * targets.rows() as f32).ceil() as usize;
     let judge = |trials: &[Trial<'_>]| {
         let guessed = trials.iter().map(|trial| trial.guess(space, index));
         let (first_guesses, features): (Vec<u32>, Vec<_>) = guessed.collect::<Result<_>>()?;
         let truths: Vec<u32> = trials.iter().map(|trial| trial.row).collect();
         let ahead = words_ahead(targets, &first_guesses, &targets.gather(&truths));
-        let outcome = |(features, ahead)| Outcome { features, is_good: ahead < good_rank };
+        let outcome = |(features, ahead)| Outcome { features, is_good: ahead <= SYNONYMS };
         Ok(features.into_iter().zip(ahead).map(outcome).collect::<Vec<_>>())
     };
     let blocks: Vec<_> = trials.par_chunks(256).map(judge).collect::<Result<_>>()?;

@@ -36,7 +36,7 @@ pub(super) struct Head {
 fn halves(layer: &[f32], size: Size) -> [Matrix<'_>; 2] {
     let columns = layer.len() / (size.hidden + size.dimensions);
     let (from_hidden, from_copied) = layer.split_at(size.hidden * columns);
-    [Matrix::new(from_hidden, columns), Matrix::new(from_copied, columns)]
+    [Matrix::rough(from_hidden, columns), Matrix::rough(from_copied, columns)]
 }
 
 impl Head {
@@ -50,7 +50,7 @@ impl Head {
     ) -> Self {
         let (from_states, rows) = layers.first.split_at(2 * size.units * size.hidden);
         let mut hidden =
-            Matrix::new(&states, 2 * size.units).times(Matrix::new(from_states, size.hidden));
+            Matrix::rough(&states, 2 * size.units).times(Matrix::rough(from_states, size.hidden));
         let marks = examples.iter().flat_map(|example| {
             example.targets.iter().map(|target| slot_rows(example.words[target.at].marks))
         });
@@ -59,8 +59,8 @@ impl Head {
             added.iter().for_each(|&index| add_scaled(units, 1.0, row(rows, index, size.hidden)));
             activate(units);
         }
-        let queries =
-            Matrix::new(&hidden, size.hidden).times(Matrix::new(layers.query, size.query_width()));
+        let queries = Matrix::rough(&hidden, size.hidden)
+            .times(Matrix::rough(layers.query, size.query_width()));
 
         let copied = vec![0.0; added_rows.len() * size.dimensions];
         let mut head = Self {
@@ -110,9 +110,13 @@ impl Head {
         self.back_through(layers.second, &self.hidden, &at_second, gradients.second, &mut below);
 
         let at_queries = self.back_through_copies(inputs, &at_copied, input_gradients);
-        let at_queries = Matrix::new(&at_queries, self.size.query_width());
-        Matrix::new(&self.hidden, hidden).transposed().multiply(at_queries, gradients.query, true);
-        let query = Matrix::new(layers.query, self.size.query_width());
+        let at_queries = Matrix::rough(&at_queries, self.size.query_width());
+        Matrix::rough(&self.hidden, hidden).transposed().multiply(
+            at_queries,
+            gradients.query,
+            true,
+        );
+        let query = Matrix::rough(layers.query, self.size.query_width());
         at_queries.multiply(query.transposed(), &mut at_hidden, true);
 
         for (gradient, &unit) in at_hidden.iter_mut().zip(&self.hidden) {
@@ -123,9 +127,9 @@ impl Head {
             gradient[hidden - 1] = 0.0;
             added.iter().for_each(|&index| add_scaled(row_mut(rows, index, hidden), 1.0, gradient));
         }
-        let at_hidden = Matrix::new(&at_hidden, hidden);
-        Matrix::new(&self.states, 2 * units).transposed().multiply(at_hidden, from_states, true);
-        at_hidden.times(Matrix::new(&layers.first[..from_states.len()], hidden).transposed())
+        let at_hidden = Matrix::rough(&at_hidden, hidden);
+        Matrix::rough(&self.states, 2 * units).transposed().multiply(at_hidden, from_states, true);
+        at_hidden.times(Matrix::rough(&layers.first[..from_states.len()], hidden).transposed())
     }
 
     fn copy(&mut self, examples: &[Example], inputs: &Inputs) {
@@ -172,8 +176,8 @@ impl Head {
     /// `units` and the copied words, through a layer that takes both.
     fn through(&self, layer: &[f32], units: &[f32]) -> Vec<f32> {
         let [from_hidden, from_copied] = halves(layer, self.size);
-        let mut outputs = Matrix::new(units, self.size.hidden).times(from_hidden);
-        Matrix::new(&self.copied, self.size.dimensions).multiply(from_copied, &mut outputs, true);
+        let mut outputs = Matrix::rough(units, self.size.hidden).times(from_hidden);
+        Matrix::rough(&self.copied, self.size.dimensions).multiply(from_copied, &mut outputs, true);
         outputs
     }
 
@@ -188,10 +192,10 @@ impl Head {
     ) {
         let Size { dimensions, hidden, .. } = self.size;
         let columns = layer.len() / (hidden + dimensions);
-        let at_outputs = Matrix::new(at_outputs, columns);
+        let at_outputs = Matrix::rough(at_outputs, columns);
         let (to_hidden, to_copied) = gradient.split_at_mut(hidden * columns);
-        Matrix::new(units, hidden).transposed().multiply(at_outputs, to_hidden, true);
-        Matrix::new(&self.copied, dimensions).transposed().multiply(at_outputs, to_copied, true);
+        Matrix::rough(units, hidden).transposed().multiply(at_outputs, to_hidden, true);
+        Matrix::rough(&self.copied, dimensions).transposed().multiply(at_outputs, to_copied, true);
         for (weights, below) in halves(layer, self.size).into_iter().zip(below) {
             at_outputs.multiply(weights.transposed(), below, true);
         }

@@ -1,7 +1,6 @@
 //! The recurrent network as the training loop sees it.
 
 use wug_core::Random;
-use wug_core::internal::add_scaled;
 use wug_core::internal::encoder::recurrent::layout::Direction;
 use wug_runtime::Space;
 use wug_runtime::internal::Section;
@@ -9,32 +8,44 @@ use wug_runtime::internal::Section;
 use super::example::Example;
 use super::head::Head;
 use super::inputs::Inputs;
+use super::loss::Softmax;
 use super::reader::{Reader, words_passed};
+use super::rows::Rows;
 use super::size::Size;
-use crate::fit::encoder::{Answer, Targets, sampled_softmax};
 use crate::fit::training::{Gradient, Model, Part, Table};
-
-/// What a word's logit loses for standing in the sentence. A definition is trained to outweigh it.
-pub(super) const ECHO_PENALTY: f32 = 3.5;
-
-/// What a definition's answer must win by besides. The few negatives of a step seldom hold the words
-/// most like it, which it has to beat too.
-const NAMING_MARGIN: f32 = 3.5;
 
 const WEIGHT_DECAY: f32 = 0.03;
 
-/// The longest step of a word's learned row, in multiples of the learning rate.
+/// The share of inputs and states that is zeroed, in a network with room to learn its text by heart.
+const DROPOUT: f32 = 0.1;
+
+/// The longest step of a word's learned input, in multiples of the learning rate.
 const WORD_RATE: f32 = 300.0;
+
+/// The same for its row, and for its bias.
+const ROW_RATE: f32 = 80.0;
+const BIAS_RATE: f32 = 60.0;
+
+/// The squared gradient that a row gets from a few occurrences, and its bias from a few more. A row
+/// that has only been a negative has had far less, and so hardly moves.
+const ROW_SQUARES: f32 = 1000.0;
+const BIAS_SQUARES: f32 = 10.0;
 
 pub(super) struct Shard {
     pub examples: Vec<Example>,
-    pub negatives: Vec<u32>,
+    /// The words that the targets choose among, in order.
+    pub choices: Vec<u32>,
+    /// Seeds the dropout.
+    pub seed: u64,
 }
 
 pub(super) struct Network<'a> {
     space: &'a Space,
-    targets: &'a Targets,
     size: Size,
+    /// What is added to each word's logit in training.
+    offsets: Vec<f32>,
+    pub dropout: f32,
+    pub rows: Rows,
     /// What is added to the commonest words' inputs.
     pub words: Vec<f32>,
     pub weights: Vec<f32>,
@@ -64,18 +75,42 @@ fn besides(examples: &[Example]) -> impl Iterator<Item = Beside> {
 }
 
 impl<'a> Network<'a> {
-    pub fn new(space: &'a Space, targets: &'a Targets, size: Size, random: &mut Random) -> Self {
+    pub fn new(
+        space: &'a Space,
+        rows: Rows,
+        offsets: Vec<f32>,
+        size: Size,
+        random: &mut Random,
+    ) -> Self {
         let words = vec![0.0; size.word_weights()];
-        Self { space, targets, size, words, weights: size.initial_weights(random) }
+        let weights = size.initial_weights(random);
+        let dropout = if rows.are_trained && !size.is_for_chip() { DROPOUT } else { 0.0 };
+        Self { space, size, offsets, dropout, rows, words, weights }
     }
 
     pub fn sections(&self) -> Vec<Section<'static>> {
         self.size.sections(&self.words, &self.weights)
     }
 
-    pub fn forward(&self, examples: &[Example], readers: &mut [Reader; 2]) -> Pass {
+    /// Zeroes a share of `values` and scales up the rest. The same seed does the same to a gradient.
+    fn drop_out(&self, values: &mut [f32], seed: u64) {
+        if self.dropout == 0.0 {
+            return;
+        }
+        let random = &mut Random::new(seed);
+        let bar = (self.dropout * 256.0) as u8;
+        let gain = 256.0 / (256.0 - f32::from(bar));
+        for values in values.as_chunks_mut::<8>().0 {
+            for (value, draw) in values.iter_mut().zip(random.bits().to_le_bytes()) {
+                *value *= f32::from(u8::from(draw >= bar)) * gain;
+            }
+        }
+    }
+
+    pub fn forward(&self, examples: &[Example], seed: u64, readers: &mut [Reader; 2]) -> Pass {
         let layers = self.size.split(&self.weights);
-        let inputs = Inputs::new(self.space, &self.words, examples);
+        let mut inputs = Inputs::new(self.space, &self.rows, &self.words, examples);
+        self.drop_out(&mut inputs.values, seed);
         for (side, reader) in readers.iter_mut().enumerate() {
             let direction = Direction::BOTH[side];
             reader.forward(self.size, layers.readers[side], direction, examples, &inputs);
@@ -88,23 +123,27 @@ impl<'a> Network<'a> {
                 states.extend_from_slice(reader.state(example, passed).unwrap_or(&unread));
             }
         }
+        self.drop_out(&mut states, !seed);
         let head = Head::forward(self.size, &layers, examples, &inputs, states);
         Pass { evidence: head.evidence(&layers), inputs, head }
     }
 
+    /// Takes the evidence's gradient back to the layers, and returns the inputs'.
     fn backward(
         &self,
-        examples: &[Example],
+        Shard { examples, seed, .. }: &Shard,
         Pass { inputs, head, .. }: &Pass,
         readers: &mut [Reader; 2],
         at_evidence: &[f32],
-        gradient: &mut Gradient,
-    ) {
+        gradients: &mut [f32],
+    ) -> Vec<f32> {
         let size = self.size;
         let layers = size.split(&self.weights);
-        let mut gradients = size.split_mut(&mut gradient.parts);
+        let mut gradients = size.split_mut(gradients);
         let mut at_inputs = vec![0.0; inputs.values.len()];
-        let at_states = head.backward(&layers, inputs, at_evidence, &mut gradients, &mut at_inputs);
+        let mut at_states =
+            head.backward(&layers, inputs, at_evidence, &mut gradients, &mut at_inputs);
+        self.drop_out(&mut at_states, !seed);
 
         for (beside, at_both) in besides(examples).zip(at_states.chunks(2 * size.units)) {
             for (side, at_state) in at_both.chunks(size.units).enumerate() {
@@ -115,12 +154,8 @@ impl<'a> Network<'a> {
             let gradients = &mut *gradients.readers[side];
             reader.backward(size, layers.readers[side], inputs, gradients, &mut at_inputs);
         }
-
-        for (&row, at_input) in inputs.word_rows.iter().zip(at_inputs.chunks(size.dimensions)) {
-            if row * size.dimensions < self.words.len() {
-                add_scaled(gradient.tables[0].row_mut(row as u32), 1.0, at_input);
-            }
-        }
+        self.drop_out(&mut at_inputs, *seed);
+        at_inputs
     }
 }
 
@@ -136,32 +171,40 @@ impl Model for Network<'_> {
     }
 
     fn tables(&mut self) -> Vec<Table<'_>> {
-        let width = self.size.dimensions;
-        vec![Table {
-            weights: &mut self.words,
+        let table = |weights, width, rate_factor, initial_squares| Table {
+            weights,
             width,
-            rate_factor: WORD_RATE,
-            initial_squares: 1.0,
-        }]
+            rate_factor,
+            initial_squares,
+        };
+        let Rows { dimensions, values, biases, are_trained, .. } = &mut self.rows;
+        let mut tables = vec![table(&mut self.words, *dimensions, WORD_RATE, 1.0)];
+        if *are_trained {
+            tables.push(table(values, *dimensions, ROW_RATE, ROW_SQUARES));
+            tables.push(table(biases, 1, BIAS_RATE, BIAS_SQUARES));
+        }
+        tables
     }
 
     fn add_gradient(
         &self,
-        Shard { examples, negatives }: &Shard,
+        shard: &Shard,
         readers: &mut [Reader; 2],
         gradient: &mut Gradient,
     ) -> f64 {
-        let pass = self.forward(examples, readers);
-        let targets = examples.iter().flat_map(|example| &example.targets);
-        let answers: Vec<Answer> = targets
-            .map(|target| Answer {
-                row: target.row,
-                handicap: if target.named { ECHO_PENALTY + NAMING_MARGIN } else { 0.0 },
-                echoes: Vec::new(),
-            })
-            .collect();
-        let loss = sampled_softmax(self.targets, negatives, &answers, 0.0, &pass.evidence);
-        self.backward(examples, &pass, readers, &loss.gradient, gradient);
-        loss.value
+        let Self { rows, offsets, .. } = self;
+        let pass = self.forward(&shard.examples, shard.seed, readers);
+        let targets = shard.examples.iter().flat_map(|example| &example.targets);
+        let softmax = Softmax::new(rows, offsets, &shard.choices, targets, &pass.evidence);
+        let at_evidence = softmax.at_evidence(rows);
+        let mut at_inputs = self.backward(shard, &pass, readers, &at_evidence, &mut gradient.parts);
+
+        let learned_rows = self.words.len() / rows.dimensions;
+        pass.inputs.add_learned_gradients(&at_inputs, learned_rows, &mut gradient.tables[0]);
+        if let [_, at_rows, at_biases] = &mut gradient.tables[..] {
+            pass.inputs.add_row_gradients(&mut at_inputs, rows, at_rows);
+            softmax.add_row_gradients(rows, &pass.evidence, at_rows, at_biases);
+        }
+        softmax.loss
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use wug_core::internal::add_scaled;
 use wug_core::internal::encoder::recurrent::layout::{Direction, GATES, MARK_ROWS, mark_row};
 use wug_core::internal::encoder::recurrent::step;
-use wug_runtime::matrix::{Matrix, row, row_mut};
+use wug_runtime::matrix::{Factor, Matrix, row, row_mut};
 
 use super::example::Example;
 use super::inputs::Inputs;
@@ -56,12 +56,13 @@ pub(super) struct Reader {
     ranks: Vec<usize>,
     /// For each distinct word, what it gives the gates; on the way back, the gradient of that.
     projected: Vec<f32>,
-    /// For each cell.
+    /// For each cell: its gates, what the last state gave its candidates, and its own state.
     gates: Vec<f32>,
-    recalled: Vec<f32>,
-    last_states: Vec<f32>,
+    to_candidates: Vec<f32>,
     states: Vec<f32>,
     state_gradients: Vec<f32>,
+    /// For each cell of one step, what the last state gives the gates, or the gradient of that.
+    recalled: Vec<f32>,
 }
 
 /// The words that a reader passes before it comes to the place `at`.
@@ -87,42 +88,45 @@ impl Reader {
         let width = GATES * units;
         self.units = units;
         self.pack(direction, examples, inputs);
-        self.projected.resize(inputs.word_rows.len() * width, 0.0);
-        for buffer in [&mut self.gates, &mut self.recalled] {
-            buffer.resize(self.cells.len() * width, 0.0);
-        }
-        for buffer in [&mut self.last_states, &mut self.states, &mut self.state_gradients] {
-            buffer.clear();
-            buffer.resize(self.cells.len() * units, 0.0);
-        }
+        self.projected.resize(inputs.words.len() * width, 0.0);
+        let cells = self.cells.len();
+        self.gates.resize(cells * width, 0.0);
+        self.to_candidates.resize(cells * units, 0.0);
+        self.states.resize(cells * units, 0.0);
+        self.state_gradients.clear();
+        self.state_gradients.resize(cells * units, 0.0);
+        self.recalled.clear();
+        self.recalled.resize(examples.len() * width, 0.0);
 
-        let from_input = Matrix::new(weights.from_input, width);
-        Matrix::new(&inputs.values, size.dimensions).multiply(
+        let from_input = Matrix::rough(weights.from_input, width);
+        Matrix::rough(&inputs.values, size.dimensions).multiply(
             from_input,
             &mut self.projected,
             false,
         );
         self.projected.chunks_mut(width).for_each(|word| add_scaled(word, 1.0, weights.bias));
 
+        let from_state = Factor::new(Matrix::rough(weights.from_state, width));
         for (number, cells) in self.steps.iter().enumerate() {
-            let last_states = rows_mut(&mut self.last_states, cells, units);
-            let recalled = rows_mut(&mut self.recalled, cells, width);
+            let recalled = &mut self.recalled[..cells.len() * width];
+            let (earlier, states) = self.states.split_at_mut(cells.start * units);
+            let states = &mut states[..cells.len() * units];
             if let Some(before) = number.checked_sub(1) {
-                let start = self.steps[before].start * units;
-                last_states.copy_from_slice(&self.states[start..][..last_states.len()]);
-                let from_state = Matrix::new(weights.from_state, width);
-                Matrix::new(last_states, units).multiply(from_state, recalled, false);
+                states
+                    .copy_from_slice(&earlier[self.steps[before].start * units..][..states.len()]);
+                from_state.multiply(Matrix::rough(states, units), recalled, false);
             } else {
-                recalled.fill(0.0);
+                states.fill(0.0);
             }
-            rows_mut(&mut self.states, cells, units).copy_from_slice(last_states);
-            for index in cells.clone() {
+            let each = recalled.chunks(width).zip(states.chunks_mut(units));
+            for (index, (recalled, state)) in cells.clone().zip(each) {
                 let cell = &self.cells[index];
                 let gates = row_mut(&mut self.gates, index, width);
                 gates.copy_from_slice(row(&self.projected, cell.input, width));
                 add_scaled(gates, 1.0, row(weights.marks, cell.mark_row, width));
-                let state = row_mut(&mut self.states, index, units);
-                step(gates, row(&self.recalled, index, width), state);
+                step(gates, recalled, state);
+                row_mut(&mut self.to_candidates, index, units)
+                    .copy_from_slice(&recalled[2 * units..]);
             }
         }
     }
@@ -154,38 +158,39 @@ impl Reader {
         let width = GATES * units;
         self.projected.fill(0.0);
 
+        let unread = vec![0.0; self.ranks.len() * units];
+        let from_state = Factor::new(Matrix::rough(weights.from_state, width).transposed());
         for (number, cells) in self.steps.iter().enumerate().rev() {
-            for index in cells.clone() {
+            let before = number.checked_sub(1).map(|before| self.steps[before].start * units);
+            let last_states = before.map_or(&unread[..], |start| &self.states[start..]);
+            let last_states = &last_states[..cells.len() * units];
+            let recalled = &mut self.recalled[..cells.len() * width];
+            let each = recalled.chunks_mut(width).zip(last_states.chunks(units));
+            for (index, (recalled, last_state)) in cells.clone().zip(each) {
                 let gates = row_mut(&mut self.gates, index, width);
-                step_back(
-                    gates,
-                    row_mut(&mut self.recalled, index, width),
-                    row(&self.last_states, index, units),
-                    row_mut(&mut self.state_gradients, index, units),
-                );
+                recalled[2 * units..].copy_from_slice(row(&self.to_candidates, index, units));
+                let gradient = row_mut(&mut self.state_gradients, index, units);
+                step_back(gates, recalled, last_state, gradient);
                 let cell = &self.cells[index];
                 add_scaled(row_mut(&mut self.projected, cell.input, width), 1.0, gates);
                 add_scaled(row_mut(gradients.marks, cell.mark_row, width), 1.0, gates);
             }
-            let Some(before) = number.checked_sub(1) else { break };
+
+            let Some(before) = before else { break };
             let (earlier, own) = self.state_gradients.split_at_mut(cells.start * units);
-            let earlier = &mut earlier[self.steps[before].start * units..][..cells.len() * units];
+            let earlier = &mut earlier[before..][..cells.len() * units];
             add_scaled(earlier, 1.0, own);
-            let from_state = Matrix::new(weights.from_state, width).transposed();
-            let recalled = rows_mut(&mut self.recalled, cells, width);
-            Matrix::new(recalled, width).multiply(from_state, earlier, true);
+            let recalled = Matrix::rough(recalled, width);
+            from_state.multiply(recalled, earlier, true);
+            let last_states = Matrix::rough(last_states, units).transposed();
+            last_states.multiply(recalled, gradients.from_state, true);
         }
 
-        let first_step = self.steps.first().map_or(0, Range::len);
-        let last_states = Matrix::new(&self.last_states[first_step * units..], units);
-        let recalled = Matrix::new(&self.recalled[first_step * width..], width);
-        last_states.transposed().multiply(recalled, gradients.from_state, true);
-
-        let projected = Matrix::new(&self.projected, width);
-        let words = Matrix::new(&inputs.values, size.dimensions);
+        let projected = Matrix::rough(&self.projected, width);
+        let words = Matrix::rough(&inputs.values, size.dimensions);
         words.transposed().multiply(projected, gradients.from_input, true);
         self.projected.chunks(width).for_each(|word| add_scaled(gradients.bias, 1.0, word));
-        let from_input = Matrix::new(weights.from_input, width).transposed();
+        let from_input = Matrix::rough(weights.from_input, width).transposed();
         projected.multiply(from_input, input_gradients, true);
     }
 
@@ -219,10 +224,6 @@ impl Reader {
             self.steps.push(start..self.cells.len());
         }
     }
-}
-
-fn rows_mut<'a>(values: &'a mut [f32], rows: &Range<usize>, width: usize) -> &'a mut [f32] {
-    &mut values[rows.start * width..rows.end * width]
 }
 
 /// The reverse of [`step`]: `gates` and `recalled` become the gradients of what went into them, and

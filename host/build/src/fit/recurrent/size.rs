@@ -17,7 +17,14 @@ const FIRST_UPDATE_LOGIT: f32 = -1.0;
 
 /// The widest network that is taken to be for a chip, and the words that it guesses among.
 const CHIP_UNITS: usize = 64;
-const CANDIDATES_EACH_UNIT: usize = 44;
+const CANDIDATES_EACH_UNIT: usize = 104;
+
+/// The same for a chip without an FPU, on which a word costs far more.
+const SLOW_CHIP_UNITS: usize = 32;
+const SLOW_CANDIDATES_EACH_UNIT: usize = 44;
+
+/// Where every row is trained, only so many words for each unit gain from an input of their own.
+const WORDS_EACH_UNIT: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Size {
@@ -83,6 +90,11 @@ impl Size {
         Self { dimensions, units, hidden: 2 * units, words: (units * units / 5).min(words) }
     }
 
+    /// The same network over rows that are trained.
+    pub(super) fn for_trained_rows(self) -> Self {
+        Self { words: self.words.min(WORDS_EACH_UNIT * self.units), ..self }
+    }
+
     fn shapes(self) -> Layers<Shape> {
         let Self { dimensions, units, hidden, .. } = self;
         let plain = |tag, rows, columns| Shape { tag, rows, columns, biased_rows: 0 };
@@ -106,7 +118,15 @@ impl Size {
     /// The words that are scanned for guesses. A network that is small enough for a chip spends
     /// about as much on them as on reading a sentence.
     pub(super) fn candidates(self) -> usize {
-        if self.units <= CHIP_UNITS { CANDIDATES_EACH_UNIT * self.units } else { usize::MAX }
+        match self.units {
+            ..=SLOW_CHIP_UNITS => SLOW_CANDIDATES_EACH_UNIT * self.units,
+            _ if self.is_for_chip() => CANDIDATES_EACH_UNIT * self.units,
+            _ => usize::MAX,
+        }
+    }
+
+    pub(super) fn is_for_chip(self) -> bool {
+        self.units <= CHIP_UNITS
     }
 
     pub(super) fn query_width(self) -> usize {

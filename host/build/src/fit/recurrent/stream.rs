@@ -4,9 +4,8 @@ use wug_core::Random;
 use wug_core::internal::encoder::input::REACH;
 use wug_core::internal::{Mark, Marks};
 use wug_runtime::Result;
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::codes::Line;
+use super::codes::{Line, Slot};
 use super::example::{Example, Target, Word};
 use super::model::Shard;
 use super::vocabulary::Vocabulary;
@@ -20,10 +19,14 @@ const ROUND_PIECES: usize = 6;
 /// A longer line is taken in parts of this many words, which is about as far as inference reads.
 const LONGEST: usize = REACH + REACH / 2;
 
-/// Targets that go through the network together. Fewer waste its products.
-const SHARD_TARGETS: usize = 384;
+/// The most targets that go through the network together.
+const SHARD_TARGETS: usize = 1024;
 
-const NEGATIVES: usize = 768;
+/// The negatives that a shard draws for each of its targets.
+const NEGATIVES_EACH: usize = 2;
+
+/// The fewest that it draws.
+const FEWEST_NEGATIVES: usize = 512;
 
 /// One sentence in so many is kept from the network, to calibrate on.
 const HELD_OUT_SHARE: u64 = 50;
@@ -44,35 +47,66 @@ pub(super) struct Stream<'a> {
 }
 
 /// A sentence goes by its content, so that its repeats are held out with it.
-fn is_held_out(codes: &[u32]) -> bool {
-    xxh3_64(bytemuck::cast_slice(codes)).is_multiple_of(HELD_OUT_SHARE)
+fn is_held_out(line: &Line) -> bool {
+    line.hash().is_multiple_of(HELD_OUT_SHARE)
 }
 
 impl Stream<'_> {
+    fn shards_each_batch(&self) -> usize {
+        self.batch.div_ceil(SHARD_TARGETS).max(self.batch.min(2))
+    }
+
+    fn shard_targets(&self) -> usize {
+        self.batch.div_ceil(self.shards_each_batch())
+    }
+
+    fn negatives(&self) -> usize {
+        (NEGATIVES_EACH * self.shard_targets()).max(FEWEST_NEGATIVES)
+    }
+
+    /// For each row, its log prior in training, less the log of its chance of being among a shard's
+    /// choices: as a negative, or as the answer of any target.
+    pub fn offsets(&self) -> Vec<f32> {
+        let Vocabulary { as_negative, as_target, .. } = self.vocabulary;
+        let all_negatives: f64 = as_negative.iter().sum();
+        let all_targets: f64 = as_target.iter().sum();
+        let offset = |(negative, target): (&f64, &f64)| {
+            let prior = (negative / all_negatives).max(1e-12);
+            let expected = self.negatives() as f64 * prior
+                + self.shard_targets() as f64 * target / all_targets;
+            (prior / -(-expected).exp_m1()).ln() as f32
+        };
+        as_negative.iter().zip(as_target).map(offset).collect()
+    }
+
     /// The batches of the round with this number.
     pub fn round(&self, number: u64) -> Result<Vec<Batch<Shard>>> {
         let random = &mut Random::stream(self.seed, number);
         let pieces = self.text.corpus.pieces_of_round(number, ROUND_PIECES, self.seed);
         let mut examples = Vec::new();
         self.text.for_each_sentence(pieces, |codes| {
-            if !is_held_out(codes) {
-                self.add_examples(codes, random, &mut examples);
+            let line = Line::decode(codes, self.vocabulary.as_target.len());
+            if !is_held_out(&line) {
+                self.add_examples(line, random, &mut examples);
             }
         })?;
         random.shuffle(&mut examples);
         examples.iter_mut().for_each(|example| roughen(&mut example.words, random));
 
         let negatives = Sampler::new(self.vocabulary.as_negative.iter().copied());
-        let count = NEGATIVES.min(self.vocabulary.as_negative.len());
-        let shards_each = self.batch.div_ceil(SHARD_TARGETS);
         let mut batches: Vec<Batch<Shard>> = Vec::new();
         while !examples.is_empty() {
             let mut batch = Batch { shards: Vec::new(), targets: 0 };
-            while batch.shards.len() < shards_each && !examples.is_empty() {
-                let examples = take_targets(&mut examples, self.batch.div_ceil(shards_each));
-                batch.targets += examples.iter().map(|e| e.targets.len() as u64).sum::<u64>();
-                let negatives = (0..count).map(|_| negatives.draw(random)).collect();
-                batch.shards.push(Shard { examples, negatives });
+            while batch.shards.len() < self.shards_each_batch() && !examples.is_empty() {
+                let examples = take_targets(&mut examples, self.shard_targets());
+                let targets = examples.iter().flat_map(|example| &example.targets);
+                batch.targets += targets.clone().count() as u64;
+                let answers = targets.flat_map(|target| &target.answers).map(|answer| answer.row);
+                let drawn = (0..self.negatives()).map(|_| negatives.draw(random));
+                let mut choices: Vec<u32> = answers.chain(drawn).collect();
+                choices.sort_unstable();
+                choices.dedup();
+                batch.shards.push(Shard { examples, choices, seed: random.bits() });
             }
             batches.push(batch);
         }
@@ -88,8 +122,9 @@ impl Stream<'_> {
         let mut seen = foldhash::HashSet::default();
         for held_out in [true, false] {
             self.text.for_each_sentence(pieces.iter().copied(), |codes| {
-                if is_held_out(codes) == held_out && seen.insert(codes.to_vec()) {
-                    self.add_examples(codes, random, &mut examples);
+                let line = Line::decode(codes, self.vocabulary.as_target.len());
+                if is_held_out(&line) == held_out && seen.insert(line.hash()) {
+                    self.add_examples(line, random, &mut examples);
                 }
             })?;
             if !examples.is_empty() {
@@ -100,14 +135,23 @@ impl Stream<'_> {
         Ok(examples)
     }
 
-    fn add_examples(&self, codes: &[u32], random: &mut Random, examples: &mut Vec<Example>) {
+    fn add_examples(
+        &self,
+        Line { words, slot }: Line,
+        random: &mut Random,
+        examples: &mut Vec<Example>,
+    ) {
         let keep = &self.vocabulary.keep_probabilities;
-        let Line { words, slot } = Line::decode(codes, keep.len());
-        if let Some(slot) = slot {
-            if keep[slot.answer as usize] > 0.0 && words.len() <= LONGEST {
-                let named = words.iter().any(|word| word.row == Some(slot.answer));
-                let targets = vec![Target { at: slot.at, row: slot.answer, named }];
-                examples.push(Example { words, targets });
+        if let Some(Slot { at, mut answers }) = slot {
+            let first = answers[0].row;
+            if keep[first as usize] > 0.0 && words.len() <= LONGEST {
+                // Common words are thinned out here as they are in running text.
+                answers.iter_mut().for_each(|answer| answer.share *= keep[answer.row as usize]);
+                answers.retain(|answer| answer.row == first || answer.share > 0.0);
+                let total: f32 = answers.iter().map(|answer| answer.share).sum();
+                answers.iter_mut().for_each(|answer| answer.share /= total);
+                let named = words.iter().any(|word| word.row == Some(first));
+                examples.push(Example { words, targets: vec![Target { at, answers, named }] });
             }
             return;
         }
@@ -117,7 +161,7 @@ impl Stream<'_> {
             let is_single = |row| words.iter().filter(|word| word.row == Some(row)).count() == 1;
             let target = |(at, word): (usize, &Word)| {
                 let row = word.row.filter(|&row| random.unit() < keep[row as usize])?;
-                is_single(row).then_some(Target { at, row, named: false })
+                is_single(row).then(|| Target::new(at, row))
             };
             let targets: Vec<Target> = words.iter().enumerate().filter_map(target).collect();
             if !targets.is_empty() && words.len() > 1 {

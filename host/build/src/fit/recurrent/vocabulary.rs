@@ -9,7 +9,7 @@ use super::codes::Line;
 use crate::fit::encoder::{Settings, Text, most_occurrences, negative_weight};
 
 /// A word that is commoner than this is a target less often than it occurs.
-const SUBSAMPLING: f64 = 6e-5;
+const SUBSAMPLING: f32 = 1e-4;
 
 /// A word that is commoner than this is a function word, if it is among the commonest twentieth.
 const FUNCTION_WORD: f32 = 2e-3;
@@ -19,7 +19,7 @@ const SMOOTHING_WORDS: f64 = 2e6;
 
 /// What a word's log prior gains for each standard deviation in the log length of its vector.
 /// Skip-gram gives "kettle" a longer one than "thing", and people coin words for what is specific.
-const SPECIFIC_GAIN: f32 = 0.7;
+const SPECIFIC_GAIN: f32 = 0.3;
 
 /// Lengths that differ by less than this share, as normalised vectors do, mean nothing.
 const LEAST_DEVIATION: f32 = 0.05;
@@ -32,7 +32,7 @@ pub(super) struct Vocabulary {
     /// The probability that one of its occurrences is a target.
     pub keep_probabilities: Vec<f32>,
     /// How often it is a target in an epoch.
-    as_target: Vec<f64>,
+    pub as_target: Vec<f64>,
     /// How often it is drawn as a negative. Where that is as often, the evidence is what a sentence
     /// adds to the prior. For rare words the evidence holds the prior, so that it ranks well alone.
     pub as_negative: Vec<f64>,
@@ -62,7 +62,7 @@ impl Vocabulary {
             let frequency = (smoothed / (total + SMOOTHING_WORDS)).max(1e-12);
             let keep = match settings.rare_words {
                 true => (most / tally.in_text as f64).min(1.0),
-                false => (SUBSAMPLING / frequency).sqrt().min(1.0),
+                false => (f64::from(SUBSAMPLING) / frequency).sqrt().min(1.0),
             };
             let is_meaning = could_be_meant(space, row, tally);
             let is_target = is_meaning
@@ -95,6 +95,14 @@ impl Vocabulary {
 
     pub fn targets_each_epoch(&self) -> u64 {
         (self.as_target.iter().sum::<f64>() as u64).max(1)
+    }
+
+    /// Adds what training found to the words' log priors.
+    pub fn add_biases(&mut self, biases: &[f32]) {
+        self.priors
+            .iter_mut()
+            .zip(biases)
+            .for_each(|(prior, bias)| *prior *= f64::from(bias.exp()));
     }
 
     /// Each word's prior as a space stores it, when only so many `candidates` are scanned.
@@ -137,7 +145,7 @@ fn tally(text: &Text, rows: usize) -> Result<Vec<Tally>> {
     text.for_each_sentence(0..text.corpus.pieces(), |codes| {
         let line = Line::decode(codes, rows);
         if let Some(slot) = line.slot {
-            tallies[slot.answer as usize].as_answer += 1;
+            tallies[slot.answers[0].row as usize].as_answer += 1;
             return;
         }
         for word in line.words {

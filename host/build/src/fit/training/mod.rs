@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use wug_runtime::{Result, files, progress, require};
 
 pub(super) use self::checkpoint::{Checkpoint, Progress, identity};
-pub(super) use self::model::{Gradient, Model, Part, Table};
+pub(super) use self::model::{Gradient, Model, Part, RowGradients, Table};
 use self::optimiser::Optimiser;
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(120);
