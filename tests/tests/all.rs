@@ -2,6 +2,7 @@
 
 mod a_la_carte;
 mod benchmarks;
+mod cloze;
 mod context2vec;
 mod emulated;
 mod encoder;
@@ -36,6 +37,7 @@ mod search;
 mod service;
 mod stored;
 mod train;
+mod trained_rows;
 
 /// A new folder to run the command in.
 fn folder() -> wug_tests::Folder {

@@ -21,8 +21,10 @@ fn a_telling_sentence_or_a_definition_gives_what_a_person_would() {
         ("my zorp barked at the postman", "dog"),
         ("Stir the soup with a wooden zorp.", "spoon"),
         ("I'm so zorp, I could sleep for a week.", "tired"),
-        ("A zorp is a kind of hat.", "hat"),
-        ("by zorp I mean the kettle", "kettle"),
+        ("He hit the nail with a zorp.", "hammer"),
+        // The training text has neither wording.
+        ("A zorp is a kind of hat, I believe.", "hat"),
+        ("and by zorp we all mean the kettle", "kettle"),
     ];
     for (sentence, meant) in cases {
         let learned = learn("zorp", &[sentence]);
@@ -33,7 +35,7 @@ fn a_telling_sentence_or_a_definition_gives_what_a_person_would() {
 #[test]
 fn a_spelling_like_a_name_does_not_spoil_a_good_context() {
     let learned = learn("ongchoi", &["Ongchoi is delicious sauteed with garlic."]);
-    let foods = ["soup", "tomato", "sauce", "spinach", "potato", "onion", "broccoli"];
+    let foods = ["soup", "tomato", "sauce", "spinach", "potato", "onion", "broccoli", "ginger"];
     assert!(foods.contains(&first_three(&learned)[0]), "{:?}", learned.guesses);
 }
 
@@ -59,7 +61,7 @@ fn the_shipped_spaces_know_a_household() {
         assert!(built_in.find(word).is_some(), "{word}");
     }
     let chip = Space::open(CHIP_SPACE).unwrap();
-    for word in ["bathroom", "oven", "dim", "mute"] {
+    for word in ["bathroom", "oven", "dim", "mute", "wrench", "toaster", "browser", "headphones"] {
         assert!(chip.find(word).is_some(), "{word}");
     }
 }
@@ -76,6 +78,20 @@ fn the_shipped_spaces_keep_their_scores_on_kinds() {
         let score = |name: &str| scores[name].as_f64().unwrap();
         assert!(score("first") >= first, "{space:?}: {}", score("first"));
         assert!(score("in_five") >= in_five, "{space:?}: {}", score("in_five"));
+    }
+}
+
+#[test]
+fn the_shipped_spaces_keep_their_scores_on_cloze() {
+    let Some(cloze) = data("cloze") else { return };
+    let eval = ["eval", "cloze", cloze.to_str().unwrap(), "--no-spelling"];
+    for (space, people, written) in [(&[][..], 0.24, 0.57), (&["--space", CHIP_SPACE], 0.19, 0.41)]
+    {
+        let scores = folder().json(&[&eval[..], space].concat());
+        let score = |set: &str, name: &str| scores[set][name].as_f64().unwrap();
+        assert!(score("people", "first") >= people, "{space:?}: {}", score("people", "first"));
+        assert!(score("written", "first") >= written, "{space:?}: {}", score("written", "first"));
+        assert!(score("written", "right_when_sure") >= 0.8, "{space:?}");
     }
 }
 

@@ -53,14 +53,23 @@ fn every_pinned_checksum_is_that_of_the_benchmark() {
         assert!(tar.status().unwrap().success());
         contexts = folder.path("context");
     }
-    let places = ["nonce", "chimera", "men", "crw-dev"].map(|name| data.join(name));
+    let places = ["nonce", "chimera", "men", "crw-dev", "cloze"].map(|name| data.join(name));
     let mirror = serve(move |path| {
         let name = path.rsplit('/').next().unwrap();
-        places.iter().chain([&contexts]).find_map(|place| fs::read(place.join(name)).ok()).unwrap()
+        let found =
+            places.iter().chain([&contexts]).find_map(|place| fs::read(place.join(name)).ok());
+        found.unwrap_or_default()
     });
-    for expected in [r#"{"downloaded":429,"kept":0}"#, r#"{"downloaded":0,"kept":429}"#] {
+    for expected in [r#"{"downloaded":430,"kept":0}"#, r#"{"downloaded":0,"kept":430}"#] {
         let output = fetch(&folder, &mirror);
-        assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), expected, "{output:?}");
+        if data.join("cloze/output.md").exists() {
+            assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), expected, "{output:?}");
+        } else {
+            // The norms come last, so every other file has passed.
+            eprintln!("skipped the checksum of cloze/output.md, which WUG_DATA lacks");
+            let message = String::from_utf8_lossy(&output.stderr);
+            assert!(message.contains("example/output.md has the wrong checksum"), "{message}");
+        }
     }
     for file in ["men/MEN_dataset_natural_form_full", "chimera/dataset.l6.fixed.train.txt"] {
         assert_eq!(folder.read(&format!("got/{file}")), fs::read(data.join(file)).unwrap());

@@ -321,5 +321,6 @@ fn negatives_follow_the_counts_to_the_three_quarters_and_are_never_the_positive(
         rows.map(|row| (view.count(row) as f64).powf(0.75)).sum::<f64>()
     };
     let share = steps.iter().filter(|step| step[1] < 1000).count() as f64 / steps.len() as f64;
-    assert!((share - mass(1..1000) / mass(1..view.words() as u32)).abs() < 0.02, "{share}");
+    let rows = view.table(TableKind::SkipGramOutput).unwrap().rows() as u32;
+    assert!((share - mass(1..1000) / mass(1..rows)).abs() < 0.02, "{share}");
 }

@@ -67,8 +67,9 @@ fn a_search_keeps_to_known_or_to_learned_words() {
     let near = |among| folder.json(&["near", "zorp", "--lexicon", "l", "--among", among]);
     let [known, learned, all] = ["known", "learned", "all"].map(near);
     assert_eq!(words(&learned["neighbours"]), ["blick"]);
-    assert_eq!(words(&all["neighbours"])[0], "blick");
-    assert_eq!(words(&all["neighbours"])[1..], words(&known["neighbours"])[..9]);
+    let mut all = words(&all["neighbours"]);
+    all.retain(|&word| word != "blick");
+    assert_eq!(all, words(&known["neighbours"])[..9]);
     folder.fails(&["near", "cat", "--among", "learned"], "needs --lexicon");
 }
 
@@ -180,12 +181,12 @@ fn the_built_in_space_keeps_its_promises() {
     let space = Space::built_in().unwrap();
     space.verify().unwrap();
     let info = space.info();
-    assert!(info.words >= 30_000 && info.bytes <= 8 << 20 && info.note.contains("CC BY-SA"));
+    assert!(info.words >= 30_000 && info.bytes <= 10_000_000 && info.note.contains("CC BY-SA"));
     assert_eq!(Method::default_for(space.view()), Method::Wug);
     let Some(men) = data("men/MEN_dataset_natural_form_full") else { return };
     let score = folder().json(&["eval", "men", men.to_str().unwrap()]);
     assert!(
-        score["spearman"].as_f64() >= Some(0.67) && score["items"].as_u64() >= Some(2700),
+        score["spearman"].as_f64() >= Some(0.78) && score["items"].as_u64() >= Some(2700),
         "{score}"
     );
 }

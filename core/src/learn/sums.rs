@@ -53,7 +53,7 @@ impl Learner<'_> {
             }
         }
         if center {
-            add_scaled(vector, -total, self.space.mean());
+            add_scaled(vector, -total, self.space.centre());
         }
         Ok(())
     }

@@ -35,6 +35,8 @@ pub const DRAWS: Tag = *b"DRAW";
 pub const INVERSE_NORMS: Tag = *b"NORM";
 /// `f32`s: the mean meaning row.
 pub const MEAN: Tag = *b"MEAN";
+/// `f32`s, optional: what a sum of rows is centred on, where that is not [`MEAN`].
+pub const CENTRE: Tag = *b"CNTR";
 /// A table in a pruned space: row `k` is where the parent's dimension `k` goes.
 pub const PROJECTION: Tag = *b"PROJ";
 /// A table, optional: the direction of each group of words.

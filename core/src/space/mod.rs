@@ -189,6 +189,13 @@ impl<'a> Space<'a> {
         self.mean
     }
 
+    /// What `bag` takes from each row of its sum. Trained rows have a mean of zero, but those of
+    /// running text still share a direction.
+    pub fn centre(&self) -> &'a [f32] {
+        let stored = self.section(format::CENTRE).map(bytemuck::try_cast_slice);
+        stored.and_then(Result::ok).filter(|own| own.len() == self.mean.len()).unwrap_or(self.mean)
+    }
+
     /// A table, if the space has it.
     pub fn table(&self, kind: TableKind) -> Option<Table<'a>> {
         self.tagged_table(kind.tag())

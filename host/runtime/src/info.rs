@@ -49,11 +49,11 @@ fn part_name(tag: Tag) -> &'static str {
     match tag {
         format::TEXT | format::ENDS | format::INDEX => "spellings and index",
         format::COUNTS | format::SENTENCES | format::DRAWS => "counts",
-        format::INVERSE_NORMS | format::MEAN => "norms and mean",
+        format::INVERSE_NORMS | format::MEAN | format::CENTRE => "norms and mean",
         format::GROUP_CENTRES | format::GROUP_MEMBERS => "search groups",
         format::PROJECTION => "projection",
         [b'L', b'B', ..] => "labels",
-        [b'O', b'L', b'D', _] => "older space's map",
+        [b'O', b'L', _, _] => "older spaces' maps",
         format::META | format::NOTE => "header",
         _ => TableKind::ALL
             .iter()

@@ -147,7 +147,11 @@ fn a_space_carries_over_the_lexicons_of_the_one_that_it_replaces() {
     folder.text(&new(&["lexicon", "merge", "l", "--lexicon", "carried"]));
     assert_eq!(folder.json(&new(&["lexicon", "show", "carried", "zorp"]))["count"], 2);
 
-    folder.text(&new(&["prune", "--budget", "20KiB", "--methods", "bag", "-o", "pruned.wug"]));
+    // The maps hold for as long as the coordinates do.
+    let prune = new(&["prune", "--budget", "20KiB", "--methods", "bag", "-o", "pruned.wug"]);
+    folder.text(&prune);
+    folder.text(&["near", "zorp", "--lexicon", "l", "--space", "pruned.wug"]);
+    folder.text(&[&prune[..], &["--dim", "16"]].concat());
     folder.fails(&["near", "zorp", "--lexicon", "l", "--space", "pruned.wug"], "another space");
 }
 
@@ -196,4 +200,29 @@ fn a_lexicon_of_release_1s_built_in_space_opens_in_the_built_in_space() {
         learned.guesses
     );
     assert_eq!(lexicon.get("zorp").unwrap().sentences, 4);
+}
+
+#[test]
+fn carried_words_lie_among_known_ones_and_not_among_each_other() {
+    let folder = folder();
+    folder.write("l", include_bytes!("../../files/lexicon-v1-built-in.lex"));
+    let learned = ["zorp", "blick", "dax", "fep"];
+    for word in learned {
+        let near = folder.json(&["near", word, "--lexicon", "l", "--top", "10"]);
+        assert!(words(&near["neighbours"]).iter().all(|near| !learned.contains(near)), "{near}");
+        assert!(near["neighbours"][0]["similarity"].as_f64() > Some(0.4), "{near}");
+    }
+}
+
+#[test]
+fn a_lexicon_of_release_2s_built_in_space_opens_in_the_built_in_space() {
+    let folder = folder();
+    folder.write("l", include_bytes!("../../files/lexicon-v2-built-in.lex"));
+    assert_eq!(Lexicon::open(folder.path("l")).unwrap().fingerprint(), 0x6088_8bcb_b385_372b);
+    for (word, expected) in
+        [("zorp", "dog"), ("blick", "violin"), ("dax", "ship"), ("fep", "saucepan")]
+    {
+        let near = folder.json(&["near", word, "--lexicon", "l", "--top", "8"]);
+        assert!(words(&near["neighbours"]).contains(&expected), "{word}: {}", near["neighbours"]);
+    }
 }

@@ -26,7 +26,14 @@ pub struct Pages {
 
 impl Pages {
     pub fn new() -> Self {
-        Self { cells: Rc::new(vec![0xFF; PAGES * PAGE].into()), erases: Rc::default() }
+        Self::holding(&[])
+    }
+
+    /// Erased, but for its first cells.
+    pub fn holding(first: &[u8]) -> Self {
+        let mut cells = first.to_vec();
+        cells.resize(PAGES * PAGE, 0xFF);
+        Self { cells: Rc::new(cells.into()), erases: Rc::default() }
     }
 
     pub fn cells(&self) -> Vec<u8> {

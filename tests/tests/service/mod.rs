@@ -3,6 +3,7 @@
 mod board;
 mod chip;
 mod labels;
+mod released;
 mod sentences;
 mod teaching;
 mod wear;

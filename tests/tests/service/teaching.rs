@@ -25,6 +25,9 @@ fn assert_as_on_the_host(chip: &mut Chip, lexicon: &Lexicon) {
     }
 }
 
+/// This space's words are stored with a byte for each value.
+const BYTE_ERROR: f32 = 0.03;
+
 #[test]
 fn a_meaning_outlasts_sentences_and_a_restart_until_it_is_undone() {
     let pages = Pages::new();
@@ -39,7 +42,7 @@ fn a_meaning_outlasts_sentences_and_a_restart_until_it_is_undone() {
     assert_eq!(near(chip, "zorp", Among::All)[0], "kettle");
     chip.forget_sentence("zorp", "Zorps chase cats.").unwrap();
     assert_eq!(guesses(&chip.unteach("zorp", None).unwrap())[0], guesses(&untaught)[0]);
-    assert!(relative_error(chip.vector("zorp").unwrap(), &vector) < 1e-3);
+    assert!(relative_error(chip.vector("zorp").unwrap(), &vector) < BYTE_ERROR);
     assert_eq!(chip.unteach("zorp", None).err(), Some(Error::NotTaught));
 }
 
@@ -78,7 +81,7 @@ fn a_word_of_another_method_returns_to_its_own_vector() {
     let vector = chip.vector("zorp").unwrap().to_vec();
     chip.teach("zorp", "kettle").unwrap();
     chip.unteach("zorp", Some("kettle")).unwrap();
-    assert!(relative_error(chip.vector("zorp").unwrap(), &vector) < 1e-3);
+    assert!(relative_error(chip.vector("zorp").unwrap(), &vector) < BYTE_ERROR);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Chooses how many words, dimensions and bits fit a budget.
 
 use wug_core::internal::carry::CarryMap;
-use wug_core::internal::format::{ALIGNMENT, Entry, Header, Meta, Packed};
+use wug_core::internal::format::{ALIGNMENT, CENTRE, Entry, Header, Meta, Packed};
 use wug_core::{Encoding, Method, TableKind};
 use wug_runtime::internal::{CompiledSize, Section, Vocabulary};
 use wug_runtime::{Result, Space, require};
@@ -215,6 +215,7 @@ impl Planner<'_> {
             size_of::<Meta>() as u64,
             self.note_bytes as u64,
         ];
+        sections.extend(view.section(CENTRE).map(|_| 4 * plan.meaning.dimensions as u64));
         sections.extend(plan.sentence_counts.then(|| packed(words, view.count(0))));
         sections.extend(plan.skip_gram_output.map(|output| packed(output.rows, u32::MAX.into())));
         let tables = [Some(plan.meaning), plan.skip_gram_output, plan.projection, plan.a_la_carte];

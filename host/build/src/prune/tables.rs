@@ -26,6 +26,10 @@ impl Tables {
         if let Some(shape) = plan.skip_gram_output {
             tables.add_words(parent, plan, TableKind::SkipGramOutput, shape);
         }
+        if parent.view().section(format::CENTRE).is_some() {
+            let centre = tables.map.apply(parent.view().centre().to_vec());
+            tables.sections.push(Section::floats(format::CENTRE, &centre));
+        }
         if let Some(shapes) = plan.cbow {
             tables.add_cbow(parent, plan, shapes);
         }

@@ -43,7 +43,7 @@ impl<'a> Section<'a> {
         Self::bytes(tag, bytes)
     }
 
-    fn floats(tag: Tag, values: &[f32]) -> Self {
+    pub fn floats(tag: Tag, values: &[f32]) -> Self {
         Self::bytes(tag, bytemuck::cast_slice(values).to_vec())
     }
 

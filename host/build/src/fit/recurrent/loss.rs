@@ -8,11 +8,11 @@ use super::rows::Rows;
 use crate::fit::training::RowGradients;
 
 /// What a word's logit loses for standing in the sentence. A definition is trained to outweigh it.
-pub(super) const ECHO_PENALTY: f32 = 3.5;
+pub(super) const ECHO_PENALTY: f32 = 5.0;
 
 /// What a definition's answer must win by besides. A sample seldom holds the words most like it,
 /// which it has to beat too.
-const NAMING_MARGIN: f32 = 3.5;
+const NAMING_MARGIN: f32 = 2.0;
 
 /// The words that a shard's targets choose among, and how each choice went.
 pub(super) struct Softmax<'a> {

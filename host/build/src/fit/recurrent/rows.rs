@@ -1,6 +1,6 @@
 //! The words' rows as the network reads and predicts them, and the space that trained ones make.
 
-use wug_core::internal::{add_scaled, dot, normalise, scale};
+use wug_core::internal::{add_scaled, bag_weight, dot, format, normalise, scale};
 use wug_core::{Encoding, TableKind};
 use wug_runtime::internal::{Draft, Section, Vocabulary, decoded};
 use wug_runtime::matrix::{Matrix, row};
@@ -76,6 +76,7 @@ impl Rows {
                 .times(Matrix::new(&map, self.dimensions));
             sections.push(table(TableKind::SkipGramOutput, &mapped));
         }
+        sections.push(Section::floats(format::CENTRE, &centre(space, &vectors)));
         let cbow = [TableKind::CbowInput, TableKind::CbowOutput].map(TableKind::tag);
         sections
             .extend(cbow.iter().filter_map(|&tag| Some(Section::bytes(tag, view.section(tag)?))));
@@ -86,6 +87,16 @@ impl Rows {
         let mean = Some(vec![0.0; self.dimensions]);
         Draft { vocabulary, sections, mean, note: space.note() }.build()
     }
+}
+
+/// The mean of the words of running text, as `bag` weighs them.
+fn centre(space: &Space, vectors: &[f32]) -> Vec<f32> {
+    let view = space.view();
+    let weight = |row| view.frequency(row) * bag_weight(view.frequency(row));
+    let mut weights: Vec<f32> = (0..view.words() as u32).map(weight).collect();
+    let total: f32 = weights.iter().sum();
+    scale(&mut weights, total.max(f32::MIN_POSITIVE).recip());
+    Matrix::new(&weights, view.words()).times(Matrix::new(vectors, vectors.len() / view.words()))
 }
 
 /// Moves each value to one of sixteen levels. The largest takes the outermost, so that a table
