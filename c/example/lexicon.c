@@ -47,10 +47,9 @@ static wug_lexicon *power_up(void) {
 
 int main(void) {
     wug_lexicon *lexicon = power_up();
-    check(wug_label_add(lexicon, WUG_MATCH, "on", "switch the lamp on"));
-    check(wug_label_add(lexicon, WUG_MATCH, "off", "switch the lamp off"));
-    check(wug_label_add(lexicon, WUG_PICK, "heat", "stove"));
-    check(wug_label_add(lexicon, WUG_PICK, "light", "lamp"));
+    check(wug_label_add(lexicon, WUG_MATCH, "on", "switch the [lamp](device) on"));
+    check(wug_label_add(lexicon, WUG_MATCH, "off", "switch the [lamp](device) off"));
+    check(wug_label_add(lexicon, WUG_THINGS, "device:heat", "stove"));
 
     const char *request = "switch the gloop off";
     wug_learned heard;
@@ -60,9 +59,8 @@ int main(void) {
     check(wug_lexicon_teach(lexicon, "gloop", "stove", NULL));
 
     lexicon = power_up();
-    wug_choice action, thing;
-    check(wug_match(lexicon, request, WUG_USUAL_THRESHOLD, &action, NULL, NULL));
-    check(wug_pick(lexicon, 0, "gloop", NULL, 0, WUG_USUAL_THRESHOLD, &thing));
-    printf("%s: %s\n", thing.label, action.label);
+    static wug_commands found;
+    check(wug_match_commands(lexicon, request, WUG_USUAL_THRESHOLD, &found));
+    if (found.count == 1 && found.slot_count == 1) printf("%s: %s\n", found.slots[0].value, found.labels[0]);
     return 0;
 }

@@ -154,6 +154,29 @@ static void power_cuts(void) {
     assert(cuts > 20 && cuts < 80);
 }
 
+static void commands(void) {
+    wug_lexicon *lexicon = empty();
+    wug_commands found;
+    assert(wug_label_add(lexicon, WUG_MATCH, "feed", "give the [cat](pet) [2](number) meals") == WUG_OK);
+    assert(wug_label_add(lexicon, WUG_MATCH, "wash", "wash the [cat](pet)") == WUG_OK);
+    assert(wug_label_add(lexicon, WUG_THINGS, "pet:rex", "dog") == WUG_OK);
+    assert(wug_label_add(lexicon, WUG_THINGS, "rex", "dog") == WUG_BAD_WORD);
+    assert(wug_match_commands(lexicon, "wash the dog", WUG_USUAL_THRESHOLD, NULL) == WUG_BAD_ARGUMENT);
+
+    lexicon = power_up();
+    assert(wug_match_commands(lexicon, "wash the cat and give the dog ten meals", 0.1f, &found) == WUG_OK);
+    assert(found.reason == WUG_UNDERSTOOD && found.count == 2 && found.slot_count == 3);
+    assert(!strcmp(found.labels[0], "wash") && !strcmp(found.labels[1], "feed"));
+    assert(found.slots[1].command == 1 && found.slots[1].start == 26 && found.slots[1].length == 3);
+    assert(!strcmp(found.slots[1].value, "rex") && !strcmp(found.slots[2].value, "10"));
+
+    assert(wug_match_commands(lexicon, "wash the qq", WUG_USUAL_THRESHOLD, &found) == WUG_OK);
+    assert(found.slot_count == 1 && !strcmp(found.slots[0].slot, "pet") && !*found.slots[0].value);
+    assert(*found.slots[0].likeliest);
+    assert(wug_match_commands(lexicon, "don't wash the dog", WUG_USUAL_THRESHOLD, &found) == WUG_OK);
+    assert(found.reason == WUG_NEGATED && found.count == 0);
+}
+
 static void labels(void) {
     wug_lexicon *lexicon = empty();
     wug_choice choice;
@@ -161,7 +184,7 @@ static void labels(void) {
     assert(wug_label_add(lexicon, WUG_PICK, "pet", "cat") == WUG_OK);
     assert(wug_label_add(lexicon, WUG_PICK, "place", "café") == WUG_OK);
     assert(wug_label_add(lexicon, WUG_PICK, "place", "qq") == WUG_UNKNOWN_WORD);
-    assert(wug_label_add(lexicon, 2, "place", "cat") == WUG_BAD_ARGUMENT);
+    assert(wug_label_add(lexicon, 3, "place", "cat") == WUG_BAD_ARGUMENT);
     assert(wug_label_add(lexicon, WUG_MATCH, "chase", "the dog and the cat") == WUG_OK);
     assert(wug_lexicon_teach(lexicon, "zorp", "cat", NULL) == WUG_OK);
 
@@ -226,6 +249,7 @@ int main(void) {
     teaching();
     power_cuts();
     labels();
+    commands();
     tokens_and_searches();
     free(memory);
     return 0;

@@ -51,6 +51,12 @@ pub enum Error {
     MeaningTooLong,
     /// A word has [`limits::RULED_OUT`] meanings ruled out already, or no room for more.
     TeachingFull,
+    /// An example with markup is over [`limits::MARKED_BYTES`].
+    MarkedTooLong,
+    /// A request is only punctuation.
+    NoWords,
+    /// A task has no labels.
+    NoLabels,
 }
 
 impl fmt::Display for Error {
@@ -99,6 +105,15 @@ impl fmt::Display for Error {
             Self::TeachingFull => {
                 f.write_str("no more can be ruled out for the word: say what it means, or undo one")
             }
+            Self::MarkedTooLong => {
+                write!(
+                    f,
+                    "an example with slots is over the limit of {} bytes",
+                    limits::MARKED_BYTES
+                )
+            }
+            Self::NoWords => f.write_str("the request has no words"),
+            Self::NoLabels => f.write_str("there are no labels"),
         }
     }
 }

@@ -14,6 +14,11 @@ pub trait Lexicon {
     fn meaning(&self, _index: u32) -> Option<Meaning> {
         None
     }
+
+    /// The chance that the word at this index was guessed rightly, if its method says.
+    fn confidence(&self, _index: u32) -> Option<f32> {
+        None
+    }
 }
 
 /// A few known words, with a space between each, that say what another word means.

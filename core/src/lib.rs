@@ -47,6 +47,7 @@ pub mod limits;
 mod method;
 mod neighbours;
 mod random;
+mod requests;
 mod sentence;
 mod space;
 mod table;
@@ -62,12 +63,18 @@ pub use encoder::guesses::{Guess, OwnWords};
 pub use error::Error;
 pub use informativeness::Cwi;
 pub use kernel::Arithmetic;
-pub use labels::{Chooser, CompiledLabels, Labeller, Sense, Task, Wording};
+pub use labels::{
+    CompiledLabels, Example, LabelStore, Labeller, Sense, Task, Wording, folded_label,
+    is_same_label, is_thing_name,
+};
 pub use learn::{Conclusion, Heard, Learner, Options, Setting, Workspace};
 pub use lexicon::{BoundedOverlay, Lexicon, Meaning, NoLexicon, OutputRow, Overlay};
 pub use method::Method;
 pub use neighbours::{Neighbour, cosine};
 pub use random::Random;
+pub use requests::{
+    Features, Finding, Marked, Matcher, NoLabel, Unmarked, Weights, marked, signs, unmarked,
+};
 pub use sentence::Sentence;
 pub use space::{Casing, Space};
 pub use table::{Encoding, Table};

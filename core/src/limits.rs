@@ -18,6 +18,12 @@ pub const NEGATIVES: usize = 32;
 /// The longest meaning that a word can be taught, in bytes of UTF-8.
 pub const MEANING_BYTES: usize = 64;
 
+/// The most commands in one request.
+pub const COMMANDS: usize = 4;
+
+/// The longest example that marks a slot's value, in bytes of UTF-8 without the markup.
+pub const MARKED_BYTES: usize = 256;
+
 /// The most meanings that can be ruled out for one word.
 pub const RULED_OUT: usize = 8;
 

@@ -13,18 +13,14 @@ import wug
 
 HERE = Path(__file__).parent
 
-# Switching on the wrong thing is worse than asking.
-SURE = 0.9
-
 
 class Remote:
     def __init__(self, memory: Path) -> None:
         space = wug.Space()
         self.memory = memory
         self.words = wug.Lexicon(space, memory if memory.exists() else None)
-        self.actions = wug.Labels(space, "match", HERE / "actions.tsv", lexicon=self.words)
-        self.things = wug.Labels(
-            space, "pick", HERE / "things.tsv", lexicon=self.words, threshold=SURE
+        self.actions = wug.Labels(
+            space, "match", HERE / "actions.tsv", things=HERE / "things.tsv", lexicon=self.words
         )
 
     def answer(self, line: str) -> str:
@@ -42,17 +38,19 @@ class Remote:
 
     def obey(self, request: str) -> str:
         self.words.listen(request)
-        action = self.actions.match(request).label
-        if action is None:
-            return "Sorry, I cannot do that."
+        matched = self.actions.match(request)
+        slots = [slot for command in matched.commands for slot in command.slots] or matched.slots
+        for slot in slots:
+            if slot.value is None:
+                return f"Which {slot.slot} is {slot.text}? Is it the {slot.likeliest[0]}?"
+        if not matched.commands:
+            return f"Nothing done: {matched.reason}."
 
-        parts = [action]
-        for word in re.findall(r"\bthe (\w+)", request.lower()):
-            thing = self.things.pick(word)
-            if thing.label is None:
-                return f"What is the {word}? Is it the {thing.labels[0].label}?"
-            parts.append(thing.label)
-        return f"OK: {', '.join(parts)}."
+        done = [
+            label + "".join(f" {slot.slot}={slot.value}" for slot in slots)
+            for label, slots in matched.commands
+        ]
+        return f"OK: {', '.join(done)}."
 
 
 if __name__ == "__main__":

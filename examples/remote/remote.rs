@@ -3,16 +3,15 @@
 #![no_main]
 
 use wug_emulated::{FileFlash, Wiring, stop_for};
-use wug_firmware::{Device, Error, Memory, Question, Settings, Task, WhenFull};
+use wug_firmware::{Device, Error, Finding, Memory, Question, Settings, Task, WhenFull};
 use wug_mps2_an386::Board;
 
 type Remote = Device<'static, FileFlash<4096>>;
 
 const LABELS: [(Task, &str); 2] =
-    [(Task::Match, include_str!("actions.tsv")), (Task::Pick, include_str!("things.tsv"))];
+    [(Task::Match, include_str!("actions.tsv")), (Task::Things, include_str!("things.tsv"))];
 
-/// Switching the wrong thing on is worse than asking.
-const SURE_ENOUGH: f32 = 0.9;
+type Line = heapless::String<256>;
 
 fn say(parts: &[&str]) {
     parts.iter().chain(&["\r\n"]).flat_map(|part| part.bytes()).for_each(Board::write);
@@ -23,11 +22,7 @@ fn set_up(remote: &mut Remote) -> Result<(), Error> {
     remote.set_when_full(WhenFull::DropLeastUseful);
     for (task, file) in LABELS {
         for (label, example) in file.lines().filter_map(|line| line.split_once('\t')) {
-            match remote.add_example(task, label, example) {
-                // A small space lacks some words, and the label has other examples.
-                Ok(_) | Err(Error::UnknownExample) => {}
-                Err(error) => return Err(error),
-            }
+            remote.add_example(task, label, example)?;
         }
     }
     Ok(())
@@ -41,28 +36,36 @@ fn hear(remote: &mut Remote, said: &str) -> Result<(), Error> {
     }
 
     remote.listen(said, &Settings::default(), &mut |_, _| ())?;
-    let action = remote.match_request(said, &Question::default(), &mut |_| ())?;
-    let Some(action) = action.label() else {
-        say(&["Sorry, I cannot do that."]);
-        return Ok(());
-    };
+    let mut done = Line::new();
+    let mut question = Line::new();
+    let mut is_open = false;
+    let choice = remote.match_commands(said, &Question::default(), &mut |finding| match finding {
+        Finding::Command(label) if done.is_empty() => add(&mut done, &["OK: ", label]),
+        Finding::Command(label) => add(&mut done, &[", ", label]),
+        Finding::Slot { slot, value: Some(value), .. } if !done.is_empty() => {
+            add(&mut done, &[" ", slot, "=", value]);
+        }
+        Finding::Slot { slot, value: None, span } if question.is_empty() => {
+            is_open = true;
+            add(&mut question, &["Which ", slot, " is ", &said[span], "?"]);
+        }
+        Finding::Likely(value) if core::mem::take(&mut is_open) => {
+            add(&mut question, &[" Is it the ", value, "?"]);
+        }
+        _ => {}
+    })?;
 
-    let mut question = Question::default();
-    question.threshold = Some(SURE_ENOUGH);
-    let mut things = heapless::String::<128>::new();
-    let words = || said.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    for (_, word) in words().zip(words().skip(1)).filter(|(one, _)| one.eq_ignore_ascii_case("the"))
-    {
-        let choice = remote.pick(word, &[], &question)?;
-        let Some(thing) = choice.label() else {
-            let (likeliest, _) = choice.labels().next().unwrap_or_default();
-            say(&["What is the ", word, "? Is it the ", likeliest, "?"]);
-            return Ok(());
-        };
-        things.push_str(", ").and(things.push_str(thing)).or(Err(Error::TooLong(128)))?;
+    match choice.reason() {
+        _ if !question.is_empty() => say(&[&question]),
+        Some(reason) if done.is_empty() => say(&["Nothing done: ", reason.name(), "."]),
+        _ => say(&[&done, "."]),
     }
-    say(&["OK: ", action, &things, "."]);
     Ok(())
+}
+
+/// Adds as much as fits.
+fn add(line: &mut Line, parts: &[&str]) {
+    let _ = parts.iter().try_for_each(|part| line.push_str(part));
 }
 
 /// The next line that has anything in it, as far as it fits.

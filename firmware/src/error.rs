@@ -64,10 +64,10 @@ pub enum Error {
     /// No example was added to a label of that name.
     #[cfg(feature = "labels")]
     UnknownLabel,
-    /// A label's name is empty, too long, or holds a control character.
+    /// A label's name is empty, too long, or holds a control character, or a thing's is not `slot:value`.
     #[cfg(feature = "labels")]
     BadLabel,
-    /// An example has no word that the space or the lexicon knows.
+    /// An example is empty, or is for `pick` and has no word that the space or the lexicon knows.
     #[cfg(feature = "labels")]
     UnknownExample,
     /// An example for `pick` is a sentence without `___`.
@@ -171,7 +171,9 @@ impl Error {
             #[cfg(feature = "labels")]
             Self::UnknownLabel => "no example was added to that label",
             #[cfg(feature = "labels")]
-            Self::BadLabel => "a label must be 1 to % bytes of printable text",
+            Self::BadLabel => {
+                "a label must be 1 to % bytes of printable text, and a thing's slot:value"
+            }
             #[cfg(feature = "labels")]
             Self::UnknownExample => "the example has no word that the device knows",
             #[cfg(feature = "labels")]

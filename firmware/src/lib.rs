@@ -58,7 +58,7 @@ pub use protocol::{Among, WhenFull};
 pub use service::{Gauges, Service};
 pub use storage::{Geometry, Storage};
 #[cfg(feature = "labels")]
-pub use wug_core::Task;
+pub use wug_core::{Finding, NoLabel, Task};
 pub use wug_core::{Guess, Method, Space, Token};
 
 /// What wug's C library shares. It may change in any release.

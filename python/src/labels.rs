@@ -20,6 +20,15 @@ pub enum Examples {
     Pairs(Vec<(String, String)>),
 }
 
+impl Examples {
+    fn read(self) -> wug::Result<wug::Examples> {
+        match self {
+            Self::File(path) => wug::Examples::open(path, &wug::Columns::default()),
+            Self::Pairs(pairs) => Ok(wug::Examples::new(pairs)),
+        }
+    }
+}
+
 #[pymethods]
 impl Labels {
     #[new]
@@ -29,20 +38,23 @@ impl Labels {
         task: &str,
         lexicon: &Lexicon,
         examples: Option<Examples>,
+        things: Option<Examples>,
         threshold: Option<f32>,
     ) -> PyResult<Self> {
         let task = named("task", task, [Task::Pick, Task::Match].map(|task| (task.name(), task)))?;
         let learner = &learner.learner;
         run(py, || {
-            let labels = match examples {
-                Some(Examples::File(path)) => wug::Labels::open(learner, task, &lexicon.0, path)?,
-                Some(Examples::Pairs(pairs)) => wug::Labels::new(learner, task, &lexicon.0, pairs)?,
+            let mut labels = match examples {
+                Some(examples) => wug::Labels::of(learner, task, &lexicon.0, examples.read()?)?,
                 None => wug::Labels::compiled(learner, task)?.ok_or_else(|| {
                     let cause =
                         format!("give examples: the space has no labels for {}", task.name());
                     wug::Error::BadOption(cause)
                 })?,
             };
+            if let Some(things) = things {
+                labels = labels.with_things(things.read()?)?;
+            }
             labels.with_threshold(threshold.unwrap_or(task.default_threshold())).map(Self)
         })
     }
@@ -55,8 +67,8 @@ impl Labels {
         self.0.threshold()
     }
 
-    fn passed_over(&self) -> Vec<&str> {
-        self.0.passed_over().iter().map(|example| example.text.as_str()).collect()
+    fn warnings(&self) -> Vec<&str> {
+        self.0.warnings().collect()
     }
 
     fn pick<'py>(

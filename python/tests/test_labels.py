@@ -43,7 +43,25 @@ def test_labels_follow_their_lexicon(space):
 
     lexicon.teach("zorp", "kitchen")
     assert kinds.pick("zorp", ATE).label == "room"
-    assert actions.match("turn off the zorp") == actions.match("turn off the kitchen")
+    assert actions.match("turn off the zorp").labels == actions.match("turn off the kitchen").labels
+
+
+def test_a_request_gives_its_commands_and_slots_or_a_reason(space):
+    examples = {"heat": "set the [hall](room) to [20](number) degrees", "off": "turn it all off"}
+    actions = wug.Labels(space, "match", examples, things={"room:café": "café"})
+    matched = actions.match("set the café to nineteen degrees")
+    assert matched.label == "heat" and matched.reason is None
+    assert matched.slots == [
+        wug.Slot("room", "café", "café", (8, 12), []),
+        wug.Slot("number", "19", "nineteen", (16, 24), []),
+    ]
+
+    both = wug.Labels(actions.compile(), "match").match("turn it off and set the café to 5 degrees")
+    assert both.reason == "several"
+    assert [(one.label, len(one.slots)) for one in both.commands] == [("off", 0), ("heat", 2)]
+    assert actions.match("don't turn it all off").reason == "negated"
+    with pytest.raises(ValueError, match="slot:value"):
+        wug.Labels(space, "match", examples, things={"hall": "hall"})
 
 
 def test_bad_labels_are_refused(space, tmp_path):
@@ -75,18 +93,18 @@ def until_a_power_cut(memory, *lines):
     return replies
 
 
-@pytest.mark.parametrize("room", ["snug", "blick"])
+@pytest.mark.parametrize("room", ["gloop", "blick"])
 def test_the_remote_asks_is_corrected_loses_power_and_obeys(room, tmp_path):
     memory = tmp_path / "words.lex"
-    request = f"put the kettle on in the {room}"
+    request = f"turn on the light in the {room}"
     asked, refused, noted = until_a_power_cut(
-        memory, request, f"{room} means snarfle", f"{room} means lounge"
+        memory, request, f"{room} means snarfle", f"{room} means living room"
     )
-    assert re.fullmatch(rf"What is the {room}\? Is it the \w+\?", asked)
+    assert re.fullmatch(rf"Which room is {room}\? Is it the \w+\?", asked)
     assert refused.startswith('Sorry: unknown word "snarfle"')
-    assert noted == f"Noted: {room} means lounge."
+    assert noted == f"Noted: {room} means living room."
 
-    assert until_a_power_cut(memory, request, f"turn off the lamp in the {room}") == [
-        "OK: on, kettle, lounge.",
-        "OK: off, lamp, lounge.",
+    assert until_a_power_cut(memory, request, f"don't {request}") == [
+        "OK: lights_on room=lounge.",
+        "Nothing done: negated.",
     ]

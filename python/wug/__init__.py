@@ -5,7 +5,7 @@
 1
 """
 
-from ._labels import Choice, Labels, Matched, Picked
+from ._labels import Choice, Command, Labels, Matched, Picked, Slot
 from ._learner import Learner
 from ._lexicon import Lexicon
 from ._native import __version__
@@ -14,6 +14,7 @@ from ._space import Space
 
 __all__ = [
     "Choice",
+    "Command",
     "ContextWord",
     "Entry",
     "Guess",
@@ -25,6 +26,7 @@ __all__ = [
     "Neighbour",
     "Picked",
     "Sentence",
+    "Slot",
     "Space",
     "__version__",
 ]

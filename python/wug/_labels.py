@@ -36,12 +36,36 @@ class Picked:
 
 
 @dataclass(frozen=True)
+class Slot:
+    """A value that a request gives. It is None for words to ask about, which `likeliest` may be."""
+
+    slot: str
+    value: str | None
+    text: str
+    span: tuple[int, int]
+    likeliest: list[str]
+
+
+class Command(NamedTuple):
+    """One thing to be done."""
+
+    label: str
+    slots: list[Slot]
+
+
+Reason: TypeAlias = Literal["negated", "question", "statement", "unexplained", "unsure", "several"]
+
+
+@dataclass(frozen=True)
 class Matched:
-    """A request's label, which is None when nothing fits, and the words that were not known."""
+    """What a request asks for. Unless it is one thing, `label` is None and `reason` says why."""
 
     label: str | None
     labels: list[Choice]
     unknown: list[str]
+    slots: list[Slot]
+    reason: Reason | None
+    commands: list[Command]
 
 
 class Labels:
@@ -49,7 +73,8 @@ class Labels:
 
     `examples` are a labels file, each label's examples, or pairs of a label and an example. Without
     any, the labels are those that were compiled into the space. For "pick" an example is a word, or
-    a sentence with `___`; for "match" it is a request.
+    a sentence with `___`; for "match" it is a request, in which `[words](slot)` marks a value.
+    `things` give the slots more values, in the same forms: a label is `slot:value`.
 
     The words of `lexicon` count, as they are at each call, and it is never changed. A label is
     given only if its probability reaches `threshold`. Threads may share the labels.
@@ -61,6 +86,7 @@ class Labels:
         task: Literal["pick", "match"],
         examples: Examples | None = None,
         *,
+        things: Examples | None = None,
         lexicon: Lexicon | None = None,
         threshold: float | None = None,
         spelling: bool = True,
@@ -68,15 +94,13 @@ class Labels:
         self.lexicon = Lexicon(space) if lexicon is None else lexicon
         learner = Learner(space, spelling=spelling)._native
         source = None if examples is None else _source(examples)
+        values = None if things is None else _source(things)
         with self.lexicon._locked() as words:
-            self._native = _native.Labels(learner, task, words, source, threshold)
+            self._native = _native.Labels(learner, task, words, source, values, threshold)
         self.names = self._native.names()
         self.threshold = self._native.threshold()
-        if unknown := self._native.passed_over():
-            warnings.warn(
-                f"{len(unknown)} examples, such as {unknown[0]!r}, are unknown and so not used",
-                stacklevel=2,
-            )
+        for warning in self._native.warnings():
+            warnings.warn(warning, stacklevel=2)
 
     def __repr__(self) -> str:
         return f"<wug.Labels: {len(self.names)} labels>"
@@ -90,10 +114,17 @@ class Labels:
         return Picked(report["word"], report["label"], _choices(report), guesses)
 
     def match(self, request: str) -> Matched:
-        """The label of a whole request."""
+        """What a whole request asks for."""
         with self.lexicon._locked() as words:
             report = self._native.match_request(words, request)
-        return Matched(report["label"], _choices(report), report["unknown"])
+        return Matched(
+            report["label"],
+            _choices(report),
+            report["unknown"],
+            _slots(report),
+            report["reason"],
+            [Command(command["label"], _slots(command)) for command in report["commands"]],
+        )
 
     def compile(self) -> Space:
         """A copy of the space that holds these labels, as `wug compile` makes."""
@@ -113,3 +144,10 @@ def _source(examples: Examples) -> Path | list[tuple[str, str]]:
 
 def _choices(report: dict[str, Any]) -> list[Choice]:
     return [Choice(one["label"], one["probability"]) for one in report["labels"]]
+
+
+def _slots(report: dict[str, Any]) -> list[Slot]:
+    return [
+        Slot(one["slot"], one["value"], one["text"], tuple(one["span"]), one.get("likeliest", []))
+        for one in report["slots"]
+    ]

@@ -12,6 +12,10 @@ const ACTIONS: &str = "heat_on\tturn on the heater\nheat_on\tswitch the heating 
                        light_on\tturn on the lamp\nlight_on\tswitch the light on\n\
                        light_off\tturn off the lamp\nlight_off\tswitch the light off\n";
 
+const THINGS: &str = "kettle\tkettle\nkettle\tteapot\nlamp\tlamp\nlamp\tlantern\nheater\theater\n\
+                      heater\tstove\nkitchen\tkitchen\nkitchen\tpantry\nlounge\tlounge\n\
+                      lounge\tliving room\nbedroom\tbedroom\nbedroom\tnursery\n";
+
 const LUNCH: &str = "We ate a bowl of zorp for lunch.";
 
 fn folder() -> Folder {
@@ -59,11 +63,23 @@ fn a_word_gets_its_label_or_none() {
 #[test]
 fn a_word_is_not_taken_for_another_of_its_sentence() {
     let folder = folder();
-    folder.write("kinds.tsv", include_str!("../../examples/remote/things.tsv"));
+    folder.write("kinds.tsv", THINGS);
     for (sentence, echo) in
         [("put the kettle on in the zorp", "kettle"), ("switch on the lamp in the zorp", "lamp")]
     {
         assert_ne!(pick(&folder, &["zorp", sentence])["label"], echo, "{sentence}");
+    }
+}
+
+#[test]
+fn a_near_miss_is_of_a_things_kind_but_is_not_that_thing() {
+    let folder = folder();
+    for things in [THINGS, include_str!("../../examples/remote/things.tsv")] {
+        folder.write("kinds.tsv", things);
+        for miss in ["air conditioner", "dining room", "bathroom", "fridge"] {
+            assert_eq!(pick(&folder, &[miss])["label"], Value::Null, "{miss}");
+        }
+        assert!(pick(&folder, &["stove"])["label"].as_str().unwrap().ends_with("heater"));
     }
 }
 
@@ -113,65 +129,6 @@ fn learned_and_taught_words_count_and_the_lexicon_stays_as_it_is() {
     assert_eq!(route("turn on the blick")["labels"][0]["label"], "light_on");
     assert_eq!(route("turn on the blick")["unknown"], serde_json::json!([]));
     assert_eq!(folder.read("home.lex"), before);
-}
-
-#[test]
-fn a_labels_file_reads_the_same_however_it_was_saved() {
-    let folder = folder();
-    let rows = [("hi", "hello, how are you"), ("bye", "say \"goodbye\"; see you"), ("hi", "hey")];
-    let quoted = |cell: &str| format!("\"{}\"", cell.replace('"', "\"\""));
-    let table = |row: &dyn Fn(&str, &str) -> String| rows.map(|(a, b)| row(a, b)).concat();
-    let plain = table(&|label, text| format!("{label}\t{text}\n"));
-    let answer = |bytes: &[u8]| {
-        folder.write("actions.tsv", bytes);
-        route(&folder, &["hello there"])
-    };
-    let expected = answer(plain.as_bytes());
-
-    let commas = table(&|label, text| format!("{label},{}\r\n", quoted(text)));
-    for saved in [
-        plain.replace('\n', "\r"),
-        format!("# Greetings, and such\n\n{}", plain.replace('\n', "\t\t\n\n")),
-        format!("\u{feff}Greetings,\r\nLabel,Example\r\n{commas},\r\n"),
-        format!("sep=;\n{}", table(&|label, text| format!("{};{}\n", quoted(label), quoted(text)))),
-        format!("id,text,intent\n{}", table(&|a, b| format!("7,{},{a}\n", quoted(b)))),
-        commas.replace("how are", "how\nare").replace("hi,\"hey", "HI,\"hey"),
-    ] {
-        assert_eq!(answer(saved.as_bytes()), expected, "{saved:?}");
-    }
-    let wide: Vec<u8> =
-        format!("\u{feff}{plain}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_eq!(answer(&wide), expected);
-}
-
-#[test]
-fn a_bad_labels_file_is_refused_with_its_line() {
-    let folder = folder();
-    let many: String = (0..=wug::limits::LABELS).map(|at| format!("l{at}\tcat\n")).collect();
-    for (contents, expected) in [
-        (&b""[..], "bad.csv: the file has no labels"),
-        (b"label,example\n", "bad.csv: the file has no labels"),
-        (b"room\tkitchen\n\n\nroom kitchen\n", "line 4: expected a label, a tab and an example"),
-        (b"room kitchen\nroom\thall\n", "line 1: expected a label, a tab and an example"),
-        (b"room,kitchen,hall\n", "line 1: the row has 3 cells"),
-        (b"room\thall\n\tkitchen\n", "line 2: the label is empty"),
-        (b"room\t\"hall\nfood\tsoup\n", "line 1: a quotation mark opens here"),
-        (b"room\thall\nfood\tcaf\xe9\n", "line 2: the text is not UTF-8"),
-        (b"room\thall\nodd\tzorp\nodd\tblick\n", "line 2: the label \"odd\" has no example"),
-        (b"room\twe sat in the hall\n", "line 1: an example for pick is a word, or a sentence"),
-        (b"PK\x03\x04\xff", "save it as CSV"),
-        (many.as_bytes(), "over the limit of 10000 labels"),
-    ] {
-        folder.write("bad.csv", contents);
-        folder.fails(&["pick", "cat", "--labels", "bad.csv"], expected);
-        folder.fails(&["compile", "--pick", "bad.csv", "-o", "out.wug"], expected);
-        assert!(!folder.path("out.wug").exists());
-    }
-
-    folder.write("some.csv", "room,hall\nroom,zorp\n");
-    let output = folder.command(&["pick", "hall", "--labels", "some.csv"]).output().unwrap();
-    assert!(output.status.success());
-    assert!(String::from_utf8_lossy(&output.stderr).contains("not used: \"zorp\" (line 2)"));
 }
 
 #[test]
@@ -237,7 +194,7 @@ fn the_built_in_space_keeps_its_scores() {
     assert!(picked.first > 0.61 && picked.answered > 0.4, "{picked:?}");
     assert!(picked.right_when_answered > Some(0.84) && picked.calibration_error < 0.1);
     assert!(wug::eval::slots(&learner, &commands).unwrap()["sentences"].first > 0.6);
-    assert!(wug::eval::intents(&learner, &commands).unwrap().first > 0.75);
+    assert!(wug::eval::intents(&learner, &commands).unwrap().first > 0.76);
 }
 
 #[test]

@@ -29,6 +29,11 @@ export interface LabelOptions {
   threshold?: number;
 }
 
+export interface MatchOptions extends LabelOptions {
+  /** The values of the slots. A label is `slot:value`, and its examples are its wordings. */
+  things?: Labels;
+}
+
 const list = (texts: Texts) => (typeof texts === "string" ? [texts] : texts);
 
 function examples(labels: Labels): string | string[][] {
@@ -96,9 +101,10 @@ export class Wug {
     });
   }
 
-  /** The label of a whole request. It uses the lexicon's words, and stores nothing. */
-  match(sentence: string, labels: Labels, options: LabelOptions = {}): results.Matched {
-    return this.ask({ ...options, do: "match", sentence, labels: examples(labels) });
+  /** What a whole request asks for. It uses the lexicon's words, and stores nothing. */
+  match(sentence: string, labels: Labels, options: MatchOptions = {}): results.Matched {
+    const things = options.things ? examples(options.things) : null;
+    return this.ask({ ...options, do: "match", sentence, labels: examples(labels), things });
   }
 
   /** The lexicon's words, in the order in which they came. */

@@ -86,14 +86,41 @@ export interface Picked {
   guesses: Guess[];
 }
 
-/** A request's label. */
+/** A value that a request gives. */
+export interface Slot {
+  slot: string;
+  /** A thing's value, or a number in digits. Null for words that must be asked about. */
+  value: string | null;
+  /** The words of the request that say it. */
+  text: string;
+  /** Their start and end, in code points. */
+  span: [number, number];
+  /** If it has no value, those to offer, likeliest first. */
+  likeliest?: string[];
+}
+
+/** One thing to be done. */
+export interface Command {
+  label: string;
+  slots: Slot[];
+}
+
+/** Why a request has no label. */
+export type Reason = "negated" | "question" | "statement" | "unexplained" | "unsure" | "several";
+
+/** What a request asks for. */
 export interface Matched {
-  /** Null when nothing fits. */
+  /** Null unless there is just one thing to be done. */
   label: string | null;
   /** Likeliest first. */
   labels: Label[];
   /** The words that neither the space nor the lexicon knows. */
   unknown: string[];
+  /** The label's values. If the request is unexplained, those of its likeliest label. */
+  slots: Slot[];
+  reason: Reason | null;
+  /** Each thing to be done, in order. */
+  commands: Command[];
 }
 
 /** What could not be taken from a lexicon's file. */

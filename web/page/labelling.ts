@@ -1,10 +1,19 @@
 // The panels that pick a word's label and match a request's.
 
-import type { Label, Wug } from "../lib/index.js";
+import type { Command, Label, Reason, Slot, Wug } from "../lib/index.js";
 import type { Card } from "./card.js";
 import { barLine, byId, element, tell } from "./dom.js";
 
 const LABELS = 4;
+
+const WHY: Record<Reason, string> = {
+  negated: "It is negated.",
+  question: "It is a question.",
+  statement: "It is a statement.",
+  unexplained: "Part of it is unexplained.",
+  unsure: "No label is likely enough.",
+  several: "It holds several commands.",
+};
 
 function answer(verdict: string, labels: Label[]): HTMLElement[] {
   const lines = labels
@@ -39,17 +48,30 @@ export function showPicks(wug: Wug, cards: Card[]): void {
   );
 }
 
+const written = ({ label, slots }: Command) =>
+  [label, ...slots.map(({ slot, value }) => `${slot}=${value ?? "?"}`)].join(" ");
+
+const question = ({ slot, text, likeliest = [] }: Slot) =>
+  `Which ${slot} is "${text}"? Perhaps: ${likeliest.join(", ")}`;
+
 export function showMatch(wug: Wug): void {
   const request = byId<HTMLInputElement>("request").value;
   fill(byId("matched"), () => {
     if (request.trim() === "") {
       return [];
     }
-    const { label, labels, unknown } = wug.match(
+    const { labels, unknown, slots, reason, commands } = wug.match(
       request,
       byId<HTMLTextAreaElement>("match-labels").value,
+      { things: byId<HTMLTextAreaElement>("match-things").value.trim() },
     );
-    const note = unknown.length > 0 ? [quiet(`It does not know: ${unknown.join(", ")}`)] : [];
-    return [...answer(label ?? "Nothing fits", labels), ...note];
+    const all = commands.length > 0 ? commands.flatMap((command) => command.slots) : slots;
+    const notes = [
+      ...(reason === null ? [] : [WHY[reason]]),
+      ...all.filter(({ value }) => value === null).map(question),
+      ...(unknown.length > 0 ? [`It does not know: ${unknown.join(", ")}`] : []),
+    ];
+    const verdict = commands.map(written).join(", then ") || "Nothing fits";
+    return [...answer(verdict, reason === "several" ? [] : labels), ...notes.map(quiet)];
   });
 }

@@ -103,6 +103,7 @@ byId("say").onsubmit = (event) => {
 const panels = {
   "pick-labels": () => bench?.showPicks(),
   "match-labels": () => bench && showMatch(bench.shelf.wug),
+  "match-things": () => bench && showMatch(bench.shelf.wug),
   request: () => bench && showMatch(bench.shelf.wug),
 };
 for (const [id, show] of Object.entries(panels)) {

@@ -10,9 +10,26 @@ pub enum Examples {
     Pairs(Vec<(String, String)>),
 }
 
+impl Examples {
+    fn read(&self, name: &str) -> Result<wug_runtime::Examples> {
+        match self {
+            Self::Text(text) => wug_runtime::Examples::parse(text, name),
+            Self::Pairs(pairs) => Ok(wug_runtime::Examples::new(pairs.clone())),
+        }
+    }
+}
+
+/// What some labels are made of.
+#[derive(PartialEq)]
+pub struct Source {
+    pub task: Task,
+    pub labels: Examples,
+    pub things: Option<Examples>,
+}
+
 /// The last labels of each task. Examples may use the lexicon, so a change to it must clear this.
 #[derive(Default)]
-pub struct Recent(Vec<(Examples, Labels)>);
+pub struct Recent(Vec<(Source, Labels)>);
 
 impl Recent {
     pub fn clear(&mut self) {
@@ -23,22 +40,20 @@ impl Recent {
         &mut self,
         learner: &Learner,
         lexicon: &Lexicon,
-        task: Task,
-        examples: Examples,
+        source: Source,
         threshold: Option<f32>,
     ) -> Result<Labels> {
-        self.0.retain(|(known, labels)| labels.task() != task || *known == examples);
-        let labels = match self.0.iter().find(|(_, labels)| labels.task() == task) {
-            Some((_, labels)) => labels.clone(),
-            None => {
-                let labels = match &examples {
-                    Examples::Text(text) => Labels::parse(learner, task, lexicon, text)?,
-                    Examples::Pairs(pairs) => Labels::new(learner, task, lexicon, pairs.clone())?,
-                };
-                self.0.push((examples, labels.clone()));
-                labels
-            }
-        };
-        labels.with_threshold(threshold.unwrap_or(task.default_threshold()))
+        let threshold = threshold.unwrap_or(source.task.default_threshold());
+        self.0.retain(|(known, _)| known.task != source.task || *known == source);
+        if let Some((_, labels)) = self.0.iter().find(|(known, _)| known.task == source.task) {
+            return labels.clone().with_threshold(threshold);
+        }
+
+        let mut labels = Labels::of(learner, source.task, lexicon, source.labels.read("labels")?)?;
+        if let Some(things) = &source.things {
+            labels = labels.with_things(things.read("things")?)?;
+        }
+        self.0.push((source, labels.clone()));
+        labels.with_threshold(threshold)
     }
 }

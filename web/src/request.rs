@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use wug_runtime::{Error, Result, Task};
 
-use crate::labels::Examples;
+use crate::labels::{Examples, Source};
 use crate::session::Session;
 
 #[derive(Deserialize)]
@@ -17,7 +17,7 @@ enum Request {
     RuleOut { word: String, meaning: String },
     Unteach { word: String, meaning: Option<String> },
     Pick { word: String, sentences: Vec<String>, labels: Examples, threshold: Option<f32> },
-    Match { sentence: String, labels: Examples, threshold: Option<f32> },
+    Match { sentence: String, labels: Examples, things: Option<Examples>, threshold: Option<f32> },
     Words,
     Show { word: String },
     Near { word: String, count: usize },
@@ -82,11 +82,13 @@ fn answer(session: &mut Option<Session>, request: Request, file: &[u8]) -> Resul
             value(lexicon.unteach(space, &word, meaning.as_deref())?)
         }
         Request::Pick { word, sentences, labels, threshold } => {
-            let labels = recent.labels(learner, lexicon, Task::Pick, labels, threshold)?;
+            let source = Source { task: Task::Pick, labels, things: None };
+            let labels = recent.labels(learner, lexicon, source, threshold)?;
             value(labels.pick(lexicon, &word, &sentences)?)
         }
-        Request::Match { sentence, labels, threshold } => {
-            let labels = recent.labels(learner, lexicon, Task::Match, labels, threshold)?;
+        Request::Match { sentence, labels, things, threshold } => {
+            let source = Source { task: Task::Match, labels, things };
+            let labels = recent.labels(learner, lexicon, source, threshold)?;
             value(labels.match_request(lexicon, &sentence)?)
         }
         Request::Words => value(session.words()),

@@ -61,6 +61,16 @@ test("pick and match give the command's labels", async () => {
   );
   assert.deepEqual(matched.unknown, ["gloop"]);
 
+  const request = "turn the fan off and make it twenty degrees in the living room";
+  const options = { things: readFileSync(things, "utf8") };
+  const { commands, reason } = wug.match(request, readFileSync(actions, "utf8"), options);
+  assert.equal(reason, "several");
+  assert.equal(commands[1].slots[1].value, "lounge");
+  assert.deepEqual(
+    commands,
+    command("match", request, "--labels", actions, "--things", things).commands,
+  );
+
   wug.teach("gloop", "radiator");
   const labels = { device: ["heater", "lamp"], pet: ["dog", "cat"] };
   assert.equal(wug.pick("gloop", [], labels).label, "device");

@@ -113,6 +113,18 @@ onPage("a word is guessed, refined, corrected, used and kept", async (page) => {
   assert.equal(await page.locator("#picked .fault").count(), 1);
 });
 
+onPage("a request shows its slots, or why nothing is done", async (page) => {
+  const answer = async (request) => {
+    await page.locator("#request").fill(request);
+    return page.locator("#matched").textContent();
+  };
+  assert.match(await answer("switch the living room lights on"), /lights on room=lounge/);
+  assert.match(await answer("turn on the lamp in the blick"), /Which room is "blick"/);
+  assert.match(await answer("don't turn on the lamp"), /Nothing fits.*negated/);
+  await page.locator("#match-things").fill("room:<b>den</b>,blick");
+  assert.match(await answer("turn on the lamp in the blick"), /room=<b>den<\/b>/);
+});
+
 onPage("files go to the command and come back", async (page) => {
   await say(page, BARKED);
   await teach(page, "parrot");

@@ -15,6 +15,8 @@ use crate::tokens::Token;
 pub const WUG_PICK: u32 = 0;
 /// The labels of requests. An example is a request.
 pub const WUG_MATCH: u32 = 1;
+/// The values of requests' slots. A label is `slot:value`, and an example is a wording of it.
+pub const WUG_THINGS: u32 = 2;
 
 /// Stands for the usual threshold of a task.
 pub const WUG_USUAL_THRESHOLD: f32 = -1.0;
@@ -50,11 +52,12 @@ fn task(task: u32) -> Result<Task> {
     match task {
         WUG_PICK => Ok(Task::Pick),
         WUG_MATCH => Ok(Task::Match),
+        WUG_THINGS => Ok(Task::Things),
         _ => Err(Refusal(WUG_BAD_ARGUMENT)),
     }
 }
 
-fn question(threshold: f32) -> Question {
+pub(super) fn question(threshold: f32) -> Question {
     let mut question = Question::default();
     question.threshold = Some(threshold).filter(|&given| given != WUG_USUAL_THRESHOLD);
     question
@@ -112,7 +115,7 @@ pub unsafe extern "C" fn wug_match(
 }
 
 /// Gives `label` one more example, unless it has that one. The first makes the label. `for_task` is
-/// `WUG_PICK` or `WUG_MATCH`.
+/// `WUG_PICK`, `WUG_MATCH` or `WUG_THINGS`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wug_label_add(
     lexicon: *mut Lexicon,

@@ -1,5 +1,6 @@
 //! The firmware's typed interface, over the caller's flash functions.
 
+mod commands;
 mod flash;
 mod labels;
 mod learning;

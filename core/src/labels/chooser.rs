@@ -1,57 +1,26 @@
-//! From the examples nearest to a question to each label's probability.
+//! From the examples nearest to a question to each label's score.
 
 use core::f32::consts::E;
 
 use bytemuck::{Pod, Zeroable, cast_slice_mut};
 
-use super::Task;
 use super::record::{Layout, Probe, has_wording};
+use super::store::LabelStore;
 use crate::Error;
 use crate::encoder::take;
-use crate::kernel::{dot, exp, scale, sqrt};
+use crate::kernel::{dot, exp, sqrt};
 
 /// The examples that decide. Solving over all of them gains about one answer in a hundred.
 const NEAREST: usize = 24;
+
+/// The most of them that one label has, so that its size is no evidence.
+pub(crate) const NEAREST_OF_A_LABEL: usize = 10;
 
 /// How far an example's label is doubted, against a kernel of one with itself.
 const RIDGE: f32 = 0.4;
 
 /// The lower triangle of the nearest examples' kernel matrix.
 const TRIANGLE: usize = NEAREST * (NEAREST + 1) / 2;
-
-/// The dimensions that the calibration was chosen for.
-const AMPLE_VALUES: usize = 128;
-
-/// Past so many, a label's further examples add nothing to the score of a stray request.
-const AMPLE_EXAMPLES: usize = 10;
-
-/// Turns scores, which are near one for a label that fits and zero for one that does not, into odds.
-struct Calibration {
-    sharpness: f32,
-    /// The score of the answer that no label fits.
-    none: f32,
-    /// What that gains for each of the nearest examples that a label has on average. Any two requests
-    /// are somewhat alike, so every example adds a little to its label's score.
-    each_example: f32,
-}
-
-impl Calibration {
-    /// A word that is asked about with no sentence is a known one, which leaves less in doubt.
-    fn of(task: Task, layout: Layout, has_wording: bool) -> Self {
-        // With fewer dimensions, records are more often alike by chance.
-        let root = |values: usize| sqrt(sqrt(values as f32));
-        match task {
-            Task::Pick if has_wording => {
-                let trust = root(layout.values.min(AMPLE_VALUES)) / root(AMPLE_VALUES);
-                Self { sharpness: 13.9 * trust, none: 0.175, each_example: 0.0 }
-            }
-            Task::Pick => Self { sharpness: 22.0, none: 0.23, each_example: 0.0 },
-            Task::Match => {
-                Self { sharpness: 18.5, none: 0.155, each_example: 0.105 / root(layout.values) }
-            }
-        }
-    }
-}
 
 /// One of the nearest examples.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -71,10 +40,9 @@ fn kernel(likeness: f32) -> f32 {
     (E * exp((likeness - 1.0).min(0.0)) - 1.0) / (E - 1.0)
 }
 
-/// Takes a task's examples one at a time, in any order, and then gives each label's probability.
-pub struct Chooser<'s> {
-    calibration: Calibration,
-    sureness: f32,
+/// Scores a task's labels for one word or request.
+pub(crate) struct Chooser<'s> {
+    question: &'s [u8],
     probe: Probe<'s>,
     /// Nearest first. The one after the first `count` lends its slot to the next example.
     held: &'s mut [Held],
@@ -90,10 +58,9 @@ impl<'s> Chooser<'s> {
         Probe::scratch_len(layout) + holding + TRIANGLE + NEAREST
     }
 
-    pub(super) fn new(
-        task: Task,
+    pub fn new(
         layout: Layout,
-        question: &[u8],
+        question: &'s [u8],
         mut scratch: &'s mut [f32],
     ) -> Result<Self, Error> {
         let scratch = &mut scratch;
@@ -101,64 +68,76 @@ impl<'s> Chooser<'s> {
         for (slot, held) in (0..).zip(&mut *held) {
             *held = Held { slot, ..Held::zeroed() };
         }
-
-        let records = cast_slice_mut(take(scratch, (NEAREST + 1) * layout.words())?);
-        let mut probe = Probe::new(layout, take(scratch, Probe::scratch_len(layout))?);
-        let question = store(records, layout.words(), 0, question)?;
-        probe.set(question);
-        Ok(Self {
-            calibration: Calibration::of(task, layout, has_wording(question)),
-            sureness: probe.sureness(),
-            probe,
+        let mut chooser = Self {
+            question,
             held,
             count: 0,
-            records,
+            records: cast_slice_mut(take(scratch, (NEAREST + 1) * layout.words())?),
+            probe: Probe::new(layout, take(scratch, Probe::scratch_len(layout))?),
             record_words: layout.words(),
             solving: take(scratch, TRIANGLE + NEAREST)?,
-        })
+        };
+        chooser.face_question()?;
+        Ok(chooser)
     }
 
-    /// Considers the `record` of an example of the label with this number.
-    pub fn offer(&mut self, label: u16, record: &[u8]) -> Result<(), Error> {
+    /// Fills in each label's score, which is near one if it fits and zero if it does not. One that
+    /// has none of the nearest examples gets `absent`.
+    pub fn score(
+        &mut self,
+        labels: &dyn LabelStore,
+        absent: f32,
+        scores: &mut [f32],
+    ) -> Result<(), Error> {
+        let mut outcome = Ok(());
+        labels.examples(false, &mut |one| outcome = outcome.and(self.offer(one.label, one.record)));
+        outcome?;
+        let sureness = self.probe.sureness();
+        self.solve();
+
+        scores.fill(absent);
+        for (held, share) in self.held[..self.count].iter().zip(&self.solving[TRIANGLE..]) {
+            if let Some(score) = scores.get_mut(usize::from(held.label)) {
+                // A sentence that says little is like few others, but may still be like a word.
+                let is_sentence = has_wording(record(self.records, self.record_words, held));
+                let share = if is_sentence { *share } else { sureness * share };
+                *score = if *score == absent { share } else { *score + share };
+            }
+        }
+        self.face_question()
+    }
+
+    /// From -1 to 1: how like the question an example is.
+    pub fn likeness(&mut self, record: &[u8]) -> Result<f32, Error> {
+        let slot = self.held[self.count].slot;
+        Ok(self.probe.likeness(store(self.records, self.record_words, slot, record)?))
+    }
+
+    fn face_question(&mut self) -> Result<(), Error> {
+        let slot = self.held[self.count].slot;
+        self.probe.set(store(self.records, self.record_words, slot, self.question)?);
+        Ok(())
+    }
+
+    fn offer(&mut self, label: u16, record: &[u8]) -> Result<(), Error> {
+        let likeness = self.likeness(record)?;
         let mut place = self.count;
         let slot = self.held[place].slot;
-        let likeness = self.probe.likeness(store(self.records, self.record_words, slot, record)?);
         while place > 0 && self.held[place - 1].likeness < likeness {
             self.held[place] = self.held[place - 1];
             place -= 1;
         }
         self.held[place] = Held { likeness, label, slot };
-        self.count = NEAREST.min(self.count + 1);
+        if place == NEAREST {
+            return Ok(());
+        }
+
+        let mut own = (0..=self.count).filter(|&place| self.held[place].label == label);
+        match own.nth(NEAREST_OF_A_LABEL) {
+            Some(extra) => (extra..self.count).for_each(|place| self.held.swap(place, place + 1)),
+            None => self.count = NEAREST.min(self.count + 1),
+        }
         Ok(())
-    }
-
-    /// Fills in the probability of each label, by its number. What they leave of one is the chance
-    /// that none fits. Returns the likeliest, if it reaches `threshold`.
-    pub fn finish(mut self, threshold: f32, probabilities: &mut [f32]) -> Option<usize> {
-        self.solve();
-        let scores = probabilities;
-        scores.fill(0.0);
-        for (held, share) in self.held[..self.count].iter().zip(&self.solving[TRIANGLE..]) {
-            if let Some(score) = scores.get_mut(usize::from(held.label)) {
-                // A sentence that says little is like few others, but may still be like a word.
-                let is_sentence = has_wording(record(self.records, self.record_words, held));
-                *score += if is_sentence { *share } else { self.sureness * share };
-            }
-        }
-
-        let best = (0..scores.len()).reduce(|a, b| if scores[b] > scores[a] { b } else { a })?;
-        let Calibration { sharpness, none, each_example } = self.calibration;
-        let labels = scores.iter().filter(|&&score| score != 0.0).count().max(1);
-        let examples = self.count.min(AMPLE_EXAMPLES * labels);
-        let none = none + each_example * examples as f32 / labels as f32;
-        let largest = scores[best].max(none);
-        let mut total = exp(sharpness * (none - largest));
-        for score in &mut *scores {
-            *score = exp(sharpness * (*score - largest));
-            total += *score;
-        }
-        scale(scores, total.recip());
-        (scores[best] >= threshold).then_some(best)
     }
 
     /// Leaves, after the triangle, each held example's share of the question: `(K + ridge)⁻¹ k`.
@@ -221,7 +200,7 @@ mod tests {
 
     use super::super::Wording;
     use super::*;
-    use crate::Random;
+    use crate::{Example, Random};
 
     const LAYOUT: Layout = Layout { values: 24 };
 
@@ -240,9 +219,14 @@ mod tests {
     }
 
     /// The definition, solved by Gauss and Seidel's iteration.
-    fn plain_probabilities(question: &[u32], mut examples: Vec<(u16, Vec<u32>)>) -> [f64; 3] {
+    fn plain_scores(question: &[u32], mut examples: Vec<(u16, Vec<u32>)>) -> [f64; 3] {
         let with_question = |record: &[u32]| plain_kernel(question, record);
         examples.sort_by(|a, b| with_question(&b.1).total_cmp(&with_question(&a.1)));
+        let mut counts = [0; 3];
+        examples.retain(|(label, _)| {
+            counts[usize::from(*label)] += 1;
+            counts[usize::from(*label)] <= NEAREST_OF_A_LABEL
+        });
         examples.truncate(NEAREST);
         let mut shares = vec![0.0; examples.len()];
         for i in (0..examples.len()).cycle().take(200 * NEAREST) {
@@ -255,37 +239,40 @@ mod tests {
 
         let mut scores = [0.0; 3];
         examples.iter().zip(shares).for_each(|(one, share)| scores[usize::from(one.0)] += share);
-        let Calibration { sharpness, none, each_example } =
-            Calibration::of(Task::Match, LAYOUT, false);
-        let labels = (0..3).filter(|&label| examples.iter().any(|one| one.0 == label)).count();
-        let each_label = (examples.len() as f64 / labels.max(1) as f64).min(AMPLE_EXAMPLES as f64);
-        let none = f64::from(none) + f64::from(each_example) * each_label;
-        let odds = scores.map(|score| (f64::from(sharpness) * (score - none)).exp());
-        odds.map(|own| own / (1.0 + odds.iter().sum::<f64>()))
+        scores
+    }
+
+    impl LabelStore for Vec<(u16, Vec<u32>)> {
+        fn examples(&self, _: bool, visit: &mut dyn FnMut(Example<'_>)) {
+            for (label, record) in self {
+                visit(Example { label: *label, text: "", record: bytemuck::cast_slice(record) });
+            }
+        }
+
+        fn name(&self, _: u16, _: &mut dyn FnMut(&str)) {}
+
+        fn things(&self, _: &mut dyn FnMut(&str, &str)) {}
     }
 
     #[test]
-    fn probabilities_follow_the_definition_in_any_order() {
+    fn scores_follow_the_definition_in_any_order() {
         let random = &mut Random::new(3);
-        for count in [0, 1, 5, NEAREST, 70] {
+        for count in [0, 1, 5, NEAREST, 70, 200] {
             let question = drawn(random);
+            let label = |at: u16| (at % 5).min(2);
             let mut examples: Vec<_> =
-                (0..count as u16).map(|at| (at % 3, drawn(random))).collect();
-            let expected = plain_probabilities(&question, examples.clone());
+                (0..count as u16).map(|at| (label(at), drawn(random))).collect();
+            let expected = plain_scores(&question, examples.clone());
             random.shuffle(&mut examples);
 
             let scratch = &mut vec![f32::NAN; Chooser::scratch_len(LAYOUT)];
-            let question = bytemuck::cast_slice(&question);
-            let mut chooser = Chooser::new(Task::Match, LAYOUT, question, scratch).unwrap();
-            for (label, record) in &examples {
-                chooser.offer(*label, bytemuck::cast_slice(record)).unwrap();
-            }
-            assert_eq!(chooser.offer(0, &[0; 3]), Err(Error::Dimensions));
-            let mut found = [0.0; 3];
-            let best = chooser.finish(0.5, &mut found);
-            assert_eq!(best, expected.iter().position(|&probability| probability >= 0.5));
+            let mut chooser =
+                Chooser::new(LAYOUT, bytemuck::cast_slice(&question), scratch).unwrap();
+            let mut found = [f32::NAN; 3];
+            chooser.score(&examples, 0.0, &mut found).unwrap();
+            assert_eq!(chooser.likeness(&[0; 3]), Err(Error::Dimensions));
             for (found, expected) in found.into_iter().zip(expected) {
-                assert!((f64::from(found) - expected).abs() < 1e-3, "{count}: {found} {expected}");
+                assert!((f64::from(found) - expected).abs() < 1e-4, "{count}: {found} {expected}");
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Chooser, Task};
+use super::{Example, Task};
 use crate::space::format::Tag;
 use crate::{Error, ModelId, Space};
 
@@ -34,6 +34,7 @@ impl CompiledHeader {
         match task {
             Task::Pick => *b"LBPK",
             Task::Match => *b"LBMT",
+            Task::Things => *b"LBTH",
         }
     }
 }
@@ -44,8 +45,8 @@ pub struct CompiledLabels<'a> {
     header: &'a CompiledHeader,
     records: &'a [u8],
     labels: &'a [[u8; 2]],
-    names: &'a [u8],
-    texts: &'a [u8],
+    names: &'a str,
+    texts: &'a str,
 }
 
 impl<'a> CompiledLabels<'a> {
@@ -67,9 +68,10 @@ impl<'a> CompiledLabels<'a> {
         let examples = header.examples as usize;
         let records = bytes.split_off(..examples.checked_mul(header.record_len as usize)?)?;
         let labels = bytes.split_off(..examples.checked_mul(2)?)?.as_chunks().0;
-        let names = bytes.split_off(..header.names_len as usize)?;
-        let is_sound = header.record_len > 0 && header.labels <= header.names_len;
-        is_sound.then_some(Self { header, records, labels, names, texts: bytes })
+        let (names, texts) =
+            str::from_utf8(bytes).ok()?.split_at_checked(header.names_len as usize)?;
+        let is_sound = header.labels <= header.names_len;
+        is_sound.then_some(Self { header, records, labels, names, texts })
     }
 
     pub(super) fn model(&self) -> ModelId {
@@ -83,28 +85,18 @@ impl<'a> CompiledLabels<'a> {
 
     /// Their names, in the order of their numbers.
     pub fn names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        lines(self.names).take(self.count())
+        self.names.split('\n').take(self.count())
     }
 
-    /// Offers every example.
-    pub fn offer_to(&self, chooser: &mut Chooser<'_>) -> Result<(), Error> {
-        self.records().try_for_each(|(label, record)| chooser.offer(label, record))
+    /// Passes each example to `visit`. Finding the texts takes longer than the rest.
+    #[inline(never)]
+    pub fn examples(&self, with_text: bool, visit: &mut dyn FnMut(Example<'_>)) {
+        let mut texts = self.texts.split('\n');
+        let mut records = self.records;
+        for &label in self.labels {
+            let text = with_text.then(|| texts.next()).flatten().unwrap_or_default();
+            let record = records.split_off(..self.header.record_len as usize).unwrap_or_default();
+            visit(Example { label: u16::from_le_bytes(label), text, record });
+        }
     }
-
-    /// Each example's label and record.
-    #[doc(hidden)]
-    pub fn records(&self) -> impl Iterator<Item = (u16, &'a [u8])> + use<'a> {
-        let labels = self.labels.iter().map(|&label| u16::from_le_bytes(label));
-        labels.zip(self.records.chunks_exact(self.header.record_len as usize))
-    }
-
-    /// Each example as it was written, so that a pruned or refitted space can compile it again.
-    #[doc(hidden)]
-    pub fn texts(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        lines(self.texts).take(self.labels.len())
-    }
-}
-
-fn lines(bytes: &[u8]) -> impl Iterator<Item = &str> {
-    bytes.split(|&byte| byte == b'\n').map(|line| str::from_utf8(line).unwrap_or_default())
 }

@@ -1,47 +1,32 @@
-//! Gives a word or a request one of an application's labels, from a few examples of each.
+//! An application's labels, from a few examples of each, and the one that fits a word.
 //!
-//! An example and a question are both made into a short record. The answer is a kernel ridge
+//! An example and a question are both made into a short record. A label's score is a kernel ridge
 //! regression over the examples nearest to the question, solved when it is asked. Nothing is trained,
 //! so a chip can add an example at any time, and gives the labels that a host would.
 
 mod chooser;
 mod compiled;
+mod picking;
 mod record;
+mod scale;
+mod store;
 mod wording;
 
-pub use self::chooser::Chooser;
+pub(crate) use self::chooser::{Chooser, NEAREST_OF_A_LABEL};
 pub use self::compiled::{CompiledHeader, CompiledLabels};
+pub use self::picking::Sense;
 use self::record::Layout;
+pub(crate) use self::record::holds_word;
+pub(crate) use self::scale::synonym_cosine;
+pub use self::store::{Example, LabelStore};
 pub use self::wording::Wording;
-use crate::encoder::input::{centred_direction, meant_direction};
-use crate::encoder::{Encoder, take};
-use crate::kernel::{add_scaled, dot, normalise, scale};
-use crate::{Arithmetic, Error, Guess, Lexicon, Method, ModelId, Space, Token};
+pub(crate) use self::wording::word_weight;
+use crate::encoder::Encoder;
+use crate::text::case;
+use crate::{Arithmetic, Error, Method, ModelId, Space};
 
 /// Changes whenever the records of one space would.
 const RECORD_VERSION: u64 = 1;
-
-/// The length of a request's summed states in its record, beside a length of one for its words.
-const STATES_LENGTH: f32 = 0.75;
-
-/// The weight of a learned word in a request, where a rare known word has one. It is most likely
-/// what the request is about, and only a part of its direction is right.
-const LEARNED_WEIGHT: f32 = 2.0;
-
-/// The guesses that say what a word is.
-const SENSE_GUESSES: usize = 10;
-
-/// The weight of a word's guesses, against one for its evidence.
-const GUESSES_WEIGHT: f32 = 0.8;
-
-/// The weight of its sense in the space, against one for both of those.
-const KNOWN_WEIGHT: f32 = 1.2;
-
-/// The most that it may resemble a word of its sentences, other than its first guess.
-const MOST_ECHO: f32 = 0.4;
-
-/// Sentences whose guesses have less probability than this say little, and earn less.
-const AMPLE_MASS: f32 = 0.45;
 
 /// What is to be labelled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,6 +38,8 @@ pub enum Task {
     Pick,
     /// A request. Its examples are requests.
     Match,
+    /// The values of a request's slots. A label is `slot:value`, and its examples are its wordings.
+    Things,
 }
 
 impl Task {
@@ -60,36 +47,34 @@ impl Task {
     pub const fn default_threshold(self) -> f32 {
         match self {
             Self::Pick => 0.75,
-            Self::Match => 0.5,
+            Self::Match | Self::Things => 0.5,
         }
     }
 
-    /// The name of the command.
+    /// The name that commands and reports use.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Pick => "pick",
             Self::Match => "match",
+            Self::Things => "things",
         }
     }
 }
 
-/// What a word means, as far as picking its label goes.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Sense<'s> {
-    /// That of a known word at this row.
-    Row(u32),
-    /// This vector: for a word that was taught or corrected, or has no guesses.
-    Vector(&'s [f32]),
-    /// What its sentences say. This is broader than its vector, and so the better guide to its kind.
-    Guessed {
-        /// The sum of their evidence.
-        evidence: &'s [f32],
-        /// Its guesses, of which the first ten count.
-        guesses: &'s [Guess],
-        /// Its row, if the space knows it too.
-        row: Option<u32>,
-    },
+/// Whether two names are one label's, which they are if they differ only in case.
+#[inline(never)]
+pub fn is_same_label(first: &str, second: &str) -> bool {
+    folded_label(first).eq(folded_label(second))
+}
+
+/// Whether a label's name is `slot:value`, as each of [`Task::Things`] must be.
+pub fn is_thing_name(name: &str) -> bool {
+    name.bytes().position(|byte| byte == b':').is_some_and(|at| at > 0 && at + 1 < name.len())
+}
+
+/// The letters that all the spellings of a label's name share.
+pub fn folded_label(name: &str) -> impl Iterator<Item = char> {
+    name.chars().map(|letter| if letter == 'ς' { 'σ' } else { case::lower(letter) })
 }
 
 /// Makes and compares the records of one task in one space.
@@ -112,121 +97,36 @@ impl<'a> Labeller<'a> {
         Self { space, task, arithmetic, states }
     }
 
-    /// Names all that a record depends on. Records compare only under one identity.
+    /// Names all that a record depends on. Records compare only under one identity. Things have
+    /// none, and so serve in any space.
     pub fn model(&self) -> ModelId {
+        if self.task == Task::Things {
+            return ModelId::UNRECORDED;
+        }
         ModelId::of(self.space, Method::Wug)
             .mixed_with(RECORD_VERSION << 32 | (self.states as u64) << 1 | self.task as u64)
     }
 
-    /// The bytes of a record.
+    /// The bytes of a record. A thing has none.
     pub fn record_len(&self) -> usize {
-        self.layout().bytes()
+        Self::record_len_of(self.task, self.space.dimensions(), self.states)
     }
 
     /// The same in a space of so many `dimensions`, whose recurrent network has so many `units`.
     #[doc(hidden)]
     pub fn record_len_of(task: Task, dimensions: usize, units: usize) -> usize {
-        let states = if task == Task::Match { units } else { 0 };
-        Layout { values: dimensions + states }.bytes()
+        match task {
+            Task::Pick => Layout { values: dimensions }.bytes(),
+            Task::Match => Layout { values: dimensions + units }.bytes(),
+            Task::Things => 0,
+        }
     }
 
-    /// The floats of scratch that any call needs.
+    /// The floats of scratch that describing or picking for a word needs.
     pub fn scratch_len(&self) -> usize {
-        let reading = Encoder::of(self.space, self.arithmetic).map_or(0, |one| one.scratch_len());
+        let reading = self.encoder().map_or(0, |one| one.scratch_len());
         let describing = self.layout().values + reading.max(self.space.dimensions());
         describing.max(Chooser::scratch_len(self.layout()))
-    }
-
-    /// Writes the `record` of a word, for [`Task::Pick`]. `wording` is that of its sentences, if any.
-    pub fn describe_word(
-        &self,
-        sense: Sense<'_>,
-        wording: &Wording,
-        mut scratch: &mut [f32],
-        record: &mut [u8],
-    ) -> Result<(), Error> {
-        let values = take(&mut scratch, self.space.dimensions())?;
-        let direction = take(&mut scratch, self.space.dimensions())?;
-        match sense {
-            Sense::Row(row) => centred_direction(self.space, row, values),
-            Sense::Vector(given) | Sense::Guessed { evidence: given, .. } => {
-                if given.len() != values.len() {
-                    return Err(Error::Dimensions);
-                }
-                values.copy_from_slice(given);
-            }
-        }
-
-        if let Sense::Vector(_) = sense {
-            add_scaled(values, -1.0, self.space.mean());
-        }
-        let mut sureness = 1.0;
-        if let Sense::Guessed { guesses, row, .. } = sense {
-            let guesses = &guesses[..guesses.len().min(SENSE_GUESSES)];
-            let mass = guesses.iter().fold(f32::EPSILON, |mass, guess| mass + guess.probability);
-            if row.is_none() {
-                sureness = (mass / AMPLE_MASS).min(1.0);
-            }
-            normalise(values);
-            for guess in guesses {
-                centred_direction(self.space, guess.row, direction);
-                add_scaled(values, GUESSES_WEIGHT * guess.probability / mass, direction);
-            }
-            normalise(values);
-
-            // Evidence is made of the sentences' words, but the word is seldom one of them.
-            let first = guesses.first().map(|guess| guess.row);
-            for own in wording.rows().filter(|&own| Some(own) != first) {
-                centred_direction(self.space, own, direction);
-                add_scaled(values, (MOST_ECHO - dot(values, direction)).min(0.0), direction);
-            }
-            if let Some(row) = row {
-                centred_direction(self.space, row, direction);
-                add_scaled(values, KNOWN_WEIGHT, direction);
-            }
-        }
-        self.layout().write(values, sureness, wording, record)
-    }
-
-    /// Writes the `record` of a request, for [`Task::Match`]. `tokens` are the
-    /// [`MeantTokens`](crate::MeantTokens) of `text` under `lexicon`.
-    pub fn describe_request(
-        &self,
-        lexicon: &dyn Lexicon,
-        text: &str,
-        tokens: &[Token],
-        mut scratch: &mut [f32],
-        record: &mut [u8],
-    ) -> Result<(), Error> {
-        let values = take(&mut scratch, self.layout().values)?;
-        values.fill(0.0);
-        let (words, states) = values.split_at_mut(self.space.dimensions());
-        let direction = scratch.get_mut(..words.len()).ok_or(Error::Scratch)?;
-        for token in tokens {
-            meant_direction(self.space, lexicon, token, direction);
-            let own = token.learned().map(|_| LEARNED_WEIGHT);
-            add_scaled(words, own.unwrap_or_else(|| wording::weight(self.space, token)), direction);
-        }
-        normalise(words);
-
-        if !states.is_empty() {
-            Encoder::of(self.space, self.arithmetic)?
-                .add_states(lexicon, tokens, scratch, states)?;
-            normalise(states);
-            scale(states, STATES_LENGTH);
-        }
-
-        let mut wording = Wording::default();
-        // A learned word's spelling is in no example, and the words around it would mislead.
-        if tokens.iter().all(|token| token.learned().is_none()) {
-            wording.add_sentence(self.space, text, &mut tokens.iter().copied());
-        }
-        self.layout().write(values, 1.0, &wording, record)
-    }
-
-    /// Starts to choose a label for the word or the request that has this `record`.
-    pub fn chooser<'s>(&self, record: &[u8], scratch: &'s mut [f32]) -> Result<Chooser<'s>, Error> {
-        Chooser::new(self.task, self.layout(), record, scratch)
     }
 
     /// The labels that were compiled into the space for this task, if any were.
@@ -237,7 +137,15 @@ impl<'a> Labeller<'a> {
         if labels.model() == self.model() { Ok(Some(labels)) } else { Err(Error::OtherModel) }
     }
 
-    fn layout(&self) -> Layout {
+    pub(crate) fn space(&self) -> &'a Space<'a> {
+        self.space
+    }
+
+    pub(crate) fn encoder(&self) -> Result<Encoder<'a>, Error> {
+        Encoder::of(self.space, self.arithmetic)
+    }
+
+    pub(crate) fn layout(&self) -> Layout {
         Layout { values: self.space.dimensions() + self.states }
     }
 }

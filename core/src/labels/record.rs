@@ -28,7 +28,7 @@ const HEAD_WORDS: usize = size_of::<Head>() / size_of::<u32>();
 
 /// The shape of one labeller's records.
 #[derive(Clone, Copy)]
-pub(super) struct Layout {
+pub(crate) struct Layout {
     pub values: usize,
 }
 
@@ -82,6 +82,20 @@ fn parts(record: &[u32]) -> Option<(&Head, &[u32])> {
 
 pub(super) fn has_wording(record: &[u32]) -> bool {
     parts(record).is_some_and(|(head, _)| head.inverse_lengths[1] > 0.0)
+}
+
+/// [`has_wording`] for a record that may not be aligned.
+pub(super) fn is_worded(record: &[u8]) -> bool {
+    unaligned_head(record).inverse_lengths[1] > 0.0
+}
+
+/// Whether the text of a record had `word`, or one that starts like it.
+pub(crate) fn holds_word(record: &[u8], word: &str) -> bool {
+    wording::holds(&unaligned_head(record).wording, word)
+}
+
+fn unaligned_head(record: &[u8]) -> Head {
+    record.get(..size_of::<Head>()).map_or(Head::zeroed(), bytemuck::pod_read_unaligned)
 }
 
 /// One record, laid out to be compared with many.

@@ -39,7 +39,7 @@ pub struct Wording {
 }
 
 /// How much a word counts. Function words count for more than in `bag`, since requests turn on them.
-pub(super) fn weight(space: &Space<'_>, token: &Token) -> f32 {
+pub(crate) fn word_weight(space: &Space<'_>, token: &Token) -> f32 {
     token.row().map_or(1.0, |row| sqrt(bag_weight(space.frequency(row))))
 }
 
@@ -59,7 +59,7 @@ impl Wording {
             } else {
                 let typed = text.get(token.span()).unwrap_or_default();
                 last_word = token.row().map_or(typed, |row| space.word(row));
-                self.add(Role::Itself, last_word, token.row(), weight(space, &token));
+                self.add(Role::Itself, last_word, token.row(), word_weight(space, &token));
                 if follows_slot {
                     self.add(Role::AfterSlot, last_word, None, NEIGHBOUR_WEIGHT);
                 }
@@ -71,16 +71,17 @@ impl Wording {
         }
     }
 
+    pub(crate) fn add_word(&mut self, word: &str, weight: f32) {
+        self.add(Role::Itself, word, None, weight);
+    }
+
     /// The rows of the words that were kept.
     pub(super) fn rows(&self) -> impl Iterator<Item = u32> {
         self.rows.iter().filter_map(|row| row.checked_sub(1))
     }
 
     fn add(&mut self, role: Role, word: &str, row: Option<u32>, weight: f32) {
-        let mix = |hash: u32, letter| (hash ^ u32::from(case::lower(letter))).wrapping_mul(GOLDEN);
-        let hash = word.chars().take(LETTERS).fold((role as u32 + 1).wrapping_mul(GOLDEN), mix);
-        let hash = (hash >> 16) as u16 & !FULL_WEIGHT;
-
+        let hash = hash(role, word);
         let mut lightest = 0;
         for place in 0..WORDS {
             if self.hashes[place] == hash {
@@ -113,6 +114,19 @@ impl Wording {
         }
         stored
     }
+}
+
+#[inline(never)]
+fn hash(role: Role, word: &str) -> u16 {
+    let mix = |hash: u32, letter| (hash ^ u32::from(case::lower(letter))).wrapping_mul(GOLDEN);
+    let hash = word.chars().take(LETTERS).fold((role as u32 + 1).wrapping_mul(GOLDEN), mix);
+    (hash >> 16) as u16 & !FULL_WEIGHT
+}
+
+/// Whether a stored wording has `word`, or one that starts like it.
+pub(super) fn holds(stored: &[u16; WORDS], word: &str) -> bool {
+    let hash = hash(Role::Itself, word);
+    stored.iter().any(|held| held & !FULL_WEIGHT == hash)
 }
 
 /// The dot product of two stored wordings.

@@ -59,7 +59,7 @@ impl<'a> MeantTokens<'a> {
         let before = if self.given == 0 { around.before() } else { Mark::None };
         let after = if rest.next().is_none() { around.after() } else { Mark::None };
         self.given += 1;
-        let token = self.taught.standing_for(look_up(self.space, self.lexicon, part));
+        let token = self.taught.taught_as(look_up(self.space, self.lexicon, part));
         Some(token.with_marks(Marks::new(before, after, false)))
     }
 

@@ -10,5 +10,6 @@ mod tokens;
 
 pub use marks::{Mark, Marks};
 pub(crate) use outline::outline;
+pub(crate) use spelling::is_word_char;
 pub use spelling::{Spelling, fold, words};
 pub use tokens::{Token, Tokens};

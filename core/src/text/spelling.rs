@@ -10,7 +10,7 @@ const SOFT_HYPHEN: char = '\u{AD}';
 
 /// Letters and digits of any script, and the marks and joiners that sit inside their words.
 #[inline]
-pub(super) fn is_word_char(c: char) -> bool {
+pub(crate) fn is_word_char(c: char) -> bool {
     if c.is_ascii() {
         return c.is_ascii_alphanumeric();
     }

@@ -22,6 +22,7 @@ pub struct Token {
     pub(crate) cwi: f32,
     pub(crate) weight: f32,
     slot: bool,
+    taught: bool,
     pub(crate) stop_word: bool,
     marks: Marks,
 }
@@ -42,6 +43,7 @@ impl Token {
         cwi: 0.0,
         weight: 0.0,
         slot: false,
+        taught: false,
         stop_word: false,
         marks: Marks::NONE,
     };
@@ -121,6 +123,15 @@ impl Token {
     /// The word that `meant` is, in this word's place.
     pub(crate) fn standing_for(self, meant: Self) -> Self {
         Self { row: meant.row, learned: meant.learned, ..self }
+    }
+
+    /// The same, where `meant` is no form of the word that was typed.
+    pub(crate) fn taught_as(self, meant: Self) -> Self {
+        Self { taught: true, ..self.standing_for(meant) }
+    }
+
+    pub(crate) fn is_taught(&self) -> bool {
+        self.taught
     }
 
     /// This word, grown to end where `last` does.

@@ -24,6 +24,13 @@ impl<'l, 'a, F: Storage> Context<'l, 'a, F> {
         self.outcome.get()
     }
 
+    /// Lends the label in `slot` to `take`, if there is one.
+    #[cfg(feature = "labels")]
+    #[inline(never)]
+    pub fn label(&self, slot: u16, take: &mut dyn FnMut(crate::lexicon::StoredLabel<'_>)) {
+        self.note(self.lexicon.borrow_mut().label(slot)).map(take);
+    }
+
     fn note<T>(&self, found: Result<Option<T>, Error>) -> Option<T> {
         found.inspect_err(|&error| self.outcome.set(Err(error))).ok().flatten()
     }
@@ -50,5 +57,10 @@ impl<F: Storage> Lexicon for Context<'_, '_, F> {
         let mut lexicon = self.lexicon.borrow_mut();
         let teaching = self.note(lexicon.get(index as u16))?.history.teaching;
         wug_core::Meaning::from_stored(wug_core::Teaching::from_stored(teaching).meaning()?)
+    }
+
+    #[cfg(feature = "labels")]
+    fn confidence(&self, index: u32) -> Option<f32> {
+        self.note(self.lexicon.borrow_mut().get(index as u16))?.entry.confidence
     }
 }

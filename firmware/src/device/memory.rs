@@ -83,7 +83,7 @@ pub fn floats_needed(
     let own_words = request_words + SENTENCE_BYTES / 2;
     let scratch = (learning.max(2 * dimensions) + own_words).max(space.nearest_scratch_len());
     #[cfg(feature = "labels")]
-    let scratch = scratch.max(super::labels::floats_needed(space, slots));
+    let scratch = scratch.max(super::labels::floats_needed(space, request_words, slots));
     #[cfg(not(feature = "labels"))]
     let _ = slots;
 

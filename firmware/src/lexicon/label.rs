@@ -1,42 +1,82 @@
 //! What the flash holds for a label that was added at run time.
 //!
-//! It is the two bytes of [`MARK`], a byte for its task, the identity of the model that made it, a
-//! byte for the length of its name, the name, and the core's record of each of some of its examples.
+//! It is two bytes of a mark, a byte for its task, the identity of the model that made it, a byte
+//! for the length of its name, the name, and some of its examples. By the mark, an example is:
+//!
+//! 1. The core's record of it.
+//! 2. That, a byte for the length of its text, and the text.
 
-/// The second format, and a kind of record that is neither a word nor the lack of one.
-pub(super) const MARK: [u8; 2] = [2, 2];
+/// The second format of the flash, and kinds of record that are neither a word nor the lack of one.
+pub(super) const MARKS: [[u8; 2]; 2] = [[2, 2], [2, 3]];
 
 /// A stored label.
 #[cfg(feature = "labels")]
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct StoredLabel<'a> {
     pub task: u8,
     pub model: u64,
     pub name: &'a str,
-    pub records: &'a [u8],
+    /// Whether it is of the second version, which alone is written.
+    pub has_texts: bool,
+    pub examples: &'a [u8],
+}
+
+/// One example of a stored label.
+#[cfg(feature = "labels")]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct StoredExample<'a> {
+    pub record: &'a [u8],
+    /// Empty if it was not kept.
+    pub text: &'a str,
 }
 
 #[cfg(feature = "labels")]
 impl<'a> StoredLabel<'a> {
     /// What comes before the name.
-    pub(super) const HEAD_BYTES: usize = MARK.len() + 10;
+    pub(super) const HEAD_BYTES: usize = 12;
 
     pub(super) fn read(bytes: &'a [u8]) -> Option<Self> {
-        let (&[task, model @ .., length], rest) =
-            bytes.strip_prefix(&MARK)?.split_first_chunk::<10>()?;
-        let (name, records) = rest.split_at_checked(length.into())?;
+        let (&[_, kind, task, model @ .., length], rest) = bytes.split_first_chunk::<12>()?;
+        let (name, examples) = rest.split_at_checked(length.into())?;
         let name = str::from_utf8(name).ok()?;
-        Some(Self { task, model: u64::from_le_bytes(model), name, records })
+        let has_texts = kind == MARKS[1][1];
+        Some(Self { task, model: u64::from_le_bytes(model), name, has_texts, examples })
     }
 
-    /// Fills the front of `room`, and returns how much.
-    pub(super) fn write(&self, mut room: &mut [u8]) -> Option<usize> {
-        let whole = room.len();
+    /// Writes all but the examples at the front of `room`.
+    pub(super) fn write_head(&self, room: &mut &mut [u8]) -> Option<()> {
         let model = self.model.to_le_bytes();
         let name = self.name.as_bytes();
-        for part in [&MARK[..], &[self.task], &model, &[name.len() as u8], name, self.records] {
-            room.split_off_mut(..part.len())?.copy_from_slice(part);
-        }
-        Some(whole - room.len())
+        write(&[&MARKS[1], &[self.task], &model, &[name.len() as u8], name], room)
     }
+
+    /// Takes the first of its examples, whose records have so many bytes.
+    #[inline(never)]
+    pub fn take_example(&mut self, record_len: usize) -> Option<StoredExample<'a>> {
+        self.examples.first()?;
+        let record = self.examples.split_off(..record_len)?;
+        let length = if self.has_texts { *self.examples.split_off_first()? } else { 0 };
+        let text = str::from_utf8(self.examples.split_off(..length.into())?).ok()?;
+        Some(StoredExample { record, text }).filter(|_| self.has_texts || record_len > 0)
+    }
+}
+
+#[cfg(feature = "labels")]
+impl StoredExample<'_> {
+    pub fn bytes(&self) -> usize {
+        self.record.len() + 1 + self.text.len()
+    }
+
+    pub(super) fn write(&self, room: &mut &mut [u8]) -> Option<()> {
+        write(&[self.record, &[self.text.len().try_into().ok()?], self.text.as_bytes()], room)
+    }
+}
+
+#[cfg(feature = "labels")]
+#[inline(never)]
+fn write(parts: &[&[u8]], room: &mut &mut [u8]) -> Option<()> {
+    for part in parts {
+        room.split_off_mut(..part.len())?.copy_from_slice(part);
+    }
+    Some(())
 }

@@ -19,7 +19,7 @@ use wug_core::internal::format::checksum;
 
 pub(crate) use self::kept::Kept;
 #[cfg(feature = "labels")]
-pub(crate) use self::label::StoredLabel;
+pub(crate) use self::label::{StoredExample, StoredLabel};
 pub use self::log::Slot;
 use self::log::{KEY_BYTES, Log};
 use self::pages::{Aligned, LARGEST_UNIT, Pages};
@@ -59,7 +59,7 @@ fn tag(word: &str) -> NonZeroU16 {
 
 fn tag_of_record(bytes: &[u8]) -> Result<Option<NonZeroU16>, Error> {
     // Firmware that was built without labels still keeps them.
-    if bytes.first_chunk() == Some(&label::MARK) {
+    if bytes.first_chunk().is_some_and(|mark| label::MARKS.contains(mark)) {
         return Ok(Some(LABEL_TAG));
     }
     Ok(Record::read(bytes)?.map(|record| tag(record.entry.word)))
@@ -244,29 +244,28 @@ impl<F: Storage> FlashLexicon<'_, F> {
         }
     }
 
-    /// How many slots hold labels.
-    pub fn label_slots(&self) -> usize {
-        self.log.slots().iter().filter(|slot| slot.tag == Some(LABEL_TAG)).count()
-    }
-
     /// The bytes of examples that one slot holds for a label of this name.
     pub fn label_room(&self, name: &str) -> usize {
         self.share.saturating_sub(KEY_BYTES + StoredLabel::HEAD_BYTES + name.len())
     }
 
-    /// Adds a record to the label in `slot`, as safely as [`Self::set`] changes a word.
-    pub fn extend_label(&mut self, slot: u16, record: &[u8]) -> Result<(), Error> {
-        // Reading it leaves it in the buffer.
-        let label = self.label(slot)?.ok_or(Error::Flash)?;
-        let length = StoredLabel::HEAD_BYTES + label.name.len() + label.records.len();
-        let room = self.item.get_mut(KEY_BYTES + length..self.share).unwrap_or_default();
-        room.get_mut(..record.len()).ok_or(Error::TooLarge)?.copy_from_slice(record);
-        self.append(slot, Some(LABEL_TAG), Some(length + record.len()))
-    }
-
-    /// Fills `slot`, as safely as [`Self::set`] does.
-    pub fn set_label(&mut self, slot: u16, label: &StoredLabel<'_>) -> Result<(), Error> {
-        let length = label.write(self.item.get_mut(KEY_BYTES..self.share).unwrap_or_default());
+    /// Adds `example` to the label in `slot`, or makes it the first of a `new` one there, as safely as
+    /// [`Self::set`] changes a word.
+    pub fn add_example(
+        &mut self,
+        slot: u16,
+        new: Option<&StoredLabel<'_>>,
+        example: &StoredExample<'_>,
+    ) -> Result<(), Error> {
+        let mut kept = 0;
+        if new.is_none() {
+            // Reading it leaves it in the buffer.
+            let label = self.label(slot)?.ok_or(Error::Flash)?;
+            kept = StoredLabel::HEAD_BYTES + label.name.len() + label.examples.len();
+        }
+        let room = &mut self.item.get_mut(KEY_BYTES + kept..self.share).unwrap_or_default();
+        let written = new.map_or(Some(()), |label| label.write_head(room)).and(example.write(room));
+        let length = written.map(|()| self.share - KEY_BYTES - room.len());
         self.append(slot, Some(LABEL_TAG), length)
     }
 }

@@ -254,6 +254,27 @@ pub enum Reply<'a> {
     /// An example that was not to be stored.
     #[cfg(feature = "labels")]
     Checked(Checked),
+    /// The label of something that a request asks for. Its slots follow.
+    #[cfg(feature = "labels")]
+    Command(&'a str),
+    /// A slot of the last command, or without one, of the likeliest label.
+    #[cfg(feature = "labels")]
+    Slot {
+        /// Its name.
+        slot: &'a str,
+        /// Its value, unless that must be asked for.
+        value: Option<&'a str>,
+        /// The first byte of the request that says it.
+        start: u16,
+        /// The byte after the last.
+        end: u16,
+    },
+    /// The next likeliest value of the last slot.
+    #[cfg(feature = "labels")]
+    Likely(&'a str),
+    /// Why a request has no label.
+    #[cfg(feature = "labels")]
+    NoLabel(wug_core::NoLabel),
 }
 
 /// The kinds of refusal.

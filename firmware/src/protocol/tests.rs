@@ -151,6 +151,10 @@ fn replies_keep_their_bytes() {
             Reply::Checked(Checked { is_known: true, is_new: false, in_a_slot: 4, free_slots: 9 }),
             "1201000409",
         ),
+        (Reply::Command("a"), "130161"),
+        (Reply::Slot { slot: "a", value: Some("b"), start: 4, end: 9 }, "1401610101620409"),
+        (Reply::Likely("a"), "150161"),
+        (Reply::NoLabel(wug_core::NoLabel::Several), "1605"),
     ] {
         assert_eq!(body(&reply), expected, "{reply:?}");
     }

@@ -3,7 +3,7 @@
 use super::Responder;
 use super::requests::{Replies, shortened};
 use crate::protocol::{LabelRequest, Reply};
-use crate::{Error, Question, Storage};
+use crate::{Error, Finding, Question, Storage};
 
 impl<F: Storage> Responder<'_, F> {
     #[inline(never)]
@@ -19,8 +19,13 @@ impl<F: Storage> Responder<'_, F> {
                 device.pick(word, sentences, &Question { threshold, spelling: !no_spelling })
             }
             LabelRequest::Match { request, threshold } => {
-                let unknown = &mut |word: &str| reply(&Reply::Unknown(shortened(word)));
-                device.match_request(request, &Question { threshold, spelling: true }, unknown)
+                let question = &Question { threshold, spelling: true };
+                let choice =
+                    device.match_commands(request, question, &mut |found| send(found, reply));
+                if let Some(reason) = choice.as_ref().ok().and_then(|choice| choice.reason()) {
+                    reply(&Reply::NoLabel(reason));
+                }
+                choice
             }
             LabelRequest::Add { task, label, example, dry_run: true } => {
                 let checked = device.check_example(task, label, example);
@@ -48,4 +53,19 @@ impl<F: Storage> Responder<'_, F> {
         }
         Ok(())
     }
+}
+
+fn send(finding: Finding<'_>, reply: Replies<'_>) {
+    reply(&match finding {
+        Finding::Unknown(word) => Reply::Unknown(shortened(word)),
+        Finding::Command(label) => Reply::Command(shortened(label)),
+        Finding::Slot { slot, value, span } => Reply::Slot {
+            slot: shortened(slot),
+            value: value.map(shortened),
+            start: span.start as u16,
+            end: span.end as u16,
+        },
+        Finding::Likely(value) => Reply::Likely(shortened(value)),
+        _ => return,
+    });
 }

@@ -21,6 +21,9 @@ pub(crate) struct Terminal<'s> {
     /// Whether a word that was heard has been written, and its line not ended.
     #[cfg(feature = "teaching")]
     is_named: bool,
+    /// Whether a request's commands have been written, or why it has none.
+    #[cfg(feature = "labels")]
+    is_answered: bool,
 }
 
 impl<'s> Terminal<'s> {
@@ -33,6 +36,8 @@ impl<'s> Terminal<'s> {
             guessing: false,
             #[cfg(feature = "teaching")]
             is_named: false,
+            #[cfg(feature = "labels")]
+            is_answered: false,
         }
     }
 
@@ -81,7 +86,22 @@ impl<'s> Terminal<'s> {
             #[cfg(feature = "teaching")]
             Reply::Dropped(word) => self.write("% was dropped to make room\n", &[Text(word)]),
             #[cfg(feature = "labels")]
-            Reply::Chosen(label) => self.write("%\n", &[Text(label.unwrap_or("no label"))]),
+            Reply::Chosen(label) if !self.is_answered => {
+                self.write("%\n", &[Text(label.unwrap_or("no label"))]);
+            }
+            #[cfg(feature = "labels")]
+            Reply::Command(label) => {
+                self.is_answered = true;
+                self.write("%\n", &[Text(label)]);
+            }
+            #[cfg(feature = "labels")]
+            Reply::Slot { slot, value, .. } => {
+                self.write("  %=%\n", &[Text(slot), Text(value.unwrap_or("?"))]);
+            }
+            #[cfg(feature = "labels")]
+            Reply::NoLabel(reason) if !core::mem::replace(&mut self.is_answered, true) => {
+                self.write("no label: %\n", &[Text(reason.name())]);
+            }
             #[cfg(feature = "labels")]
             Reply::Label { label, probability } => {
                 self.write("  % %%\n", &[Text(label), Number(hundredths(probability))]);

@@ -47,7 +47,7 @@ pub mod text;
 pub use error::{Error, Result};
 pub use files::read_words;
 pub use info::{Info, Part};
-pub use labels::{Choice, Example, Labels, Matched, Picked};
+pub use labels::{Choice, Columns, Command, Example, Examples, Labels, Matched, Picked, Slot};
 pub use language_model::MaskedModel;
 pub use learn::{ContextWord, Guess, Learned, Learner, SentenceReport, Substitute};
 pub use lexicon::{Entry, Lexicon};
@@ -57,12 +57,12 @@ pub use read::{OtherSense, PassedOver, ReadOptions, Reading, Reason, read_terms}
 pub use search::{Among, Index, Neighbour};
 pub use space::Space;
 pub use upkeep::{Answer, LeftBehind, Listened, Migration, Shown, WordSense};
-pub use wug_core::{Arithmetic, Cwi, Encoding, Method, Options, TableKind, Task};
+pub use wug_core::{Arithmetic, Cwi, Encoding, Method, NoLabel, Options, TableKind, Task};
 
 /// Shared by wug's own crates, like everything hidden from these docs. Any release may change it.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::labels::{CompiledSize, compiled_rows, read_examples, recompiled};
+    pub use crate::labels::{CompiledSize, compiled_rows, recompiled};
     pub use crate::language_model::{activation, context2vec, linear};
     pub use crate::learn::{Inferred, TrigramIndex};
     pub use crate::lexicon::{CarryMap, LockedLexicon, Remembered, Summary};

@@ -5,10 +5,28 @@ use std::path::{Path, PathBuf};
 use super::SpaceArg;
 use super::learning::LearningArgs;
 use super::output::warn;
-use crate::{Choice, Error, Labels, Learner, Lexicon, Result, Task};
+use crate::{Choice, Columns, Error, Examples, Labels, Lexicon, Result, Task};
 
 /// The labels that the text shows. `--json` gives them all.
 const SHOWN: usize = 5;
+
+#[derive(clap::Args)]
+pub(super) struct ColumnArgs {
+    /// The heading or the number of the labels file's column of labels [default: by what it holds]
+    #[arg(long, value_name = "COLUMN")]
+    label_column: Option<String>,
+    /// The same for its column of examples
+    #[arg(long, value_name = "COLUMN")]
+    example_column: Option<String>,
+}
+
+impl ColumnArgs {
+    pub fn read(&self, path: &Path) -> Result<Examples> {
+        let columns =
+            Columns { label: self.label_column.clone(), example: self.example_column.clone() };
+        Examples::open(path, &columns)
+    }
+}
 
 #[derive(clap::Args)]
 pub(super) struct LabelArgs {
@@ -16,6 +34,8 @@ pub(super) struct LabelArgs {
     /// were compiled into the space]
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
+    #[command(flatten)]
+    columns: ColumnArgs,
     /// Give no label unless it has this probability [default: 0.75 for pick, 0.5 for match]
     #[arg(long, value_name = "P", allow_negative_numbers = true)]
     threshold: Option<f32>,
@@ -29,7 +49,7 @@ pub(super) struct LabelArgs {
 }
 
 impl LabelArgs {
-    pub fn open(&self, task: Task) -> Result<(Labels, Lexicon)> {
+    pub fn open(&self, task: Task, things: Option<&Path>) -> Result<(Labels, Lexicon)> {
         let space = self.space.open()?;
         let learner = self.learning.learner(&space)?;
         let lexicon = match &self.lexicon {
@@ -37,36 +57,24 @@ impl LabelArgs {
             None => Lexicon::new(&space),
         };
         let labels = match &self.labels {
-            Some(path) => read(&learner, task, &lexicon, path)?,
+            Some(path) => Labels::of(&learner, task, &lexicon, self.columns.read(path)?)?,
             None => Labels::compiled(&learner, task)?.ok_or_else(|| {
                 let task = task.name();
                 Error::BadOption(format!("give --labels FILE: the space has no labels for {task}"))
             })?,
         };
+        let labels = completed(labels, things)?;
         let threshold = self.threshold.unwrap_or(labels.threshold());
         Ok((labels.with_threshold(threshold)?, lexicon))
     }
 }
 
-/// Reads a labels file, and warns of the examples that cannot be used.
-pub(super) fn read(
-    learner: &Learner,
-    task: Task,
-    lexicon: &Lexicon,
-    path: &Path,
-) -> Result<Labels> {
-    let labels = Labels::open(learner, task, lexicon, path)?;
-    let unknown = labels.passed_over();
-    if !unknown.is_empty() {
-        let named = unknown.iter().take(SHOWN);
-        let named: Vec<_> =
-            named.map(|one| format!("\"{}\" (line {})", one.text, one.line)).collect();
-        let more = match unknown.len() - named.len() {
-            0 => String::new(),
-            count => format!(" and {count} more"),
-        };
-        warn(&format!("{}: unknown, and so not used: {}{more}", path.display(), named.join(", ")));
+/// Gives `labels` any things, and warns of what is odd about either.
+pub(super) fn completed(mut labels: Labels, things: Option<&Path>) -> Result<Labels> {
+    if let Some(path) = things {
+        labels = labels.with_things(Examples::open(path, &Columns::default())?)?;
     }
+    labels.warnings().for_each(warn);
     Ok(labels)
 }
 

@@ -15,7 +15,7 @@ pub(super) struct Pick {
 
 impl Pick {
     pub fn run(self, output: Output) -> Result<()> {
-        let (labels, lexicon) = self.labels.open(Task::Pick)?;
+        let (labels, lexicon) = self.labels.open(Task::Pick, None)?;
         output.print(&labels.pick(&lexicon, &self.word, &self.sentences)?, lines)
     }
 }

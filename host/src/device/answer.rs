@@ -1,7 +1,7 @@
 //! A device's replies, gathered into the host's types.
 
 use serde::Serialize;
-use wug_core::{ModelId, Teaching};
+use wug_core::{ModelId, NoLabel, Teaching};
 use wug_firmware::protocol::{self, Checked, History, Info, KeptSentence, Reply};
 use wug_runtime::internal::{Remembered, Summary};
 
@@ -88,6 +88,13 @@ impl Stored {
     }
 }
 
+/// A finding about a request, as the core has it but owned.
+pub(super) enum Found {
+    Command(String),
+    Slot { slot: String, value: Option<String>, span: std::ops::Range<usize> },
+    Likely(String),
+}
+
 /// The parts of one answer.
 #[derive(Default)]
 pub(super) struct Answer {
@@ -103,6 +110,8 @@ pub(super) struct Answer {
     pub dropped: Vec<String>,
     pub label: Option<String>,
     pub labels: Vec<Choice>,
+    pub found: Vec<Found>,
+    pub reason: Option<NoLabel>,
     pub label_names: Vec<String>,
     /// The unknown words of a request.
     pub unknown: Vec<String>,
@@ -152,6 +161,17 @@ impl Answer {
             Reply::Label { label, probability } => {
                 self.labels.push(Choice::new(label.into(), probability))
             }
+            Reply::Command(label) => self.found.push(Found::Command(label.into())),
+            Reply::Slot { slot, value, start, end } => {
+                let value = value.map(String::from);
+                self.found.push(Found::Slot {
+                    slot: slot.into(),
+                    value,
+                    span: start.into()..end.into(),
+                });
+            }
+            Reply::Likely(value) => self.found.push(Found::Likely(value.into())),
+            Reply::NoLabel(reason) => self.reason = Some(reason),
             Reply::LabelName(label) => self.label_names.push(label.into()),
             Reply::Checked(checked) => self.checked = Some(checked),
             Reply::Neighbour { word, similarity } => {

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Serialize;
-use wug_core::{Casing, Task};
+use wug_core::{Casing, Finding, Task, folded_label};
 use wug_firmware::protocol::{LabelRequest, Request};
-use wug_runtime::internal::read_examples;
-use wug_runtime::{Choice, Example, require, text};
+use wug_runtime::{Columns, Example, Examples, Matched, require, text};
 
+use super::answer::Found;
 use super::{Device, checked_sentences};
 use crate::{Error, Result};
 
@@ -16,12 +16,9 @@ use crate::{Error, Result};
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Chosen {
-    /// The likeliest label, if it reaches the threshold.
-    pub label: Option<String>,
-    /// The five likeliest, best first.
-    pub labels: Vec<Choice>,
-    /// The words of a request that the device does not know.
-    pub unknown: Vec<String>,
+    /// The answer, with the five likeliest labels. A word has only those and its label.
+    #[serde(flatten)]
+    pub matched: Matched,
     /// What it cost, if the board can count.
     pub instructions: Option<u32>,
 }
@@ -56,12 +53,13 @@ impl Device {
         let word = &text::checked_word(word, Casing::Cased)?;
         let composed = checked_sentences(sentences)?;
         let sentences = composed.iter().map(AsRef::as_ref).collect();
-        self.choose(LabelRequest::Pick { word, sentences, threshold, no_spelling })
+        self.choose("", LabelRequest::Pick { word, sentences, threshold, no_spelling })
     }
 
     /// The label of `request`.
     pub fn match_request(&mut self, request: &str, threshold: Option<f32>) -> Result<Chosen> {
-        self.choose(LabelRequest::Match { request: &text::composed(request), threshold })
+        let request = &text::composed(request);
+        self.choose(request, LabelRequest::Match { request, threshold })
     }
 
     /// The names of the task's labels, the compiled ones first.
@@ -72,20 +70,26 @@ impl Device {
     /// Adds the examples of a labels file. Nothing is stored unless every label has an example that
     /// the device knows, and all of them fit.
     pub fn add_labels(&mut self, task: Task, path: &Path) -> Result<Added> {
-        let examples = read_examples(path)?;
+        self.add_examples(task, &Examples::open(path, &Columns::default())?.rows, path)
+    }
+
+    /// [`Device::add_labels`] for examples that have been read from `path`.
+    pub fn add_examples(&mut self, task: Task, examples: &[Example], path: &Path) -> Result<Added> {
         let mut added = Added::default();
         let mut new = Vec::new();
         let mut needs = BTreeMap::new();
         let mut free_slots = 0;
-        for example in &examples {
+        for example in examples {
             let answer = self.ask(&adding(task, example, true));
             let checked =
                 answer.map_err(|cause| Error::at_line(path, example.line, cause))?.checked;
             let checked = self.expect(checked)?;
             let in_a_slot = usize::from(checked.in_a_slot).max(1);
             let unmet = Need { first: example, is_known: false, new: 0, in_a_slot };
-            let need = needs.entry(example.label.to_lowercase()).or_insert(unmet);
+            let need =
+                needs.entry(folded_label(&example.label).collect::<String>()).or_insert(unmet);
             need.is_known |= checked.is_known;
+            need.in_a_slot = need.in_a_slot.min(in_a_slot);
             need.new += usize::from(checked.is_new);
             free_slots = checked.free_slots.into();
             new.extend(checked.is_new.then_some(example));
@@ -122,15 +126,25 @@ impl Device {
         self.ask(&Request::Labels(LabelRequest::Remove(task, label.as_deref()))).map(drop)
     }
 
-    fn choose(&mut self, request: LabelRequest<'_>) -> Result<Chosen> {
+    fn choose(&mut self, text: &str, request: LabelRequest<'_>) -> Result<Chosen> {
         let answer = self.ask(&Request::Labels(request))?;
-        let instructions = answer.instructions.map(|spent| spent.learning);
-        Ok(Chosen {
-            label: answer.label,
-            labels: answer.labels,
-            unknown: answer.unknown,
-            instructions,
-        })
+        let mut matched = Matched::default();
+        matched.label = answer.label;
+        matched.unknown = answer.unknown;
+        for found in &answer.found {
+            matched.add(
+                text,
+                &match found {
+                    Found::Command(label) => Finding::Command(label),
+                    Found::Slot { slot, value, span } => {
+                        Finding::Slot { slot, value: value.as_deref(), span: span.clone() }
+                    }
+                    Found::Likely(value) => Finding::Likely(value),
+                },
+            );
+        }
+        matched.conclude(answer.reason, answer.labels);
+        Ok(Chosen { matched, instructions: answer.instructions.map(|spent| spent.learning) })
     }
 }
 

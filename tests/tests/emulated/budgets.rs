@@ -112,9 +112,11 @@ impl Report {
     fn teach_and_label(&mut self) {
         let device = &mut self.device;
         let file = self.image.folder.path().join("labels.tsv");
-        for (task, text) in
-            [(Task::Pick, "room\troom\nroom\tin the ___\n"), (Task::Match, "on\tput it on\n")]
-        {
+        for (task, text) in [
+            (Task::Pick, "room\troom\nroom\tin the ___\n"),
+            (Task::Match, "on\tput it on the [wall](place)\n"),
+            (Task::Things, "place:den\tden\n"),
+        ] {
             std::fs::write(&file, text).unwrap();
             device.add_labels(task, &file).unwrap();
         }

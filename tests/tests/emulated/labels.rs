@@ -2,12 +2,14 @@
 
 use serde_json::json;
 use wug::device::Chosen;
-use wug::{Choice, Labels, Learner, Lexicon, Method, Options, Task};
+use wug::{Choice, Examples, Labels, Learner, Lexicon, Method, Options, Task};
 
 use super::Image;
 use super::commands::{device, folder_with_space};
 
 const ACTIONS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/remote/actions.tsv");
+
+const THINGS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/remote/things.tsv");
 
 const KINDS: &str = "animal\tdog\nanimal\thorse\nanimal\tthe ___ ran across the field\n\
                      room\tkitchen\nroom\twe sat in the ___ all evening\n\
@@ -21,6 +23,7 @@ fn learner(image: &Image) -> Learner {
 /// Whether the chip's answer is the host's. Rounding may tip only one that was all but tied.
 #[track_caller]
 fn is_the_hosts(chosen: &Chosen, label: &Option<String>, labels: &[Choice]) -> bool {
+    let chosen = &chosen.matched;
     for found in &chosen.labels {
         let host = labels.iter().find(|host| host.label == found.label).unwrap();
         assert!((found.probability - host.probability).abs() < 0.1, "{chosen:?} {labels:?}");
@@ -37,8 +40,11 @@ fn agree(name: &str) {
 
     let mut chip = image.boot();
     chip.add_labels(Task::Match, ACTIONS.as_ref()).unwrap();
+    chip.add_labels(Task::Things, THINGS.as_ref()).unwrap();
     chip.add_labels(Task::Pick, &kinds).unwrap();
     let actions = Labels::open(learner, Task::Match, lexicon, ACTIONS).unwrap();
+    let actions =
+        actions.with_things(Examples::open(THINGS, &Default::default()).unwrap()).unwrap();
     let kinds = Labels::open(learner, Task::Pick, lexicon, &kinds).unwrap();
     chip.teach("gloop", "light").unwrap();
     lexicon.teach(&image.space, "gloop", "light").unwrap();
@@ -47,12 +53,22 @@ fn agree(name: &str) {
     drop(chip);
 
     let mut chip = image.boot();
-    for request in ["turn the gloop off", "put the zorps on", "is the dax still on", "we like tea"]
-    {
+    for request in [
+        "turn the gloop off",
+        "put the zorps on",
+        "is the dax still on",
+        "we like tea",
+        "don't put the fan on",
+        "lights off in the hall and make it ten degrees",
+    ] {
         let host = actions.match_request(lexicon, request).unwrap();
         let chosen = chip.match_request(request, None).unwrap();
         assert!(is_the_hosts(&chosen, &host.label, &host.labels), "{name}: {request}");
-        assert_eq!(chosen.unknown, host.unknown);
+        let found = chosen.matched;
+        assert_eq!(
+            (found.unknown, found.reason, found.commands),
+            (host.unknown, host.reason, host.commands)
+        );
     }
     for (word, sentences) in
         [("cat", &[][..]), ("zorp", &[]), ("gloop", &[]), ("dax", &["We ate the dax with milk."])]
@@ -100,6 +116,32 @@ fn compiled_labels_give_the_hosts_answers_within_the_budget() {
     println!("{same} of {} requests get the host's label", asked.len());
     assert!((100_000..=2_000_000).contains(&dearest));
     assert!(same * 100 >= asked.len() * 98);
+}
+
+#[test]
+fn a_match_with_slots_keeps_to_its_budget() {
+    let Some(image) = Image::named("mps2-an386") else { return };
+    let Some(car) = wug_tests::data("devices/car") else { return };
+    let mut chip = image.boot();
+    chip.add_labels(Task::Match, &car.join("actions.tsv")).unwrap();
+    chip.add_labels(Task::Things, &car.join("things.tsv")).unwrap();
+    let device = &wug::eval::Device::open_all(&car).unwrap()[0];
+    let labels = device.labels(&learner(&image)).unwrap();
+
+    let mut spent = Vec::new();
+    let mut same = 0;
+    for trial in &device.trials {
+        let chosen = chip.match_request(&trial.request, None).unwrap();
+        let host = labels.match_request(&Lexicon::new(&image.space), &trial.request).unwrap();
+        same += usize::from(chosen.matched.commands == host.commands);
+        spent.push(chosen.instructions.unwrap());
+    }
+    spent.sort_unstable();
+    let [median, dearest] = [spent[spent.len() / 2], spent[spent.len() - 1]];
+    println!("match with slots: {median} instructions, and at most {dearest} (budget 3000000)");
+    println!("{same} of {} requests get the host's commands", spent.len());
+    assert!((100_000..=3_000_000).contains(&dearest));
+    assert!(same * 100 >= spent.len() * 98);
 }
 
 #[test]

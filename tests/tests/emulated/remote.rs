@@ -7,7 +7,7 @@ use wug::device::qemu_command;
 
 use super::{Image, Running};
 
-const REQUEST: &str = "put the kettle on in the snug";
+const REQUEST: &str = "turn on the light in the gloop";
 
 /// Powers the remote up, says each of `lines`, and cuts the power once it has answered.
 fn converse<const LINES: usize>(image: &Image, lines: [&str; LINES]) -> [String; LINES] {
@@ -30,11 +30,14 @@ fn converse<const LINES: usize>(image: &Image, lines: [&str; LINES]) -> [String;
 fn the_remote_asks_is_corrected_loses_power_and_obeys() {
     let Some(image) = Image::named("mps2-an386-remote") else { return };
     let [question, refusal, noted] =
-        converse(&image, [REQUEST, "snug means qzxv", "snug means lounge"]);
-    assert!(question.starts_with("What is the snug? Is it the "));
+        converse(&image, [REQUEST, "gloop means qzxv", "gloop means living room"]);
+    assert!(question.starts_with("Which room is gloop? Is it the "));
     assert!(refusal.starts_with("Sorry: a meaning must be made of words"));
-    assert_eq!(noted, "Noted: snug means lounge.");
+    assert_eq!(noted, "Noted: gloop means living room.");
 
-    let answers = converse(&image, [REQUEST, "Turn the lamp off in the snug."]);
-    assert_eq!(answers, ["OK: on, kettle, lounge.", "OK: off, lamp, lounge."]);
+    let both = "Turn the fan off and make it twenty degrees in the gloop.";
+    let [done, both_done, undone] = converse(&image, [REQUEST, both, "Don't turn on the light."]);
+    assert_eq!(done, "OK: lights_on room=lounge.");
+    assert_eq!(both_done, "OK: power_off device=fan, set_heat number=20 room=lounge.");
+    assert_eq!(undone, "Nothing done: negated.");
 }

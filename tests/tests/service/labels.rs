@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use wug::{Labels, Learner, Lexicon, Space, Task};
+use wug::{Examples, Labels, Learner, Lexicon, Matched, Space, Task};
 use wug_firmware::{Choice, Error, Question};
 
 use super::board::{Board, Flash};
@@ -10,15 +10,20 @@ use super::chip::{Chip, Pages, SPACE, host_learner, learn, words};
 
 const ACTIONS: &str = include_str!("../../../examples/remote/actions.tsv");
 
+const THINGS: &str = include_str!("../../../examples/remote/things.tsv");
+
 const KINDS: &str = "animal\tdog\nanimal\thorses\nanimal\tthe ___ ran across the field\n\
                      room\tkitchen\nroom\tliving room\nroom\twe sat in the ___ all evening\n\
                      food\tsoup\nfood\tbread\nfood\tI ate some ___ for lunch";
 
-const REQUESTS: [&str; 5] = [
+const REQUESTS: [&str; 8] = [
     "switch the gloop off",
     "put the kettles on in the snug at 7pm",
     "is the zorp still on?",
     "please start the dax",
+    "don't start the stove",
+    "lights off in the mouse, and make it twenty degrees",
+    "turn on the light in the dax",
     "my aunt sells seashells",
 ];
 
@@ -32,7 +37,11 @@ fn examples(text: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 fn host_labels(learner: &Learner, task: Task, lexicon: &Lexicon, text: &str) -> Labels {
-    Labels::new(learner, task, lexicon, examples(text)).unwrap()
+    let labels = Labels::new(learner, task, lexicon, examples(text)).unwrap();
+    match task {
+        Task::Match => labels.with_things(Examples::new(examples(THINGS))).unwrap(),
+        _ => labels,
+    }
 }
 
 fn add(chip: &mut Chip, task: Task, text: &str) {
@@ -68,7 +77,7 @@ fn household(chip: &mut Chip) -> Lexicon {
 #[track_caller]
 fn assert_same(choice: &Choice, label: Option<String>, labels: &[wug::Choice]) {
     assert_eq!(choice.label(), label.as_deref());
-    assert_eq!(choice.labels().count(), labels.len());
+    assert_eq!(choice.labels().count(), labels.len().min(5));
     for (name, probability) in choice.labels() {
         let host = labels.iter().find(|host| host.label == name).unwrap();
         assert!((probability - host.probability).abs() < 0.02, "{choice:?} {labels:?}");
@@ -77,11 +86,14 @@ fn assert_same(choice: &Choice, label: Option<String>, labels: &[wug::Choice]) {
 
 fn assert_same_matches(chip: &mut Chip, host: &Labels, lexicon: &Lexicon) {
     for request in REQUESTS {
-        let mut unknown = Vec::new();
-        let note = &mut |word: &str| unknown.push(word.to_owned());
-        let choice = chip.match_request(request, &Question::default(), note).unwrap();
+        let mut found = Matched::default();
+        let choice = chip
+            .match_commands(request, &Question::default(), &mut |part| found.add(request, &part));
+        let choice = choice.unwrap();
+        found.conclude(choice.reason(), Vec::new());
         let matched = host.match_request(lexicon, request).unwrap();
-        assert_eq!(unknown, matched.unknown);
+        assert_eq!((found.unknown, found.reason), (matched.unknown, matched.reason));
+        assert_eq!((found.commands, found.slots), (matched.commands, matched.slots));
         assert_same(&choice, matched.label, &matched.labels);
     }
 }
@@ -92,6 +104,7 @@ fn added_labels_outlive_a_restart_and_give_the_hosts_answers() {
     let chip = &mut pages.boot::<160>();
     let lexicon = &household(chip);
     add(chip, Task::Match, ACTIONS);
+    add(chip, Task::Things, THINGS);
     add(chip, Task::Pick, KINDS);
 
     let chip = &mut pages.boot::<160>();
@@ -123,19 +136,41 @@ fn added_labels_outlive_a_restart_and_give_the_hosts_answers() {
 
 #[test]
 fn added_examples_join_compiled_ones_and_can_be_removed() {
-    let more = "music\tplay a song\nOFF\tkill the lights\nmusic\tnext track please";
+    let more = "music\tplay a song\nLIGHTS_OFF\tkill the lights\nmusic\tnext track please";
     let chip = &mut Pages::new().boot_in::<160>(&COMPILED);
     let lexicon = &Lexicon::new(&SPACE);
     let host = |text: &str| host_labels(&host_learner(), Task::Match, lexicon, text);
 
     add(chip, Task::Match, more);
-    assert_eq!(names(chip, Task::Match), ["on", "off", "report", "music"]);
+    assert_eq!(names(chip, Task::Match)[4..], ["set_heat", "report", "music"]);
     assert_same_matches(chip, &host(&format!("{ACTIONS}{more}")), lexicon);
 
     chip.remove_label(Task::Match, "Music").unwrap();
-    assert_eq!(chip.remove_label(Task::Match, "on"), Err(Error::UnknownLabel));
+    assert_eq!(chip.remove_label(Task::Match, "report"), Err(Error::UnknownLabel));
     chip.remove_labels(Task::Match).unwrap();
     assert_same_matches(chip, &host(ACTIONS), lexicon);
+}
+
+#[test]
+fn a_chip_folds_the_case_of_names_as_a_host_does() {
+    let rooms = "Küche\tkitchen\nKÜCHE\tstove\nΟΔΟΣ\troad\nοδος\tstreet";
+    let chip = &mut Pages::new().boot::<160>();
+    add(chip, Task::Pick, rooms);
+    let host = host_labels(&host_learner(), Task::Pick, &Lexicon::new(&SPACE), rooms);
+    assert_eq!(names(chip, Task::Pick), ["Küche", "ΟΔΟΣ"]);
+    assert_eq!(host.names(), ["Küche", "ΟΔΟΣ"]);
+    chip.remove_label(Task::Pick, "küche").unwrap();
+    assert_eq!(names(chip, Task::Pick), ["ΟΔΟΣ"]);
+}
+
+#[test]
+fn the_first_version_of_compiled_labels_answers_on_a_chip() {
+    static STORED: LazyLock<Space> = LazyLock::new(|| {
+        Space::open(concat!(env!("CARGO_MANIFEST_DIR"), "/files/labels-v1.wug")).unwrap()
+    });
+    let chip = &mut Pages::new().boot_in::<160>(&STORED);
+    let choice = chip.match_request("a drum and a piano", &Question::default(), &mut |_| ());
+    assert_eq!(choice.unwrap().label(), Some("play"));
 }
 
 #[test]
@@ -150,7 +185,7 @@ fn a_bad_example_or_question_is_refused_and_changes_nothing() {
     for (task, label, example, error) in [
         (Task::Pick, "animal", "qzxv", Error::UnknownExample),
         (Task::Pick, "animal", "qzxv ___", Error::UnknownExample),
-        (Task::Match, "on", "qzxv qzxv", Error::UnknownExample),
+        (Task::Things, "lounge", "den", Error::BadLabel),
         (Task::Match, "on", "", Error::UnknownExample),
         (Task::Pick, "animal", "the dog ran across the field", Error::BadExample),
         (Task::Pick, " ", "dog", Error::BadLabel),
@@ -183,11 +218,13 @@ fn the_terminal_picks_and_matches() {
     for (task, label, example) in [
         (Task::Pick, "animal", "cat"),
         (Task::Pick, "music", "piano"),
-        (Task::Match, "feed", "the cat and the dog"),
+        (Task::Match, "feed", "feed the [cat](pet)"),
     ] {
         board.0.device().add_example(task, label, example).unwrap();
     }
     assert!(board.typed("pick cat\r").contains("\r\nanimal\r\n  animal "));
-    assert!(board.typed("match the cat and the zorp\r").contains("\r\nunknown: zorp\r\nfeed\r\n"));
+    assert!(board.typed("match feed the cat\r").contains("\r\nfeed\r\n  pet=cat\r\n"));
+    let refusal = board.typed("match never feed the zorp\r");
+    assert!(refusal.contains("\r\nunknown: zorp\r\nno label: negated\r\n"), "{refusal}");
     assert!(board.typed("info\r").contains("lexicon: 0 of 1 words"));
 }

@@ -1,12 +1,12 @@
 //! The label of a word or a request.
 
-use bytemuck::{Pod, Zeroable};
-use wug_core::{CompiledLabels, Labeller, Space, Task, is_new_word};
+use wug_core::{Finding, LabelStore, Matcher, NoLabel, Space, Task, Weights};
 
 use super::describing::{labeller, split_record};
+use super::store::{SLOT_FLOATS, Store};
 use crate::device::Device;
+use crate::device::context::Context;
 use crate::device::state::{Name, copy_name};
-use crate::lexicon::StoredLabel;
 use crate::{Error, Storage, limits};
 
 /// How a label is chosen.
@@ -29,13 +29,18 @@ impl Default for Question {
 #[derive(Clone, Debug, Default)]
 pub struct Choice {
     likeliest: heapless::Vec<(Name, f32), { limits::RANKED_LABELS }>,
-    is_sure: bool,
+    reason: Option<NoLabel>,
 }
 
 impl Choice {
     /// The likeliest label, if it is likely enough to act on.
     pub fn label(&self) -> Option<&str> {
-        self.labels().next().filter(|_| self.is_sure).map(|(label, _)| label)
+        self.labels().next().filter(|_| self.reason.is_none()).map(|(label, _)| label)
+    }
+
+    /// Why there is no label, if there is none.
+    pub fn reason(&self) -> Option<NoLabel> {
+        self.reason
     }
 
     /// Up to [`limits::RANKED_LABELS`] labels with their probabilities, likeliest first.
@@ -44,82 +49,14 @@ impl Choice {
     }
 }
 
-/// A label that has examples in the flash.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Added {
-    name_hash: u32,
-    number: u16,
-    /// One of those that hold its name.
-    slot: u16,
-}
-
-/// FNV-1a, whatever the case.
-fn name_hash(name: &str) -> u32 {
-    let mix = |hash: u32, byte: u8| {
-        (hash ^ u32::from(byte.to_ascii_lowercase())).wrapping_mul(0x0100_0193)
-    };
-    name.bytes().fold(0x811C_9DC5, mix)
-}
-
-/// Numbers a task's labels: the compiled ones first, then each other as it is met.
-pub(super) struct Roll<'r> {
-    task: Task,
-    model: u64,
-    pub compiled: Option<CompiledLabels<'r>>,
-    room: &'r mut [Added],
-    added: usize,
-    count: usize,
-}
-
-impl<'r> Roll<'r> {
-    /// The floats of memory for each label that has examples in the flash.
-    pub const FLOATS: usize = size_of::<Added>() / size_of::<f32>();
-
-    pub fn new(labeller: &Labeller<'r>, task: Task, memory: &'r mut [f32]) -> Result<Self, Error> {
-        let compiled = labeller.compiled().map_err(|error| match error {
-            wug_core::Error::OtherModel => Error::StaleLabels,
-            other => other.into(),
-        })?;
-        let room = bytemuck::cast_slice_mut(memory.as_chunks_mut::<{ Roll::FLOATS }>().0);
-        let count = compiled.map_or(0, |compiled| compiled.count());
-        Ok(Self { task, model: labeller.model().to_bits(), compiled, room, added: 0, count })
-    }
-
-    pub fn count(&self) -> usize {
-        self.count
-    }
-
-    /// The number of the `label` in `slot`, unless it is another task's or another model's.
-    pub fn enter(&mut self, slot: u16, label: &StoredLabel<'_>) -> Result<Option<u16>, Error> {
-        if label.task != self.task as u8 || label.model != self.model {
-            return Ok(None);
-        }
-        let name_hash = name_hash(label.name);
-        if let Some(met) = self.room[..self.added].iter().find(|met| met.name_hash == name_hash) {
-            return Ok(Some(met.number));
-        }
-
-        let compiled = self
-            .compiled
-            .and_then(|all| all.names().position(|name| name.eq_ignore_ascii_case(label.name)));
-        let number = compiled.unwrap_or(self.count) as u16;
-        let place = self.room.get_mut(self.added).ok_or(Error::TooManyLabels(self.count as u16))?;
-        *place = Added { name_hash, number, slot };
-        self.added += 1;
-        self.count += usize::from(compiled.is_none());
-        Ok(Some(number))
-    }
-}
-
 /// The scratch that choosing needs, if each of so many slots holds a label of its own.
-pub(in crate::device) fn floats_needed(space: &Space<'_>, slots: usize) -> usize {
+pub(in crate::device) fn floats_needed(space: &Space<'_>, words: usize, slots: usize) -> usize {
     let needed = |task| {
         let labeller = labeller(space, task);
         let compiled = labeller.compiled().ok().flatten().map_or(0, |compiled| compiled.count());
-        labeller.record_len() / size_of::<f32>() + labeller.scratch_len() + compiled
+        labeller.record_len() / size_of::<f32>() + labeller.request_scratch_len(words) + compiled
     };
-    needed(Task::Pick).max(needed(Task::Match)) + (1 + Roll::FLOATS) * slots
+    needed(Task::Pick).max(needed(Task::Match)) + (1 + SLOT_FLOATS) * slots
 }
 
 impl<F: Storage> Device<'_, F> {
@@ -133,7 +70,7 @@ impl<F: Storage> Device<'_, F> {
     ) -> Result<Choice, Error> {
         self.lexicon.open()?;
         self.describe_word(word, sentences, question.spelling)?;
-        self.choose(Task::Pick, question)
+        self.choose(None, question, &mut |_| ())
     }
 
     /// Gives `request` one of the labels of [`Task::Match`], and passes each word that neither the
@@ -144,71 +81,78 @@ impl<F: Storage> Device<'_, F> {
         question: &Question,
         unknown: &mut dyn FnMut(&str),
     ) -> Result<Choice, Error> {
-        let length = self.describe_request(request)?;
-        let choice = self.choose(Task::Match, question)?;
-        for token in &self.tokens[..length] {
-            if !token.is_known() && is_new_word(&self.space, request, token) {
-                unknown(request.get(token.span()).unwrap_or_default());
+        self.match_commands(request, question, &mut |finding| {
+            if let Finding::Unknown(word) = finding {
+                unknown(word);
             }
-        }
-        Ok(choice)
+        })
     }
 
-    /// Chooses for the record that the scratch starts with.
+    /// [`Device::match_request`], which also passes `report` each command and its slots.
+    pub fn match_commands(
+        &mut self,
+        request: &str,
+        question: &Question,
+        report: &mut dyn FnMut(Finding<'_>),
+    ) -> Result<Choice, Error> {
+        let length = self.tokens(request)?.len();
+        self.choose(Some((request, length)), question, report)
+    }
+
+    /// Chooses for a request of so many tokens, or else for the record that the scratch starts with.
     #[inline(never)]
-    fn choose(&mut self, task: Task, question: &Question) -> Result<Choice, Error> {
+    fn choose(
+        &mut self,
+        request: Option<(&str, usize)>,
+        question: &Question,
+        report: &mut dyn FnMut(Finding<'_>),
+    ) -> Result<Choice, Error> {
+        let task = if request.is_some() { Task::Match } else { Task::Pick };
         let threshold = question.threshold.unwrap_or(task.default_threshold());
         if !(0.0..=1.0).contains(&threshold) {
             return Err(Error::BadThreshold);
         }
         let labeller = labeller(&self.space, task);
-        let (record, scratch) = split_record(&labeller, self.scratch)?;
-        let parts = scratch.split_at_mut_checked(labeller.scratch_len());
-        let (scratch, spare) = parts.ok_or(wug_core::Error::Scratch)?;
-        let for_roll = (Roll::FLOATS * self.lexicon.label_slots()).min(spare.len());
-        let (memory, probabilities) = spare.split_at_mut(for_roll);
-
-        let mut roll = Roll::new(&labeller, task, memory)?;
-        let mut chooser = labeller.chooser(record, scratch)?;
-        if let Some(compiled) = &roll.compiled {
-            compiled.offer_to(&mut chooser)?;
-        }
-        for slot in self.lexicon.slots() {
-            if let Some(label) = self.lexicon.label(slot)?
-                && let Some(number) = roll.enter(slot, &label)?
-            {
-                label
-                    .records
-                    .chunks(record.len())
-                    .try_for_each(|one| chooser.offer(number, one))?;
-            }
-        }
-        let too_many = Error::TooManyLabels(probabilities.len() as u16);
-        let probabilities = probabilities.get_mut(..roll.count).ok_or(too_many)?;
-        if probabilities.is_empty() {
+        let (record, mut scratch) = split_record(&labeller, self.scratch)?;
+        let slots = self.lexicon.slots();
+        let context = &Context::new(&mut self.lexicon, &self.space);
+        let store = &Store::new(&self.space, context, slots, task, &mut scratch)?;
+        let spare = scratch.len().saturating_sub(labeller.scratch_len());
+        if store.count == 0 {
             return Err(Error::NoLabels);
+        } else if store.count > spare {
+            return Err(Error::TooManyLabels(spare as u16));
         }
 
-        let is_sure = chooser.finish(threshold, probabilities).is_some();
-        let mut choice = Choice { is_sure, ..Choice::default() };
+        let (probabilities, scratch) = scratch.split_at_mut(store.count);
+        let reason = match request {
+            Some((request, length)) => {
+                let weights = Weights::FITTED;
+                let matcher = Matcher { labeller, lexicon: context, store, weights, threshold };
+                matcher.answer(request, &mut self.tokens[..length], scratch, probabilities, report)
+            }
+            None => {
+                let label = labeller.pick(record, store, threshold, scratch, probabilities);
+                label.map(|label| label.is_none().then_some(NoLabel::Unsure))
+            }
+        };
+        let reason = reason.map_err(|error| match error {
+            wug_core::Error::NoWords => Error::NoWords,
+            other => other.into(),
+        })?;
+
+        let mut choice = Choice { reason, ..Choice::default() };
+        let mut named = Ok(());
         for _ in 0..probabilities.len().min(limits::RANKED_LABELS) {
             let likelier =
                 |a: usize, b: usize| if probabilities[b] > probabilities[a] { b } else { a };
             let number = (1..probabilities.len()).fold(0, likelier);
-            let name = match roll.compiled.filter(|compiled| number < compiled.count()) {
-                Some(compiled) => compiled.names().nth(number),
-                None => {
-                    let mut added = roll.room[..roll.added].iter();
-                    let added = added.find(|met| usize::from(met.number) == number);
-                    self.lexicon.label(added.ok_or(Error::Flash)?.slot)?.map(|label| label.name)
-                }
-            };
-
             let mut ranked = (Name::new(), core::mem::replace(&mut probabilities[number], -1.0));
-            copy_name(&mut ranked.0, name.unwrap_or_default()).or(Err(Error::BadLabel))?;
+            store
+                .name(number as u16, &mut |name| named = named.and(copy_name(&mut ranked.0, name)));
             // There is room for every turn of the loop.
             let _ = choice.likeliest.push(ranked);
         }
-        Ok(choice)
+        context.finish().and(named.or(Err(Error::BadLabel))).map(|()| choice)
     }
 }

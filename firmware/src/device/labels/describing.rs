@@ -3,7 +3,7 @@
 use wug_core::internal::{Spelling, fold};
 use wug_core::{
     Arithmetic, Labeller, Meaning, MeantTokens, Method, Sense, Space, Task, Teaching, Token,
-    Wording,
+    Unmarked, Wording, unmarked,
 };
 
 use crate::device::context::Context;
@@ -38,19 +38,18 @@ pub(super) fn split_record<'s>(
 }
 
 impl<F: Storage> Device<'_, F> {
-    /// Describes an example. [`Error::UnknownExample`] if it has no word that is known.
+    /// Describes an example. [`Error::UnknownExample`] if it is empty, or is for `pick` and has no
+    /// word that is known.
     pub(super) fn describe_example(&mut self, task: Task, text: &str) -> Result<(), Error> {
-        let tokens = self.tokens(text)?;
-        let has_slot = tokens.iter().any(Token::is_slot);
-        let is_known = tokens.iter().any(Token::is_known);
         let described = match task {
-            Task::Pick if has_slot => self.describe_word(BLANK, &[text], false),
-            Task::Pick if text.split_ascii_whitespace().count() > TERM_WORDS => {
-                Err(Error::BadExample)
+            _ if text.is_empty() => Err(Error::UnknownWord),
+            Task::Match => self.describe_request(text),
+            Task::Things => Ok(()),
+            _ if self.tokens(text)?.iter().any(Token::is_slot) => {
+                self.describe_word(BLANK, &[text], false)
             }
-            Task::Pick => self.describe_term(text),
-            _ if is_known => self.describe_request(text).map(drop),
-            _ => Err(Error::UnknownWord),
+            _ if text.split_ascii_whitespace().count() > TERM_WORDS => Err(Error::BadExample),
+            _ => self.describe_term(text),
         };
         described.map_err(|error| match error {
             Error::UnknownWord | Error::Core(wug_core::Error::NoContext) => Error::UnknownExample,
@@ -58,18 +57,16 @@ impl<F: Storage> Device<'_, F> {
         })
     }
 
-    /// Leaves the request's tokens in `self.tokens`, and returns how many.
     #[inline(never)]
-    pub(super) fn describe_request(&mut self, text: &str) -> Result<usize, Error> {
+    fn describe_request(&mut self, example: &str) -> Result<(), Error> {
+        let buffer = &mut Unmarked::new();
+        let text = unmarked(example, buffer).or(Err(Error::TooLarge))?;
         let length = self.tokens(text)?.len();
-        if length == 0 {
-            return Err(Error::NoWords);
-        }
         let context = Context::new(&mut self.lexicon, &self.space);
         let labeller = labeller(&self.space, Task::Match);
         let (record, scratch) = split_record(&labeller, self.scratch)?;
-        labeller.describe_request(&context, text, &self.tokens[..length], scratch, record)?;
-        context.finish().map(|()| length)
+        labeller.describe_request(&context, text, &mut self.tokens[..length], scratch, record)?;
+        context.finish()
     }
 
     /// Describes a word from what the lexicon has of it, and from `texts`.

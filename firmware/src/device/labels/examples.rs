@@ -1,14 +1,18 @@
 //! The examples that are added at run time. Those of one label share slots.
 
-use wug_core::Task;
+use wug_core::{LabelStore, Task, is_same_label, is_thing_name};
 
-use super::choosing::Roll;
 use super::describing::{labeller, split_record};
+use super::store::Store;
 use crate::device::Device;
+use crate::device::context::Context;
 use crate::device::state::checked;
-use crate::lexicon::StoredLabel;
+use crate::lexicon::{StoredExample, StoredLabel};
 use crate::protocol::Checked;
 use crate::{Error, Storage};
+
+/// The longest example for `pick` whose text is kept.
+const KEPT_BYTES: usize = 128;
 
 /// Where a new example would go.
 enum Place {
@@ -31,21 +35,21 @@ impl<F: Storage> Device<'_, F> {
     /// unless the space has it compiled in. Names that differ only in case are one label.
     ///
     /// An example of [`Task::Pick`] is a word, or a sentence with `___`. One of [`Task::Match`] is a
-    /// request.
+    /// request, and one of [`Task::Things`] is a wording of the label `slot:value`.
     pub fn add_example(&mut self, task: Task, label: &str, example: &str) -> Result<bool, Error> {
-        let name = checked_name(label)?;
+        let name = checked_name(task, label)?;
         let place = self.place_example(task, name, example)?;
-        let labeller = labeller(&self.space, task);
-        let records = &*split_record(&labeller, self.scratch)?.0;
         let slot = match place {
             Place::Nowhere => return Ok(false),
-            Place::Beside(slot) => return self.lexicon.extend_label(slot, records).map(|()| true),
-            Place::InsteadOf(slot) => slot,
+            Place::Beside(slot) | Place::InsteadOf(slot) => slot,
             Place::NewSlot => self.lexicon.free_slot().or(Err(Error::NoRoomForExample))?,
         };
+        let labeller = labeller(&self.space, task);
+        let example = stored(split_record(&labeller, self.scratch)?.0, task, example);
         let model = labeller.model().to_bits();
-        self.lexicon.set_label(slot, &StoredLabel { task: task as u8, model, name, records })?;
-        Ok(true)
+        let new = StoredLabel { task: task as u8, model, name, has_texts: true, examples: &[] };
+        let new = Some(&new).filter(|_| !matches!(place, Place::Beside(_)));
+        self.lexicon.add_example(slot, new, &example).map(|()| true)
     }
 
     /// What [`Device::add_example`] would make of an example.
@@ -55,16 +59,16 @@ impl<F: Storage> Device<'_, F> {
         label: &str,
         example: &str,
     ) -> Result<Checked, Error> {
-        let name = checked_name(label)?;
+        let name = checked_name(task, label)?;
         let place = match self.place_example(task, name, example) {
             Err(Error::UnknownExample) => None,
             place => Some(place?),
         };
-        let record_len = labeller(&self.space, task).record_len();
+        let bytes = labeller(&self.space, task).record_len() + stored(&[], task, example).bytes();
         Ok(Checked {
             is_known: place.is_some(),
             is_new: matches!(place, Some(Place::Beside(_) | Place::InsteadOf(_) | Place::NewSlot)),
-            in_a_slot: (self.lexicon.label_room(name) / record_len) as u16,
+            in_a_slot: (self.lexicon.label_room(name) / bytes) as u16,
             free_slots: self.lexicon.capacity().saturating_sub(self.lexicon.len()),
         })
     }
@@ -87,24 +91,16 @@ impl<F: Storage> Device<'_, F> {
     /// Passes `visit` the name of each of the task's labels, the compiled ones first.
     pub fn labels(&mut self, task: Task, visit: &mut dyn FnMut(&str)) -> Result<(), Error> {
         self.lexicon.open()?;
-        let labeller = labeller(&self.space, task);
-        let mut roll = Roll::new(&labeller, task, self.scratch)?;
-        roll.compiled.iter().flat_map(|compiled| compiled.names()).for_each(&mut *visit);
-        for slot in self.lexicon.slots() {
-            let count = roll.count();
-            if let Some(label) = self.lexicon.label(slot)?
-                && roll.enter(slot, &label)?.is_some_and(|number| usize::from(number) == count)
-            {
-                visit(label.name);
-            }
-        }
-        Ok(())
+        let slots = self.lexicon.slots();
+        let context = &Context::new(&mut self.lexicon, &self.space);
+        let store = Store::new(&self.space, context, slots, task, &mut &mut *self.scratch)?;
+        (0..store.count).for_each(|label| store.name(label as u16, visit));
+        context.finish()
     }
 
     fn remove_examples(&mut self, task: Task, name: Option<&str>) -> Result<bool, Error> {
         let goes = |label: &StoredLabel<'_>| {
-            label.task == task as u8
-                && name.is_none_or(|name| label.name.eq_ignore_ascii_case(name))
+            label.task == task as u8 && name.is_none_or(|name| is_same_label(label.name, name))
         };
         self.lexicon.open()?;
         let mut any = false;
@@ -120,32 +116,46 @@ impl<F: Storage> Device<'_, F> {
     /// Describes `example`, and finds its place.
     fn place_example(&mut self, task: Task, name: &str, example: &str) -> Result<Place, Error> {
         self.lexicon.open()?;
-        self.describe_example(task, example)?;
+        self.describe_example(task, example.trim_ascii())?;
         let labeller = labeller(&self.space, task);
         let model = labeller.model().to_bits();
-        let record = &*split_record(&labeller, self.scratch)?.0;
+        let example = stored(split_record(&labeller, self.scratch)?.0, task, example);
         let room = self.lexicon.label_room(name);
 
         let mut place = Place::NewSlot;
         for slot in self.lexicon.slots() {
-            let Some(label) = self.lexicon.label(slot)? else { continue };
+            let Some(mut label) = self.lexicon.label(slot)? else { continue };
             if label.task == task as u8 && label.model != model {
                 place = place.or_instead_of(slot);
                 continue;
-            } else if label.task != task as u8 || !label.name.eq_ignore_ascii_case(name) {
+            } else if label.task != task as u8 || !is_same_label(label.name, name) {
                 continue;
             }
-            if label.records.chunks(record.len()).any(|held| held == record) {
-                return Ok(Place::Nowhere);
-            }
-            if label.records.len() + record.len() <= room {
+            if label.has_texts && label.examples.len() + example.bytes() <= room {
                 place = Place::Beside(slot);
+            }
+            while let Some(held) = label.take_example(example.record.len()) {
+                // Two requests may have one record, so their texts decide.
+                let is_same_text = task == Task::Pick || is_same_label(held.text, example.text);
+                if held.record == example.record && is_same_text {
+                    return Ok(Place::Nowhere);
+                }
             }
         }
         Ok(place)
     }
 }
 
-fn checked_name(label: &str) -> Result<&str, Error> {
-    checked(label.trim_ascii()).or(Err(Error::BadLabel))
+/// An example for `pick` is of use without its text, so one that is too long to keep is left out.
+fn stored<'e>(record: &'e [u8], task: Task, example: &'e str) -> StoredExample<'e> {
+    let text = example.trim_ascii();
+    StoredExample {
+        record,
+        text: if task == Task::Pick && text.len() > KEPT_BYTES { "" } else { text },
+    }
+}
+
+fn checked_name(task: Task, label: &str) -> Result<&str, Error> {
+    let name = checked(label.trim_ascii()).ok();
+    name.filter(|name| task != Task::Things || is_thing_name(name)).ok_or(Error::BadLabel)
 }

@@ -3,6 +3,7 @@
 mod choosing;
 mod describing;
 mod examples;
+mod store;
 
 pub(super) use self::choosing::floats_needed;
 pub use self::choosing::{Choice, Question};

@@ -101,3 +101,36 @@ fn a_newer_format_is_kept_until_it_is_wiped() {
         assert_eq!(learn(1).make(lexicon), Ok(()));
     });
 }
+
+#[cfg(feature = "labels")]
+#[test]
+fn labels_are_read_with_their_texts_and_without() {
+    let examples =
+        [(b"abcd", "lamp on"), (b"efgh", "é")].map(|(record, text)| StoredExample { record, text });
+    let label = StoredLabel { task: 1, model: 7, name: "on", has_texts: true, examples: &[] };
+    let chip = Chip::erased();
+    boot(&chip, |lexicon| {
+        lexicon.open()?;
+        let first_version = b"\x02\x02\x01\x07\0\0\0\0\0\0\0\x02onabcdefgh";
+        lexicon.item[KEY_BYTES..][..first_version.len()].copy_from_slice(first_version);
+        lexicon.append(0, Some(LABEL_TAG), Some(first_version.len()))?;
+        lexicon.add_example(1, Some(&label), &examples[0])?;
+        lexicon.add_example(1, None, &examples[1])
+    })
+    .unwrap();
+    let stored = include_bytes!("labels.flash");
+    if stored.is_empty() {
+        std::fs::write("src/lexicon/tests/labels.flash", &chip.borrow().cells).unwrap();
+    }
+    assert_eq!(chip.borrow().cells, stored);
+
+    boot(&Chip::holding(stored.into()), |lexicon| {
+        lexicon.open().unwrap();
+        let without_texts = examples.map(|example| StoredExample { text: "", ..example });
+        for (slot, expected) in [(0, without_texts), (1, examples)] {
+            let mut found = lexicon.label(slot).unwrap().unwrap();
+            assert_eq!((found.task, found.model, found.name), (1, 7, "on"));
+            assert!(core::iter::from_fn(|| found.take_example(4)).eq(expected));
+        }
+    });
+}

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use serde::Serialize;
-use wug_runtime::internal::read_examples;
-use wug_runtime::{Choice, Error, Labels, Learner, Lexicon, Result, Task, progress};
+use wug_runtime::{
+    Choice, Columns, Error, Examples, Labels, Learner, Lexicon, Result, Task, progress,
+};
 
 use super::lines::read_labelled;
 use super::scores::share;
@@ -64,7 +65,7 @@ fn outcome(labels: &Labels, lexicon: &Lexicon, question: &Question) -> Result<Ou
     };
     let Choice { label: first, probability, .. } = &choices[0];
     Ok(Outcome {
-        is_right: first.to_lowercase() == question.label.to_lowercase(),
+        is_right: wug_core::is_same_label(first, &question.label),
         is_answered: label.is_some(),
         probability: f64::from(*probability),
     })
@@ -124,7 +125,7 @@ pub(crate) fn known_labels(learner: &Learner, path: &Path) -> Result<Labels> {
     let space = learner.space();
     let lexicon = Lexicon::new(space);
     Labels::open(learner, Task::Pick, &lexicon, path).or_else(|refusal| {
-        let mut examples = read_examples(path)?;
+        let mut examples = Examples::open(path, &Columns::default())?.rows;
         let all = examples.len();
         examples.retain(|one| one.text.contains([' ', '_']) || space.find(&one.text).is_some());
         if examples.len() == all {

@@ -19,6 +19,7 @@
 pub(crate) mod chimera;
 pub(crate) mod crw;
 mod crw_files;
+mod devices;
 pub(crate) mod items;
 pub(crate) mod kinds;
 pub(crate) mod labelling;
@@ -37,6 +38,7 @@ pub use chimera::chimera;
 #[doc(hidden)]
 pub use crw::Effort;
 pub use crw::{CrwCount, CrwScore, crw};
+pub use devices::{Actions, Device, DevicesScore, Mistake, Trial, devices};
 pub use kinds::{KindsAnswer, KindsScore, kinds};
 pub use labelling::{LabelScore, intents, slots};
 pub use men::men;

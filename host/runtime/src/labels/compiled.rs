@@ -3,56 +3,59 @@
 use wug_core::internal::CompiledHeader;
 use wug_core::{CompiledLabels, Labeller, Method, Options, Task, Token};
 
-use super::examples::{Described, Recorded};
-use super::records::{labeller, meant_tokens};
+use super::described::{Described, Recorded};
+use super::records::{labeller, meant_tokens, unmarked};
 use crate::error::require;
 use crate::space::Section;
 use crate::{Labels, Learner, Lexicon, Result, Space};
 
-const TASKS: [Task; 2] = [Task::Pick, Task::Match];
+const TASKS: [Task; 3] = [Task::Pick, Task::Match, Task::Things];
 
 impl Labels {
     /// The labels that were [compiled](Labels::compile) into the learner's space for `task`.
     pub fn compiled(learner: &Learner, task: Task) -> Result<Option<Self>> {
         let space = learner.space();
-        let compiled = match labeller(learner, task).compiled() {
-            Ok(Some(compiled)) => compiled,
-            Ok(None) => return Ok(None),
+        let described = stored(space, task)?;
+        let mut labels = match labeller(learner, task).compiled() {
+            _ if described.examples.is_empty() => return Ok(None),
             // A program that knew nothing of labels has changed the space.
-            Err(wug_core::Error::OtherModel) => {
-                return Self::new(learner, task, &Lexicon::new(space), examples(space, task)?)
-                    .map(Some);
-            }
-            Err(cause) => return Err(space.blame(cause)),
+            Err(_) => Self::new(learner, task, &Lexicon::new(space), described.pairs())?,
+            Ok(_) => Self::described(learner, task, described),
         };
-
-        let recorded = |((label, record), text): ((u16, &[u8]), &str)| Recorded {
-            label,
-            text: text.into(),
-            record: record.into(),
-        };
-        let described = Described {
-            names: compiled.names().map(String::from).collect(),
-            examples: compiled.records().zip(compiled.texts()).map(recorded).collect(),
-            passed_over: Vec::new(),
-        };
-        Ok(Some(Self::described(learner, task, described)))
+        if task == Task::Match {
+            labels.things = stored(space, Task::Things)?;
+        }
+        Ok(Some(labels))
     }
 
-    /// A copy of the space that holds these labels, in place of any that it had for their task.
+    /// A copy of the space that holds these labels and their things, in place of any that it had for
+    /// their task.
     ///
     /// Fitting and pruning keep them, and pruning keeps their words. No example may need a lexicon.
     pub fn compile(&self) -> Result<Space> {
-        let Described { names, examples, .. } = &self.described;
-        let named = |one: &Recorded| (names[usize::from(one.label)].clone(), one.text.clone());
-        compile(self.learner.space(), self.task, examples.iter().map(named).collect())
+        let space = compile(self.learner.space(), self.task, &self.described)?;
+        match self.task {
+            Task::Match => {
+                let is_things = |tag| tag == CompiledHeader::tag(Task::Things);
+                compile(
+                    &space.replacing_sections(is_things, Vec::new())?,
+                    Task::Things,
+                    &self.things,
+                )
+            }
+            _ => Ok(space),
+        }
     }
 }
 
-fn compile(space: &Space, task: Task, examples: Vec<(String, String)>) -> Result<Space> {
+/// `space` with the examples of `source`, as it describes them.
+fn compile(space: &Space, task: Task, source: &Described) -> Result<Space> {
+    if source.examples.is_empty() {
+        return Ok(space.clone());
+    }
     let learner = Learner::new(space, Options::new(Method::default_for(space.view())))?;
-    let labels = Labels::new(&learner, task, &Lexicon::new(space), examples)?;
-    let Described { names, examples, passed_over } = &labels.described;
+    let labels = Labels::new(&learner, task, &Lexicon::new(space), source.pairs())?;
+    let Described { names, examples, passed_over, .. } = &labels.described;
     require!(
         passed_over.is_empty(),
         "\"{}\" cannot be compiled, since the space does not know it",
@@ -77,25 +80,24 @@ fn compile(space: &Space, task: Task, examples: Vec<(String, String)>) -> Result
     space.with_sections(vec![Section::bytes(CompiledHeader::tag(task), bytes)])
 }
 
-/// The label and the text of each example that was compiled into `space`.
-fn examples(space: &Space, task: Task) -> Result<Vec<(String, String)>> {
+/// What was compiled into `space` for a task, even if the space has changed since.
+fn stored(space: &Space, task: Task) -> Result<Described> {
     let compiled = CompiledLabels::of(space.view(), task).map_err(|cause| space.blame(cause))?;
-    let Some(compiled) = compiled else { return Ok(Vec::new()) };
-    let names: Vec<&str> = compiled.names().collect();
-    let named = |((label, _), text): ((u16, _), &str)| {
-        (names.get(usize::from(label)).copied().unwrap_or_default().into(), text.into())
-    };
-    Ok(compiled.records().zip(compiled.texts()).map(named).collect())
+    let mut described = Described::default();
+    if let Some(compiled) = compiled {
+        described.names = compiled.names().map(String::from).collect();
+        compiled.examples(true, &mut |wug_core::Example { label, text, record }| {
+            described.examples.push(Recorded { label, text: text.into(), record: record.into() });
+        });
+    }
+    Ok(described)
 }
 
 /// `space` with the labels of `parent`, which it was fitted or pruned from.
 #[doc(hidden)]
 pub fn recompiled(parent: &Space, mut space: Space) -> Result<Space> {
     for task in TASKS {
-        let examples = examples(parent, task)?;
-        if !examples.is_empty() {
-            space = compile(&space, task, examples)?;
-        }
+        space = compile(&space, task, &stored(parent, task)?)?;
     }
     Ok(space)
 }
@@ -106,7 +108,8 @@ pub fn compiled_rows(space: &Space) -> Result<Vec<u32>> {
     let lexicon = Lexicon::new(space);
     let mut rows = Vec::new();
     for task in TASKS {
-        for (_, text) in examples(space, task)? {
+        for (_, text) in stored(space, task)?.pairs() {
+            let text = unmarked(text)?;
             rows.extend(space.find(&text));
             rows.extend(meant_tokens(space, &lexicon, &text)?.iter().filter_map(Token::row));
         }
@@ -127,13 +130,14 @@ impl CompiledSize {
     pub fn of(space: &Space) -> Result<Vec<Self>> {
         let mut sizes = Vec::new();
         for task in TASKS {
-            let compiled = CompiledLabels::of(space.view(), task)?;
-            let section = space.view().section(CompiledHeader::tag(task)).unwrap_or_default();
-            sizes.extend(compiled.map(|compiled| {
-                let records: usize = compiled.records().map(|(_, record)| record.len()).sum();
-                let examples = compiled.records().count();
-                Self { task, examples, other_bytes: section.len() - records }
-            }));
+            let Some(section) = space.view().section(CompiledHeader::tag(task)) else { continue };
+            let examples = stored(space, task)?.examples;
+            let records: usize = examples.iter().map(|example| example.record.len()).sum();
+            sizes.push(Self {
+                task,
+                examples: examples.len(),
+                other_bytes: section.len() - records,
+            });
         }
         Ok(sizes)
     }

@@ -1,36 +1,30 @@
 //! An application's own labels, and the one that fits a word or a request.
 
 mod compiled;
+mod described;
 mod examples;
 mod file;
 mod hearing;
 mod records;
 mod results;
-mod rewording;
 
 use std::path::Path;
-use std::sync::OnceLock;
 
-use wug_core::internal::{add_scaled, scale};
-use wug_core::{Task, Token, is_new_word};
+use wug_core::{Finding, Matcher, NoLabel, Task, Weights, marked};
 
 pub use self::compiled::{CompiledSize, compiled_rows, recompiled};
-pub use self::examples::Example;
-use self::examples::{Described, Fault};
-pub use self::file::read_examples;
-use self::records::{labeller, meant_tokens, request_record};
-pub use self::results::{Choice, Matched, Picked};
-use self::rewording::Vocabulary;
+use self::described::{Described, Store};
+pub use self::examples::{Example, Examples};
+pub use self::file::Columns;
+use self::records::{WithoutPlainPhrases, labeller, meant_tokens};
+pub use self::results::{Choice, Command, Matched, Picked, Slot};
 use crate::error::require;
-use crate::{Error, Learner, Lexicon, Result, limits, text};
-
-/// The weight of a request's rewordings, against that of the request as it stands.
-const REWORDED_SHARE: f32 = 0.6;
+use crate::{Error, Learner, Lexicon, Result, text};
 
 /// Labels with a few examples of each, for one [`Task`].
 ///
 /// ```
-/// use wug_runtime::{Labels, Learner, Lexicon, Method, Options, Space, Task};
+/// use wug_runtime::{Examples, Labels, Learner, Lexicon, Method, Options, Space, Task};
 ///
 /// let space = Space::built_in()?;
 /// let learner = Learner::new(&space, Options::new(Method::Wug))?;
@@ -41,11 +35,13 @@ const REWORDED_SHARE: f32 = 0.6;
 /// let picked = kinds.pick(&lexicon, "zorp", &["We ate a bowl of zorp for lunch."])?;
 /// assert_eq!(picked.label.as_deref(), Some("food"));
 ///
-/// let examples = [("on", "turn on the lamp"), ("off", "turn off the lamp")];
-/// let actions = Labels::new(&learner, Task::Match, &lexicon, examples)?;
-/// let matched = actions.match_request(&lexicon, "turn the zorp off")?;
-/// assert_eq!(matched.labels[0].label, "off");
-/// assert_eq!(matched.unknown, ["zorp"]);
+/// let examples = [("on", "turn on the [hall](room) light"), ("off", "turn off the light")];
+/// let things = Examples::new([("room:lounge", "living room")]);
+/// let actions = Labels::new(&learner, Task::Match, &lexicon, examples)?.with_things(things)?;
+/// let matched = actions.match_request(&lexicon, "turn the living room light on")?;
+/// assert_eq!(matched.label.as_deref(), Some("on"));
+/// assert_eq!(matched.slots[0].value.as_deref(), Some("lounge"));
+/// assert_eq!(actions.match_request(&lexicon, "don't turn on the light")?.label, None);
 /// # Ok::<(), wug_runtime::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -53,80 +49,82 @@ pub struct Labels {
     learner: Learner,
     task: Task,
     threshold: f32,
+    weights: Weights,
     described: Described,
-    vocabulary: OnceLock<Vocabulary>,
-}
-
-struct Decision {
-    label: Option<String>,
-    labels: Vec<Choice>,
+    things: Described,
 }
 
 impl Labels {
     /// Labels from pairs of a name and an example. Names that differ only in case are one label.
     ///
-    /// For [`Task::Pick`] an example is a word, or a sentence with `___`. For [`Task::Match`] it is
-    /// a request. Examples may use the words of `lexicon`. One with no known word is
-    /// [passed over](Labels::passed_over), and a label with no other is refused.
+    /// For [`Task::Pick`] an example is a word, or a sentence with `___`. One with no known word is
+    /// [passed over](Labels::passed_over), and a label with no other is refused. For [`Task::Match`]
+    /// it is a request, in which `[words](slot)` marks a value. Examples may use the words of `lexicon`.
     pub fn new(
         learner: &Learner,
         task: Task,
         lexicon: &Lexicon,
         examples: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
     ) -> Result<Self> {
-        let examples = (1..).zip(examples).take(limits::LABEL_EXAMPLES + 1);
-        let examples = examples.map(|(line, (label, text))| Example::new(label, text, line));
-        Self::of(learner, task, lexicon, examples.collect(), &|Fault { line, cause }| {
-            Error::request(line.map_or(cause.clone(), |line| format!("example {line}: {cause}")))
-        })
+        Self::of(learner, task, lexicon, Examples::new(examples))
     }
 
-    /// Reads a file with a label and an example in each row, as a spreadsheet or an editor saves it.
+    /// Labels from a file that [`Examples::open`] reads.
     pub fn open(
         learner: &Learner,
         task: Task,
         lexicon: &Lexicon,
         path: impl AsRef<Path>,
     ) -> Result<Self> {
-        let path = path.as_ref();
-        Self::of_file(learner, task, lexicon, read_examples(path)?, path)
+        Self::of(learner, task, lexicon, Examples::open(path, &Columns::default())?)
     }
 
     /// [`Labels::open`] for the text of such a file.
     pub fn parse(learner: &Learner, task: Task, lexicon: &Lexicon, text: &str) -> Result<Self> {
-        let name = Path::new("labels");
-        let bytes = Box::new(std::io::Cursor::new(text.to_owned()));
-        Self::of_file(learner, task, lexicon, file::parse_examples(bytes, name)?, name)
+        Self::of(learner, task, lexicon, Examples::parse(text, "labels")?)
     }
 
-    fn of_file(
+    /// [`Labels::new`] for examples from anywhere.
+    pub fn of(
         learner: &Learner,
         task: Task,
         lexicon: &Lexicon,
-        examples: Vec<Example>,
-        path: &Path,
+        examples: Examples,
     ) -> Result<Self> {
-        Self::of(learner, task, lexicon, examples, &|fault| match fault.line {
-            Some(line) => Error::at_line(path, line, fault.cause),
-            None => Error::content(path, fault.cause),
-        })
-    }
-
-    fn of(
-        learner: &Learner,
-        task: Task,
-        lexicon: &Lexicon,
-        examples: Vec<Example>,
-        blame: &dyn Fn(Fault) -> Error,
-    ) -> Result<Self> {
-        let lexicon = lexicon.in_space(learner.space())?;
-        let described = Described::new(learner, task, &lexicon, examples).map_err(blame)?;
+        let described =
+            Described::new(learner, task, &*lexicon.in_space(learner.space())?, examples)?;
         Ok(Self::described(learner, task, described))
     }
 
     fn described(learner: &Learner, task: Task, described: Described) -> Self {
-        let threshold = task.default_threshold();
-        Self { learner: learner.clone(), task, threshold, described, vocabulary: OnceLock::new() }
+        Self {
+            learner: learner.clone(),
+            task,
+            threshold: task.default_threshold(),
+            weights: *Weights::FITTED,
+            described,
+            things: Described::default(),
+        }
+    }
+
+    /// Gives the slots these values, beside those that the examples mark. A thing's label is
+    /// `slot:value`, and its example is a wording of it.
+    pub fn with_things(self, mut things: Examples) -> Result<Self> {
+        self.check_task(Task::Match)?;
+        let slot = |name: &str| name.split(':').next().unwrap_or_default().to_owned();
+        let marks = self.described.examples.iter().flat_map(|example| marked(&example.text));
+        let mut slots: foldhash::HashSet<_> = marks.map(|value| slot(value.name)).collect();
+        let named = things.rows.iter().map(|thing| slot(&thing.label));
+        let unused: Vec<_> = named.filter(|slot| slots.insert(slot.clone())).collect();
+        things.warn("no example marks these slots, so their things are not used", &unused);
+
+        let lexicon = &Lexicon::new(self.learner.space());
+        Ok(Self { things: Described::new(&self.learner, Task::Things, lexicon, things)?, ..self })
+    }
+
+    /// Weighs requests by other weights than those that wug comes with.
+    pub fn with_weights(self, weights: Weights) -> Self {
+        Self { weights, ..self }
     }
 
     /// Gives a label only if it has this probability, in place of [`Task::default_threshold`].
@@ -159,6 +157,11 @@ impl Labels {
         &self.described.passed_over
     }
 
+    /// What was odd about the examples and the things.
+    pub fn warnings(&self) -> impl Iterator<Item = &str> {
+        self.described.warnings.iter().chain(&self.things.warnings).map(String::as_str)
+    }
+
     /// The label of `word`, from all that is known of it: its sense in the space, what `lexicon` has
     /// learned, and any more `sentences` that hold it or `___`. A taught meaning overrides them all.
     pub fn pick(
@@ -172,44 +175,61 @@ impl Labels {
         let word = text::checked_word(word, space.view().casing())?;
         let sentences: Vec<&str> = sentences.iter().map(AsRef::as_ref).collect();
         let heard = hearing::hear(&self.learner, &*lexicon.in_space(space)?, &word, &sentences)?;
-        let Decision { label, labels } = self.decide(self.probabilities(&heard.record)?);
-        Ok(Picked { word, label, labels, guesses: heard.guesses })
+
+        let labeller = labeller(&self.learner, self.task);
+        let scratch = &mut vec![0.0; labeller.scratch_len()];
+        let mut probabilities = vec![0.0; self.names().len()];
+        let label = labeller.pick(
+            &heard.record,
+            &self.store(),
+            self.threshold,
+            scratch,
+            &mut probabilities,
+        )?;
+        let label = label.map(|label| self.names()[usize::from(label)].clone());
+        Ok(Picked { word, label, labels: self.ranked(probabilities), guesses: heard.guesses })
     }
 
-    /// The label of `request`, in which learned and taught words of `lexicon` count.
+    /// What `request` asks for. The learned and taught words of `lexicon` count.
     pub fn match_request(&self, lexicon: &Lexicon, request: &str) -> Result<Matched> {
+        let request = &*text::composed(request);
+        let mut matched = Matched::default();
+        let (reason, probabilities) =
+            self.find(lexicon, request, &mut |found| matched.add(request, &found))?;
+        matched.conclude(reason, self.ranked(probabilities));
+
+        let casing = self.learner.space().view().casing();
+        let mut seen = foldhash::HashSet::default();
+        let unknown = matched.unknown.iter().filter_map(|word| text::spelled(word, casing));
+        matched.unknown = unknown.filter(|word| seen.insert(word.clone())).collect();
+        Ok(matched)
+    }
+
+    /// Passes `report` all that the core finds in `request`. Returns why it has no label, and the
+    /// probability of each of the [names](Labels::names).
+    pub fn find(
+        &self,
+        lexicon: &Lexicon,
+        request: &str,
+        report: &mut dyn FnMut(Finding<'_>),
+    ) -> Result<(Option<NoLabel>, Vec<f32>)> {
         self.check_task(Task::Match)?;
         let space = self.learner.space();
-        let lexicon = lexicon.in_space(space)?;
-        let request = text::composed(request);
-        let tokens = meant_tokens(space, &lexicon, &request)?;
-        require!(!tokens.is_empty(), NoContext, "the request has no words");
-
-        let record = request_record(&self.learner, &lexicon, &request, &tokens)?;
-        let mut probabilities = self.probabilities(&record)?;
-        let examples = self.described.examples.iter().map(|example| example.text.as_str());
-        let vocabulary = self.vocabulary.get_or_init(|| Vocabulary::new(space, examples));
-        let reworded = vocabulary.rewordings(space, &lexicon, &request, &tokens);
-        if !reworded.is_empty() {
-            scale(&mut probabilities, 1.0 - REWORDED_SHARE);
+        let lexicon = &*lexicon.in_space(space)?;
+        let tokens = &mut meant_tokens(space, lexicon, request)?;
+        let matcher = Matcher {
+            labeller: labeller(&self.learner, self.task),
+            lexicon: &WithoutPlainPhrases { space, lexicon },
+            store: &self.store(),
+            weights: &self.weights,
+            threshold: self.threshold,
+        };
+        let scratch = &mut vec![0.0; matcher.labeller.request_scratch_len(tokens.len())];
+        let mut probabilities = vec![0.0; self.names().len()];
+        match matcher.answer(request, tokens, scratch, &mut probabilities, report) {
+            Err(cause @ wug_core::Error::NoWords) => Err(Error::NoContext(cause.to_string())),
+            reason => Ok((reason?, probabilities)),
         }
-        for text in &reworded {
-            let tokens = meant_tokens(space, &lexicon, text)?;
-            let own =
-                self.probabilities(&request_record(&self.learner, &lexicon, text, &tokens)?)?;
-            add_scaled(&mut probabilities, REWORDED_SHARE / reworded.len() as f32, &own);
-        }
-
-        let Decision { label, labels } = self.decide(probabilities);
-        let is_unknown =
-            |token: &&Token| !token.is_known() && is_new_word(space.view(), &request, token);
-        let unknown = tokens.iter().filter(is_unknown);
-        let mut unknown: Vec<String> = unknown
-            .filter_map(|token| text::spelled(&request[token.span()], space.view().casing()))
-            .collect();
-        let mut seen = foldhash::HashSet::default();
-        unknown.retain(|word| seen.insert(word.clone()));
-        Ok(Matched { label, labels, unknown })
     }
 
     fn check_task(&self, asked: Task) -> Result<()> {
@@ -218,23 +238,14 @@ impl Labels {
         Ok(())
     }
 
-    fn probabilities(&self, record: &[u8]) -> Result<Vec<f32>> {
-        let labeller = labeller(&self.learner, self.task);
-        let mut scratch = vec![0.0; labeller.scratch_len()];
-        let mut chooser = labeller.chooser(record, &mut scratch)?;
-        for example in &self.described.examples {
-            chooser.offer(example.label, &example.record)?;
-        }
-        let mut probabilities = vec![0.0; self.names().len()];
-        chooser.finish(self.threshold, &mut probabilities);
-        Ok(probabilities)
+    fn store(&self) -> Store<'_> {
+        Store { labels: &self.described, things: &self.things }
     }
 
-    fn decide(&self, probabilities: Vec<f32>) -> Decision {
+    fn ranked(&self, probabilities: Vec<f32>) -> Vec<Choice> {
         let named = self.names().iter().cloned().zip(probabilities);
         let mut labels: Vec<_> = named.map(|(name, chance)| Choice::new(name, chance)).collect();
         labels.sort_by(|a, b| b.probability.total_cmp(&a.probability));
-        let best = labels.first().filter(|best| best.probability >= self.threshold);
-        Decision { label: best.map(|best| best.label.clone()), labels }
+        labels
     }
 }

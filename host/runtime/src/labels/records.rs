@@ -1,6 +1,6 @@
 //! Has the core make the record of a request or a word.
 
-use wug_core::{Labeller, Meaning, MeantTokens, Sense, Task, Teaching, Token, Wording};
+use wug_core::{Labeller, Meaning, MeantTokens, Sense, Task, Teaching, Token, Unmarked, Wording};
 
 use crate::error::require;
 use crate::{Learner, Lexicon, Result, Space, limits};
@@ -11,9 +11,9 @@ pub(super) fn labeller(learner: &Learner, task: Task) -> Labeller<'_> {
 
 /// A lexicon without the phrases that were only read and whose words all have vectors. Those say
 /// more than the phrase's own, and examples have them too.
-struct WithoutPlainPhrases<'a> {
-    space: &'a Space,
-    lexicon: &'a Lexicon,
+pub(super) struct WithoutPlainPhrases<'a> {
+    pub space: &'a Space,
+    pub lexicon: &'a Lexicon,
 }
 
 impl wug_core::Lexicon for WithoutPlainPhrases<'_> {
@@ -33,6 +33,10 @@ impl wug_core::Lexicon for WithoutPlainPhrases<'_> {
         wug_core::Lexicon::meaning(self.lexicon, index)
     }
 
+    fn confidence(&self, index: u32) -> Option<f32> {
+        self.lexicon.entry(index).confidence
+    }
+
     fn read(&self, index: u32, vector: &mut [f32]) {
         wug_core::Lexicon::read(self.lexicon, index, vector);
     }
@@ -47,16 +51,22 @@ pub(super) fn meant_tokens(space: &Space, lexicon: &Lexicon, text: &str) -> Resu
     Ok(tokens)
 }
 
+/// An example as it would be said.
+pub(super) fn unmarked(example: &str) -> Result<String> {
+    Ok(wug_core::unmarked(example, &mut Unmarked::new())?.into())
+}
+
 pub(super) fn request_record(
     learner: &Learner,
     lexicon: &Lexicon,
-    request: &str,
-    tokens: &[Token],
+    example: &str,
 ) -> Result<Vec<u8>> {
+    let text = &unmarked(example)?;
+    let tokens = &mut meant_tokens(learner.space(), lexicon, text)?;
     let labeller = labeller(learner, Task::Match);
     let mut record = vec![0; labeller.record_len()];
-    let scratch = &mut vec![0.0; labeller.scratch_len()];
-    labeller.describe_request(lexicon, request, tokens, scratch, &mut record)?;
+    let scratch = &mut vec![0.0; labeller.request_scratch_len(tokens.len())];
+    labeller.describe_request(lexicon, text, tokens, scratch, &mut record)?;
     Ok(record)
 }
 

@@ -1,6 +1,7 @@
 //! What picking and matching yield.
 
 use serde::Serialize;
+use wug_core::{Finding, NoLabel};
 
 use crate::Guess;
 
@@ -18,13 +19,6 @@ impl Picked {
     #[doc(hidden)]
     pub fn new(word: String, label: Option<String>, labels: Vec<Choice>) -> Self {
         Self { word, label, labels, guesses: Vec::new() }
-    }
-}
-
-impl Matched {
-    #[doc(hidden)]
-    pub fn new(label: Option<String>, labels: Vec<Choice>, unknown: Vec<String>) -> Self {
-        Self { label, labels, unknown }
     }
 }
 
@@ -49,14 +43,82 @@ pub struct Picked {
     pub guesses: Vec<Guess>,
 }
 
-/// The label of a request.
-#[derive(Clone, Debug, Serialize)]
+/// A value that a request gives.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Slot {
+    /// The slot's name.
+    pub slot: String,
+    /// A thing's value, or a number in digits. There is none for words that must be asked about.
+    pub value: Option<String>,
+    /// The words of the request that say it.
+    pub text: String,
+    /// Their start and end, in characters.
+    pub span: [usize; 2],
+    /// If it has no value, those to offer, likeliest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub likeliest: Vec<String>,
+}
+
+/// One thing to be done.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Command {
+    /// Its label.
+    pub label: String,
+    /// Its values.
+    pub slots: Vec<Slot>,
+}
+
+/// What a request asks for.
+#[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Matched {
-    /// The likeliest label, if it reaches the threshold.
+    /// The label, if there is just one thing to be done.
     pub label: Option<String>,
     /// Every label, likeliest first.
     pub labels: Vec<Choice>,
     /// The request's words that neither the space nor the lexicon knows, numbers aside.
     pub unknown: Vec<String>,
+    /// The label's values. If the request is unexplained, those of its likeliest label.
+    pub slots: Vec<Slot>,
+    /// Why there is no label.
+    pub reason: Option<NoLabel>,
+    /// Each thing to be done, in order.
+    pub commands: Vec<Command>,
+}
+
+impl Matched {
+    /// Takes the next of the core's findings about `request`.
+    pub fn add(&mut self, request: &str, finding: &Finding<'_>) {
+        let slots = self.commands.last_mut().map_or(&mut self.slots, |command| &mut command.slots);
+        match *finding {
+            Finding::Unknown(word) => self.unknown.push(word.into()),
+            Finding::Command(label) => {
+                self.commands.push(Command { label: label.into(), slots: Vec::new() });
+            }
+            Finding::Slot { slot, value, ref span } => slots.push(Slot {
+                slot: slot.into(),
+                value: value.map(String::from),
+                text: request.get(span.clone()).unwrap_or_default().into(),
+                span: [span.start, span.end]
+                    .map(|end| request.get(..end).unwrap_or_default().chars().count()),
+                likeliest: Vec::new(),
+            }),
+            Finding::Likely(value) => {
+                slots.last_mut().into_iter().for_each(|slot| slot.likeliest.push(value.into()));
+            }
+            _ => {}
+        }
+    }
+
+    /// Ends the findings.
+    pub fn conclude(&mut self, reason: Option<NoLabel>, labels: Vec<Choice>) {
+        self.reason = reason;
+        self.labels = labels;
+        if let [only] = &self.commands[..] {
+            self.label = Some(only.label.clone());
+            self.slots = only.slots.clone();
+        }
+    }
 }

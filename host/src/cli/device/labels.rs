@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde_json::json;
 use wug_core::Task;
 
+use super::super::labels::ColumnArgs;
 use super::super::output::warn;
 use super::super::{Output, matching, pick};
 use crate::device::{Chosen, Device};
@@ -42,6 +43,8 @@ pub(super) struct Labels {
     /// Add the examples of this labels file
     #[arg(long, value_name = "FILE")]
     add: Option<PathBuf>,
+    #[command(flatten)]
+    columns: ColumnArgs,
     /// Remove the examples that were added to this label
     #[arg(long, value_name = "LABEL", conflicts_with = "add")]
     remove: Option<String>,
@@ -54,12 +57,14 @@ pub(super) struct Labels {
 enum TaskName {
     Pick,
     Match,
+    /// The values of match's slots
+    Things,
 }
 
 impl Pick {
     pub fn run(self, device: &mut Device, output: Output) -> Result<()> {
         let chosen = device.pick(&self.word, &self.sentences, self.threshold, self.no_spelling)?;
-        let Chosen { label, labels, instructions, .. } = &chosen;
+        let Chosen { matched: Matched { label, labels, .. }, instructions } = &chosen;
         let report = json!({ "word": self.word, "label": label, "labels": labels, "instructions": instructions });
         output
             .print(&report, |_| pick::lines(&Picked::new(self.word, label.clone(), labels.clone())))
@@ -69,9 +74,7 @@ impl Pick {
 impl Match {
     pub fn run(self, device: &mut Device, output: Output) -> Result<()> {
         let chosen = device.match_request(&self.sentence, self.threshold)?;
-        output.print(&chosen, |Chosen { label, labels, unknown, .. }| {
-            matching::lines(&Matched::new(label.clone(), labels.clone(), unknown.clone()))
-        })
+        output.print(&chosen, |chosen| matching::lines(&chosen.matched))
     }
 }
 
@@ -80,10 +83,13 @@ impl Labels {
         let task = match self.task {
             TaskName::Pick => Task::Pick,
             TaskName::Match => Task::Match,
+            TaskName::Things => Task::Things,
         };
         let mut added = 0;
         if let Some(path) = &self.add {
-            let outcome = device.add_labels(task, path)?;
+            let examples = self.columns.read(path)?;
+            examples.warnings.iter().for_each(|warning| warn(warning));
+            let outcome = device.add_examples(task, &examples.rows, path)?;
             added = outcome.examples;
             for example in outcome.passed_over {
                 let place = format!("{}:{}", path.display(), example.line);

@@ -126,3 +126,18 @@ pub(super) fn recovery_lines(score: &RecoveryScore) -> Vec<String> {
         format!("  recovery             {recovery}"),
     ]
 }
+
+pub(super) fn devices_lines(score: &crate::eval::DevicesScore) -> Vec<String> {
+    const MISTAKES: usize = 10;
+    let mut lines = vec![score.all.to_string()];
+    for (title, parts) in [("By category", &score.categories), ("By device", &score.devices)] {
+        lines.push(format!("{title}:"));
+        lines.extend(parts.iter().map(|(name, actions)| format!("  {name:18} {actions}")));
+    }
+    if !score.mistakes.is_empty() {
+        lines.push("Some wrong and false actions (--json gives all):".into());
+    }
+    let mistakes = score.mistakes.iter().take(MISTAKES);
+    lines.extend(mistakes.map(|it| format!("  {}: {}", it.found.join("+"), it.request)));
+    lines
+}

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use wug_runtime::require;
 
 use self::lines::{
-    correlation_lines, coverage, crw_lines, kinds_lines, label_lines, nonce_lines, recovery_lines,
-    slots_lines,
+    correlation_lines, coverage, crw_lines, devices_lines, kinds_lines, label_lines, nonce_lines,
+    recovery_lines, slots_lines,
 };
 use super::learning::{LearningArgs, method_parser, warn_of_unused};
 use super::output::warn;
@@ -38,12 +38,14 @@ enum Benchmark {
     Intents,
     /// The same, with some words made up: the share of the lost accuracy that reading wins back
     Recovery,
+    /// A device's actions, things and requests: whether match does what was meant, and nothing else
+    Devices,
 }
 
 #[derive(clap::Args)]
 pub(super) struct Eval {
     benchmark: Benchmark,
-    /// The benchmark's file, or the folder of crw, kinds, slots, intents or recovery. Several chimera files count as one
+    /// The benchmark's file, or the folder of crw, kinds, slots, intents, recovery or devices. Several chimera files count as one
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -96,6 +98,7 @@ impl Eval {
                 output.print(&eval::intents(&learner, path)?, |score| label_lines("match", score))
             }
             Benchmark::Recovery => output.print(&eval::recovery(&learner, path)?, recovery_lines),
+            Benchmark::Devices => output.print(&eval::devices(&learner, path)?, devices_lines),
             Benchmark::Nonce => {
                 let score = eval::nonce(&learner, path, &options)?;
                 warn_if_sparse(score.items, score.skipped);

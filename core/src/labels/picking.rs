@@ -1,0 +1,170 @@
+//! The label of a word.
+
+use super::chooser::Chooser;
+use super::record::is_worded;
+use super::scale::synonym_cosine;
+use super::{LabelStore, Labeller, Wording, is_same_label, is_thing_name};
+use crate::encoder::input::centred_direction;
+use crate::encoder::take;
+use crate::kernel::{add_scaled, dot, exp, normalise, scale, sqrt};
+use crate::{Error, Guess};
+
+/// The guesses that say what a word is.
+const SENSE_GUESSES: usize = 10;
+
+/// The weight of a word's guesses, against one for its evidence.
+const GUESSES_WEIGHT: f32 = 0.8;
+
+/// The weight of its sense in the space, against one for both of those.
+const KNOWN_WEIGHT: f32 = 1.2;
+
+/// The most that it may resemble a word of its sentences, other than its first guess.
+const MOST_ECHO: f32 = 0.4;
+
+/// Sentences whose guesses have less probability than this say little, and earn less.
+const AMPLE_MASS: f32 = 0.45;
+
+/// The dimensions that the calibration was chosen for.
+const AMPLE_VALUES: usize = 128;
+
+/// How like an example a word must be to be the same thing, where two synonyms have one.
+const SAME_THING: f32 = 1.15;
+
+/// What a word means, as far as picking its label goes.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Sense<'s> {
+    /// That of a known word at this row.
+    Row(u32),
+    /// This vector: for a word that was taught or corrected, or has no guesses.
+    Vector(&'s [f32]),
+    /// What its sentences say. This is broader than its vector, and so the better guide to its kind.
+    Guessed {
+        /// The sum of their evidence.
+        evidence: &'s [f32],
+        /// Its guesses, of which the first ten count.
+        guesses: &'s [Guess],
+        /// Its row, if the space knows it too.
+        row: Option<u32>,
+    },
+}
+
+/// Turns scores into odds.
+struct Calibration {
+    sharpness: f32,
+    /// The score of the answer that no label fits.
+    none: f32,
+}
+
+impl Labeller<'_> {
+    /// Writes the `record` of a word, for [`Task::Pick`](super::Task::Pick). `wording` is that of its sentences, if any.
+    pub fn describe_word(
+        &self,
+        sense: Sense<'_>,
+        wording: &Wording,
+        mut scratch: &mut [f32],
+        record: &mut [u8],
+    ) -> Result<(), Error> {
+        let values = take(&mut scratch, self.space.dimensions())?;
+        let direction = take(&mut scratch, self.space.dimensions())?;
+        match sense {
+            Sense::Row(row) => centred_direction(self.space, row, values),
+            Sense::Vector(given) | Sense::Guessed { evidence: given, .. } => {
+                if given.len() != values.len() {
+                    return Err(Error::Dimensions);
+                }
+                values.copy_from_slice(given);
+            }
+        }
+
+        if let Sense::Vector(_) = sense {
+            add_scaled(values, -1.0, self.space.mean());
+        }
+        let mut sureness = 1.0;
+        if let Sense::Guessed { guesses, row, .. } = sense {
+            let guesses = &guesses[..guesses.len().min(SENSE_GUESSES)];
+            let mass = guesses.iter().fold(f32::EPSILON, |mass, guess| mass + guess.probability);
+            if row.is_none() {
+                sureness = (mass / AMPLE_MASS).min(1.0);
+            }
+            normalise(values);
+            for guess in guesses {
+                centred_direction(self.space, guess.row, direction);
+                add_scaled(values, GUESSES_WEIGHT * guess.probability / mass, direction);
+            }
+            normalise(values);
+
+            // Evidence is made of the sentences' words, but the word is seldom one of them.
+            let first = guesses.first().map(|guess| guess.row);
+            for own in wording.rows().filter(|&own| Some(own) != first) {
+                centred_direction(self.space, own, direction);
+                add_scaled(values, (MOST_ECHO - dot(values, direction)).min(0.0), direction);
+            }
+            if let Some(row) = row {
+                centred_direction(self.space, row, direction);
+                add_scaled(values, KNOWN_WEIGHT, direction);
+            }
+        }
+        self.layout().write(values, sureness, wording, record)
+    }
+
+    /// Fills in the probability of each label of `store` for the word that has this `record`. What
+    /// they leave of one is the chance that none fits. Returns the likeliest, if it reaches `threshold`.
+    pub fn pick(
+        &self,
+        record: &[u8],
+        store: &dyn LabelStore,
+        threshold: f32,
+        scratch: &mut [f32],
+        probabilities: &mut [f32],
+    ) -> Result<Option<u16>, Error> {
+        let same_thing = SAME_THING * synonym_cosine(self.space, scratch)?;
+        let mut chooser = Chooser::new(self.layout(), record, scratch)?;
+        let scores = probabilities;
+        chooser.score(store, 0.0, scores)?;
+        let best = (0..scores.len()).reduce(|a, b| if scores[b] > scores[a] { b } else { a });
+        let best = best.ok_or(Error::NoLabels)?;
+
+        let is_heard = is_worded(record);
+        let Calibration { sharpness, mut none } = self.calibration(is_heard);
+        if !is_heard && let Some(likeness) = likeness_to_thing(&mut chooser, store, best as u16) {
+            // An air conditioner is of a heater's kind, but is not the heater.
+            none = none.max(scores[best] + same_thing.min(0.9) - likeness);
+        }
+        let largest = scores[best].max(none);
+        let mut total = exp(sharpness * (none - largest));
+        for score in &mut *scores {
+            *score = exp(sharpness * (*score - largest));
+            total += *score;
+        }
+        scale(scores, total.recip());
+        Ok((scores[best] >= threshold).then_some(best as u16))
+    }
+
+    /// A word that was not heard in a sentence is a known one, which leaves less in doubt.
+    fn calibration(&self, is_heard: bool) -> Calibration {
+        // With fewer dimensions, records are more often alike by chance.
+        let root = |values: usize| sqrt(sqrt(values as f32));
+        let trust = root(self.space.dimensions().min(AMPLE_VALUES)) / root(AMPLE_VALUES);
+        match is_heard {
+            true => Calibration { sharpness: 13.9 * trust, none: 0.175 },
+            false => Calibration { sharpness: 22.0, none: 0.23 },
+        }
+    }
+}
+
+/// The likeness of a label's nearest example, if the label is one thing and not a kind. It is if it
+/// is named `slot:value`, or after one of its examples.
+fn likeness_to_thing(chooser: &mut Chooser<'_>, store: &dyn LabelStore, label: u16) -> Option<f32> {
+    let mut name = heapless::String::<64>::new();
+    store.name(label, &mut |own| _ = name.push_str(own));
+    let mut is_thing = is_thing_name(&name);
+    let mut nearest = 0.0f32;
+    store.examples(true, &mut |example| {
+        if example.label == label {
+            is_thing |= is_same_label(&name, example.text);
+            nearest = nearest.max(chooser.likeness(example.record).unwrap_or(0.0));
+        }
+    });
+    is_thing.then_some(nearest)
+}
