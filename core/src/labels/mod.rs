@@ -17,7 +17,7 @@ pub use self::compiled::{CompiledHeader, CompiledLabels};
 pub use self::picking::Sense;
 use self::record::Layout;
 pub(crate) use self::record::holds_word;
-pub(crate) use self::scale::synonym_cosine;
+pub(crate) use self::scale::{is_synonym, synonym_cosine};
 pub use self::store::{Example, LabelStore};
 pub use self::wording::Wording;
 pub(crate) use self::wording::word_weight;

@@ -2,11 +2,12 @@
 
 use super::chooser::Chooser;
 use super::record::is_worded;
-use super::scale::synonym_cosine;
+use super::scale::{is_synonym, synonym_cosine};
 use super::{LabelStore, Labeller, Wording, is_same_label, is_thing_name};
 use crate::encoder::input::centred_direction;
 use crate::encoder::take;
 use crate::kernel::{add_scaled, dot, exp, normalise, scale, sqrt};
+use crate::text::Spelling;
 use crate::{Error, Guess};
 
 /// The guesses that say what a word is.
@@ -27,8 +28,11 @@ const AMPLE_MASS: f32 = 0.45;
 /// The dimensions that the calibration was chosen for.
 const AMPLE_VALUES: usize = 128;
 
-/// How like an example a word must be to be the same thing, where two synonyms have one.
-const SAME_THING: f32 = 1.15;
+/// A word that is this like an example is that word, or was taught to mean it.
+const SAME_WORD: f32 = 0.9;
+
+/// How far the score of "none" is put above that of a near miss.
+const NEAR_MISS: f32 = 0.1;
 
 /// What a word means, as far as picking its label goes.
 #[derive(Clone, Copy, Debug)]
@@ -118,7 +122,7 @@ impl Labeller<'_> {
         scratch: &mut [f32],
         probabilities: &mut [f32],
     ) -> Result<Option<u16>, Error> {
-        let same_thing = SAME_THING * synonym_cosine(self.space, scratch)?;
+        let synonym_cosine = synonym_cosine(self.space, scratch)?;
         let mut chooser = Chooser::new(self.layout(), record, scratch)?;
         let scores = probabilities;
         chooser.score(store, 0.0, scores)?;
@@ -127,9 +131,8 @@ impl Labeller<'_> {
 
         let is_heard = is_worded(record);
         let Calibration { sharpness, mut none } = self.calibration(is_heard);
-        if !is_heard && let Some(likeness) = likeness_to_thing(&mut chooser, store, best as u16) {
-            // An air conditioner is of a heater's kind, but is not the heater.
-            none = none.max(scores[best] + same_thing.min(0.9) - likeness);
+        if !is_heard && is_near_miss(&mut chooser, store, best as u16, synonym_cosine) {
+            none = none.max(scores[best] + NEAR_MISS);
         }
         let largest = scores[best].max(none);
         let mut total = exp(sharpness * (none - largest));
@@ -153,18 +156,23 @@ impl Labeller<'_> {
     }
 }
 
-/// The likeness of a label's nearest example, if the label is one thing and not a kind. It is if it
-/// is named `slot:value`, or after one of its examples.
-fn likeness_to_thing(chooser: &mut Chooser<'_>, store: &dyn LabelStore, label: u16) -> Option<f32> {
-    let mut name = heapless::String::<64>::new();
+/// Whether a label is one thing, and the word is only of its kind, as an air conditioner is of a
+/// heater's. It is one thing if it is named `slot:value`, or after one of its examples.
+fn is_near_miss(
+    chooser: &mut Chooser<'_>,
+    store: &dyn LabelStore,
+    label: u16,
+    synonym_cosine: f32,
+) -> bool {
+    let name = &mut Spelling::new();
     store.name(label, &mut |own| _ = name.push_str(own));
-    let mut is_thing = is_thing_name(&name);
-    let mut nearest = 0.0f32;
+    let mut is_thing = is_thing_name(name);
+    let mut own = 0.0f32;
+    let mut other = 0.0f32;
     store.examples(true, &mut |example| {
-        if example.label == label {
-            is_thing |= is_same_label(&name, example.text);
-            nearest = nearest.max(chooser.likeness(example.record).unwrap_or(0.0));
-        }
+        is_thing |= example.label == label && is_same_label(name, example.text);
+        let nearest = if example.label == label { &mut own } else { &mut other };
+        *nearest = nearest.max(chooser.likeness(example.record).unwrap_or(0.0));
     });
-    is_thing.then_some(nearest)
+    is_thing && own < SAME_WORD && !is_synonym(own / synonym_cosine, other / synonym_cosine)
 }

@@ -61,7 +61,12 @@ pub enum Finding<'f> {
     Likely(&'f str),
     /// The labels that were weighed for one clause, with the evidence for each. Weights are
     /// fitted on these.
-    Weighed(&'f [(u16, Features)]),
+    Weighed {
+        /// Their numbers.
+        labels: &'f [u16],
+        /// The evidence for each, in that order.
+        features: &'f [Features],
+    },
 }
 
 pub(super) type Report<'r> = &'r mut dyn FnMut(Finding<'_>);

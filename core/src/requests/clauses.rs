@@ -41,8 +41,10 @@ pub(super) struct Parse {
     pub clauses: heapless::Vec<Clause, CLAUSES>,
     /// Whether the speaker took it back, as in "open it, no, wait".
     pub is_retracted: bool,
-    /// What limits the request, as "if" and "without" do.
+    /// What limits the request, as "if", "later" and "without" do.
     pub condition: Option<Class>,
+    /// Whether a negation still lacks its verb.
+    dangles: bool,
 }
 
 /// The classes that some words have.
@@ -80,13 +82,19 @@ const NEGATIONS: Classes = any!(Without | No | Not | Dont | Isnt);
 impl Parse {
     /// Also marks the verbs and the negated words of `phrase`, and settles their classes.
     pub fn of(phrase: &mut Phrase<'_>) -> Self {
-        let mut parse =
-            Self { clauses: heapless::Vec::new(), is_retracted: false, condition: None };
+        let mut parse = Self {
+            clauses: heapless::Vec::new(),
+            is_retracted: false,
+            condition: None,
+            dangles: false,
+        };
         // In "yes please", the asides are all that is said.
         if !Classes::among(phrase.words).meet(OPEN) {
             for word in phrase.words.iter_mut().filter(|word| !word.is_joined) {
-                if word.class.is_aside() || matches!(word.class, Undo | Ask | Say | Past) {
-                    word.class = Content;
+                match word.class {
+                    Filler | Hesitation | And | But | Ask | Say | Past => word.class = Content,
+                    Undo => word.class = Not,
+                    _ => {}
                 }
             }
         }
@@ -114,7 +122,17 @@ impl Parse {
         let is_asked = phrase.mark_before(places.end) == Mark::Question;
         let follows_pause = phrase.mark_before(places.start) >= Mark::Other;
         let words = &mut phrase.words[places.clone()];
-        let has = Classes::among(words);
+        let mut has = Classes::among(words);
+        let is_put_off = has.meet(any!(Later));
+        for word in words.iter_mut().filter(|_| has.meet(OPEN)) {
+            match word.class {
+                Later => word.class = Content,
+                // "Forget the alarm" is a command.
+                Undo => word.class = Off,
+                _ => {}
+            }
+        }
+        has = Classes::among(words);
         let [first, ..] = leading(words);
         let mut clause = Clause {
             start: places.start,
@@ -135,6 +153,9 @@ impl Parse {
         if is_limit && clause.is_active {
             self.condition = Some(first);
         }
+        if is_put_off && clause.mood == Mood::Command {
+            self.condition.get_or_insert(Later);
+        }
         if is_limit || matches!(first, Because | Instead) {
             clause.mood = Mood::Statement;
             words.iter_mut().for_each(|word| word.is_rejected = first == Instead);
@@ -142,7 +163,7 @@ impl Parse {
 
         let follows_command = self.active().any(|earlier| earlier.mood == Mood::Command);
         let takes_back = clause.is_negated
-            && (has_hesitated || !clause.is_active && !has.meet(any!(Speaker | Polite)));
+            && (has_hesitated || has.meet(any!(Say)) || !clause.is_active && !has.meet(any!(Speaker | Polite)));
         self.is_retracted |= follows_command && (takes_back || has.meet(any!(Undo)));
 
         if let Some(last) = self.clauses.last_mut() {
@@ -160,14 +181,11 @@ impl Parse {
             }
         }
         // "Do not, ever, open it".
-        let dangles =
-            self.clauses.iter().rev().take_while(|earlier| !earlier.is_active).any(|one| {
-                let has = Classes::among(&phrase.words[one.places()]);
-                has.meet(any!(Not | Dont)) && !has.meet(any!(It | Speaker))
-            });
-        clause.is_negated = (clause.is_negated || dangles) && clause.mood != Mood::Question;
+        clause.is_negated |= self.dangles;
+        self.dangles |=
+            !clause.is_active && has.meet(any!(Not | Dont)) && !has.meet(any!(It | Speaker));
+        clause.is_negated &= clause.mood != Mood::Question;
 
-        let words = &mut phrase.words[places];
         settle(words, &mut clause);
         // `of` leaves room for the last.
         let _ = self.clauses.push(clause);
@@ -254,11 +272,17 @@ fn leading(words: &[Word]) -> [Class; 3] {
 /// None for a fragment. `is_asked` says that a question mark follows.
 fn mood(words: &[Word], is_asked: bool) -> Option<Mood> {
     let has = Classes::among(words);
-    let words = &words[words.iter().position(|word| !word.class.is_aside())?..];
+    let start = words.iter().position(|word| !word.class.is_aside())?;
+    let is_greeted = start > 0;
+    let words = &words[start..];
+    let is_own_past = |word: &Word| word.is(b"put") || word.is(b"set") || word.is(b"shut");
     let lead = &words[0];
     // "Tell me a joke" asks for no fact.
     let asks = words.windows(3).any(|three| {
-        three[0].class == Ask && !three[2].is(b"a") && !matches!(three[1].class, Preposition)
+        three[0].class == Ask
+            && three[1].class != Preposition
+            && three[2].class != Polite
+            && !three[2].is(b"a")
     });
     let report_or_question = if is_asked { Mood::Question } else { Mood::Statement };
 
@@ -271,19 +295,17 @@ fn mood(words: &[Word], is_asked: bool) -> Option<Mood> {
         {
             Mood::Command
         }
-        [Be | Modal | Should | Isnt, ..] | [Do | Have, Speaker | You | Other, _] => {
-            if lead.class == Should && lead.ending == Ending::S {
-                Mood::Statement
-            } else {
-                Mood::Question
-            }
-        }
+        [Be | Modal | Should | Isnt, ..] | [Do | Have, Speaker | You | Other, _] => Mood::Question,
         [Do | Have, ..] if is_asked => Mood::Question,
         [Do | Have | Dont | Not | Want | Say | Ask, ..] => Mood::Command,
         [Speaker, Want | Say, _] | [Speaker | You | It, Should | Want, _] => Mood::Command,
         [Speaker, Dont, Want] => Mood::Command,
         [Speaker | You | Other | Past, ..] => report_or_question,
         [_, Be | Isnt, _] => report_or_question,
+        // "Sam shut the door". A name that is called has a greeting or a comma.
+        [Content, Light | Close, Article] if !is_greeted && is_own_past(&words[1]) => {
+            report_or_question
+        }
         [first, ..] if is_verb(words) && first != Content => Mood::Command,
         _ if has.meet(any!(Should)) && !is_asked => Mood::Command,
         _ if is_verb(words) && (has.meet(any!(Wh)) || !has.meet(any!(Be | Isnt))) => Mood::Command,
@@ -341,7 +363,6 @@ fn has_finite_verb(words: &[Word]) -> bool {
 fn settle(words: &mut [Word], clause: &mut Clause) {
     let poles = words.iter().filter(|word| word.class.is_polar()).count();
     let mut before = Filler;
-    let mut follows_from = false;
     let mut has_open = false;
     let mut awaits_negated = clause.is_negated && !Classes::among(words).meet(NEGATIONS);
     for place in 0..words.len() {
@@ -353,14 +374,14 @@ fn settle(words: &mut [Word], clause: &mut Clause) {
             && (rest[0].slots == 0 || matches!(next, Article | It | Me))
             && (is_verb(rest) || before == Polite && rest[0].ending == Ending::Ing);
         let is_in_value = rest[0].slots != 0 && rest.iter().take(2).any(|word| word.is_joined);
-        let follows_verb = place > 0 && words[place - 1].is_verb;
+        let last = words[place.saturating_sub(1)];
         let word = &mut words[place];
         if word.class.is_aside() {
             continue;
         }
 
         let is_preposition = word.is_particle
-            && !follows_verb
+            && !last.is_verb
             && match word.class {
                 On => poles > 1 && matches!(next, Article | Number),
                 In => next != Filler && before != It,
@@ -374,19 +395,28 @@ fn settle(words: &mut [Word], clause: &mut Clause) {
                 && matches!(word.class, Light | On | Off | Open | Close)
         {
             word.class = Content;
-        } else if clause.mood == Mood::Statement {
+        } else if clause.mood == Mood::Statement || last.initial == b't' && last.is(b"too") {
             // "It is too cold" asks for the opposite of cold.
             word.class = word.class.opposite();
         }
 
-        word.is_rejected |= follows_from && (word.class.is_polar() || word.class == Number);
+        word.is_rejected |= (word.class.is_polar() || word.class == Number) && last.is(b"from");
+        // "Stop opening it" and "thanks for opening it" do not ask for that.
+        if word.ending == Ending::Ing
+            && (word.class == Light || word.class.is_polar())
+            && matches!(before, Off | Next | Preposition)
+            && matches!(next, Article | It | On | Off | Up | Down)
+            && clause.mood == Mood::Command
+        {
+            clause.is_negated = true;
+            awaits_negated = true;
+        }
         word.is_verb = is_first_verb && word.class.is_open();
         awaits_negated |= clause.is_negated && word.class.is_negation();
         if word.class.is_open() {
             word.is_negated = core::mem::take(&mut awaits_negated);
             has_open = true;
         }
-        follows_from = word.is(b"from");
         before = word.class;
     }
     // In a bare "no", or "open it not", the negation is all that there is to match.

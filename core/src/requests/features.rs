@@ -13,6 +13,9 @@ use crate::labels::word_weight;
 /// How well an example's negated word must explain a request's.
 const SAME_NEGATION: f32 = 0.7;
 
+/// A clause whose objects are all less explained than this is about something else.
+const RELATED: f32 = 0.3;
+
 /// The evidence for one label, or the weight of each part of it. Most parts are from 0 to 1.
 ///
 /// An *object* is an open word that is not the verb, a number or one of a pair of opposites.
@@ -78,6 +81,16 @@ pub struct Features {
     pub small_space: f32,
 }
 
+/// What turns [`Features`] into probabilities.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Weights {
+    /// Gives the log-odds of the labels against each other.
+    pub which: Features,
+    /// Gives the log-odds that the likeliest is what was meant.
+    pub whether: Features,
+}
+
 impl Features {
     /// How many, from the first, tell labels apart. The rest only say whether the likeliest is meant.
     pub const RANKING: usize = core::mem::offset_of!(Self, bias) / size_of::<f32>();
@@ -87,40 +100,47 @@ impl Features {
         bytemuck::cast_slice(core::slice::from_ref(self))
     }
 
-    /// All but the score and the share.
+    /// Fills in features that are zero but for the score. Returns what rules the label out, if anything.
     #[inline(never)]
-    pub(super) fn of(focus: &Focus<'_>, tally: &Tally) -> Self {
+    pub(super) fn fill(&mut self, focus: &Focus<'_>, tally: &Tally) -> Option<NoLabel> {
         let phrase = focus.scope.phrase;
-        let each = tally.examples.max(1.0).recip();
-        let mut found = Self::zeroed();
-        found.add_poles(focus, tally, each);
-        found.add_words(focus, tally);
+        let each = tally.examples.recip();
+        self.add_poles(focus, tally, each);
+        self.add_words(focus, tally);
 
         let distinct: u32 = tally.seen.iter().map(|bits| bits.count_ones()).sum();
         // As in Good and Turing's estimate, this is about the chance that a next word is a new one.
         let variety = (distinct as f32 + 1.0) / (tally.objects + 4.0);
-        found.left_over *= 1.0 - variety;
-        found.unknown *= 1.0 - variety;
+        self.left_over *= 1.0 - variety;
+        self.unknown *= 1.0 - variety;
         for word in &phrase.words[focus.scope.clause.places()] {
             if matches!(word.class, Class::Polite | Class::Want) {
-                found.polite = 1.0;
+                self.polite = 1.0;
             } else if word.class == Class::Article && (word.is(b"my") || word.is(b"your")) {
-                found.personal = found.stray_object;
+                self.personal = self.stray_object;
             }
         }
 
-        found.ruled_out = f32::from(objection(focus, tally).is_some());
-        found.subject = tally.subject * each;
-        found.missing_value = (1.0 - found.value) * tally.with_value * each;
-        found.bias = 1.0;
-        found.best_example = tally.best_example;
+        // "My phone" is a particular thing, and no synonym. A new word may be a value to ask about.
+        let least = if self.personal > 0.0 { 1.0 } else { RELATED };
+        let is_about_another_thing = self.stray_object > 0.0
+            && self.best_object < least
+            && self.value + self.number == 0.0
+            && (self.unknown == 0.0 || tally.slots <= NUMBER);
+
+        let objection = objection(focus, tally);
+        self.ruled_out = f32::from(objection.is_some());
+        self.subject = tally.subject * each;
+        self.missing_value = (1.0 - self.value) * tally.with_value * each;
+        self.bias = 1.0;
+        self.best_example = tally.best_example;
         if tally.slots & NUMBER != 0 {
-            found.missing_number = (1.0 - found.number) * tally.with_number * each;
+            self.missing_number = (1.0 - self.number) * tally.with_number * each;
         }
-        found.only_verb = found.stray_object * found.sign.max(0.0);
-        found.few_examples = each;
-        found.small_space = 64.0 / phrase.space.dimensions().clamp(48, 256) as f32;
-        found
+        self.only_verb = self.stray_object * self.sign.max(0.0);
+        self.few_examples = each;
+        self.small_space = 64.0 / phrase.space.dimensions().clamp(48, 256) as f32;
+        objection.or(is_about_another_thing.then_some(NoLabel::Unexplained))
     }
 
     fn add_poles(&mut self, focus: &Focus<'_>, tally: &Tally, each: f32) {
@@ -144,7 +164,7 @@ impl Features {
         for (index, &place) in focus.places.iter().enumerate() {
             let word = focus.word(index);
             let is_own = index < focus.own;
-            let mut explained = tally.explained[index].max(tally.by_value[index]);
+            let mut explained = tally.explained[index];
             if word.slots & tally.slots != 0 && !word.is_verb {
                 explained = 1.0;
                 self.value = 1.0;
@@ -178,19 +198,25 @@ impl Features {
     }
 }
 
-/// What rules a label out, however likely it is.
+/// What in a clause's grammar rules a label out.
 #[inline(never)]
-pub(super) fn objection(focus: &Focus<'_>, tally: &Tally) -> Option<NoLabel> {
+fn objection(focus: &Focus<'_>, tally: &Tally) -> Option<NoLabel> {
     let clause = &focus.scope.clause;
     let parse = focus.scope.parse;
     let condition = parse.condition.filter(|_| !tally.has_condition);
     let mut negated_words = 0;
     let mut is_negated = parse.is_retracted || condition == Some(Class::Without);
-    let mut is_opposite = false;
+    let mut is_unexplained = condition.is_some();
     for (index, &explained) in tally.explained.iter().enumerate().take(focus.own) {
-        negated_words += usize::from(focus.word(index).is_negated);
-        is_negated |= focus.word(index).is_negated && explained < SAME_NEGATION;
-        is_opposite |= tally.opposed >> index & 1 != 0 && explained < 1.0;
+        let word = focus.word(index);
+        negated_words += usize::from(word.is_negated);
+        is_negated |= word.is_negated && explained < SAME_NEGATION;
+        is_unexplained |= tally.opposed >> index & 1 != 0 && explained < 1.0;
+        // "At seven" and "for ten minutes".
+        is_unexplained |= word.class == Class::Number
+            && explained == 0.0
+            && word.slots & tally.slots == 0
+            && focus.scope.phrase.class(focus.places[index].wrapping_sub(1)) == Class::Preposition;
     }
 
     if is_negated || clause.is_negated && (negated_words == 0 || focus.overflow > 0) {
@@ -200,6 +226,6 @@ pub(super) fn objection(focus: &Focus<'_>, tally: &Tally) -> Option<NoLabel> {
     } else if clause.mood == Mood::Statement && !tally.has_mood {
         Some(NoLabel::Statement)
     } else {
-        (condition.is_some() || is_opposite).then_some(NoLabel::Unexplained)
+        is_unexplained.then_some(NoLabel::Unexplained)
     }
 }

@@ -23,11 +23,10 @@ pub(super) enum Role {
 }
 
 /// A clause, and what it takes from the others.
-#[derive(Clone)]
 pub(super) struct Scope<'f> {
     pub phrase: &'f Phrase<'f>,
     pub parse: &'f Parse,
-    pub clause: Clause,
+    pub clause: &'f Clause,
     /// The clause whose verb it shares, as "the fan" does in "turn on the lamp and the fan".
     shared: Range<usize>,
     /// Whether it has a pronoun, or no object at all.
@@ -39,7 +38,8 @@ pub(super) fn is_action(word: &Word) -> bool {
 }
 
 impl<'f> Scope<'f> {
-    pub fn new(phrase: &'f Phrase<'f>, parse: &'f Parse, clause: Clause) -> Self {
+    #[inline(never)]
+    pub fn new(phrase: &'f Phrase<'f>, parse: &'f Parse, clause: &'f Clause) -> Self {
         let mut earlier = parse.active().filter(|other| other.end <= clause.start);
         let verbal = earlier.by_ref().filter(|other| !other.is_fragment).last();
         let shared = verbal.filter(|_| clause.is_fragment).map_or(0..0, Clause::places);

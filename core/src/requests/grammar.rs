@@ -15,6 +15,8 @@ pub(super) enum Class {
     Number,
     /// A verb that says little by itself.
     Light,
+    /// Puts a command off. Once that is noted, it is content.
+    Later,
     // Pairs of opposites.
     On,
     Off,
@@ -108,6 +110,9 @@ const SPELLINGS: &[(Class, &str)] = &[
     (Down, "down"),
     (In, "in"),
     (Out, "out"),
+    (Warm, "boiling"),
+    (Cool, "freezing"),
+    (Later, "tomorrow later remind"),
     (Light, "back away over going"),
     (
         Filler,
@@ -115,7 +120,7 @@ const SPELLINGS: &[(Class, &str)] = &[
          thanks cheers again too also really very quite bit little slightly here quickly still \
          immediately like maybe perhaps yet already ever even only anyway first think alexa siri \
          right_now right_away straight_away all_right thank_you as_well at_once a_touch a_tad \
-         a_notch a_sec a_moment a_while go_ahead come_on hurry_up or_not no_problem no_worries",
+         a_notch a_sec a_moment a_while go_ahead come_on hurry_up or_not all_the no_problem no_worries",
     ),
     (Hesitation, "wait actually sorry oops hang_on hold_on second_thought second_thoughts"),
     (And, "and then after_that"),
@@ -131,7 +136,7 @@ const SPELLINGS: &[(Class, &str)] = &[
     (Do, "do"),
     (Have, "have"),
     (Modal, "can could would will may shall might"),
-    (Should, "should must ought needs gotta"),
+    (Should, "should must ought needs gotta can_go can_come"),
     (Wh, "what who whom whose which where why how whether whats whos wheres hows"),
     (
         Polite,
@@ -141,7 +146,7 @@ const SPELLINGS: &[(Class, &str)] = &[
          its_time make_sure be_sure dont_forget dont_mind able_to possible_to have_to got_to mind",
     ),
     (Want, "want need wanna wish fancy"),
-    (Ask, "tell know wonder wondering remember you_like"),
+    (Ask, "tell know wonder wondering remember"),
     (Say, "said say mean meant"),
     (
         Past,
@@ -158,7 +163,7 @@ const SPELLINGS: &[(Class, &str)] = &[
     (
         Not,
         "not never nobody none nothing neither nor avoid refrain decided_against alone hate hold_off \
-         hold_fire forget_about",
+         hold_fire forget_about prevent from_being on_no under_no no_means no_way",
     ),
     (Dont, "dont"),
     (Isnt, "cant cannot wont isnt arent wasnt didnt doesnt shouldnt wouldnt couldnt havent mustnt"),

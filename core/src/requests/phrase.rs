@@ -52,6 +52,7 @@ pub(super) struct Word {
 impl Word {
     pub const FLOATS: usize = size_of::<Self>() / size_of::<f32>();
 
+    #[inline(never)]
     pub fn is(&self, spelling: &[u8]) -> bool {
         self.key == key(spelling)
     }
@@ -90,6 +91,11 @@ impl<'p> Phrase<'p> {
     #[inline(never)]
     pub fn class(&self, place: usize) -> Class {
         self.words.get(place).map_or(Filler, |word| word.class)
+    }
+
+    #[inline(never)]
+    fn is_at(&self, place: usize, spelling: &[u8]) -> bool {
+        self.words.get(place).is_some_and(|word| word.is(spelling))
     }
 
     /// The punctuation before a word.
@@ -172,18 +178,24 @@ impl<'p> Phrase<'p> {
         self.text.get(span).unwrap_or_default()
     }
 
-    /// Mends what would turn a command into its opposite: "turn of", "un lock" and "go on and".
+    /// Mends what would be badly misread, such as "turn of", "un lock" and "go on and".
     fn mend_speech(&mut self, place: usize) {
         let Some(before) = place.checked_sub(1).map(|last| self.words[last]) else { return };
         let is_last = place + 1 == self.len();
-        let word = &mut self.words[place];
+        let word = self.words[place];
         if word.class == Preposition
             && word.is(b"of")
             && (is_last || matches!(before.class, Light | Close | It))
         {
-            classify(b"off", word);
+            classify(b"off", &mut self.words[place]);
             self.respell(place, "off");
-        } else if word.class == And && place == 2 && before.class == On && self.words[0].is(b"go") {
+        } else if word.initial == b'l'
+            && word.is(b"like")
+            && self.is_at(place.wrapping_sub(2), b"would")
+        {
+            // "Would you like" offers, and does not ask for.
+            self.words[place - 1].class = Ask;
+        } else if word.class == And && place == 2 && before.class == On && self.is_at(0, b"go") {
             self.words[..place].iter_mut().for_each(|word| word.class = Filler);
         } else if matches!(before.initial, b'u' | b'd') && (before.is(b"un") || before.is(b"dis")) {
             let before = self.spelling(place - 1);
@@ -255,7 +267,7 @@ fn classify(whole: &[u8], word: &mut Word) {
     });
 
     let listed = class_of(extended(EMPTY, if whole == b"let's" { whole } else { head }));
-    word.is_particle = listed.is_some_and(Class::is_open);
+    word.is_particle = listed.is_some_and(Class::is_open) && head.len() <= 4;
     let otherwise = if contraction == Some(Ending::Plain) { Isnt } else { Content };
     word.class = listed.or(class_of(stem_hash(word.key))).unwrap_or(otherwise);
 }

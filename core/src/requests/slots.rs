@@ -3,13 +3,13 @@
 use core::ops::Range;
 
 use super::answer::{Finding, Report};
-use super::focus::{COMPARED, Focus, Role, is_action};
+use super::focus::{COMPARED, Focus, Role};
 use super::grammar::{Class, EMPTY, extended, key};
 use super::markup::marked;
 use super::phrase::Ending;
-use super::tally::Tally;
 use super::things::{NUMBER, Slots, Thing, each_thing, next_wording};
 use crate::encoder::input::centred_direction;
+use crate::labels::is_synonym;
 use crate::text::{Spelling, fold, words};
 use crate::{Casing, LabelStore, Lexicon};
 
@@ -18,12 +18,6 @@ const MOST_SLOTS: usize = 8;
 
 /// The values that are offered for a word that must be asked about.
 const LIKELIEST: usize = 3;
-
-/// Another word is a thing's wording if it is this similar, where synonyms have one ...
-const CLOSE: f32 = 0.9;
-
-/// ... and so much more similar than to any other value.
-const CLEAR: f32 = 0.25;
 
 /// A word that is this similar to a value is of its kind.
 const AKIN: f32 = 0.7;
@@ -41,7 +35,10 @@ pub(super) struct Filler<'f> {
     pub slots: &'f Slots,
     pub focus: &'f Focus<'f>,
     pub label: u16,
-    pub tally: &'f Tally,
+    /// The label's slots.
+    pub takes: u32,
+    /// A bit for each of the focus's words that its examples have, but not as a value.
+    pub plain: u16,
 }
 
 /// A value, by the place of its best wording among all things.
@@ -53,10 +50,19 @@ struct Ranked {
 }
 
 impl Filler<'_> {
-    /// Returns whether a known word is a near miss for a value. `direction` is room for a vector.
-    pub fn fill(&self, direction: &mut [f32], report: Report<'_>) -> bool {
+    /// Whether a known word stands where a value belongs, and is none.
+    pub fn has_near_miss(&self, scratch: &mut [f32]) -> bool {
+        let has_any_left = (0..self.focus.own).any(|index| self.is_left(index));
+        self.takes > NUMBER && has_any_left && self.fill(scratch, &mut |_| ())
+    }
+
+    /// Reports each slot, and returns whether one was a near miss.
+    #[inline(never)]
+    pub fn fill(&self, scratch: &mut [f32], report: Report<'_>) -> bool {
+        let direction =
+            scratch.get_mut(..self.focus.scope.phrase.space.dimensions()).unwrap_or_default();
         let scope = self.focus.scope;
-        let mut open = self.tally.slots;
+        let mut open = self.takes;
         let mut count = 0;
         for role in [Role::Own, Role::Context] {
             let wanted = if role == Role::Own || scope.refers_back { open } else { open & !NUMBER };
@@ -106,25 +112,29 @@ impl Filler<'_> {
         Some((NUMBER, end))
     }
 
+    /// Whether one of the focus's words is an object that is neither a value nor in an example.
+    #[inline(never)]
+    fn is_left(&self, index: usize) -> bool {
+        let word = self.focus.word(index);
+        word.class == Class::Content
+            && !word.is_verb
+            && word.ending != Ending::Ed
+            && word.slots & self.takes == 0
+            && self.plain >> index & 1 == 0
+    }
+
     /// Takes the first words that are left over for a value of one of the `open` slots: the one that
     /// they are a synonym of, or else one to ask about. Says whether they are a near miss.
     fn fill_by_meaning(&self, open: u32, direction: &mut [f32], report: Report<'_>) -> bool {
         let focus = self.focus;
         let phrase = focus.scope.phrase;
-        let is_left = |index: usize| {
-            let word = focus.word(index);
-            word.class == Class::Content
-                && !is_action(word)
-                && word.ending != Ending::Ed
-                && word.slots & self.tally.slots == 0
-                && self.tally.explained[index] < 1.0
-        };
         let mut start = 0;
         while open != 0 && start < focus.own {
             let follows =
                 |index: usize| index == start || focus.places[index - 1] + 1 == focus.places[index];
-            let length =
-                (start..focus.own).take_while(|&index| is_left(index) && follows(index)).count();
+            let length = (start..focus.own)
+                .take_while(|&index| self.is_left(index) && follows(index))
+                .count();
             let run = start..start + length;
             start += length.max(1);
             if run.is_empty() {
@@ -140,7 +150,7 @@ impl Filler<'_> {
             let span = phrase.span(places.clone());
             let [best, second, ..] = self.rank(run.clone(), open, direction);
             let is_synonym =
-                !is_doubtful && best.similarity >= CLOSE.max(second.similarity + CLEAR);
+                !is_doubtful && second.value != 0 && is_synonym(best.similarity, second.similarity);
 
             let slot = &mut Spelling::new();
             let mut bit = 0;
@@ -254,6 +264,7 @@ impl Filler<'_> {
         best
     }
 
+    #[inline(never)]
     fn with_thing(&self, mut number: usize, take: &mut dyn FnMut(&Thing<'_>)) {
         each_thing(self.store, &mut |thing| {
             if number == 0 {

@@ -1,5 +1,7 @@
 //! What a label's examples have in common with a clause, word by word.
 
+use bytemuck::Zeroable;
+
 use super::clauses::Parse;
 use super::focus::{COMPARED, Focus, is_action};
 use super::grammar::{AXES, Class};
@@ -15,7 +17,7 @@ use crate::{Error, Example, NoLexicon, Token, Tokens};
 pub(super) const EXAMPLE_WORDS: usize = 24;
 
 /// Words that are less similar than this, where synonyms have one, are unrelated.
-const UNRELATED: f32 = 0.35;
+const UNRELATED: f32 = 0.55;
 
 /// The most that another word explains one.
 const SYNONYM: f32 = 0.85;
@@ -37,13 +39,13 @@ pub(super) fn poles(words: &mut dyn Iterator<Item = &Word>) -> Poles {
     poles
 }
 
-#[derive(Clone, Default)]
+#[derive(Zeroable)]
 pub(super) struct Tally {
     pub examples: f32,
     /// From 0 to 1: how well a word of an example explains each of the clause's.
     pub explained: [f32; COMPARED],
-    /// The same by a marked value.
-    pub by_value: [f32; COMPARED],
+    /// A bit for each word that an example has itself, and not as a value.
+    pub plain: u16,
     /// A bit for each word that an example reverses, as "lock" does "unlock", and "on" does "off".
     pub opposed: u16,
     /// The slots that the examples fill.
@@ -51,7 +53,7 @@ pub(super) struct Tally {
     /// The examples that have a named value, and those that have a number.
     pub with_value: f32,
     pub with_number: f32,
-    last_number: Option<u32>,
+    last_number: u32,
     /// Whether an example has the clause's mood.
     pub has_mood: bool,
     pub has_condition: bool,
@@ -69,11 +71,12 @@ pub(super) struct Tally {
 }
 
 impl Tally {
+    #[inline(never)]
     pub fn add(
         &mut self,
         focus: &Focus<'_>,
         slots: &Slots,
-        example: Example<'_>,
+        example: &Example<'_>,
         mut scratch: &mut [f32],
     ) -> Result<(), Error> {
         self.examples += 1.0;
@@ -86,9 +89,10 @@ impl Tally {
         let direction = take(&mut scratch, space.dimensions())?;
         let buffer = &mut Unmarked::new();
         let text = unmarked(example.text, buffer)?;
-        let mut tokens = heapless::Vec::<Token, EXAMPLE_WORDS>::new();
-        let _ = Tokens::new(space, &NoLexicon, "", text).try_for_each(|token| tokens.push(token));
-        let phrase = &mut Phrase::read(space, text, &mut tokens, &mut scratch)?;
+        let tokens = &mut heapless::Vec::<Token, EXAMPLE_WORDS>::new();
+        let words = &mut Tokens::new(space, &NoLexicon, "", text);
+        while words.next().is_some_and(|token| tokens.push(token).is_ok()) {}
+        let phrase = &mut Phrase::read(space, text, tokens, &mut scratch)?;
         let filled = mark_values(phrase, slots, example.text);
         let parse = Parse::of(phrase);
 
@@ -133,12 +137,15 @@ impl Tally {
                     1.0
                 } else if said.class == Class::Number || row.is_none() {
                     0.5 * f32::from(said.class == Class::Number && word.class == Class::Number)
+                } else if is_action(said) != is_action(word) {
+                    // "Phone" is near "unlock", but is not what the example unlocks.
+                    0.0
                 } else {
                     let similarity = focus.similarity(index, direction);
-                    SYNONYM * ((similarity - UNRELATED) / (1.0 - UNRELATED)).clamp(0.0, 1.0)
+                    SYNONYM * ((similarity - UNRELATED) / (1.0 - UNRELATED)).min(1.0)
                 };
-                let best = if word.slots == 0 { &mut self.explained } else { &mut self.by_value };
-                best[index] = best[index].max(likeness);
+                self.explained[index] = self.explained[index].max(likeness);
+                self.plain |= u16::from(likeness == 1.0 && word.slots == 0) << index;
                 if index < focus.own || focus.scope.refers_back {
                     let is_number = said.class == Class::Number && word.slots == NUMBER;
                     let is_value = said.slots & word.slots != 0 || is_number;
@@ -152,9 +159,10 @@ impl Tally {
             if word.class == Class::Number {
                 has_number = true;
                 // Examples that show two numbers take any.
-                if self.last_number.replace(word.key).is_some_and(|last| last != word.key) {
+                if self.last_number != 0 && self.last_number != word.key {
                     self.slots |= NUMBER;
                 }
+                self.last_number = word.key;
             } else if !is_action(word) {
                 object_cover = Some(cover.max(object_cover.unwrap_or(0.0)));
                 self.objects += 1.0;

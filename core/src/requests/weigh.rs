@@ -1,16 +1,17 @@
 //! From one clause to its likeliest labels.
 
-use bytemuck::{Pod, Zeroable, cast_slice_mut};
+use bytemuck::{Zeroable, cast_slice_mut};
 
-use super::Matcher;
 use super::answer::{Finding, NoLabel, Report};
 use super::describe::describe;
-use super::features::{Features, objection};
+use super::features::{Features, Weights};
 use super::focus::{Focus, Role, Scope};
+use super::matcher::Matcher;
+use super::slots::Filler;
 use super::tally::Tally;
-use super::things::{NUMBER, Slots};
+use super::things::Slots;
 use crate::encoder::take;
-use crate::kernel::{dot, sigmoid, softmax};
+use crate::kernel::{dot, scale, sigmoid, softmax};
 use crate::labels::{Chooser, NEAREST_OF_A_LABEL};
 use crate::neighbours::Best;
 use crate::{Error, Neighbour};
@@ -33,40 +34,31 @@ const RULED_OUT: f32 = 0.01;
 /// With less than this left over, a refusal is for doubt between labels.
 const EXPLAINED: f32 = 0.2;
 
-/// What turns [`Features`] into probabilities.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Weights {
-    /// Gives the log-odds of the labels against each other.
-    pub which: Features,
-    /// Gives the log-odds that the likeliest is what was meant.
-    pub whether: Features,
-}
-
 /// What a clause most likely asks for.
-#[derive(Clone)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Verdict {
-    /// Each label's number and probability.
-    pub labels: heapless::Vec<(u16, f32), CANDIDATES>,
+    /// The labels that were weighed, and their probabilities.
+    pub labels: [u16; CANDIDATES],
+    pub probabilities: [f32; CANDIDATES],
+    /// The likeliest, and its probability.
     pub label: u16,
     pub probability: f32,
-    pub tally: Tally,
-    /// What rules the label out, however likely it is.
+    /// What rules it out, however likely it is.
     pub objection: Option<NoLabel>,
     pub is_explained: bool,
-    /// Whether it has a word that may be meant for one of the label's slots, but is no value.
-    pub has_other_words: bool,
     pub has_object: bool,
+    /// Its slots, and the clause's words that its examples have.
+    takes: u32,
+    plain: u16,
 }
 
 /// A label whose examples are near a clause.
-#[derive(Default)]
+#[derive(Zeroable)]
 struct Candidate {
     label: u16,
-    score: f32,
-    /// Its nearest examples, by their places in the store.
-    examples: [Neighbour; NEAREST_OF_A_LABEL],
-    count: usize,
+    /// Its nearest examples, by their places in the store, each plus one.
+    examples: [u32; NEAREST_OF_A_LABEL],
+    tally: Tally,
 }
 
 /// What is worked out once for a request.
@@ -79,41 +71,77 @@ pub(super) struct Weigher<'w> {
 }
 
 impl Weigher<'_> {
-    /// `scores` is room for each label's.
+    /// Fills in `verdict`. `scores` is room for each label's.
     #[inline(never)]
     pub fn weigh(
         &self,
         scope: &Scope<'_>,
         scores: &mut [f32],
         mut scratch: &mut [f32],
+        verdict: &mut Verdict,
         report: Report<'_>,
-    ) -> Result<Verdict, Error> {
-        let candidates = self.candidates(scope, scores, scratch)?;
+    ) -> Result<(), Error> {
+        let candidates = &mut <[Candidate; CANDIDATES]>::zeroed();
+        let count = self.find_candidates(scope, scores, scratch, candidates)?;
+        let candidates = candidates.get_mut(..count).ok_or(Error::NoLabels)?;
         let focus = &Focus::new(scope, self.matcher.lexicon, self.synonym_cosine, &mut scratch)?;
-        let mut tallies: [Tally; CANDIDATES] = Default::default();
         let mut outcome = Ok(());
         let mut place = 0;
         self.matcher.store.examples(true, &mut |example| {
-            for (candidate, tally) in candidates.iter().zip(&mut tallies) {
+            place += 1;
+            for candidate in &mut *candidates {
                 if candidate.label == example.label
-                    && candidate.examples[..candidate.count].iter().any(|near| near.row == place)
+                    && candidate.examples.contains(&place)
+                    && let Err(fault) = candidate.tally.add(focus, &self.slots, &example, scratch)
                 {
-                    outcome = outcome.and(tally.add(focus, &self.slots, example, scratch));
+                    outcome = Err(fault);
                 }
             }
-            place += 1;
         });
         outcome?;
-        self.decide(focus, &candidates, &tallies, report).ok_or(Error::NoLabels)
+
+        self.decide(focus, candidates, scores, verdict, report).ok_or(Error::NoLabels)?;
+        if verdict.objection.is_none()
+            && self.known.is_none()
+            && self.filler(focus, verdict).has_near_miss(scratch)
+        {
+            verdict.objection = Some(NoLabel::Unexplained);
+        }
+        Ok(())
     }
 
+    /// Reports the slots of a verdict's label.
     #[inline(never)]
-    fn candidates(
+    pub fn fill_slots(
+        &self,
+        scope: &Scope<'_>,
+        verdict: &Verdict,
+        mut scratch: &mut [f32],
+        report: Report<'_>,
+    ) -> Result<(), Error> {
+        if verdict.takes != 0 {
+            let focus =
+                &Focus::new(scope, self.matcher.lexicon, self.synonym_cosine, &mut scratch)?;
+            self.filler(focus, verdict).fill(scratch, report);
+        }
+        Ok(())
+    }
+
+    fn filler<'f>(&'f self, focus: &'f Focus<'f>, verdict: &Verdict) -> Filler<'f> {
+        let Matcher { store, lexicon, .. } = *self.matcher;
+        let Verdict { label, takes, plain, .. } = *verdict;
+        Filler { store, lexicon, slots: &self.slots, focus, label, takes, plain }
+    }
+
+    /// Returns how many there are.
+    #[inline(never)]
+    fn find_candidates(
         &self,
         scope: &Scope<'_>,
         scores: &mut [f32],
         mut scratch: &mut [f32],
-    ) -> Result<heapless::Vec<Candidate, CANDIDATES>, Error> {
+        candidates: &mut [Candidate; CANDIDATES],
+    ) -> Result<usize, Error> {
         let Matcher { labeller, lexicon, store, .. } = self.matcher;
         let record = cast_slice_mut(take(&mut scratch, labeller.layout().words())?);
         let share = &|place| match scope.role(place) {
@@ -124,33 +152,34 @@ impl Weigher<'_> {
         let mut chooser = Chooser::new(labeller.layout(), record, scratch)?;
         chooser.score(*store, f32::MIN, scores)?;
         if let Some(score) = self.known.and_then(|label| scores.get_mut(usize::from(label))) {
-            *score = score.max(1.0);
+            *score = 2.0;
         }
 
-        let mut nearest = [Neighbour::default(); CANDIDATES];
-        let mut best = Best::above(&mut nearest, f32::MIN);
+        let mut labels = [Neighbour::default(); CANDIDATES];
+        let mut best = Best::new(&mut labels);
         best.offer(0, scores, &|_| true);
         let floor = best.largest() - OUT_OF_REACH;
-        let mut candidates = heapless::Vec::new();
-        for &mut Neighbour { row, similarity: score } in best.finish() {
-            if score < floor && self.known != Some(row as u16) {
-                continue;
+        let mut count = 0;
+        for (label, candidate) in best.finish().iter().zip(candidates) {
+            if label.similarity < floor {
+                break;
             }
-            let mut candidate = Candidate { label: row as u16, score, ..Candidate::default() };
-            let mut best = Best::new(&mut candidate.examples);
+            count += 1;
+            candidate.label = label.row as u16;
+            let mut nearest = [Neighbour::default(); NEAREST_OF_A_LABEL];
+            let mut best = Best::new(&mut nearest);
             let mut place = 0;
             store.examples(false, &mut |example| {
-                if example.label == row as u16 {
+                place += 1;
+                if example.label == candidate.label {
                     best.offer(place, &[chooser.likeness(example.record).unwrap_or(0.0)], &|_| {
                         true
                     });
                 }
-                place += 1;
             });
-            candidate.count = best.finish().len();
-            let _ = candidates.push(candidate);
+            candidate.examples = nearest.map(|example| example.row);
         }
-        Ok(candidates)
+        Ok(count)
     }
 
     #[inline(never)]
@@ -158,52 +187,51 @@ impl Weigher<'_> {
         &self,
         focus: &Focus<'_>,
         candidates: &[Candidate],
-        tallies: &[Tally],
+        scores: &[f32],
+        verdict: &mut Verdict,
         report: Report<'_>,
-    ) -> Option<Verdict> {
+    ) -> Option<()> {
         let Weights { which, whether } = self.matcher.weights;
-        let mut weighed = [(0, Features::zeroed()); CANDIDATES];
-        let weighed = weighed.get_mut(..candidates.len())?;
-        let mut shares = [0.0; CANDIDATES];
-        let shares = shares.get_mut(..candidates.len())?;
+        let all = &mut <[Features; CANDIDATES]>::zeroed();
+        let shares = verdict.probabilities.get_mut(..candidates.len())?;
         let mut best = 0;
-        for (index, (candidate, tally)) in candidates.iter().zip(tallies).enumerate() {
-            let features = Features { score: candidate.score, ..Features::of(focus, tally) };
-            weighed[index] = (candidate.label, features);
-            shares[index] =
-                dot(which.values(), features.values()) + self.sameness(candidate, tally);
-            best = if shares[index] > shares[best] { index } else { best };
+        for (index, candidate) in candidates.iter().enumerate() {
+            let features = all.get_mut(index)?;
+            features.score = *scores.get(usize::from(candidate.label))?;
+            let objection = features.fill(focus, &candidate.tally);
+            verdict.labels[index] = candidate.label;
+            shares[index] = dot(which.values(), features.values()) + self.sameness(candidate);
+            if index == 0 || shares[index] > shares[best] {
+                best = index;
+                verdict.objection = objection.filter(|_| self.known.is_none());
+            }
         }
         softmax(shares);
-        weighed.iter_mut().zip(&*shares).for_each(|((_, one), &share)| one.share = share);
-        report(Finding::Weighed(weighed));
 
-        let (label, features) = weighed.get(best)?;
-        let tally = tallies.get(best)?;
-        let objection = objection(focus, tally).filter(|_| self.known != Some(*label));
-        let log_odds = dot(whether.values(), features.values());
-        let meant = match objection {
+        let candidate = candidates.get(best)?;
+        let features = all.get_mut(best)?;
+        features.share = shares[best];
+        let meant = match verdict.objection {
             Some(_) => RULED_OUT,
-            None => sigmoid(log_odds + self.sameness(candidates.get(best)?, tally)),
+            None => sigmoid(dot(whether.values(), features.values()) + self.sameness(candidate)),
         };
-        let left_over = features.left_over + features.stray_verb + features.stray_number;
-        Some(Verdict {
-            labels: weighed.iter().map(|(label, one)| (*label, one.share * meant)).collect(),
-            label: *label,
-            probability: features.share * meant,
-            tally: tally.clone(),
-            objection,
-            is_explained: left_over < EXPLAINED,
-            has_other_words: tally.slots > NUMBER && features.left_over > 0.0,
-            has_object: !focus.scope.refers_back,
-        })
+        scale(shares, meant);
+        verdict.label = candidate.label;
+        verdict.probability = shares[best];
+        verdict.is_explained =
+            features.left_over + features.stray_verb + features.stray_number < EXPLAINED;
+        verdict.has_object = !focus.scope.refers_back;
+        verdict.takes = candidate.tally.slots;
+        verdict.plain = candidate.tally.plain;
+        report(Finding::Weighed { labels: &verdict.labels[..candidates.len()], features: all });
+        Some(())
     }
 
     /// The log-odds that a label has for an example that is the request, or all but.
-    fn sameness(&self, candidate: &Candidate, tally: &Tally) -> f32 {
+    fn sameness(&self, candidate: &Candidate) -> f32 {
         match self.known == Some(candidate.label) {
             true => 8.0 * SAME_WORDS,
-            false => SAME_WORDS * f32::from(tally.has_same_words),
+            false => SAME_WORDS * f32::from(candidate.tally.has_same_words),
         }
     }
 }

@@ -105,8 +105,9 @@ fn weigh(learner: &Learner, device: &Device, number: usize, weight: f64) -> Resu
     for trial in &device.trials {
         let mut weighed = Vec::new();
         labels.find(&lexicon, &trial.request, &mut |finding| {
-            if let Finding::Weighed(candidates) = finding {
-                weighed.push(candidates.to_vec());
+            if let Finding::Weighed { labels, features } = finding {
+                weighed
+                    .push(labels.iter().copied().zip(features.iter().copied()).collect::<Vec<_>>());
             }
         })?;
         if !trial.expected.is_empty() && trial.expected.len() != weighed.len() {
