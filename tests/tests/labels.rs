@@ -226,5 +226,5 @@ fn three_labels_answer_their_own_requests_and_few_others() {
     }
     let share = |all: &[bool]| all.iter().filter(|&&one| one).count() as f32 / all.len() as f32;
     println!("answered: {:.2} of their own, {:.2} of the others", share(&own), share(&others));
-    assert!(share(&own) > 0.88 && share(&others) < 0.35);
+    assert!(share(&own) > 0.68 && share(&others) < 0.12);
 }

@@ -80,7 +80,7 @@ fn columns_and_formats_are_found_by_what_they_hold() {
     let folder = folder();
     let answer = |text: &str, flags: &[&str]| {
         folder.write("garden", text);
-        folder.json(&[&["match", "please water the lawn", "--labels", "garden"], flags].concat())
+        folder.json(&[&["match", "please water my roses", "--labels", "garden"], flags].concat())
     };
     let plain = rows(|_, label, text| format!("{label},{text}"));
     let expected = answer(&plain, &[]);

@@ -63,7 +63,7 @@ fn only_a_command_is_obeyed() {
         ("I'd like the door locked", "lock"),
         ("don't forget to lock the door", "lock"),
         ("I can't get in, unlock the door", "unlock"),
-        ("i can't get in unlock the door", "unlock"),
+        ("i can't see unlock the door", "unlock"),
         ("the back door is locked, unlock it", "unlock"),
         ("un lock the door", "unlock"),
         ("Don't unlock the door", "negated"),
@@ -79,6 +79,9 @@ fn only_a_command_is_obeyed() {
         ("front door unlocked?", "question"),
         ("Priya unlocked the front door", "statement"),
         ("we always lock the door", "statement"),
+        ("stop unlocking the door", "negated"),
+        ("unlock the door tomorrow", "unexplained"),
+        ("unlock the door at seven", "unexplained"),
         ("unlock my phone", "unexplained"),
         ("unlock the door if the courier rings", "unexplained"),
     ];
@@ -181,6 +184,17 @@ fn the_guides_remote_asks_is_taught_and_obeys() {
         folder.json(&["match", request, "--space", "home.wug", "--lexicon", "home.lex"]),
         answer
     );
+}
+
+#[test]
+fn a_label_with_one_example_takes_a_taught_word_for_its_object() {
+    for space in &spaces() {
+        let lexicon = &mut Lexicon::new(space);
+        lexicon.teach(space, "gloop", "heater").unwrap();
+        let examples = [("on", "switch the lamp on"), ("off", "switch the lamp off")];
+        let labels = Labels::new(&learner(space), Task::Match, lexicon, examples).unwrap();
+        assert_eq!(written(&labels.match_request(lexicon, "switch the gloop off").unwrap()), "off");
+    }
 }
 
 #[test]

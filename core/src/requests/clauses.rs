@@ -25,6 +25,8 @@ pub(super) struct Clause {
     pub is_negated: bool,
     /// Whether it has no verb, as in "third floor, please".
     pub is_fragment: bool,
+    /// Whether it is a question such as "did you ...", whose subject the next clause may share.
+    asks_about_someone: bool,
     /// Whether it follows "and".
     pub is_conjoined: bool,
     /// Whether it is to be matched. The others are its context.
@@ -140,6 +142,8 @@ impl Parse {
             mood: Mood::Command,
             is_negated: has.meet(NEGATIONS),
             is_fragment: false,
+            asks_about_someone: matches!(first, Be | Do | Have | Modal | Should | Wh | Isnt)
+                && has.meet(any!(Speaker | You | Other)),
             is_conjoined: words.first().is_some_and(|word| word.class == And),
             is_active: has.meet(OPEN),
         };
@@ -163,7 +167,9 @@ impl Parse {
 
         let follows_command = self.active().any(|earlier| earlier.mood == Mood::Command);
         let takes_back = clause.is_negated
-            && (has_hesitated || has.meet(any!(Say)) || !clause.is_active && !has.meet(any!(Speaker | Polite)));
+            && (has_hesitated
+                || has.meet(any!(Say))
+                || !clause.is_active && !has.meet(any!(Speaker | Polite)));
         self.is_retracted |= follows_command && (takes_back || has.meet(any!(Undo)));
 
         if let Some(last) = self.clauses.last_mut() {
@@ -174,7 +180,7 @@ impl Parse {
             // "Don't open it and start it" forbids both, and "did you ... and ..." asks of both.
             let has_own_subject = matches!(first, Speaker | You | Other | Polite | Wh | Be);
             if clause.is_conjoined && !follows_pause && !has_own_subject && last.is_active {
-                if last.mood == Mood::Statement || clause.is_fragment {
+                if last.mood == Mood::Statement || last.asks_about_someone || clause.is_fragment {
                     clause.mood = last.mood;
                 }
                 clause.is_negated |= last.is_negated;
@@ -214,6 +220,7 @@ impl Parse {
             mood: Mood::Command,
             is_negated: false,
             is_fragment: false,
+            asks_about_someone: false,
             is_conjoined: false,
             is_active: true,
         };

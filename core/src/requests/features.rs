@@ -46,6 +46,8 @@ pub struct Features {
     pub number: f32,
     /// The numbers that the label does not take.
     pub stray_number: f32,
+    /// How far its verb is unexplained.
+    pub stray_verb: f32,
 
     /// One.
     pub bias: f32,
@@ -61,8 +63,6 @@ pub struct Features {
     pub stray_pole: f32,
     /// The share of the examples that have a number, if the clause lacks one.
     pub missing_number: f32,
-    /// How far its verb is unexplained.
-    pub stray_verb: f32,
     /// How far its first objects are, as in "start the dishwasher".
     pub stray_object: f32,
     /// That again, if the verb agrees with the label, and so is all that speaks for it.
@@ -189,7 +189,9 @@ impl Features {
                 self.left_over += left_over;
                 self.unknown += if token.row().is_none() { left_over } else { 0.0 };
                 self.best_object = self.best_object.max(explained);
-                if first_objects_end.is_none_or(|end| end == place) {
+                // One example does not show which things a label takes, and this one was taught.
+                let may_be_taken = token.is_taught() && tally.examples == 1.0;
+                if first_objects_end.is_none_or(|end| end == place) && !may_be_taken {
                     first_objects_end = Some(place + 1);
                     self.stray_object = 1.0 - self.best_object;
                 }

@@ -222,12 +222,12 @@ pub(super) fn class_of(hash: u32) -> Option<Class> {
     bytemuck::checked::try_cast(u8::try_from(class).ok()?).ok()
 }
 
-/// FNV-1a of more `letters`, less any apostrophe.
+/// FNV-1a of more `letters`, in lower case and less any apostrophe.
 #[inline(never)]
 pub(super) const fn extended(mut hash: u32, mut letters: &[u8]) -> u32 {
     while let [letter, rest @ ..] = letters {
         if *letter != b'\'' {
-            hash = (hash ^ *letter as u32).wrapping_mul(0x0100_0193);
+            hash = (hash ^ letter.to_ascii_lowercase() as u32).wrapping_mul(0x0100_0193);
         }
         letters = rest;
     }
@@ -280,6 +280,20 @@ const fn first_word(list: &[u8]) -> (&[u8], &[u8]) {
     match list.split_at(end) {
         (word, [_, rest @ ..]) | (word, rest) => (word, rest),
     }
+}
+
+/// The hash of each word of a list.
+pub(super) const fn hashes<const WORDS: usize>(list: &str) -> [u32; WORDS] {
+    let mut hashes = [0; WORDS];
+    let mut rest = list.as_bytes();
+    let mut place = 0;
+    while !rest.is_empty() {
+        let word;
+        (word, rest) = first_word(rest);
+        hashes[place] = extended(EMPTY, word);
+        place += 1;
+    }
+    hashes
 }
 
 const fn count(mut lists: &[(Class, &str)]) -> usize {

@@ -29,20 +29,23 @@ pub fn marked(mut text: &str) -> impl Iterator<Item = Marked<'_>> {
 
 #[inline(never)]
 fn first_marked(text: &str) -> Option<Marked<'_>> {
-    let (before, rest) = split_at(text, '[')?;
-    let (words, rest) = split_at(rest, ']')?;
-    let (name, after) = split_at(rest.strip_prefix('(')?, ')')?;
+    let (before, rest) = split_at(text, b'[')?;
+    let (words, rest) = split_at(rest, b']')?;
+    let (name, after) = split_at(rest.strip_prefix('(')?, b')')?;
     Some(Marked { before, words, name, after })
 }
 
 /// A thing's slot and its value, which without one of its own is its wording.
 pub(super) fn slot_and_value<'t>(name: &'t str, wording: &'t str) -> (&'t str, &'t str) {
-    split_at(name, ':').unwrap_or((name, wording))
+    split_at(name, b':').unwrap_or((name, wording))
 }
 
 #[inline(never)]
-fn split_at(text: &str, mark: char) -> Option<(&str, &str)> {
-    text.split_once(mark)
+fn split_at(text: &str, mark: u8) -> Option<(&str, &str)> {
+    let mut bytes = text.as_bytes();
+    while *bytes.split_off_first()? != mark {}
+    let end = text.len() - bytes.len();
+    Some((text.get(..end - 1)?, text.get(end..)?))
 }
 
 /// An example as it would be said. [`Error::MarkedTooLong`] if it has markup and is over the limit.

@@ -1,15 +1,20 @@
 //! Numbers, in digits or in English words.
 
+use super::grammar::{EMPTY, extended, hashes};
+
 /// A number as digits, with any sign and decimal point.
 pub(super) type Digits = heapless::String<24>;
 
-/// Each is worth its place, up to twenty. The tens follow, then the hundred and the thousand.
-const CARDINALS: &str = "zero one two three four five six seven eight nine ten eleven twelve \
-    thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty \
-    seventy eighty ninety hundred thousand";
+/// Each is worth its place, up to twenty. The tens follow, then the hundred and the thousand, and
+/// then the ordinals that are not a cardinal with "th".
+static NUMBERS: [u32; 38] = hashes(
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen \
+     sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety \
+     hundred thousand first second third fifth eighth ninth twelfth twentieth",
+);
 
-/// The ordinals that are not a cardinal with "th", each in its cardinal's place.
-const ORDINALS: &str = " first second third  fifth   eighth ninth   twelfth        twentieth";
+/// What those ordinals are worth.
+const ORDINALS: [u8; 8] = [1, 2, 3, 5, 8, 9, 12, 20];
 
 pub(super) struct Number {
     pub digits: Digits,
@@ -17,6 +22,26 @@ pub(super) struct Number {
     pub bytes: usize,
     /// The words that it takes.
     pub words: usize,
+}
+
+/// Whether a number starts with the same two characters as `text`, which turns most away at once.
+#[inline(never)]
+pub(super) fn may_be_number(text: &str) -> bool {
+    match *text.as_bytes() {
+        [b'0'..=b'9', ..] => true,
+        [first, second, ..] => matches!(
+            (first | 0x20, second | 0x20),
+            (b'e', b'i' | b'l')
+                | (b'f', b'i' | b'o')
+                | (b'h', b'u')
+                | (b'n', b'i')
+                | (b'o', b'n')
+                | (b's', b'e' | b'i')
+                | (b't', b'e' | b'h' | b'w')
+                | (b'z', b'e')
+        ),
+        _ => false,
+    }
 }
 
 /// The number that `text` starts with. `word` gives each of its words, and `before` precedes it.
@@ -60,6 +85,7 @@ fn add_up_words<'w>(word: &dyn Fn(usize) -> &'w str, digits: &mut Digits) -> Opt
     let mut thousands = 0;
     let mut group = 0;
     let mut length = 0;
+    value_of(word(0))?;
     loop {
         let is_round = group % 100 == 0 && thousands + group > 0;
         let place = length + usize::from(is_round && word(length).eq_ignore_ascii_case("and"));
@@ -81,13 +107,13 @@ fn add_up_words<'w>(word: &dyn Fn(usize) -> &'w str, digits: &mut Digits) -> Opt
 
     push_number(thousands + group, digits)?;
     if word(length).eq_ignore_ascii_case("point")
-        && let Some(tenths) = value_of(word(length + 1)).filter(|_| length > 0)
+        && let Some(tenths) = value_of(word(length + 1))
     {
         digits.push('.').ok()?;
         push_number(tenths, digits)?;
         length += 2;
     }
-    (length > 0).then_some(length)
+    Some(length)
 }
 
 fn push_number(value: u32, digits: &mut Digits) -> Option<()> {
@@ -101,23 +127,17 @@ fn push_number(value: u32, digits: &mut Digits) -> Option<()> {
 #[inline(never)]
 fn value_of(word: &str) -> Option<u32> {
     let word = word.as_bytes();
-    // This turns most words away at once.
-    if !matches!(word.first()? | 0x20, b'e' | b'f' | b'h' | b'n' | b'o' | b's' | b't' | b'z') {
-        return None;
-    }
-    let place = place_in(ORDINALS, word)
-        .or_else(|| place_in(CARDINALS, word.strip_suffix(b"th").unwrap_or(word)))?;
+    let find = |word| {
+        let hash = extended(EMPTY, word);
+        NUMBERS.iter().position(|&number| number == hash)
+    };
+    let place = find(word).or_else(|| find(word.strip_suffix(b"th")?))? as u32;
     Some(match place {
         0..=20 => place,
         21..=28 => 10 * (place - 18),
-        _ => 1000,
+        29 => 1000,
+        _ => (*ORDINALS.get(place as usize - 30)?).into(),
     })
-}
-
-#[inline(never)]
-fn place_in(list: &str, word: &[u8]) -> Option<u32> {
-    let mut listed = list.as_bytes().split(|&byte| byte == b' ');
-    listed.position(|listed| listed.eq_ignore_ascii_case(word)).map(|place| place as u32)
 }
 
 #[cfg(test)]

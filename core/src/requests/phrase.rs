@@ -6,7 +6,7 @@ use bytemuck::{CheckedBitPattern, NoUninit};
 
 use super::grammar::Class::{self, *};
 use super::grammar::{EMPTY, class_of, extended, key, stem_hash};
-use super::numbers::{Digits, read_number};
+use super::numbers::{Digits, may_be_number, read_number};
 use crate::encoder::take;
 use crate::text::{Mark, Spelling, case, fold};
 use crate::{Casing, Error, Space, Token};
@@ -232,7 +232,9 @@ impl<'p> Phrase<'p> {
     fn find_numbers(&mut self) {
         let mut place = 0;
         while place < self.len() {
-            let is_number = self.words[place].class == Content && !self.counts_nothing(place);
+            let is_number = self.words[place].class == Content
+                && may_be_number(self.spelling(place))
+                && !self.counts_nothing(place);
             let number = is_number.then(|| self.number(place));
             let Some((digits, end)) = number.flatten() else {
                 place += 1;

@@ -7,11 +7,11 @@ use super::focus::{COMPARED, Focus, Role};
 use super::grammar::{Class, EMPTY, extended, key};
 use super::markup::marked;
 use super::phrase::Ending;
-use super::things::{NUMBER, Slots, Thing, each_thing, next_wording};
+use super::things::{NUMBER, Slots, Thing, next_wording};
 use crate::encoder::input::centred_direction;
 use crate::labels::is_synonym;
 use crate::text::{Spelling, fold, words};
-use crate::{Casing, LabelStore, Lexicon};
+use crate::{Casing, Lexicon};
 
 /// The most slots of one command.
 const MOST_SLOTS: usize = 8;
@@ -30,9 +30,8 @@ const SAME_PLACE: u8 = 3;
 
 /// Fills the slots of one label.
 pub(super) struct Filler<'f> {
-    pub store: &'f dyn LabelStore,
     pub lexicon: &'f dyn Lexicon,
-    pub slots: &'f Slots,
+    pub slots: &'f Slots<'f>,
     pub focus: &'f Focus<'f>,
     pub label: u16,
     /// The label's slots.
@@ -52,15 +51,14 @@ struct Ranked {
 impl Filler<'_> {
     /// Whether a known word stands where a value belongs, and is none.
     pub fn has_near_miss(&self, scratch: &mut [f32]) -> bool {
-        let has_any_left = (0..self.focus.own).any(|index| self.is_left(index));
-        self.takes > NUMBER && has_any_left && self.fill(scratch, &mut |_| ())
+        let indices = 0..self.focus.places.len();
+        let filled = indices.fold(NUMBER, |filled, index| filled | self.focus.word(index).slots);
+        self.fill_by_meaning(self.takes & !filled, scratch, &mut |_| ())
     }
 
-    /// Reports each slot, and returns whether one was a near miss.
+    /// Reports each slot.
     #[inline(never)]
-    pub fn fill(&self, scratch: &mut [f32], report: Report<'_>) -> bool {
-        let direction =
-            scratch.get_mut(..self.focus.scope.phrase.space.dimensions()).unwrap_or_default();
+    pub fn fill(&self, scratch: &mut [f32], report: Report<'_>) {
         let scope = self.focus.scope;
         let mut open = self.takes;
         let mut count = 0;
@@ -76,7 +74,7 @@ impl Filler<'_> {
                 place = end;
             }
         }
-        self.fill_by_meaning(open & !NUMBER, direction, report)
+        self.fill_by_meaning(open & !NUMBER, scratch, report);
     }
 
     /// Reports the value that starts at `place`, and returns its slot's bit and where it ends.
@@ -87,7 +85,7 @@ impl Filler<'_> {
         let mut chosen = 0;
         if word.slots & open != 0 && !word.is_verb {
             let mut number = 0;
-            each_thing(self.store, &mut |thing| {
+            self.slots.each_thing(&mut |thing| {
                 let bit = self.slots.bit(thing.slot) & open;
                 let found = next_wording(phrase, place, thing.wording).filter(|_| bit != 0);
                 if let Some(found) = found.filter(|it| it.start == place && it.end > longest.1) {
@@ -125,9 +123,10 @@ impl Filler<'_> {
 
     /// Takes the first words that are left over for a value of one of the `open` slots: the one that
     /// they are a synonym of, or else one to ask about. Says whether they are a near miss.
-    fn fill_by_meaning(&self, open: u32, direction: &mut [f32], report: Report<'_>) -> bool {
+    fn fill_by_meaning(&self, open: u32, scratch: &mut [f32], report: Report<'_>) -> bool {
         let focus = self.focus;
         let phrase = focus.scope.phrase;
+        let direction = scratch.get_mut(..phrase.space.dimensions()).unwrap_or_default();
         let mut start = 0;
         while open != 0 && start < focus.own {
             let follows =
@@ -184,7 +183,7 @@ impl Filler<'_> {
     fn rank(&self, run: Range<usize>, open: u32, direction: &mut [f32]) -> [Ranked; LIKELIEST] {
         let mut ranked = [Ranked { similarity: -1.0, ..Ranked::default() }; LIKELIEST];
         let mut number = 0;
-        each_thing(self.store, &mut |thing| {
+        self.slots.each_thing(&mut |thing| {
             number += 1;
             if self.slots.bit(thing.slot) & open == 0 {
                 return;
@@ -245,8 +244,8 @@ impl Filler<'_> {
         let before = phrase.spelling(places.start.wrapping_sub(1));
         let after = phrase.spelling(places.end);
         let mut best = None;
-        self.store.examples(true, &mut |example| {
-            for value in marked(example.text).filter(|_| example.label == self.label) {
+        self.slots.store.examples(true, &mut |example| {
+            for value in marked(if example.label == self.label { example.text } else { "" }) {
                 let thing = Thing::new(value.name, value.words);
                 let bit = if thing.is_number() { NUMBER } else { self.slots.bit(thing.slot) };
                 let is_same = |said: &str, word: Option<&str>| {
@@ -266,7 +265,7 @@ impl Filler<'_> {
 
     #[inline(never)]
     fn with_thing(&self, mut number: usize, take: &mut dyn FnMut(&Thing<'_>)) {
-        each_thing(self.store, &mut |thing| {
+        self.slots.each_thing(&mut |thing| {
             if number == 0 {
                 take(thing);
             }

@@ -75,7 +75,7 @@ impl Tally {
     pub fn add(
         &mut self,
         focus: &Focus<'_>,
-        slots: &Slots,
+        slots: &Slots<'_>,
         example: &Example<'_>,
         mut scratch: &mut [f32],
     ) -> Result<(), Error> {
@@ -197,7 +197,7 @@ impl Tally {
 }
 
 /// Gives the words of each marked value their slot's bit, and returns all the bits.
-fn mark_values(phrase: &mut Phrase<'_>, slots: &Slots, text: &str) -> u32 {
+fn mark_values(phrase: &mut Phrase<'_>, slots: &Slots<'_>, text: &str) -> u32 {
     let mut filled = 0;
     let mut end = 0;
     for value in marked(text) {

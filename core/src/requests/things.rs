@@ -4,7 +4,7 @@ use core::str::Chars;
 
 use super::grammar::{EMPTY, extended};
 use super::markup::{marked, slot_and_value};
-use super::numbers::read_number;
+use super::numbers::{may_be_number, read_number};
 use super::phrase::Phrase;
 use crate::LabelStore;
 use crate::text::{case, is_word_char, words};
@@ -29,56 +29,79 @@ impl<'t> Thing<'t> {
     #[inline(never)]
     pub fn is_number(&self) -> bool {
         let word = |place| words(self.wording).nth(place).unwrap_or_default();
-        let number = || read_number("", self.wording.trim_start_matches('-'), &word);
+        let digits = self.wording.strip_prefix('-').unwrap_or(self.wording);
         self.slot == "number"
-            || self.value == self.wording
-                && number().is_some_and(|number| {
-                    number.bytes + 1 >= self.wording.len()
-                        || word(number.words).is_empty() && number.bytes == 0
+            || self.value.as_ptr() == self.wording.as_ptr()
+                && may_be_number(digits)
+                && read_number("", digits, &word).is_some_and(|number| match number.bytes {
+                    0 => word(number.words).is_empty(),
+                    bytes => bytes == digits.len(),
                 })
     }
 }
 
-/// Passes `visit` the listed things, and then those that the examples mark.
-#[inline(never)]
-pub(super) fn each_thing(store: &dyn LabelStore, visit: &mut dyn FnMut(&Thing<'_>)) {
-    store.things(&mut |name, wording| visit(&Thing::new(name, wording)));
-    store.examples(true, &mut |example| {
-        let things = marked(example.text).map(|value| Thing::new(value.name, value.words));
-        things.filter(|thing| !thing.is_number()).for_each(|thing| visit(&thing));
-    });
+/// The slots of a store, and the things that are their values.
+pub(super) struct Slots<'s> {
+    pub store: &'s dyn LabelStore,
+    /// Each has a bit, in the order in which they were met. Those past the thirtieth share one.
+    hashes: heapless::Vec<u32, 30>,
+    /// Whether the values that the examples mark add anything to the listed things.
+    needs_marked: bool,
 }
 
-/// Gives each slot a bit, in the order in which they are met. Those past the thirtieth share one.
-#[derive(Default)]
-pub(super) struct Slots(heapless::Vec<u32, 30>);
-
-impl Slots {
+impl<'s> Slots<'s> {
     /// Notes on each word of `phrase` the slots that it may be a value of.
-    pub fn find(store: &dyn LabelStore, phrase: &mut Phrase<'_>) -> Self {
-        let mut slots = Self::default();
-        each_thing(store, &mut |thing| {
-            let hash = extended(EMPTY, thing.slot.as_bytes());
-            if !slots.0.contains(&hash) {
-                let _ = slots.0.push(hash);
-            }
-            let mut start = 0;
-            while let Some(found) = next_wording(phrase, start, thing.wording) {
-                start = found.start + 1;
-                for place in found {
-                    phrase.words[place].slots |= slots.bit(thing.slot);
-                    phrase.words[place].is_joined |= place >= start;
-                }
-            }
-        });
+    pub fn find(store: &'s dyn LabelStore, phrase: &mut Phrase<'_>) -> Self {
+        let mut slots = Self { store, hashes: heapless::Vec::new(), needs_marked: false };
+        store.things(&mut |name, wording| _ = slots.note(&Thing::new(name, wording), phrase));
+        each_marked(store, &mut |thing| slots.needs_marked |= slots.note(thing, phrase));
         slots
+    }
+
+    /// Says whether the thing had anything to add.
+    #[inline(never)]
+    fn note(&mut self, thing: &Thing<'_>, phrase: &mut Phrase<'_>) -> bool {
+        let hash = extended(EMPTY, thing.slot.as_bytes());
+        let mut is_new = !self.hashes.contains(&hash);
+        if is_new {
+            let _ = self.hashes.push(hash);
+        }
+        let mut start = 0;
+        while let Some(found) = next_wording(phrase, start, thing.wording) {
+            start = found.start + 1;
+            for place in found {
+                let word = &mut phrase.words[place];
+                let bit = self.bit(thing.slot);
+                is_new |= word.slots & bit == 0 || place >= start && !word.is_joined;
+                word.slots |= bit;
+                word.is_joined |= place >= start;
+            }
+        }
+        is_new
     }
 
     #[inline(never)]
     pub fn bit(&self, slot: &str) -> u32 {
         let hash = extended(EMPTY, slot.as_bytes());
-        2 << self.0.iter().position(|&known| known == hash).unwrap_or(self.0.len())
+        2 << self.hashes.iter().position(|&known| known == hash).unwrap_or(self.hashes.len())
     }
+
+    /// Passes `visit` the listed things, and then any marked ones that are needed.
+    #[inline(never)]
+    pub fn each_thing(&self, visit: &mut dyn FnMut(&Thing<'_>)) {
+        self.store.things(&mut |name, wording| visit(&Thing::new(name, wording)));
+        if self.needs_marked {
+            each_marked(self.store, visit);
+        }
+    }
+}
+
+#[inline(never)]
+fn each_marked(store: &dyn LabelStore, visit: &mut dyn FnMut(&Thing<'_>)) {
+    store.examples(true, &mut |example| {
+        let things = marked(example.text).map(|value| Thing::new(value.name, value.words));
+        things.filter(|thing| !thing.is_number()).for_each(|thing| visit(&thing));
+    });
 }
 
 /// The first words from `start` on that spell `wording`, whatever its case, spaces and plural.

@@ -64,7 +64,7 @@ struct Candidate {
 /// What is worked out once for a request.
 pub(super) struct Weigher<'w> {
     pub matcher: &'w Matcher<'w>,
-    pub slots: Slots,
+    pub slots: Slots<'w>,
     pub synonym_cosine: f32,
     /// The label of an example that the request equals.
     pub known: Option<u16>,
@@ -128,9 +128,8 @@ impl Weigher<'_> {
     }
 
     fn filler<'f>(&'f self, focus: &'f Focus<'f>, verdict: &Verdict) -> Filler<'f> {
-        let Matcher { store, lexicon, .. } = *self.matcher;
         let Verdict { label, takes, plain, .. } = *verdict;
-        Filler { store, lexicon, slots: &self.slots, focus, label, takes, plain }
+        Filler { lexicon: self.matcher.lexicon, slots: &self.slots, focus, label, takes, plain }
     }
 
     /// Returns how many there are.
@@ -148,7 +147,10 @@ impl Weigher<'_> {
             Role::Context if !scope.refers_back => CONTEXT_SHARE,
             role => f32::from(role != Role::None),
         };
-        describe(labeller, *lexicon, scope.phrase, scope.clause.places(), share, scratch, record)?;
+        // Several clauses share one request's time: each has two candidates, and no network reads it.
+        let has_other_clauses = scope.parse.active().count() > 1;
+        let read = if has_other_clauses { 0..0 } else { scope.clause.places() };
+        describe(labeller, *lexicon, scope.phrase, read, share, scratch, record)?;
         let mut chooser = Chooser::new(labeller.layout(), record, scratch)?;
         chooser.score(*store, f32::MIN, scores)?;
         if let Some(score) = self.known.and_then(|label| scores.get_mut(usize::from(label))) {
@@ -156,12 +158,13 @@ impl Weigher<'_> {
         }
 
         let mut labels = [Neighbour::default(); CANDIDATES];
-        let mut best = Best::new(&mut labels);
+        let mut best = Best::above(&mut labels, f32::MIN);
         best.offer(0, scores, &|_| true);
         let floor = best.largest() - OUT_OF_REACH;
         let mut count = 0;
         for (label, candidate) in best.finish().iter().zip(candidates) {
-            if label.similarity < floor {
+            // The second is always weighed, since it is often the first's opposite.
+            if count > 1 && (label.similarity < floor || has_other_clauses) {
                 break;
             }
             count += 1;

@@ -24,7 +24,7 @@ pub(super) const FITTED: Weights = Weights {
         missing_pole: 0.00,
         stray_pole: 0.00,
         missing_number: 0.00,
-        stray_verb: 0.00,
+        stray_verb: -0.90,
         stray_object: 0.00,
         only_verb: 0.00,
         personal: 0.00,

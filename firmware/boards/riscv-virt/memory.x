@@ -1,7 +1,7 @@
-/* The machine has more, but the image is held to 1,056 KiB of flash and 48 KiB of RAM. */
+/* The machine has more, but the image is held to 1,072 KiB of flash and 48 KiB of RAM. */
 MEMORY {
-  FLASH   : ORIGIN = 0x80000000, LENGTH = 928K
-  LEXICON : ORIGIN = 0x800E8000, LENGTH = 128K
+  FLASH   : ORIGIN = 0x80000000, LENGTH = 944K
+  LEXICON : ORIGIN = 0x800EC000, LENGTH = 128K
   RAM     : ORIGIN = 0x80110000, LENGTH = 48K
 }
 _lexicon_start = ORIGIN(LEXICON);

@@ -26,8 +26,8 @@ pub(crate) struct StoredLabel<'a> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct StoredExample<'a> {
     pub record: &'a [u8],
-    /// Empty if it was not kept.
-    pub text: &'a str,
+    /// UTF-8, and empty if it was not kept.
+    pub text: &'a [u8],
 }
 
 #[cfg(feature = "labels")]
@@ -56,19 +56,24 @@ impl<'a> StoredLabel<'a> {
         self.examples.first()?;
         let record = self.examples.split_off(..record_len)?;
         let length = if self.has_texts { *self.examples.split_off_first()? } else { 0 };
-        let text = str::from_utf8(self.examples.split_off(..length.into())?).ok()?;
+        let text = self.examples.split_off(..length.into())?;
         Some(StoredExample { record, text }).filter(|_| self.has_texts || record_len > 0)
     }
 }
 
 #[cfg(feature = "labels")]
 impl StoredExample<'_> {
+    #[inline(never)]
+    pub fn text(&self) -> &str {
+        str::from_utf8(self.text).unwrap_or_default()
+    }
+
     pub fn bytes(&self) -> usize {
         self.record.len() + 1 + self.text.len()
     }
 
     pub(super) fn write(&self, room: &mut &mut [u8]) -> Option<()> {
-        write(&[self.record, &[self.text.len().try_into().ok()?], self.text.as_bytes()], room)
+        write(&[self.record, &[self.text.len().try_into().ok()?], self.text], room)
     }
 }
 

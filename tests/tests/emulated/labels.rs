@@ -21,14 +21,15 @@ fn learner(image: &Image) -> Learner {
 }
 
 /// Whether the chip's answer is the host's. Rounding may tip only one that was all but tied.
-#[track_caller]
 fn is_the_hosts(chosen: &Chosen, label: &Option<String>, labels: &[Choice]) -> bool {
     let chosen = &chosen.matched;
-    for found in &chosen.labels {
+    let is_as_likely = |found: &Choice| {
         let host = labels.iter().find(|host| host.label == found.label).unwrap();
-        assert!((found.probability - host.probability).abs() < 0.1, "{chosen:?} {labels:?}");
-    }
-    chosen.label == *label && chosen.labels[0].label == labels[0].label
+        (found.probability - host.probability).abs() < 0.1
+    };
+    chosen.label == *label
+        && chosen.labels[0].label == labels[0].label
+        && chosen.labels.iter().all(is_as_likely)
 }
 
 fn agree(name: &str) {

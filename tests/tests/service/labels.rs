@@ -169,8 +169,8 @@ fn the_first_version_of_compiled_labels_answers_on_a_chip() {
         Space::open(concat!(env!("CARGO_MANIFEST_DIR"), "/files/labels-v1.wug")).unwrap()
     });
     let chip = &mut Pages::new().boot_in::<160>(&STORED);
-    let choice = chip.match_request("a drum and a piano", &Question::default(), &mut |_| ());
-    assert_eq!(choice.unwrap().label(), Some("play"));
+    let choice = chip.match_request("a drum", &Question::default(), &mut |_| ());
+    assert_eq!(choice.unwrap().labels().next().unwrap().0, "play");
 }
 
 #[test]

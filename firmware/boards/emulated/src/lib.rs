@@ -2,6 +2,7 @@
 #![no_std]
 
 #[cfg(target_abi = "eabihf")]
+#[path = "../../copying.rs"]
 mod copying;
 mod file;
 mod flash;

@@ -2,6 +2,9 @@
 #![no_std]
 #![no_main]
 
+#[path = "../../copying.rs"]
+mod copying;
+
 use core::ops::Range;
 
 use defmt_rtt as _;

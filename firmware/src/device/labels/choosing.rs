@@ -118,9 +118,7 @@ impl<F: Storage> Device<'_, F> {
         let context = &Context::new(&mut self.lexicon, &self.space);
         let store = &Store::new(&self.space, context, slots, task, &mut scratch)?;
         let spare = scratch.len().saturating_sub(labeller.scratch_len());
-        if store.count == 0 {
-            return Err(Error::NoLabels);
-        } else if store.count > spare {
+        if store.count > spare {
             return Err(Error::TooManyLabels(spare as u16));
         }
 
@@ -138,6 +136,7 @@ impl<F: Storage> Device<'_, F> {
         };
         let reason = reason.map_err(|error| match error {
             wug_core::Error::NoWords => Error::NoWords,
+            wug_core::Error::NoLabels => Error::NoLabels,
             other => other.into(),
         })?;
 

@@ -136,7 +136,7 @@ impl<F: Storage> Device<'_, F> {
             }
             while let Some(held) = label.take_example(example.record.len()) {
                 // Two requests may have one record, so their texts decide.
-                let is_same_text = task == Task::Pick || is_same_label(held.text, example.text);
+                let is_same_text = task == Task::Pick || is_same_label(held.text(), example.text());
                 if held.record == example.record && is_same_text {
                     return Ok(Place::Nowhere);
                 }
@@ -148,10 +148,10 @@ impl<F: Storage> Device<'_, F> {
 
 /// An example for `pick` is of use without its text, so one that is too long to keep is left out.
 fn stored<'e>(record: &'e [u8], task: Task, example: &'e str) -> StoredExample<'e> {
-    let text = example.trim_ascii();
+    let text = example.as_bytes().trim_ascii();
     StoredExample {
         record,
-        text: if task == Task::Pick && text.len() > KEPT_BYTES { "" } else { text },
+        text: if task == Task::Pick && text.len() > KEPT_BYTES { &[] } else { text },
     }
 }
 

@@ -99,14 +99,18 @@ impl<'s, 'a, F: Storage> Store<'s, 'a, F> {
 
     /// Passes `visit` each added example, or each added thing, with its label's name.
     #[inline(never)]
-    fn each_added(&self, things: bool, visit: &mut dyn FnMut(&str, Example<'_>)) {
+    fn each_added(&self, things: bool, with_text: bool, visit: &mut dyn FnMut(&str, Example<'_>)) {
         let record_len = if things { 0 } else { self.record_len };
         for added in self.added.iter().filter(|added| (added.number == THING) == things) {
             self.context.label(added.slot, &mut |mut label: StoredLabel<'_>| {
                 while let Some(one) = label.take_example(record_len) {
                     visit(
                         label.name,
-                        Example { label: added.number, text: one.text, record: one.record },
+                        Example {
+                            label: added.number,
+                            text: if with_text { one.text() } else { "" },
+                            record: one.record,
+                        },
                     );
                 }
             });
@@ -119,7 +123,7 @@ impl<F: Storage> LabelStore for Store<'_, '_, F> {
         if let Some(compiled) = &self.compiled {
             compiled.examples(with_text, visit);
         }
-        self.each_added(false, &mut |_, example| visit(example));
+        self.each_added(false, with_text, &mut |_, example| visit(example));
     }
 
     fn name(&self, label: u16, take: &mut dyn FnMut(&str)) {
@@ -136,6 +140,6 @@ impl<F: Storage> LabelStore for Store<'_, '_, F> {
                 visit(things.names().nth(one.label.into()).unwrap_or(""), one.text)
             });
         }
-        self.each_added(true, &mut |name, thing| visit(name, thing.text));
+        self.each_added(true, true, &mut |name, thing| visit(name, thing.text));
     }
 }

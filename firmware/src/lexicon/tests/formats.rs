@@ -105,8 +105,8 @@ fn a_newer_format_is_kept_until_it_is_wiped() {
 #[cfg(feature = "labels")]
 #[test]
 fn labels_are_read_with_their_texts_and_without() {
-    let examples =
-        [(b"abcd", "lamp on"), (b"efgh", "é")].map(|(record, text)| StoredExample { record, text });
+    let examples = [(b"abcd", "lamp on"), (b"efgh", "é")]
+        .map(|(record, text)| StoredExample { record, text: text.as_bytes() });
     let label = StoredLabel { task: 1, model: 7, name: "on", has_texts: true, examples: &[] };
     let chip = Chip::erased();
     boot(&chip, |lexicon| {
@@ -126,7 +126,7 @@ fn labels_are_read_with_their_texts_and_without() {
 
     boot(&Chip::holding(stored.into()), |lexicon| {
         lexicon.open().unwrap();
-        let without_texts = examples.map(|example| StoredExample { text: "", ..example });
+        let without_texts = examples.map(|example| StoredExample { text: &[], ..example });
         for (slot, expected) in [(0, without_texts), (1, examples)] {
             let mut found = lexicon.label(slot).unwrap().unwrap();
             assert_eq!((found.task, found.model, found.name), (1, 7, "on"));

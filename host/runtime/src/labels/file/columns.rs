@@ -125,16 +125,13 @@ impl Columns {
             let cell = column.map_or("", |column| first.cell(column)).to_lowercase();
             ["label", "intent", "example", "text"].contains(&cell.trim_end_matches('s'))
         };
+        if (0..first.width()).any(recurs) {
+            return is_plain(label) && is_plain(example);
+        }
         match (label, example) {
-            (Some(label), Some(example)) if label != example => {
-                !recurs(label) || is_plain(Some(example))
-            }
-            _ if !is_short || (0..first.width()).any(recurs) => false,
-            _ => {
-                is_plain(label)
-                    || is_plain(example)
-                    || first.width() > 2 && label.or(example).is_some()
-            }
+            (Some(label), Some(example)) if label != example => true,
+            (None, None) => false,
+            _ => is_short && (is_plain(label) || is_plain(example) || first.width() > 2),
         }
     }
 

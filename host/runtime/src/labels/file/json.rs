@@ -8,7 +8,10 @@ use super::table::{COLUMNS, Row, Table};
 use crate::{Error, Result, limits};
 
 pub(super) fn is_json(text: &str) -> bool {
-    let text = text.trim_start();
+    // A comment makes it bad JSON, and not a table.
+    let is_remark = |line: &&str| ["#", "//", "```"].iter().any(|mark| line.starts_with(mark));
+    let text =
+        text[text.split_inclusive('\n').take_while(is_remark).map(str::len).sum()..].trim_start();
     let object = text.strip_prefix('[').unwrap_or(text).trim_start().strip_prefix('{');
     object.is_some_and(|rest| rest.trim_start().starts_with('"'))
 }

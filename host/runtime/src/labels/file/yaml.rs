@@ -77,7 +77,7 @@ impl Level {
             Some("examples") => {
                 for (offset, text) in (0..).zip(scalar.lines()) {
                     let text = text.trim().strip_prefix('-').filter(|text| !text.trim().is_empty());
-                    let line = line + if keeps_lines { offset } else { 0 };
+                    let line = line + if keeps_lines { offset + 1 } else { 0 };
                     self.texts.extend(text.map(|text| (line, text.into())));
                 }
             }
