@@ -1,5 +1,6 @@
 //! The values that an example marks, as Rasa does: `[words](slot)` or `[words](slot:value)`.
 
+use crate::kernel::CHIP;
 use crate::{Error, limits};
 
 /// An example without its markup.
@@ -42,6 +43,10 @@ pub(super) fn slot_and_value<'t>(name: &'t str, wording: &'t str) -> (&'t str, &
 
 #[inline(never)]
 fn split_at(text: &str, mark: u8) -> Option<(&str, &str)> {
+    // On a chip, the library's search takes longer to start than an example does to read.
+    if !CHIP {
+        return text.split_once(char::from(mark));
+    }
     let mut bytes = text.as_bytes();
     while *bytes.split_off_first()? != mark {}
     let end = text.len() - bytes.len();

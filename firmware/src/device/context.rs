@@ -28,7 +28,9 @@ impl<'l, 'a, F: Storage> Context<'l, 'a, F> {
     #[cfg(feature = "labels")]
     #[inline(never)]
     pub fn label(&self, slot: u16, take: &mut dyn FnMut(crate::lexicon::StoredLabel<'_>)) {
-        self.note(self.lexicon.borrow_mut().label(slot)).map(take);
+        if let Some(label) = self.note(self.lexicon.borrow_mut().label(slot)) {
+            take(label);
+        }
     }
 
     fn note<T>(&self, found: Result<Option<T>, Error>) -> Option<T> {

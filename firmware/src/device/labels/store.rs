@@ -85,7 +85,9 @@ impl<'s, 'a, F: Storage> Store<'s, 'a, F> {
                 } else {
                     return;
                 };
-                room.get_mut(length).map(|place| *place = Added { name_hash, number, slot });
+                if let Some(place) = room.get_mut(length) {
+                    *place = Added { name_hash, number, slot };
+                }
                 length += 1;
             });
         }

@@ -159,10 +159,10 @@ impl Columns {
                 .collect()
         };
         let mut labels = given_label.map_or_else(|| others(given_example), |given| vec![given]);
+        // Among many columns, a vague heading such as "name" counts only if its cells repeat.
         keep_best(&mut labels, |one| {
-            rank(one.heading, &LABEL_HEADINGS).filter(|_| {
-                full.len() == 2 || one.repeats() || rank(one.heading, &LABEL_HEADINGS) == Some(0)
-            })
+            let is_likely = full.len() == 2 || one.repeats();
+            rank(one.heading, &LABEL_HEADINGS).filter(|&rank| rank == 0 || is_likely)
         });
         let mut examples = given_example.map_or_else(|| others(only(&labels)), |given| vec![given]);
         keep_best(&mut examples, |one| rank(one.heading, &EXAMPLE_HEADINGS));
