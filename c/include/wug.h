@@ -20,11 +20,38 @@
 // The most guesses that a call gives.
 #define WUG_MAX_GUESSES 20
 
+// The most commands in a `wug_commands`.
+#define WUG_COMMANDS 4
+
+// The most slots of all of them.
+#define WUG_SLOTS 8
+
+// There is something to do.
+#define WUG_UNDERSTOOD 0
+
+// The request forbids the action, or takes it back.
+#define WUG_NEGATED 1
+
+// It asks, and the label's examples do not.
+#define WUG_QUESTION 2
+
+// It reports, and the label's examples do not.
+#define WUG_STATEMENT 3
+
+// It has words that the label does not account for.
+#define WUG_UNEXPLAINED 4
+
+// No label is likely enough.
+#define WUG_UNSURE 5
+
 // The labels of words. An example is a word, or a sentence with `___`.
 #define WUG_PICK 0
 
 // The labels of requests. An example is a request.
 #define WUG_MATCH 1
+
+// The values of requests' slots. A label is `slot:value`, and an example is a wording of it.
+#define WUG_THINGS 2
 
 // Stands for the usual threshold of a task.
 #define WUG_USUAL_THRESHOLD -1.0
@@ -138,6 +165,36 @@ typedef struct {
   // The smallest write: 1, 2, 4, 8, 16 or 32.
   uint32_t write_bytes;
 } wug_flash;
+
+// A value that a request gives.
+typedef struct {
+  // Which of the commands it is of.
+  uint32_t command;
+  // The first byte of the request that says it.
+  uint32_t start;
+  // How many bytes do.
+  uint32_t length;
+  // The slot's name.
+  char slot[WUG_NAME_BYTES];
+  // A thing's value, or a number in digits. It is empty for words that must be asked about.
+  char value[WUG_NAME_BYTES];
+  // If it is empty, the likeliest one.
+  char likeliest[WUG_NAME_BYTES];
+} wug_slot;
+
+// What a request asks for.
+typedef struct {
+  // `WUG_UNDERSTOOD`, or why there is nothing to do.
+  uint32_t reason;
+  // How many of `labels` there are.
+  uint32_t count;
+  // How many of `slots`. An unexplained request has those of its likeliest label.
+  uint32_t slot_count;
+  // Each thing to be done, in order.
+  char labels[WUG_COMMANDS][WUG_NAME_BYTES];
+  // Their values.
+  wug_slot slots[WUG_SLOTS];
+} wug_commands;
 
 // A neighbour with its cosine, or a label with its probability.
 typedef struct {
@@ -392,6 +449,14 @@ size_t wug_lexicon_capacity(const wug_lexicon *lexicon);
 wug_status wug_lexicon_make_room(wug_lexicon *lexicon,
                                  int32_t make_room);
 
+// Finds each command of `request`, among the labels of `WUG_MATCH`, and its slots. It stores nothing.
+//
+// `WUG_TOO_LONG`, and no command, if there are more slots than `WUG_SLOTS`.
+wug_status wug_match_commands(wug_lexicon *lexicon,
+                              const char *request,
+                              float threshold,
+                              wug_commands *commands);
+
 // Gives `word` one of the labels of `WUG_PICK`, from all that is known of it and from `sentences`,
 // which may be null if there are none. It stores nothing. `flags` may hold `WUG_NO_SPELLING`.
 wug_status wug_pick(wug_lexicon *lexicon,
@@ -414,7 +479,7 @@ wug_status wug_match(wug_lexicon *lexicon,
                      size_t *unknown_count);
 
 // Gives `label` one more example, unless it has that one. The first makes the label. `for_task` is
-// `WUG_PICK` or `WUG_MATCH`.
+// `WUG_PICK`, `WUG_MATCH` or `WUG_THINGS`.
 wug_status wug_label_add(wug_lexicon *lexicon,
                          uint32_t for_task,
                          const char *label,
