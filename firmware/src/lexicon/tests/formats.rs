@@ -119,9 +119,6 @@ fn labels_are_read_with_their_texts_and_without() {
     })
     .unwrap();
     let stored = include_bytes!("labels.flash");
-    if stored.is_empty() {
-        std::fs::write("src/lexicon/tests/labels.flash", &chip.borrow().cells).unwrap();
-    }
     assert_eq!(chip.borrow().cells, stored);
 
     boot(&Chip::holding(stored.into()), |lexicon| {
