@@ -198,7 +198,7 @@ static void labels(void) {
     wug_scored names[2];
     size_t count = 2;
     assert(wug_match(lexicon, "the dog, qq and the zorp", WUG_USUAL_THRESHOLD, &choice, unknown, &count) == WUG_OK);
-    assert(!strcmp(choice.label, "chase") && count == 1 && unknown[0].start == 9 && unknown[0].length == 2);
+    assert(!strcmp(choice.labels[0].name, "chase") && count == 1 && unknown[0].start == 9 && unknown[0].length == 2);
     assert(wug_label_remove(lexicon, WUG_PICK, "pet") == WUG_OK);
     assert(wug_label_remove(lexicon, WUG_PICK, "pet") == WUG_NOT_THERE);
     count = 2;

@@ -150,7 +150,7 @@ impl Labeller<'_> {
         let root = |values: usize| sqrt(sqrt(values as f32));
         let trust = root(self.space.dimensions().min(AMPLE_VALUES)) / root(AMPLE_VALUES);
         match is_heard {
-            true => Calibration { sharpness: 13.9 * trust, none: 0.175 },
+            true => Calibration { sharpness: 15.0 * trust, none: 0.16 },
             false => Calibration { sharpness: 22.0, none: 0.23 },
         }
     }

@@ -14,7 +14,10 @@ use crate::labels::word_weight;
 const SAME_NEGATION: f32 = 0.7;
 
 /// A clause whose objects are all less explained than this is about something else.
-const RELATED: f32 = 0.3;
+const RELATED: f32 = 0.55;
+
+/// How many times more it counts against a label to be the opposite than to have the wrong mood.
+const OPPOSITE: f32 = 5.0;
 
 /// The evidence for one label, or the weight of each part of it. Most parts are from 0 to 1.
 ///
@@ -24,7 +27,7 @@ const RELATED: f32 = 0.3;
 pub struct Features {
     /// The label's score among the nearest examples.
     pub score: f32,
-    /// Whether the clause has the wrong mood for the label, or is its opposite.
+    /// Whether the clause's grammar rules the label out. It is more if it is the label's opposite.
     pub ruled_out: f32,
     /// How far both are the same one of a pair of opposites.
     pub agreement: f32,
@@ -129,7 +132,8 @@ impl Features {
             && (self.unknown == 0.0 || tally.slots <= NUMBER);
 
         let objection = objection(focus, tally);
-        self.ruled_out = f32::from(objection.is_some());
+        let is_opposite = (0..focus.own).any(|index| tally.opposes(index));
+        self.ruled_out = if is_opposite { OPPOSITE } else { f32::from(objection.is_some()) };
         self.subject = tally.subject * each;
         self.missing_value = (1.0 - self.value) * tally.with_value * each;
         self.bias = 1.0;
@@ -213,7 +217,7 @@ fn objection(focus: &Focus<'_>, tally: &Tally) -> Option<NoLabel> {
         let word = focus.word(index);
         negated_words += usize::from(word.is_negated);
         is_negated |= word.is_negated && explained < SAME_NEGATION;
-        is_unexplained |= tally.opposed >> index & 1 != 0 && explained < 1.0;
+        is_unexplained |= tally.opposes(index);
         // "At seven" and "for ten minutes".
         is_unexplained |= word.class == Class::Number
             && explained == 0.0

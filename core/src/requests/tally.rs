@@ -17,7 +17,7 @@ use crate::{Error, Example, NoLexicon, Token, Tokens};
 pub(super) const EXAMPLE_WORDS: usize = 24;
 
 /// Words that are less similar than this, where synonyms have one, are unrelated.
-const UNRELATED: f32 = 0.55;
+const UNRELATED: f32 = 0.2;
 
 /// The most that another word explains one.
 const SYNONYM: f32 = 0.85;
@@ -47,7 +47,7 @@ pub(super) struct Tally {
     /// A bit for each word that an example has itself, and not as a value.
     pub plain: u16,
     /// A bit for each word that an example reverses, as "lock" does "unlock", and "on" does "off".
-    pub opposed: u16,
+    opposed: u16,
     /// The slots that the examples fill.
     pub slots: u32,
     /// The examples that have a named value, and those that have a number.
@@ -71,6 +71,11 @@ pub(super) struct Tally {
 }
 
 impl Tally {
+    /// Whether the examples reverse one of the clause's words, and none has it.
+    pub fn opposes(&self, index: usize) -> bool {
+        self.opposed >> index & 1 != 0 && self.explained.get(index) < Some(&1.0)
+    }
+
     #[inline(never)]
     pub fn add(
         &mut self,

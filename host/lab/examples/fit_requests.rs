@@ -13,6 +13,10 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// Pulls each weight towards zero.
 const RIDGE: f64 = 3.0;
 
+/// The same among labels, for all but the score. Devices' labels are mostly pairs of opposites, and
+/// weights that trust that too far do worse on other labels.
+const RANKING_RIDGE: f64 = 80.0;
+
 /// The weight of a request whose label was taken away, so that it must do nothing. Every device has
 /// each action's opposite, and a user's may not.
 const WITHOUT_ITS_LABEL: f64 = 0.3;
@@ -136,7 +140,8 @@ fn fit<'c>(clauses: impl Iterator<Item = &'c Clause> + Clone) -> Weights {
     let which = |clause: &Clause| {
         Some(Choice { options: ranking(clause), right: clause.right?, weight: clause.weight })
     };
-    let which = conditional_logit(&clauses.clone().filter_map(which).collect::<Vec<_>>());
+    let which =
+        conditional_logit(&clauses.clone().filter_map(which).collect::<Vec<_>>(), RANKING_RIDGE);
 
     let whether = |clause: &Clause| {
         let shares = probabilities(&ranking(clause), &which);
@@ -146,7 +151,7 @@ fn fit<'c>(clauses: impl Iterator<Item = &'c Clause> + Clone) -> Weights {
         let right = usize::from(clause.right == Some(best));
         (features.ruled_out == 0.0).then_some(Choice { options, right, weight: clause.weight })
     };
-    let whether = conditional_logit(&clauses.filter_map(whether).collect::<Vec<_>>());
+    let whether = conditional_logit(&clauses.filter_map(whether).collect::<Vec<_>>(), RIDGE);
     let [which, whether] = [which, whether].map(|fitted| {
         let mut features = [Features::zeroed()];
         let values: &mut [f32] = bytemuck::cast_slice_mut(&mut features);
@@ -157,11 +162,12 @@ fn fit<'c>(clauses: impl Iterator<Item = &'c Clause> + Clone) -> Weights {
 }
 
 /// The weights under which the right options are likeliest, by Newton's method.
-fn conditional_logit(choices: &[Choice]) -> Vec<f64> {
+fn conditional_logit(choices: &[Choice], ridge: f64) -> Vec<f64> {
     let length = choices.first().map_or(0, |choice| choice.options[0].len());
+    let ridge = |feature| if feature == 0 { RIDGE } else { ridge };
     let mut weights = vec![0.0; length];
     for _ in 0..7 {
-        let mut gradient: Vec<f64> = weights.iter().map(|weight| -RIDGE * weight).collect();
+        let mut gradient: Vec<f64> = (0..length).map(|i| -ridge(i) * weights[i]).collect();
         let mut curvature = vec![vec![0.0; length]; length];
         for Choice { options, right, weight } in choices {
             let shares = probabilities(options, &weights);
@@ -183,8 +189,8 @@ fn conditional_logit(choices: &[Choice]) -> Vec<f64> {
         // Gauss and Seidel's iteration solves for the step.
         let mut step = vec![0.0; length];
         for i in (0..length).cycle().take(1000 * length) {
-            let miss = gradient[i] - dot(&curvature[i], &step) - RIDGE * step[i];
-            step[i] += miss / (curvature[i][i] + RIDGE);
+            let miss = gradient[i] - dot(&curvature[i], &step) - ridge(i) * step[i];
+            step[i] += miss / (curvature[i][i] + ridge(i));
         }
         add_scaled(&mut weights, 1.0, &step);
     }

@@ -162,8 +162,8 @@ impl Report {
 #[test]
 fn each_chip_keeps_to_its_budgets_with_labels() {
     for (name, code, flash, ram) in [
-        ("microbit-labels", 139, 256, 20),
-        ("riscv-virt", 168, 1072, 48),
+        ("microbit-labels", 136, 256, 20),
+        ("riscv-virt", 162, 1072, 48),
         ("mps2-an386", 128, 1024, 48),
     ] {
         let Some(mut report) = Report::of(name) else { return };
