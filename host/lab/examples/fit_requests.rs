@@ -17,6 +17,10 @@ const RIDGE: f64 = 3.0;
 /// weights that trust that too far do worse on other labels.
 const RANKING_RIDGE: f64 = 80.0;
 
+/// Scales those weights up again. The second set also allows for a wrong label, so without this that
+/// doubt would count twice.
+const SHARPNESS: f64 = 1.8;
+
 /// The weight of a request whose label was taken away, so that it must do nothing. Every device has
 /// each action's opposite, and a user's may not.
 const WITHOUT_ITS_LABEL: f64 = 0.3;
@@ -142,6 +146,7 @@ fn fit<'c>(clauses: impl Iterator<Item = &'c Clause> + Clone) -> Weights {
     };
     let which =
         conditional_logit(&clauses.clone().filter_map(which).collect::<Vec<_>>(), RANKING_RIDGE);
+    let which: Vec<f64> = which.iter().map(|weight| SHARPNESS * weight).collect();
 
     let whether = |clause: &Clause| {
         let shares = probabilities(&ranking(clause), &which);
