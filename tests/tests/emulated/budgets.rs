@@ -112,9 +112,11 @@ impl Report {
     fn teach_and_label(&mut self) {
         let device = &mut self.device;
         let file = self.image.folder.path().join("labels.tsv");
-        for (task, text) in
-            [(Task::Pick, "room\troom\nroom\tin the ___\n"), (Task::Match, "on\tput it on\n")]
-        {
+        for (task, text) in [
+            (Task::Pick, "room\troom\nroom\tin the ___\n"),
+            (Task::Match, "on\tput it on the [wall](place)\n"),
+            (Task::Things, "place:den\tden\n"),
+        ] {
             std::fs::write(&file, text).unwrap();
             device.add_labels(task, &file).unwrap();
         }
@@ -160,9 +162,9 @@ impl Report {
 #[test]
 fn each_chip_keeps_to_its_budgets_with_labels() {
     for (name, code, flash, ram) in [
-        ("microbit-labels", 110, 256, 20),
-        ("riscv-virt", 132, 1056, 48),
-        ("mps2-an386", 104, 1024, 48),
+        ("microbit-labels", 136, 256, 20),
+        ("riscv-virt", 162, 1072, 48),
+        ("mps2-an386", 128, 1024, 48),
     ] {
         let Some(mut report) = Report::of(name) else { return };
         if name == "mps2-an386" {

@@ -20,6 +20,7 @@ pub(crate) mod chimera;
 mod cloze;
 pub(crate) mod crw;
 mod crw_files;
+mod devices;
 mod guessing;
 pub(crate) mod items;
 pub(crate) mod kinds;
@@ -40,6 +41,7 @@ pub use cloze::{ClozeAnswer, ClozeScore, cloze};
 #[doc(hidden)]
 pub use crw::Effort;
 pub use crw::{CrwCount, CrwScore, crw};
+pub use devices::{Actions, Device, DevicesScore, Mistake, Trial, devices};
 pub use kinds::{KindsAnswer, KindsScore, kinds};
 pub use labelling::{LabelScore, intents, slots};
 pub use men::men;
