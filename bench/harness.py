@@ -125,7 +125,7 @@ class Bench:
 
     def __init__(self, space: Path, data: Path, folder: Path) -> None:
         self.space, self.data, self.folder = space, data, folder
-        build = "cargo build --release --features=mlm --bin=wug --bench=peers --message-format=json"
+        build = "cargo build --release --bin=wug --bench=peers --message-format=json"
         messages = map(json.loads, subprocess.check_output(build.split(), cwd=ROOT).splitlines())
         self.programs = {
             m["target"]["name"]: m["executable"] for m in messages if m.get("executable")

@@ -1,4 +1,4 @@
-"""BERT and DistilBERT under ONNX Runtime, as graphs of its fused operators."""
+"""BERT and its kin under ONNX Runtime, as graphs of its fused operators."""
 
 import json
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ import onnx
 import onnxruntime
 from harness import Floats
 from huggingface_hub import hf_hub_download
+from numpy.typing import NDArray
 from onnxruntime.quantization import quantize_dynamic
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
@@ -20,6 +21,7 @@ FUSED = "com.microsoft"
 LAYER_NAMES = {
     "bert": "encoder.layer.{}.",
     "distilbert": "distilbert.transformer.layer.{}.",
+    "roberta": "roberta.encoder.layer.{}.",
 }
 PARTS = {
     "bert": "attention.self.query attention.self.key attention.self.value attention.output.dense "
@@ -27,17 +29,26 @@ PARTS = {
     "distilbert": "attention.q_lin attention.k_lin attention.v_lin attention.out_lin "
     "sa_layer_norm ffn.lin1 ffn.lin2 output_layer_norm",
 }
+PARTS["roberta"] = PARTS["bert"]
+
+# Transform, norm and the decoder's bias.
+HEADS = {
+    "distilbert": "vocab_transform vocab_layer_norm vocab_projector.bias",
+    "roberta": "lm_head.dense lm_head.layer_norm lm_head.bias",
+    "modernbert": "head.dense head.norm decoder.bias",
+}
 
 
 class Graph:
     """Operators in order, over a model's weights."""
 
-    def __init__(self, weights: dict[str, Floats]) -> None:
+    def __init__(self, weights: dict[str, Floats], epsilon: float) -> None:
+        self.epsilon = epsilon
         self.weights = weights
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
 
-    def add(self, operator: str, *inputs: str | Floats, **attributes: Any) -> str:
+    def add(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
         names = []
         for value in inputs:
             if not isinstance(value, str):
@@ -46,14 +57,21 @@ class Graph:
                 )
             names.append(value if isinstance(value, str) else self.constants[-1].name)
         output = f"n{len(self.nodes)}"
-        self.nodes.append(onnx.helper.make_node(operator, names, [output], output, **attributes))
+        outputs = [output + "+" * part for part in range(attributes.get("num_outputs", 1))]
+        self.nodes.append(onnx.helper.make_node(operator, names, outputs, output, **attributes))
         return output
 
+    def parts(self, states: str, name: str, count: int) -> list[str]:
+        product = self.add("MatMul", states, self.pair(name)[0])
+        first = self.add("Split", product, axis=-1, num_outputs=count)
+        return [first + "+" * part for part in range(count)]
+
     def pair(self, name: str) -> tuple[Floats, Floats]:
-        return self.weights[f"{name}.weight"].T, self.weights[f"{name}.bias"]
+        weights = self.weights[f"{name}.weight"]
+        return weights.T, self.weights.get(f"{name}.bias", np.zeros(len(weights), np.float32))
 
     def norm(self, states: str, name: str) -> str:
-        return self.add("LayerNormalization", states, *self.pair(name), epsilon=1e-12)
+        return self.add("LayerNormalization", states, *self.pair(name), epsilon=self.epsilon)
 
     def activated(self, states: str, name: str) -> str:
         weights, bias = self.pair(name)
@@ -62,7 +80,7 @@ class Graph:
     def residual(self, states: str, skipped: str, name: str, norm: str) -> str:
         weights, bias = self.pair(name)
         inputs = self.add("MatMul", states, weights), skipped, *self.pair(norm), bias
-        return self.add("SkipLayerNormalization", *inputs, domain=FUSED, epsilon=1e-12)
+        return self.add("SkipLayerNormalization", *inputs, domain=FUSED, epsilon=self.epsilon)
 
     def layer(self, states: str, names: Sequence[str], heads: int) -> str:
         weights, biases = zip(*map(self.pair, names[:3]))
@@ -71,28 +89,65 @@ class Graph:
         states = self.residual(attended, states, names[3], names[4])
         return self.residual(self.activated(states, names[5]), states, names[6], names[7])
 
+    def bert(self, config: dict[str, Any], pieces: Floats, prefix: str) -> str:
+        kind = config["model_type"]
+        positions = self.weights[f"{prefix}.position_embeddings.weight"]
+        positions = positions[2:] if kind == "roberta" else positions
+        if kind != "distilbert":
+            positions = positions + self.weights[f"{prefix}.token_type_embeddings.weight"][0]
+
+        states = self.add("Gather", pieces, "pieces")
+        states = self.add("Add", states, self.add("Gather", positions, "positions"))
+        states = self.norm(states, f"{prefix}.LayerNorm")
+        heads = config.get("n_heads") or config["num_attention_heads"]
+        for number in range(config.get("n_layers") or config["num_hidden_layers"]):
+            names = [LAYER_NAMES[kind].format(number) + part for part in PARTS[kind].split()]
+            states = self.layer(states, names, heads)
+        return states
+
+    def modernbert(self, config: dict[str, Any], pieces: Floats) -> str:
+        """For sentences that are no longer than its sliding window reaches."""
+        heads = config["num_attention_heads"]
+        pairs = config["hidden_size"] // heads // 2
+        states = self.norm(self.add("Gather", pieces, "pieces"), "model.embeddings.norm")
+        for number in range(config["num_hidden_layers"]):
+            name = f"model.layers.{number}"
+            reach = "local" if number % config["global_attn_every_n_layers"] else "global"
+            rates = config[f"{reach}_rope_theta"] ** (-np.arange(pairs) / pairs)
+            angles = np.outer(np.arange(config["local_attention"] // 2), rates).astype(np.float32)
+            turns = np.zeros(1, np.int64), np.cos(angles), np.sin(angles)
+            normed = self.norm(states, f"{name}.attn_norm") if number else states
+            *turned, values = self.parts(normed, f"{name}.attn.Wqkv", 3)
+            turned = [self.add("RotaryEmbedding", one, *turns, domain=FUSED) for one in turned]
+            inputs = *turned, values, "", "lengths"
+            attended = self.add("MultiHeadAttention", *inputs, domain=FUSED, num_heads=heads)
+            attended = self.add("MatMul", attended, self.pair(f"{name}.attn.Wo")[0])
+            states = self.add("Add", states, attended)
+            inner, gates = self.parts(self.norm(states, f"{name}.mlp_norm"), f"{name}.mlp.Wi", 2)
+            inner = self.add("Mul", self.add("Gelu", inner, domain=FUSED), gates)
+            inner = self.add("MatMul", inner, self.pair(f"{name}.mlp.Wo")[0])
+            states = self.add("Add", states, inner)
+        return self.norm(states, "model.final_norm")
+
 
 def build(name: str) -> Any:
-    """DistilBERT gives the logits at `masks` alone, and BERT every piece's last state."""
+    """BERT gives every piece's last state, and the others the logits at `masks` alone."""
     config = json.loads(Path(hf_hub_download(name, "config.json")).read_text())
     kind = config["model_type"]
-    graph = Graph(load_file(hf_hub_download(name, "model.safetensors")))
-    prefix = "embeddings" if kind == "bert" else "distilbert.embeddings"
-    pieces = graph.weights[f"{prefix}.word_embeddings.weight"]
-    positions = graph.weights[f"{prefix}.position_embeddings.weight"]
-    if kind == "bert":
-        positions = positions + graph.weights[f"{prefix}.token_type_embeddings.weight"][0]
-
-    states = graph.add("Gather", pieces, "pieces")
-    states = graph.add("Add", states, graph.add("Gather", positions, "positions"))
-    states = graph.norm(states, f"{prefix}.LayerNorm")
-    for number in range(config.get("n_layers") or config["num_hidden_layers"]):
-        names = [LAYER_NAMES[kind].format(number) + part for part in PARTS[kind].split()]
-        states = graph.layer(states, names, config.get("n_heads") or config["num_attention_heads"])
-    if kind == "distilbert":
-        states = graph.activated(graph.add("GatherND", states, "masks"), "vocab_transform")
-        states = graph.add("MatMul", graph.norm(states, "vocab_layer_norm"), pieces.T)
-        states = graph.add("Add", states, graph.weights["vocab_projector.bias"])
+    weights = load_file(hf_hub_download(name, "model.safetensors"))
+    graph = Graph(weights, config.get("layer_norm_eps", 1e-12))
+    if kind == "modernbert":
+        pieces = weights["model.embeddings.tok_embeddings.weight"]
+        states = graph.modernbert(config, pieces)
+    else:
+        prefix = "embeddings" if kind == "bert" else f"{kind}.embeddings"
+        pieces = weights[f"{prefix}.word_embeddings.weight"]
+        states = graph.bert(config, pieces, prefix)
+    if kind in HEADS:
+        transform, norm, bias = HEADS[kind].split()
+        states = graph.activated(graph.add("GatherND", states, "masks"), transform)
+        states = graph.add("MatMul", graph.norm(states, norm), pieces.T)
+        states = graph.add("Add", states, weights[bias])
 
     describe, types = onnx.helper.make_tensor_value_info, onnx.TensorProto
     inputs = [
@@ -103,7 +158,7 @@ def build(name: str) -> Any:
     ]
     outputs = [describe(states, types.FLOAT, None)]
     whole = onnx.helper.make_graph(graph.nodes, kind, inputs, outputs, graph.constants)
-    sets = [onnx.helper.make_opsetid("", 17), onnx.helper.make_opsetid(FUSED, 1)]
+    sets = [onnx.helper.make_opsetid("", 18), onnx.helper.make_opsetid(FUSED, 1)]
     return onnx.helper.make_model(whole, opset_imports=sets, ir_version=8)
 
 
@@ -129,11 +184,14 @@ class Transformer:
         self.session = onnxruntime.InferenceSession(path, options)
         self.tokenizer = Tokenizer.from_file(hf_hub_download(name, "tokenizer.json"))
         self.tokenizer.enable_padding()
+        self.mask = "<mask>" if self.tokenizer.token_to_id("<mask>") else "[MASK]"
 
     def run(self, sentences: Sequence[str]) -> Floats:
-        encoded = self.tokenizer.encode_batch([text.replace("___", "[MASK]") for text in sentences])
+        encoded = self.tokenizer.encode_batch(
+            [text.replace("___", self.mask) for text in sentences]
+        )
         pieces = np.array([one.ids for one in encoded])
-        slots = np.argmax(pieces == self.tokenizer.token_to_id("[MASK]"), axis=1)
+        slots = np.argmax(pieces == self.tokenizer.token_to_id(self.mask), axis=1)
         inputs = {
             "pieces": pieces,
             "positions": np.arange(pieces.shape[1]),

@@ -48,7 +48,7 @@ def main() -> None:
         rows: dict[str, Callable[[], None]] = {
             "guesses": lambda: answers.guesses(bench),
             "match": lambda: answers.matching(bench),
-            "mlm": lambda: answers.forward_pass(bench),
+            "mlm": lambda: answers.masked_models(bench),
             "nonce2vec": lambda: informativeness.against_nonce2vec(bench, args.nonce2vec),
             "cwi": lambda: informativeness.against_numpy(bench),
             "dots": lambda: search.dots(bench),

@@ -51,7 +51,7 @@ jobs:
 
       - name: Build, try and pack the command
         run: |
-          cargo install --locked --path host --features mlm --root installed
+          cargo install --locked --path host --root installed
           installed/bin/wug learn zorp "$SENTENCE" | grep -E 'violin|cello'
           mkdir dist "wug-$TARGET"
           cp installed/bin/* host/README.md host/NOTICE.md LICENSE-* "wug-$TARGET"

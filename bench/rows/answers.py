@@ -11,6 +11,10 @@ from huggingface_hub import hf_hub_download
 from onnx_peer import Transformer
 
 DISTILBERT = "distilbert/distilbert-base-uncased"
+MASKED_MODELS = {
+    "RoBERTa": "FacebookAI/roberta-base",
+    "ModernBERT": "answerdotai/ModernBERT-base",
+}
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 BATCH = 32
@@ -34,12 +38,13 @@ def for_each(work: Work) -> Run:
 
 
 class Guesser:
-    """DistilBERT's five likeliest words, but for stop words and the sentence's own."""
+    """A masked model's five likeliest words, but for stop words and the sentence's own."""
 
-    def __init__(self, precision: str, folder: Path) -> None:
-        self.model = Transformer(DISTILBERT, precision, folder)
+    def __init__(self, name: str, folder: Path) -> None:
+        self.model = Transformer(name, "int8", folder)
         tokenizer = self.model.tokenizer
-        self.words = [tokenizer.id_to_token(at) for at in range(tokenizer.get_vocab_size())]
+        pieces = range(tokenizer.get_vocab_size())
+        self.words = [tokenizer.decode([piece]).strip().lower() for piece in pieces]
         self.barred = np.array([word in STOPWORDS or not word.isalpha() for word in self.words])
 
     def guess(self, sentences: Sequence[str], batch: int) -> list[list[str]]:
@@ -71,7 +76,7 @@ def guesses(bench: Bench) -> None:
 
         return f"{share(1):.3f} and {share(5):.3f}"
 
-    peer = Guesser("int8", bench.folder)
+    peer = Guesser(DISTILBERT, bench.folder)
     with bench.timer(1) as wug:
         scores = (
             accuracy(wug("guess", sentences=sentences)().result),
@@ -85,21 +90,34 @@ def guesses(bench: Bench) -> None:
     compare(f"the same, the peer in batches of {BATCH}", ours, {"DistilBERT, int8": batched}, "")
 
 
-def forward_pass(bench: Bench) -> None:
-    few = sample([row[2] for row in read_rows(bench.data / "kinds/everyday.tsv")])
-    peer = Guesser("f32", bench.folder)
-    model = Path(hf_hub_download(DISTILBERT, "config.json")).parent
+def masked_model(bench: Bench, name: str) -> None:
+    """One mask a sentence, as `mlm-substitutes` has; then all that `wug` does with the model."""
+    rows = read_rows(bench.data / "cloze/people.tsv")
+    sentences = [sentence for _, _, sentence in rows]
+    few = sample(sentences)
+    peer = Guesser(MASKED_MODELS[name], bench.folder)
+    model = Path(hf_hub_download(MASKED_MODELS[name], "config.json")).parent
+
+    def accuracy(found: list[list[str]]) -> str:
+        return f"{np.mean([words[0] in row[1].split() for row, words in zip(rows, found)]):.3f}"
+
     with bench.timer(1) as wug:
-        for work, batch in [
-            ("DistilBERT in f32, a sentence alone", 1),
-            (f"the same, in batches of {BATCH}", BATCH),
-        ]:
-            ours, theirs = in_turns(
-                3,
-                partial(for_each, wug("substitute", model=model, sentences=few, batch=batch)),
-                partial(for_each, partial(timed, partial(peer.guess, few, batch))),
-            )
-            compare(work, ours, {"ONNX Runtime": theirs}, "")
+        own = accuracy(wug("guess", model=model, sentences=sentences)().result)
+        works = [wug("guess", model=model, sentences=few)]
+        for batch in (1, BATCH):
+            works.append(wug("substitute", model=model, sentences=few, batch=batch))
+            works.append(partial(timed, partial(peer.guess, few, batch)))
+        guessing, *runs = in_turns(5, *(partial(for_each, work) for work in works))
+    alone, batched = ({"ONNX Runtime, int8": theirs} for theirs in runs[1::2])
+    compare(f"{name}, a sentence alone", runs[0], alone, "")
+    compare(f"the same, in batches of {BATCH}", runs[2], batched, "")
+    quality = f"right first: {own}, against {accuracy(peer.guess(sentences, 1))}"
+    compare("the same, alone, with longer words and the network", guessing, alone, quality)
+
+
+def masked_models(bench: Bench) -> None:
+    for name in MASKED_MODELS:
+        masked_model(bench, name)
 
 
 class Matcher:

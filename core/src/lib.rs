@@ -98,5 +98,6 @@ pub mod internal {
     pub use crate::neighbours::{Best, GROUPS, offer_grouped, scan_cosines, scan_scratch_len};
     pub use crate::sentence::slot_window;
     pub use crate::space::{bag_weight, format, negative_weight};
+    pub use crate::teaching::RuledOut;
     pub use crate::text::{Mark, Marks, Spelling, fold, inflection, words};
 }

@@ -47,6 +47,7 @@ enum Request {
     },
     /// Each sentence's guesses, with the built-in space and the default settings.
     Guess {
+        model: Option<String>,
         sentences: Vec<String>,
     },
     /// Each request's likeliest label, likewise.
@@ -66,7 +67,7 @@ enum Request {
 struct Timer {
     spaces: HashMap<String, Space>,
     indexes: HashMap<String, Index>,
-    learners: HashMap<Option<String>, Learner>,
+    learners: HashMap<(Method, Option<String>), Learner>,
     table: Option<((String, String), MmapMut)>,
 }
 
@@ -94,21 +95,21 @@ impl Timer {
         Ok(self.spaces[path].clone())
     }
 
-    /// The default learner, or that of a masked model's substitutes.
-    fn learner(&mut self, model: Option<String>) -> Result<Learner> {
-        if !self.learners.contains_key(&model) {
-            let method = if model.is_some() { Method::MlmSubstitutes } else { Method::Wug };
+    /// A learner in the built-in space, with or without a masked model.
+    fn learner(&mut self, method: Method, model: Option<String>) -> Result<Learner> {
+        let key = (method, model);
+        if !self.learners.contains_key(&key) {
             let mut learner = Learner::new(&Space::built_in()?, Options::new(method))?;
-            if let Some(model) = &model {
+            if let Some(model) = &key.1 {
                 learner = learner.with_masked_model(&MaskedModel::open(model)?);
             }
-            self.learners.insert(model.clone(), learner);
+            self.learners.insert(key.clone(), learner);
         }
-        Ok(self.learners[&model].clone())
+        Ok(self.learners[&key].clone())
     }
 
-    fn guess(&mut self, sentences: &[String]) -> Result<(f64, Value)> {
-        let learner = self.learner(None)?;
+    fn guess(&mut self, model: Option<String>, sentences: &[String]) -> Result<(f64, Value)> {
+        let learner = self.learner(Method::Wug, model)?;
         let guess = |sentence| learner.learn("zorp", &[sentence]).map(|learned| learned.guesses);
         let (seconds, found) = timed(|| sentences.iter().map(guess).collect::<Vec<_>>());
         let words = |guesses: wug::Result<Vec<wug::Guess>>| -> Value {
@@ -118,7 +119,7 @@ impl Timer {
     }
 
     fn match_each(&mut self, path: &str, requests: &[String]) -> Result<(f64, Value)> {
-        let learner = self.learner(None)?;
+        let learner = self.learner(Method::Wug, None)?;
         let lexicon = Lexicon::new(learner.space());
         let labels = Labels::open(&learner, Task::Match, &lexicon, path)?;
         let first = |request: &String| {
@@ -136,7 +137,7 @@ impl Timer {
         sentences: &[String],
         batch: usize,
     ) -> Result<(f64, Value)> {
-        let learner = self.learner(Some(model))?;
+        let learner = self.learner(Method::MlmSubstitutes, Some(model))?;
         let learn = |batch| learner.learn("zorp", batch).map(|learned| learned.sentences);
         let (seconds, found) =
             timed(|| sentences.chunks(batch).map(learn).collect::<wug::Result<Vec<_>>>());
@@ -170,7 +171,7 @@ impl Timer {
                 let limits = json!({ "multiplying": multiplying, "reading": reading });
                 Ok((multiplying.max(reading), limits))
             }
-            Request::Guess { sentences } => self.guess(&sentences),
+            Request::Guess { model, sentences } => self.guess(model, &sentences),
             Request::Match { labels, requests } => self.match_each(&labels, &requests),
             Request::Substitute { model, sentences, batch } => {
                 self.substitute(model, &sentences, batch)

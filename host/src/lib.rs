@@ -34,6 +34,6 @@ pub use wug_runtime::{
     Among, Answer, Arithmetic, Choice, ContextWord, Cwi, Encoding, Entry, Error, Example, Guess,
     Index, Info, Labels, Learned, Learner, LeftBehind, Lexicon, Listened, MaskedModel, Matched,
     Method, Migration, Near, Neighbour, Options, OtherSense, Part, PassedOver, Picked, ReadOptions,
-    Reading, Reason, Result, SentenceReport, Shown, Space, Substitute, TableKind, Task, WordSense,
-    limits, read_terms, read_words, show_progress,
+    Reading, Reason, Reread, Result, SentenceReport, Shown, Space, Substitute, TableKind, Task,
+    WordSense, limits, read_terms, read_words, show_progress,
 };

@@ -8,5 +8,5 @@ mod stored;
 mod tests;
 
 pub use self::meant::{MeantTokens, is_new_word};
-pub(crate) use self::ruling_out::RuledOut;
+pub use self::ruling_out::RuledOut;
 pub use self::stored::{Correction, Teaching};

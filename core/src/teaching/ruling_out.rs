@@ -19,7 +19,7 @@ const RARER: u32 = 12;
 const TURN: f32 = 0.8;
 
 /// The rows that may not be a word's guesses.
-pub(crate) struct RuledOut<'a> {
+pub struct RuledOut<'a> {
     space: &'a Space<'a>,
     rows: heapless::Vec<u32, { limits::RULED_OUT }>,
     directions: RefCell<&'a mut [f32]>,
@@ -47,6 +47,7 @@ impl<'a> RuledOut<'a> {
         Ok(Self { space, rows, directions: RefCell::new(directions) })
     }
 
+    /// Whether `row` is one of them.
     pub fn contains(&self, row: u32) -> bool {
         self.rows.iter().any(|&wrong| {
             share_base(self.space.word(wrong), self.space.word(row))

@@ -56,7 +56,7 @@ pub use progress::show_progress;
 pub use read::{OtherSense, PassedOver, ReadOptions, Reading, Reason, read_terms};
 pub use search::{Among, Index, Neighbour};
 pub use space::Space;
-pub use upkeep::{Answer, LeftBehind, Listened, Migration, Shown, WordSense};
+pub use upkeep::{Answer, LeftBehind, Listened, Migration, Reread, Shown, WordSense};
 pub use wug_core::{Arithmetic, Cwi, Encoding, Method, Options, TableKind, Task};
 
 /// Shared by wug's own crates, like everything hidden from these docs. Any release may change it.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use wug_core::{Casing, Sentence, Token, Tokens};
 
 use crate::error::require;
@@ -14,6 +15,7 @@ const PHRASE_WORDS: usize = 4;
 pub(crate) type Source = (u64, u64);
 
 /// What a language model made of one sentence.
+#[derive(Default)]
 #[doc(hidden)]
 pub struct Guess {
     pub(crate) source: Source,
@@ -21,6 +23,18 @@ pub struct Guess {
     pub vector: Vec<f32>,
     /// Rows, best first, with weights that sum to one.
     pub substitutes: Vec<(u32, f32)>,
+    /// What a masked model gives the method `wug` in place of those two, best first.
+    pub(crate) predictions: Vec<Prediction>,
+}
+
+/// A word that a masked model would put in a slot. Lexicons store it as it is declared.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Prediction {
+    /// The space need not have it.
+    pub word: String,
+    pub log_probability: f32,
+    /// Whether the model spells it in two pieces.
+    pub is_split: bool,
 }
 
 /// One sentence, with whatever has been measured of it.

@@ -117,7 +117,8 @@ pub(super) struct LearningArgs {
     /// How to learn [default: wug if the space has it, else bag]
     #[arg(long, value_name = "M", value_parser = method_parser(), ignore_case = true)]
     method: Option<Method>,
-    /// A masked language model for mlm-substitutes or wug: a folder or a Hugging Face name
+    /// A masked language model, whose guesses then lead: a folder or a Hugging Face name, such as
+    /// FacebookAI/roberta-base
     #[arg(long, value_name = "MODEL")]
     mlm: Option<PathBuf>,
     /// Choose and weight substitutes as Liu et al.'s code does, not as their paper says

@@ -8,6 +8,7 @@ use super::learn::answer_lines;
 use super::moving::{Merge, Migrate};
 use super::near::Top;
 use super::output::{self, warn};
+use super::reread::RereadFile;
 use super::review::Review;
 use super::{Output, SpaceArg};
 use crate::{Error, Lexicon, Neighbour, Result, ReviewFormat, Shown};
@@ -51,6 +52,8 @@ enum Action {
     Merge(Merge),
     /// Learn the words again from their sentences, in the space that --space names
     Migrate(Migrate),
+    /// Learn the words again from their sentences, with a masked language model
+    Reread(RereadFile),
     /// Write one searchable HTML page of the words, their guesses and their sentences
     Report(Review),
     /// Write the words, their guesses and an example of each as CSV
@@ -113,6 +116,7 @@ impl Manage {
             }
             Action::Merge(merge) => merge.run(lexicon, &space, output),
             Action::Migrate(migrate) => migrate.run(lexicon, &space, output),
+            Action::Reread(reread) => reread.run(lexicon, &space, output),
             Action::Report(arguments) => review(arguments, ReviewFormat::Report),
             Action::Glossary(arguments) => review(arguments, ReviewFormat::Glossary),
             Action::Synonyms(arguments) => review(arguments, ReviewFormat::Synonyms),

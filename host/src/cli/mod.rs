@@ -23,6 +23,7 @@ mod pick;
 mod prune;
 mod read;
 mod reproduce;
+mod reread;
 mod review;
 mod teach;
 mod teaching;

@@ -54,7 +54,7 @@ pub(super) struct Read {
     /// Learn from context alone
     #[arg(long)]
     no_spelling: bool,
-    /// A masked language model to add to wug's evidence: a folder or a Hugging Face name
+    /// A masked language model, whose guesses then lead: a folder or a Hugging Face name
     #[arg(long, value_name = "MODEL")]
     mlm: Option<PathBuf>,
     #[command(flatten)]

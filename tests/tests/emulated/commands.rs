@@ -220,3 +220,26 @@ fn a_serial_port_works_like_the_emulator() {
     assert_eq!(folder.json(&["device", "--port", port, "learn", "wug", SENTENCE])["word"], "wug");
     assert_eq!(folder.text(&["device", "list", "--port", port]), "wug\n");
 }
+
+#[test]
+fn a_masked_model_reads_the_devices_words_again() {
+    let Some(image) = Image::named("mps2-an386") else { return };
+    let folder = folder_with_space(&image);
+    let run = |arguments: &[&str]| folder.json(&device(&image, arguments));
+    let guess = || words(&run(&["guess", "zorp"])["guesses"])[0].to_owned();
+    let model = ["--mlm", "model", "--space", "chip.wug"];
+    run(&["learn", "zorp", "We ate the zorp for dinner."]);
+    assert_ne!(guess(), "piano");
+
+    crate::masked_models::write_model(&folder.path("model"), &[("piano", 30.0)]);
+    folder.fails(&device(&image, &["reread", "--mlm", "model"]), "--space");
+    assert_eq!(run(&[&["reread"], &model[..]].concat())["words"], json!(["zorp"]));
+    assert_eq!(guess(), "piano");
+    assert_eq!(words(&run(&["near", "zorp"])["neighbours"])[0], "piano");
+
+    crate::masked_models::write_model(&folder.path("model"), &[("dog", 30.0)]);
+    run(&["pull", "l"]);
+    folder.text(&[&["lexicon", "reread", "l"], &model[..]].concat());
+    run(&["push", "l", "--space", "chip.wug"]);
+    assert_eq!(guess(), "dog");
+}

@@ -33,22 +33,29 @@ fn assert_plain(
             *odds.entry(word).or_default() += logit.exp();
         }
     }
-    let mut best = Vec::from_iter(odds);
-    best.sort_by(|(_, a), (_, b)| b.total_cmp(a));
-    best.truncate(20);
-
-    let total: f64 = best.iter().map(|(_, odds)| odds.cbrt()).sum();
-    let mut expected = vec![0.0; 20];
-    for (word, odds) in &best {
-        for (sum, value) in expected.iter_mut().zip(space.vector(word).unwrap()) {
-            *sum += (odds.cbrt() / total) as f32 * value;
-        }
-    }
+    let mut logits = Vec::from_iter(odds.values().map(|odds| odds.ln()));
+    logits.sort_by(|a, b| b.total_cmp(a));
+    logits.truncate(20);
+    let total: f64 = logits.iter().map(|logit| (logit / 3.0).exp()).sum();
 
     tiny.write(&folder.path("model"));
     let learned = folder.json(&learn("model", &["otter", text]));
-    let expected_words = Vec::from_iter(best.iter().map(|(word, _)| word.as_str()));
-    assert_eq!(words(&learned["sentences"][0]["substitutes"]), expected_words, "{text}");
+    let substitutes = learned["sentences"][0]["substitutes"].as_array().unwrap();
+    assert_eq!(substitutes.len(), logits.len(), "{text}");
+    // How far eight-bit arithmetic may move a logit. ModernBERT's gates multiply its errors.
+    let rounding = if architecture == Architecture::Modernbert { 0.25 } else { 0.08 };
+    let mut expected = vec![0.0; 20];
+    for (substitute, of_its_rank) in substitutes.iter().zip(logits) {
+        let word = substitute["word"].as_str().unwrap();
+        let weight = substitute["weight"].as_f64().unwrap();
+        let logit = 3.0 * (weight * total).ln();
+        for plain in [odds[word].ln(), of_its_rank] {
+            assert!((logit - plain).abs() < rounding, "{text}: {word} has {logit}, not {plain}");
+        }
+        for (sum, value) in expected.iter_mut().zip(space.vector(word).unwrap()) {
+            *sum += weight as f32 * value;
+        }
+    }
     assert!(relative_error(&floats(&learned["vector"]), &expected) < 1e-5, "{text}");
 }
 
@@ -67,6 +74,7 @@ fn berts_substitutes_are_those_of_a_plain_transformer_from_either_file() {
         let pieces = &format!("[CLS] {pieces} [SEP]");
         assert_plain(&folder, Architecture::Bert, Tokeniser::Listed, text, pieces);
         assert_plain(&folder, Architecture::Distilbert, Tokeniser::WordPiece, text, pieces);
+        assert_plain(&folder, Architecture::Modernbert, Tokeniser::WordPiece, text, pieces);
     }
 }
 
@@ -147,7 +155,7 @@ fn a_broken_model_is_named_with_its_fault() {
         ("config.json", "\"bert\"", "\"albert\"", "config.json: the model is of the kind albert"),
         ("config.json", "gelu", "relu", "must be gelu"),
         ("config.json", "heads\":2", "heads\":0", "the heads must divide"),
-        ("config.json", "size\":19", "size\":20", "config.json says [20, 6]"),
+        ("config.json", "size\":19", "size\":20", "config.json says [20, 8]"),
         ("config.json", "layers\":2", "layers\":4000000000000", "it lacks bert.encoder.layer."),
         ("vocab.txt", "[MASK]", "[MUSK]", "vocab.txt: the piece [MASK] is missing"),
         ("vocab.txt", "cafe", "cafe\nmore", "vocab.txt: it lists more"),

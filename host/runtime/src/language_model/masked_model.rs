@@ -6,13 +6,13 @@ use std::sync::Arc;
 use super::masked::Model;
 use crate::Result;
 
-/// BERT, DistilBERT or RoBERTa, for
+/// BERT, DistilBERT, RoBERTa or ModernBERT, for
 /// [`Learner::with_masked_model`](crate::Learner::with_masked_model). Cloning one is cheap.
 ///
 /// ```no_run
 /// use wug_runtime::{Learner, MaskedModel, Method, Options, Space};
 ///
-/// let model = MaskedModel::open("distilbert/distilbert-base-uncased")?;
+/// let model = MaskedModel::open("FacebookAI/roberta-base")?;
 /// let learner = Learner::new(&Space::built_in()?, Options::new(Method::Wug))?;
 /// let learned = learner.with_masked_model(&model).learn("zorp", &["She played the zorp."])?;
 /// # Ok::<(), wug_runtime::Error>(())

@@ -25,7 +25,7 @@ use crate::progress::ProgressBar;
 use crate::{Error, Result, Space, text};
 
 /// The substitutes of one slot: N in the paper.
-const SUBSTITUTES: usize = 20;
+pub(crate) const SUBSTITUTES: usize = 20;
 
 /// Sentences that go through a model together.
 const BATCH_SENTENCES: usize = 32;
@@ -41,6 +41,12 @@ struct Slot<'a> {
 }
 
 impl Slot<'_> {
+    /// The text up to the slot.
+    #[cfg(feature = "mlm")]
+    fn before(&self) -> &str {
+        &self.passage.text[..self.passage.tokens[self.position].span().start]
+    }
+
     /// Whether the word at `row` may be a substitute.
     fn allows(&self, row: u32) -> bool {
         !self.hidden.rows.contains(&row) && self.space.view().word(row).to_lowercase() != self.word
@@ -78,6 +84,8 @@ enum Kind {
     /// As Liu et al.'s code chooses and weights them, which is not quite as their paper says.
     LiuCode(Context2vec),
     Masked(MaskedModel, masked::Candidates),
+    /// A masked model's own guesses, for the method `wug`.
+    Predictions(MaskedModel),
 }
 
 /// A language model, ready to guess in one space.
@@ -122,19 +130,20 @@ impl Guesser {
         Ok(Some(Self { space: self.space.clone(), kind }))
     }
 
-    pub fn masked(space: &Space, model: &MaskedModel) -> Self {
-        Self {
-            kind: Kind::Masked(model.clone(), model.model.candidates_in(space)),
-            space: space.clone(),
-        }
+    pub fn masked(space: &Space, model: &MaskedModel, method: Method) -> Self {
+        let kind = match method {
+            Method::Wug => Kind::Predictions(model.clone()),
+            _ => Kind::Masked(model.clone(), model.model.candidates_in(space)),
+        };
+        Self { kind, space: space.clone() }
     }
 
     pub fn no_masked_model() -> Error {
         let build =
-            if cfg!(feature = "mlm") { "" } else { "build wug with `--features mlm`, then " };
+            if cfg!(feature = "mlm") { "" } else { "build wug with its feature `mlm`, then " };
         Error::BadOption(format!(
             "mlm-substitutes needs a masked language model: {build}give --mlm a model's folder or \
-             Hugging Face name, such as distilbert/distilbert-base-uncased"
+             Hugging Face name, such as FacebookAI/roberta-base"
         ))
     }
 
@@ -149,7 +158,8 @@ impl Guesser {
             Kind::Contexts(_) => 0,
             Kind::Substitutes(_) => 1,
             Kind::LiuCode(_) => 2,
-            Kind::Masked(model, _) => xxh3_64(model.name.as_os_str().as_encoded_bytes()),
+            Kind::Masked(model, _) => model.identity(),
+            Kind::Predictions(model) => !model.identity(),
         };
         let source = (model, hidden.digest);
         let mut due = Vec::new();
@@ -181,8 +191,12 @@ impl Guesser {
     fn guesses(&self, source: Source, slots: &[Slot<'_>]) -> Result<Vec<Guess>> {
         let found = match &self.kind {
             Kind::Contexts(model) => {
-                let guess = |vector| Guess { source, vector, substitutes: Vec::new() };
+                let guess = |vector| Guess { source, vector, ..Guess::default() };
                 return Ok(model.contexts(slots)?.into_iter().map(guess).collect());
+            }
+            Kind::Predictions(masked) => {
+                let guess = |predictions| Guess { source, predictions, ..Guess::default() };
+                return Ok(masked.model.predictions(slots)?.into_iter().map(guess).collect());
             }
             Kind::Substitutes(model) => model.substitutes(slots, |_| true)?,
             Kind::LiuCode(model) => {
@@ -208,7 +222,7 @@ impl Guesser {
         for &(row, weight) in &substitutes {
             self.space.view().meaning().add(row, weight, &mut vector);
         }
-        Guess { source, vector, substitutes }
+        Guess { source, vector, substitutes, predictions: Vec::new() }
     }
 }
 

@@ -10,6 +10,8 @@ use wug_core::{Heard, NoLexicon, OwnWords, Teaching, Token, WordState};
 
 use super::{Guess, Handling, Learner, TrigramIndex};
 use crate::Result;
+use crate::lexicon::Finding;
+use crate::passage::Prediction;
 
 /// How many guesses a user is shown.
 pub(crate) const GUESSES: usize = 10;
@@ -29,60 +31,92 @@ pub(crate) struct Grounds<'a> {
     pub state: WordState<Vec<f32>>,
     /// For each sentence, the rows of its own words, which are held back among the guesses.
     pub echoes: Vec<Vec<u32>>,
+    /// For each sentence that a masked model read, what it would put in the slot.
+    pub predictions: Vec<Vec<Prediction>>,
     pub spelling: bool,
 }
 
-pub(crate) struct Conclusion {
+impl<'a> Grounds<'a> {
+    /// Evidence with nothing known of its sentences.
+    pub fn new(word: &'a str, state: WordState<Vec<f32>>, spelling: bool) -> Self {
+        Self { word, state, echoes: Vec::new(), predictions: Vec::new(), spelling }
+    }
+
+    /// Takes in all of a sentence's finding but its evidence.
+    pub fn note(&mut self, finding: &Finding) {
+        self.echoes.push(finding.echoes.clone());
+        if !finding.predictions.is_empty() {
+            self.predictions.push(finding.predictions.clone());
+        }
+    }
+}
+
+/// Grounds, and what the word was taught, whose meanings may have words of `lexicon`.
+pub(super) struct Question<'a> {
+    pub grounds: &'a Grounds<'a>,
+    pub teaching: Teaching<'a>,
+    pub lexicon: &'a dyn wug_core::Lexicon,
+}
+
+impl<'a> Question<'a> {
+    pub fn untaught(grounds: &'a Grounds<'a>) -> Self {
+        Self { grounds, teaching: Teaching::NONE, lexicon: &NoLexicon }
+    }
+}
+
+pub(crate) struct Conclusion<G = Guess> {
     pub vector: Vec<f32>,
     pub confidence: Option<f32>,
-    pub guesses: Vec<Guess>,
+    pub guesses: Vec<G>,
 }
 
 impl Learner {
     /// Concludes with at most so many guesses. Asking for none may save a scan of the space.
     pub(crate) fn conclude(&self, grounds: &Grounds<'_>, guesses: usize) -> Result<Conclusion> {
-        self.conclude_taught(grounds, Teaching::NONE, &NoLexicon, guesses)
+        self.answer(&Question::untaught(grounds), guesses)
     }
 
-    /// The same for a word that was taught, whose meanings may have words of `lexicon`.
-    pub(super) fn conclude_taught(
-        &self,
-        grounds: &Grounds<'_>,
-        teaching: Teaching<'_>,
-        lexicon: &dyn wug_core::Lexicon,
-        guesses: usize,
-    ) -> Result<Conclusion> {
+    /// The same for a word that may have been taught.
+    pub(super) fn answer(&self, question: &Question<'_>, guesses: usize) -> Result<Conclusion> {
+        let Question { grounds, teaching, .. } = question;
         if grounds.state.sentences() == 0 {
             return Err(wug_core::Error::NoContext.into());
         }
         // A word that had to be corrected is no mere inflection.
         let inflects =
             matches!(self.handling, Handling::Network) && grounds.spelling && teaching.is_empty();
-        let allow = |row| inflects && !self.hidden.contains(&row);
-        let base = KnownBase::of(self.space.view(), grounds.word, &allow);
-        self.conclude_with_base(grounds, teaching, lexicon, guesses, base)
+        let view = self.space.view();
+        let base =
+            KnownBase::of(view, grounds.word, &|row| inflects && !self.hidden.contains(&row));
+        if base.is_none() && !grounds.predictions.is_empty() {
+            return self.conclude_mixed(question, guesses);
+        }
+
+        let mut found = self.ask_network(question, guesses, &|_| true)?;
+        // A word with a base is that word, whatever its context says.
+        if let Some(base) = base {
+            let count = found.guesses.len();
+            found.guesses.resize(guesses, wug_core::Guess::default());
+            found = Conclusion {
+                vector: self.space.row_vector(base.row),
+                confidence: Some(base.chance),
+                guesses: base.lead(&mut found.guesses, count).to_vec(),
+            };
+        }
+        let Conclusion { vector, confidence, guesses } = found;
+        let named =
+            |guess: &wug_core::Guess| Guess::new(view.word(guess.row).into(), guess.probability);
+        Ok(Conclusion { vector, confidence, guesses: guesses.iter().map(named).collect() })
     }
 
-    pub(super) fn conclude_in_core(
+    /// What the core concludes from the evidence, with so many guesses among the rows allowed.
+    pub(super) fn ask_network(
         &self,
-        grounds: &Grounds<'_>,
-        teaching: Teaching<'_>,
-        lexicon: &dyn wug_core::Lexicon,
+        &Question { grounds, teaching, lexicon }: &Question<'_>,
         guesses: usize,
-    ) -> Result<Conclusion> {
-        self.conclude_with_base(grounds, teaching, lexicon, guesses, None)
-    }
-
-    /// A word with a `base` is that word, whatever its context says.
-    fn conclude_with_base(
-        &self,
-        grounds: &Grounds<'_>,
-        teaching: Teaching<'_>,
-        lexicon: &dyn wug_core::Lexicon,
-        guesses: usize,
-        base: Option<KnownBase>,
-    ) -> Result<Conclusion> {
-        let Grounds { word, state, echoes, spelling } = grounds;
+        allow: &dyn Fn(u32) -> bool,
+    ) -> Result<Conclusion<wug_core::Guess>> {
+        let Grounds { word, state, echoes, spelling, .. } = grounds;
         let view = self.space.view();
         let mut options = self.options;
         options.spelling = *spelling;
@@ -95,25 +129,16 @@ impl Learner {
         }
         let heard =
             Heard::new(word, state.evidence(), state.sentences(), &own_words).taught(teaching);
-        let allow = |row| !self.hidden.contains(&row);
-        let mut lookalikes = self.lookalike_rows(word, *spelling).filter(|&row| allow(row));
+        let is_shown = |row: &u32| !self.hidden.contains(row);
+        let mut lookalikes = self.lookalike_rows(word, *spelling).filter(is_shown);
+        let allow = |row| allow(row) && is_shown(&row);
         let among = Among { lookalikes: Some(&mut lookalikes), guesses: &allow };
 
         let mut scratch = vec![0.0; core.scratch_len(0)];
         let mut vector = vec![0.0; view.dimensions()];
         let mut guesses = vec![wug_core::Guess::default(); guesses];
         let found = core.guess_among(&heard, among, &mut scratch, &mut vector, &mut guesses)?;
-        let mut confidence = found.confidence;
-        let mut count = found.guesses.len();
-        if let Some(base) = base {
-            vector = self.space.row_vector(base.row);
-            confidence = Some(base.chance);
-            count = base.lead(&mut guesses, count).len();
-        }
-
-        let named =
-            |guess: &wug_core::Guess| Guess::new(view.word(guess.row).into(), guess.probability);
-        Ok(Conclusion { vector, confidence, guesses: guesses[..count].iter().map(named).collect() })
+        Ok(Conclusion { vector, confidence: found.confidence, guesses: found.guesses.to_vec() })
     }
 
     fn lookalike_rows(&self, word: &str, spelling: bool) -> Box<dyn Iterator<Item = u32>> {

@@ -1,16 +1,11 @@
 //! The evidence of one sentence, under the methods whose evidence adds up: `wug` and `bag`.
 
-use wug_core::internal::add_scaled;
-use wug_core::internal::encoder::input::centred_direction;
 use wug_core::{BoundedOverlay, NoLexicon, Random, Sentence, Token, WordState, Workspace};
 
 use super::{Grounds, Handling, Learner};
 use crate::lexicon::Finding;
 use crate::passage::Passage;
 use crate::{Entry, Result};
-
-/// The evidence that a masked language model's substitutes add when they all agree.
-const SUBSTITUTES_GAIN: f32 = 20.0;
 
 impl Learner {
     /// One sentence's evidence, or `None` if it has no slot or no known word.
@@ -64,48 +59,41 @@ impl Learner {
     }
 
     fn finding(&self, passage: &Passage) -> Option<Finding> {
-        let mut evidence = passage.evidence.as_deref()?.to_vec();
-        if let Some(guess) = passage.guess.as_ref().filter(|_| self.guesser.is_some()) {
-            let substitutes = self.centred_substitutes(&guess.substitutes);
-            add_scaled(&mut evidence, SUBSTITUTES_GAIN, &substitutes);
-        }
+        let guess = passage.guess.as_ref().filter(|_| self.guesser.is_some());
         let has_learned_word = passage.tokens.iter().any(|token| token.learned().is_some());
         Some(Finding {
-            evidence,
+            evidence: passage.evidence.as_deref()?.to_vec(),
             echoes: passage.rows(),
             repeatable: self.guesser.is_none() && !has_learned_word,
+            predictions: guess.map_or(Vec::new(), |guess| guess.predictions.clone()),
         })
     }
 
-    /// The weighted mean of the substitutes' centred directions, which is short if they disagree.
-    fn centred_substitutes(&self, substitutes: &[(u32, f32)]) -> Vec<f32> {
-        let view = self.space.view();
-        let mut mean = vec![0.0; view.dimensions()];
-        let mut direction = vec![0.0; view.dimensions()];
-        for &(row, weight) in substitutes {
-            centred_direction(view, row, &mut direction);
-            add_scaled(&mut mean, weight, &direction);
+    /// What every one of some prepared passages says.
+    pub(super) fn grounds_of<'a>(
+        &self,
+        word: &'a str,
+        passages: &[Passage],
+    ) -> Result<Grounds<'a>> {
+        let state = WordState::new(self.model, vec![0.0; self.space.view().dimensions()]);
+        let mut grounds = Grounds::new(word, state, self.options.spelling);
+        for passage in passages {
+            if let Some(finding) = self.finding(passage) {
+                grounds.state.add(self.model, &passage.tokens, &finding.evidence)?;
+                grounds.note(&finding);
+            }
         }
-        mean
+        Ok(grounds)
     }
 
     /// Learns from every one of some prepared passages.
     pub(super) fn infer_from_evidence(&self, word: &str, passages: &[Passage]) -> Result<Entry> {
-        let mut state = WordState::new(self.model, vec![0.0; self.space.view().dimensions()]);
-        let mut echoes = Vec::new();
-        for passage in passages {
-            if let Some(finding) = self.finding(passage) {
-                state.add(self.model, &passage.tokens, &finding.evidence)?;
-                echoes.push(finding.echoes);
-            }
-        }
         if !passages.iter().any(Passage::has_slot) {
             return Err(wug_core::Error::NoSlot.into());
         }
-
-        let sentences = state.sentences();
-        let grounds = Grounds { word, state, echoes, spelling: self.options.spelling };
+        let grounds = self.grounds_of(word, passages)?;
         let conclusion = self.conclude(&grounds, 0)?;
+        let sentences = grounds.state.sentences();
         let entry = Entry::new(word.into(), self.options.method, sentences, conclusion.vector);
         Ok(Entry { confidence: conclusion.confidence, ..entry })
     }

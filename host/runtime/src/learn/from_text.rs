@@ -80,7 +80,7 @@ impl Learner {
         normalise(&mut evidence);
         scale(&mut evidence, GUESSING_LENGTH);
         let state = WordState::resume(self.model, 1, evidence);
-        let grounds = Grounds { word: &entry.word, state, echoes: Vec::new(), spelling: false };
+        let grounds = Grounds::new(&entry.word, state, false);
         Ok(self.conclude(&grounds, GUESSES)?.guesses)
     }
 }

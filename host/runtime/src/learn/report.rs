@@ -3,6 +3,7 @@
 use serde::{Serialize, Serializer};
 use wug_core::Method;
 
+use crate::language_model::SUBSTITUTES;
 use crate::passage::Passage;
 use crate::{Entry, Lexicon, Space};
 
@@ -35,7 +36,7 @@ pub struct Learned {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Guess {
-    /// The word, as the space spells it.
+    /// The word, as the space spells it. A masked model may name one that the space lacks.
     pub word: String,
     /// Its share of all the words that could be meant, from 0 to 1.
     pub probability: f32,
@@ -64,7 +65,7 @@ pub struct SentenceReport {
 pub struct Substitute {
     /// The word, as the space spells it.
     pub word: String,
-    /// Its share of the sentence's vector.
+    /// Its share of the sentence's vector or, under `wug`, its probability in the masked model.
     pub weight: f32,
 }
 
@@ -150,10 +151,15 @@ impl SentenceReport {
 
     #[doc(hidden)]
     pub fn new(space: &Space, lexicon: &Lexicon, passage: &Passage) -> Self {
-        let substitutes = passage.guess.iter().flat_map(|guess| &guess.substitutes);
-        let substitutes = substitutes
-            .map(|&(row, weight)| Substitute { word: space.view().word(row).into(), weight })
-            .collect();
+        let mut substitutes = Vec::new();
+        if let Some(guess) = &passage.guess {
+            let known =
+                guess.substitutes.iter().map(|&(row, share)| (space.view().word(row), share));
+            let predicted =
+                guess.predictions.iter().map(|one| (&*one.word, one.log_probability.exp()));
+            let all = known.chain(predicted).take(SUBSTITUTES);
+            substitutes.extend(all.map(|(word, weight)| Substitute { word: word.into(), weight }));
+        }
         let text = passage.text.clone();
         let mut report = Self { text, substitutes, ..Self::with_ci(passage.ci) };
 

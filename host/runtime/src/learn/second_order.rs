@@ -10,12 +10,12 @@ use crate::passage::Passage;
 use crate::{MaskedModel, Result, progress};
 
 impl Learner {
-    /// Gives `mlm-substitutes` its model, or has `wug` mix in its substitutes. Other methods ignore it.
+    /// Gives `mlm-substitutes` its model, or has its guesses lead those of `wug`. Other methods ignore it.
     #[must_use]
     pub fn with_masked_model(mut self, model: &MaskedModel) -> Self {
         if self.handling.takes_masked_model() {
             self.masked_model = Some(model.identity());
-            self.guesser = Some(Arc::new(Guesser::masked(&self.space, model)));
+            self.guesser = Some(Arc::new(Guesser::masked(&self.space, model, self.options.method)));
         }
         self
     }

@@ -6,8 +6,9 @@
 
 use wug_core::internal::dot;
 use wug_core::internal::encoder::input::centred_direction;
-use wug_core::{ModelId, NoLexicon, Teaching, WordState, cosine};
+use wug_core::{ModelId, NoLexicon, WordState, cosine};
 
+use super::conclusion::Question;
 use super::{Grounds, Guess, Handling, Learner, context_for};
 use crate::error::require;
 use crate::lexicon::{Finding, Origin, Sentences, Sum};
@@ -61,9 +62,8 @@ impl Learner {
         // No model was recorded, but only the same one concludes the same vector from the sum.
         let Some(sum) = entry.origin.sum() else { return true };
         let state = WordState::resume(self.model, sum.sentences, sum.evidence.clone());
-        let spelling = entry.origin.spelling;
-        let grounds = Grounds { word: &entry.word, state, echoes: Vec::new(), spelling };
-        self.conclude_in_core(&grounds, Teaching::NONE, &NoLexicon, 0)
+        let grounds = Grounds::new(&entry.word, state, entry.origin.spelling);
+        self.ask_network(&Question::untaught(&grounds), 0, &|_| true)
             .is_ok_and(|again| cosine(&again.vector, entry.untaught_vector()) >= SAME_CONCLUSION)
     }
 
@@ -107,6 +107,23 @@ impl Learner {
         self.settle(origin, guesses)
     }
 
+    /// `entry`, once this learner's masked model has read the sentences that it kept.
+    pub(crate) fn settle_again(&self, entry: &Entry) -> Result<Entry> {
+        let mut origin = entry.origin.clone();
+        if !self.made(entry) {
+            require!(origin.has_all_texts(), WrongModel, "another network learned it");
+        }
+        for held in origin.sentences.held_mut() {
+            held.finding.take_if(|_| held.text.is_some());
+            // Two models' predictions are never pooled.
+            let stale = held.finding.as_mut().filter(|_| origin.masked_model != self.masked_model);
+            stale.into_iter().for_each(|finding| finding.predictions.clear());
+        }
+        origin.masked_model = self.masked_model;
+        origin.forms.push(entry.word.clone());
+        Ok(self.settle(origin, 0)?.entry)
+    }
+
     /// The entry that `origin` makes, with at most so many guesses.
     pub(crate) fn settle(&self, mut origin: Origin, guesses: usize) -> Result<Settled> {
         origin.order_forms();
@@ -117,17 +134,16 @@ impl Learner {
         for Sum { sentences, evidence } in origin.inherited.iter().map(|inherited| &inherited.sum) {
             state.merge(&WordState::resume(self.model, *sentences, evidence))?;
         }
-        let mut echoes = Vec::new();
+        let word = origin.forms.remove(0);
+        let mut grounds = Grounds::new(&word, state, origin.spelling);
         for held in origin.sentences.used() {
             let Some(finding) = &held.finding else { continue };
-            echoes.push(finding.echoes.clone());
+            grounds.note(finding);
             if !origin.covers(held.hash) {
-                state.merge(&WordState::resume(self.model, 1, &finding.evidence))?;
+                grounds.state.merge(&WordState::resume(self.model, 1, &finding.evidence))?;
             }
         }
 
-        let word = origin.forms.remove(0);
-        let grounds = Grounds { word: &word, state, echoes, spelling: origin.spelling };
         let mut conclusion = self.conclude(&grounds, guesses)?;
         let state = grounds.state;
         if let Some(studied) = origin.studied() {
@@ -156,7 +172,11 @@ impl Learner {
         // A merge has no masked model at hand, and does with the findings that were stored.
         if origin.masked_model == self.masked_model {
             for (place, held) in origin.sentences.used().iter().enumerate() {
-                if let (Some(text), None) = (&held.text, &held.finding) {
+                // Older files have a masked model's part in the evidence, and no predictions.
+                let is_old = |old: &Finding| self.uses_masked_model() && old.predictions.is_empty();
+                if let Some(text) = &held.text
+                    && held.finding.as_ref().is_none_or(is_old)
+                {
                     places.push(place);
                     passages.push(context_for(&self.space, &NoLexicon, &origin.forms, text)?);
                 }

@@ -2,7 +2,7 @@
 
 use wug_core::{Method, NoLexicon, Options, Teaching, WordState};
 
-use super::conclusion::Conclusion;
+use super::conclusion::{Conclusion, Question};
 use super::{GUESSES, Grounds, Guess, Learned, Learner, context_for};
 use crate::lexicon::needs_lexicon;
 use crate::{Entry, Error, Lexicon, Result, Space};
@@ -93,20 +93,25 @@ impl Learner {
         teaching: Teaching<'_>,
         lexicon: &Lexicon,
     ) -> Result<Option<Conclusion>> {
+        let Some(grounds) = &self.stored_grounds(entry)? else { return Ok(None) };
+        self.answer(&Question { grounds, teaching, lexicon }, GUESSES).map(Some)
+    }
+
+    pub(crate) fn stored_grounds<'a>(&self, entry: &'a Entry) -> Result<Option<Grounds<'a>>> {
         let Some(sum) = entry.origin.sum() else { return Ok(None) };
+        let state = WordState::resume(entry.origin.model, sum.sentences, sum.evidence.clone());
+        let mut grounds = Grounds::new(&entry.word, state, entry.origin.spelling);
         let spellings: Vec<String> = entry.spellings().map(String::from).collect();
-        let mut echoes = Vec::new();
         for held in entry.origin.sentences.used() {
             match (&held.finding, &held.text) {
-                (Some(finding), _) => echoes.push(finding.echoes.clone()),
+                (Some(finding), _) => grounds.note(finding),
                 (_, Some(text)) => {
-                    echoes.push(context_for(&self.space, &NoLexicon, &spellings, text)?.rows());
+                    let passage = context_for(&self.space, &NoLexicon, &spellings, text)?;
+                    grounds.echoes.push(passage.rows());
                 }
                 _ => {}
             }
         }
-        let state = WordState::resume(entry.origin.model, sum.sentences, sum.evidence.clone());
-        let grounds = Grounds { word: &entry.word, state, echoes, spelling: entry.origin.spelling };
-        self.conclude_taught(&grounds, teaching, lexicon, GUESSES).map(Some)
+        Ok(Some(grounds))
     }
 }

@@ -81,6 +81,11 @@ impl Entry {
         self.origin.carried_over
     }
 
+    /// Whether its guesses are a masked model's.
+    pub fn is_predicted(&self) -> bool {
+        self.origin.predictions().any(|predictions| !predictions.is_empty())
+    }
+
     /// The word, and then its other forms.
     pub(crate) fn spellings(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.word).chain(&self.origin.forms).map(String::as_str)

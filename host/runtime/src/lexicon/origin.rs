@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use wug_core::{ModelId, SentenceHash};
 
 use super::{FromText, Sentences};
+use crate::passage::Prediction;
 
 /// Evidence, added up over some sentences.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,7 +41,7 @@ pub(crate) struct Former {
 pub(crate) struct Origin {
     /// The method, the space and its network, which made all the evidence here.
     pub model: ModelId,
-    /// The masked model that added to the evidence of `sentences`.
+    /// The masked model that read `sentences`.
     pub masked_model: Option<u64>,
     pub spelling: bool,
     pub center: bool,
@@ -115,6 +116,11 @@ impl Origin {
                 self.former.push(former);
             }
         }
+    }
+
+    /// What a masked model predicted, or nothing, for each sentence that has a finding.
+    pub fn predictions(&self) -> impl Iterator<Item = &Vec<Prediction>> {
+        self.sentences.held().iter().filter_map(|held| Some(&held.finding.as_ref()?.predictions))
     }
 
     /// Every list of evidence, each of which must be as long as the word's vector.

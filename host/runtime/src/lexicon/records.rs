@@ -13,6 +13,7 @@ use wug_core::{Method, OutputRow, cosine};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Entry, FromText, Lexicon, Origin, Taught};
+use crate::passage::Prediction;
 use crate::{Error, Result};
 
 pub(super) const MAGIC: [u8; 8] = *b"\x89WUGLEX\n";
@@ -82,16 +83,35 @@ struct Tail<'a> {
     output_row: Option<Cow<'a, [f32]>>,
 }
 
-/// Ends the record of a word that was read, and takes no bytes in any other.
-struct Last<'a>(Option<&'a FromText>);
+/// Marks a masked model's predictions, which end a record. A [`FromText`] starts with 0 or 1.
+const PREDICTIONS: u8 = 2;
 
-impl Serialize for Last<'_> {
+/// A part at the end of some records, which takes no bytes in the others.
+struct Extra<T>(Option<T>);
+
+impl<T: Serialize> Serialize for Extra<T> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.0 {
-            Some(from_text) => from_text.serialize(serializer),
+        match &self.0 {
+            Some(part) => part.serialize(serializer),
             None => serializer.serialize_unit(),
         }
     }
+}
+
+/// Gives `origin` the parts that `rest` holds.
+fn decode_extras(mut rest: &[u8], origin: &mut Origin) -> Option<()> {
+    if rest.first().is_some_and(|&mark| mark != PREDICTIONS) {
+        let from_text: FromText;
+        (from_text, rest) = postcard::take_from_bytes(rest).ok()?;
+        origin.from_text = Some(from_text);
+    }
+    let Some(rest) = rest.strip_prefix(&[PREDICTIONS]) else { return Some(()) };
+    let lists: Vec<Vec<Prediction>> = postcard::from_bytes(rest).ok()?;
+    let is_sound = lists.len() == origin.predictions().count()
+        && lists.iter().flatten().all(|one| one.log_probability.abs() < 1e3);
+    let findings = origin.sentences.held_mut().iter_mut().filter_map(|held| held.finding.as_mut());
+    findings.zip(lists).for_each(|(finding, list)| finding.predictions = list);
+    is_sound.then_some(())
 }
 
 /// The latest record of one word, checked but not decoded.
@@ -114,9 +134,7 @@ impl WordRecord<'_> {
             taught = Some(Box::new(Taught { text: text.into(), changes, untaught, stale: false }));
         }
         let mut origin = tail.origin.into_owned();
-        if !rest.is_empty() {
-            origin.from_text = Some(postcard::from_bytes(rest).ok()?);
-        }
+        decode_extras(rest, &mut origin)?;
         let entry = Entry {
             word: self.word.into(),
             method: tail.method,
@@ -275,7 +293,9 @@ pub(super) fn word_record(lexicon: &Lexicon, position: u32) -> Result<Vec<u8>> {
         origin: Cow::Borrowed(&entry.origin),
         output_row: lexicon.output_row(OutputRow::Learned(position)).map(Cow::from),
     };
-    let last = Last(entry.origin.from_text.as_ref());
+    let predictions = || (PREDICTIONS, Vec::from_iter(entry.origin.predictions()));
+    let last =
+        (Extra(entry.origin.from_text.as_ref()), Extra(entry.is_predicted().then(predictions)));
     match &entry.taught {
         Some(taught) => {
             let head = Head::Taught { word, forms, vector, teaching: &taught.text };

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use wug_core::{Place, SentenceHash};
 
 use crate::limits::{COUNTED_SENTENCES, EVIDENCE_SENTENCES};
+use crate::passage::Prediction;
 
 /// One of the sentences that a word holds on to, as text, as evidence, or as both.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +25,9 @@ pub(crate) struct Finding {
     pub echoes: Vec<u32>,
     /// Whether the text and the space give it again, with no masked model and no learned word.
     pub repeatable: bool,
+    /// A masked model's, which a word has at the end of its record.
+    #[serde(skip)]
+    pub predictions: Vec<Prediction>,
 }
 
 /// The sentences of one word. Of all that it has heard, those with the smallest hashes stay.

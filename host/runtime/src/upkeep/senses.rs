@@ -8,7 +8,7 @@ use wug_core::{NoLexicon, WordState};
 use crate::learn::Grounds;
 use crate::lexicon::Finding;
 use crate::passage::Passage;
-use crate::{Guess, Learner, Result, limits};
+use crate::{Entry, Guess, Learner, Result, limits};
 
 /// A sense has at least so many sentences, and at least one in `RAREST` of those that are split.
 const LEAST_SENTENCES: usize = 3;
@@ -41,9 +41,15 @@ struct Use<'a> {
 }
 
 impl Learner {
-    /// The senses of `word` in some passages, the commonest first, or none if there is only one.
-    pub(super) fn senses(&self, word: &str, passages: &mut [Passage]) -> Result<Vec<WordSense>> {
-        let findings = self.findings(&NoLexicon, word, passages)?;
+    /// The senses of `entry` in its kept passages, the commonest first, or none if there is only one.
+    pub(super) fn senses(&self, entry: &Entry, passages: &mut [Passage]) -> Result<Vec<WordSense>> {
+        let word = &entry.word;
+        let mut findings = self.findings(&NoLexicon, word, passages)?;
+        // Those that were stored have a masked model's predictions.
+        let kept = entry.origin.sentences.held().iter().filter(|held| held.text.is_some());
+        for (finding, held) in findings.iter_mut().zip(kept).filter(|_| entry.is_predicted()) {
+            finding.clone_from(&held.finding);
+        }
         let found = passages.iter().zip(findings).take(limits::EVIDENCE_SENTENCES);
         let uses: Vec<Use<'_>> =
             found.filter_map(|(passage, finding)| Some(self.use_of(passage, finding?))).collect();
@@ -82,9 +88,9 @@ impl Learner {
         let mut evidence = vec![0.0; centre.len()];
         group.iter().for_each(|one| add_scaled(&mut evidence, 1.0, &one.finding.evidence));
         let state = WordState::resume(wug_core::ModelId::UNRECORDED, group.len() as u64, evidence);
-        let echoes = group.iter().map(|one| one.finding.echoes.clone()).collect();
-        let guesses =
-            self.conclude(&Grounds { word, state, echoes, spelling: false }, GUESSES)?.guesses;
+        let mut grounds = Grounds::new(word, state, false);
+        group.iter().for_each(|one| grounds.note(&one.finding));
+        let guesses = self.conclude(&grounds, GUESSES)?.guesses;
         Ok(WordSense { guesses, sentences: group.iter().map(|one| one.text.into()).collect() })
     }
 }

@@ -73,7 +73,7 @@ impl Lexicon {
             shown.current = true;
             if entry.method.adds_up() {
                 // This also gives the sentences' words their weights.
-                shown.senses = learner.senses(&entry.word, &mut passages)?;
+                shown.senses = learner.senses(entry, &mut passages)?;
             }
             if entry.method.adds_up() && !entry.is_taught() {
                 let conclusion = learner.conclude_entry(entry, Teaching::NONE, self)?;

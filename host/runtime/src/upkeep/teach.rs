@@ -70,7 +70,13 @@ impl Lexicon {
             Some(position) => self.entry(position).clone(),
             None => Entry::bare(space, word.clone()),
         };
-        let meaning = self.read_meaning(space, &entry.word, meaning)?;
+        // A masked model's guess can be ruled out even if the space lacks it.
+        let guess =
+            entry.origin.predictions().flatten().find(|one| one.word.eq_ignore_ascii_case(meaning));
+        let guess = guess.and_then(|guess| Meaning::from_stored(&guess.word));
+        let guess = guess.filter(|guess| matches!(correction(guess), Correction::Not(_)));
+        let meaning =
+            self.read_meaning(space, &entry.word, meaning).or_else(|cause| guess.ok_or(cause))?;
         entry.set_taught(&corrected(&entry, correction(&meaning))?);
         if entry.spellings().all(|spelling| spelling != word) {
             entry.origin.forms.push(word.clone());

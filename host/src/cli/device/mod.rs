@@ -1,4 +1,5 @@
 mod labels;
+mod rereading;
 mod teaching;
 
 use std::path::{Path, PathBuf};
@@ -8,13 +9,14 @@ use serde_json::json;
 use wug_runtime::internal::{LockedLexicon, unused_options};
 
 use self::labels::{Labels, Match, Pick};
+use self::rereading::{Reread, push};
 use self::teaching::{Listen, heard_lines, teach};
-use super::Output;
 use super::learn::lesson_lines;
 use super::learning::{Switches, method_parser, warn_of_unused};
 use super::near::{Top, neighbour_lines};
 use super::output::warn;
 use super::teaching::TeachingArgs;
+use super::{Output, SpaceArg};
 use crate::device::{self, Instructions, Outcome, Settings};
 use crate::{Among, Answer, Entry, Error, Lexicon, Method, Options, Result};
 
@@ -101,7 +103,11 @@ enum Action {
     Push {
         /// A lexicon learned in the device's space
         file: PathBuf,
+        #[command(flatten)]
+        space: SpaceArg,
     },
+    /// Have a masked language model read the device's words again, and send back their meanings
+    Reread(Reread),
 }
 
 #[derive(clap::Args)]
@@ -192,9 +198,10 @@ impl Action {
                 add_to_file(&pulled, &file)?;
                 copied(&pulled, &format!("to {}", file.display()), output)
             }
-            Action::Push { file } => {
+            Action::Reread(reread) => reread.run(device, output),
+            Action::Push { file, space } => {
                 let lexicon = Lexicon::open(&file)?;
-                device.push(&lexicon)?;
+                push(device, &lexicon, &space)?;
                 copied(&lexicon, "to the device", output)
             }
         }

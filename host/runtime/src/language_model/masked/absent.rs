@@ -5,6 +5,7 @@ use std::path::Path;
 use wug_core::Neighbour;
 
 use super::Slot;
+use crate::passage::Prediction;
 use crate::{Error, Result, Space};
 
 pub(super) enum Model {}
@@ -14,8 +15,8 @@ pub(super) struct Candidates;
 impl Model {
     pub fn open(_: &Path) -> Result<Self> {
         Err(Error::request(
-            "this wug was built without masked language models: install or build it again with \
-             `--features mlm`",
+            "this wug was built without masked language models: build it again with its \
+             feature `mlm`",
         ))
     }
 
@@ -24,6 +25,10 @@ impl Model {
     }
 
     pub fn candidates_in(&self, _: &Space) -> Candidates {
+        match *self {}
+    }
+
+    pub fn predictions(&self, _: &[Slot<'_>]) -> Result<Vec<Vec<Prediction>>> {
         match *self {}
     }
 

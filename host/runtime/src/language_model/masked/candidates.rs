@@ -3,6 +3,7 @@
 use wug_core::Neighbour;
 use wug_core::internal::{Best, softmax};
 
+use super::either;
 use super::tokeniser::Tokeniser;
 use crate::Space;
 use crate::language_model::{SUBSTITUTES, Slot};
@@ -25,8 +26,7 @@ impl Candidates {
         let candidate = |piece| {
             let spelling = tokeniser.spelling(piece)?;
             let may_start_word = spelling.is_spaced || tokeniser.tells_spaces;
-            let is_word = may_start_word && spelling.text.chars().all(char::is_alphanumeric);
-            let row = is_word.then(|| space.find(&spelling.text))??;
+            let row = may_start_word.then(|| space.find(&spelling.text))??;
             Some(Candidate { row, piece, is_spaced: spelling.is_spaced })
         };
         let mut candidates: Vec<Candidate> = (0..pieces as u32).filter_map(candidate).collect();
@@ -37,14 +37,13 @@ impl Candidates {
     /// The likeliest rows that `slot` allows, and their weights, given every piece's logit.
     pub(super) fn likeliest(&self, slot: &Slot<'_>, logits: &[f32]) -> Vec<Neighbour> {
         // Anywhere else, a piece with no space before it is likely to be only part of a word.
-        let before = &slot.passage.text[..slot.passage.tokens[slot.position].span().start];
-        let opens_sentence = before.trim().is_empty();
+        let opens_sentence = slot.before().trim().is_empty();
 
         let mut rows = Vec::new();
         let mut scores = Vec::new();
         for spellings in self.0.chunk_by(|a, b| a.row == b.row) {
             let fitting = spellings.iter().filter(|each| each.is_spaced || opens_sentence);
-            let logit = fitting.map(|each| logits[each.piece as usize]).reduce(logit_of_either);
+            let logit = fitting.map(|each| logits[each.piece as usize]).reduce(either);
             if let Some(logit) = logit {
                 rows.push(spellings[0].row);
                 scores.push(logit / TEMPERATURE);
@@ -64,9 +63,4 @@ impl Candidates {
         }
         found
     }
-}
-
-/// The logit whose probability is the sum of those of `a` and `b`.
-fn logit_of_either(a: f32, b: f32) -> f32 {
-    a.max(b) + (-(a - b).abs()).exp().ln_1p()
 }

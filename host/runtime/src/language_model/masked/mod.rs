@@ -1,10 +1,14 @@
-//! BERT and its kin as a source of substitutes: the next step that Liu et al. name.
+//! BERT and its kin, as a source of guesses, and of substitutes: the next step that Liu et al. name.
 
+mod attention;
 mod candidates;
+mod cloze;
 mod config;
 mod dense;
 mod folder;
 mod hub;
+mod names;
+mod predicting;
 mod tokeniser;
 mod transformer;
 mod weights;
@@ -14,18 +18,18 @@ use std::path::Path;
 use wug_core::Neighbour;
 
 pub(super) use self::candidates::Candidates;
+use self::cloze::Cloze;
 use self::config::Config;
 use self::tokeniser::Tokeniser;
-use self::transformer::{Masked, Transformer};
-use super::{Slot, window_around};
+use self::transformer::Transformer;
+use super::Slot;
 use crate::{Result, Space};
-
-/// The most pieces of a sentence that are read, since attention costs their square.
-const LONGEST_SENTENCE: usize = 126;
 
 pub(super) struct Model {
     tokeniser: Tokeniser,
     transformer: Transformer,
+    /// The most pieces of a sentence that it reads.
+    room: usize,
     identity: u64,
 }
 
@@ -33,9 +37,12 @@ impl Model {
     pub fn open(name: &Path) -> Result<Self> {
         let folder = hub::folder(name)?;
         let config = Config::read(&folder)?;
-        let tokeniser = Tokeniser::read(&folder, config.vocabulary)?;
-        let transformer = weights::read(&folder, &config)?;
-        Ok(Self { tokeniser, transformer, identity: weights::identity(&folder)? })
+        let (tokeniser, weights) = rayon::join(
+            || Tokeniser::read(&folder, config.vocabulary),
+            || weights::read(&folder, &config),
+        );
+        let (tokeniser, (transformer, identity)) = (tokeniser?, weights?);
+        Ok(Self { tokeniser, transformer, room: config.longest() - 2, identity })
     }
 
     pub fn identity(&self) -> u64 {
@@ -52,37 +59,18 @@ impl Model {
         slots: &[Slot<'_>],
         candidates: &Candidates,
     ) -> Result<Vec<Vec<Neighbour>>> {
-        let sentences = slots.iter().map(|slot| self.masked(slot)).collect::<Result<Vec<_>>>()?;
+        let sentences: Vec<_> = self.clozes(slots)?.iter().map(|one| one.with_masks(1)).collect();
         let logits = self.transformer.logits(&sentences);
         let each = slots.iter().zip(logits.chunks_exact(self.transformer.vocabulary()));
         Ok(each.map(|(slot, logits)| candidates.likeliest(slot, logits)).collect())
     }
 
-    /// The sentence as it was written, with every slot masked.
-    fn masked(&self, slot: &Slot<'_>) -> Result<Masked> {
-        let text = &slot.passage.text;
-        let marks = self.tokeniser.marks;
-        let mut pieces = Vec::new();
-        let mut first = None;
-        let mut done = 0;
-        for token in slot.passage.tokens.iter().filter(|token| token.is_slot()) {
-            // A mask stands for its word's space too.
-            pieces.extend(self.tokeniser.split(text[done..token.span().start].trim_end())?);
-            first.get_or_insert(pieces.len());
-            pieces.push(marks.mask);
-            done = token.span().end;
-        }
-        // Without a full stop, a slot near the end would be taken for the missing one.
-        let is_open = text.trim_end().ends_with(|last: char| last.is_alphanumeric() || last == '_');
-        let rest = [text[done..].trim_end(), if is_open { "." } else { "" }].concat();
-        pieces.extend(self.tokeniser.split(&rest)?);
-
-        let first = first.unwrap_or(0);
-        let room = self.transformer.longest() - 2;
-        let window = window_around(first, pieces.len(), room.min(LONGEST_SENTENCE));
-        Ok(Masked {
-            position: 1 + first - window.start,
-            pieces: [&[marks.start], &pieces[window], &[marks.end]].concat(),
-        })
+    fn clozes(&self, slots: &[Slot<'_>]) -> Result<Vec<Cloze>> {
+        slots.iter().map(|slot| Cloze::new(&self.tokeniser, slot, self.room)).collect()
     }
+}
+
+/// The logit whose probability is the sum of those of `a` and `b`.
+fn either(a: f32, b: f32) -> f32 {
+    a.max(b) + (-(a - b).abs()).exp().ln_1p()
 }

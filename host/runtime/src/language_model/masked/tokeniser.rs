@@ -32,6 +32,8 @@ pub(super) struct Tokeniser {
     /// The file that it came from.
     path: PathBuf,
     pub marks: Marks,
+    /// Of each piece that is all letters and digits.
+    spellings: Vec<Option<Spelling>>,
     /// Whether a word with no space before it has pieces of its own, as in RoBERTa.
     pub tells_spaces: bool,
 }
@@ -52,8 +54,10 @@ impl Tokeniser {
             return Err(Error::content(&path, cause));
         }
         let marks = marks(&inner).map_err(|cause| Error::content(&path, cause))?;
+        let listed = inner.get_vocab_size(true).min(pieces) as u32;
+        let spellings = (0..listed).map(|piece| spelling(&inner, piece)).collect();
 
-        let mut tokeniser = Self { inner, path, marks, tells_spaces: false };
+        let mut tokeniser = Self { inner, path, marks, spellings, tells_spaces: false };
         tokeniser.tells_spaces = tokeniser.split("a")? != tokeniser.split(" a")?;
         Ok(tokeniser)
     }
@@ -64,16 +68,23 @@ impl Tokeniser {
         Ok(encoding.map_err(|cause| Error::content(&self.path, cause))?.get_ids().to_vec())
     }
 
-    pub fn spelling(&self, piece: u32) -> Option<Spelling> {
-        let piece = self.inner.id_to_token(piece)?;
-        let Some(decoder) = self.inner.get_decoder() else {
-            return Some(Spelling { text: piece, is_spaced: true });
-        };
-        // Decoders leave out the space before a first piece, so another goes before it.
-        let both = decoder.decode(vec!["a".into(), piece]).ok()?;
-        let text = both.strip_prefix('a')?;
-        Some(Spelling { text: text.trim_start().into(), is_spaced: text.starts_with(' ') })
+    /// `None` for a piece that is no part of a word.
+    pub fn spelling(&self, piece: u32) -> Option<&Spelling> {
+        self.spellings.get(piece as usize)?.as_ref()
     }
+}
+
+fn spelling(tokeniser: &Tokenizer, piece: u32) -> Option<Spelling> {
+    let piece = tokeniser.id_to_token(piece)?;
+    // Decoders leave out the space before a first piece, so another goes before it.
+    let both = match tokeniser.get_decoder() {
+        Some(decoder) => decoder.decode(vec!["a".into(), piece]).ok()?,
+        None => format!("a {piece}"),
+    };
+    let spaced = both.strip_prefix('a')?;
+    let text = spaced.trim_start();
+    let is_wordlike = !text.is_empty() && text.chars().all(char::is_alphanumeric);
+    is_wordlike.then(|| Spelling { text: text.into(), is_spaced: spaced.starts_with(' ') })
 }
 
 fn read_description(path: &Path) -> Result<String> {
