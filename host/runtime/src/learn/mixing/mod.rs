@@ -15,7 +15,7 @@ use super::conclusion::{Conclusion, Question};
 use super::{Guess, Learner};
 use crate::Result;
 
-/// What each of [`Features`] adds to a word's score. These and the next come from `fitting.rs`.
+/// What each of [`Features`] adds to a word's score. `fitting.rs` fits these and the next.
 const SCORE: Features = [0.813, 0.726, 0.17, 0.655, -3.071, -0.377, -2.675, 0.2, -3.005, -6.141];
 
 /// What each of [`Signs`] adds to the log-odds that the first guess is right.
