@@ -107,5 +107,6 @@ pub mod internal {
     };
     pub use crate::sentence::slot_window;
     pub use crate::space::{bag_weight, carry, format, negative_weight};
+    pub use crate::teaching::RuledOut;
     pub use crate::text::{Mark, Marks, Spelling, fold, inflection, words};
 }
