@@ -191,10 +191,10 @@ fn the_built_in_space_keeps_its_scores() {
     options.spelling = false;
     let learner = Learner::new(&Space::built_in().unwrap(), options).unwrap();
     let picked = wug::eval::kinds(&learner, kinds).unwrap()["everyday"].pick.clone().unwrap();
-    assert!(picked.first > 0.61 && picked.answered > 0.4, "{picked:?}");
+    assert!(picked.first > 0.68 && picked.answered > 0.4, "{picked:?}");
     assert!(picked.right_when_answered > Some(0.84) && picked.calibration_error < 0.1);
     assert!(wug::eval::slots(&learner, &commands).unwrap()["sentences"].first > 0.6);
-    assert!(wug::eval::intents(&learner, &commands).unwrap().first > 0.76);
+    assert!(wug::eval::intents(&learner, &commands).unwrap().first >= 0.77);
 }
 
 #[test]

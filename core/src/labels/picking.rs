@@ -19,8 +19,8 @@ const GUESSES_WEIGHT: f32 = 0.8;
 /// The weight of its sense in the space, against one for both of those.
 const KNOWN_WEIGHT: f32 = 1.2;
 
-/// The most that it may resemble a word of its sentences, other than its first guess.
-const MOST_ECHO: f32 = 0.4;
+/// The most that it may resemble a word of its sentences, other than a first guess that is likely.
+const MOST_ECHO: f32 = 0.3;
 
 /// Sentences whose guesses have less probability than this say little, and earn less.
 const AMPLE_MASS: f32 = 0.45;
@@ -99,7 +99,8 @@ impl Labeller<'_> {
             normalise(values);
 
             // Evidence is made of the sentences' words, but the word is seldom one of them.
-            let first = guesses.first().map(|guess| guess.row);
+            let first =
+                guesses.first().filter(|guess| guess.probability > 0.5).map(|guess| guess.row);
             for own in wording.rows().filter(|&own| Some(own) != first) {
                 centred_direction(self.space, own, direction);
                 add_scaled(values, (MOST_ECHO - dot(values, direction)).min(0.0), direction);
@@ -150,7 +151,7 @@ impl Labeller<'_> {
         let root = |values: usize| sqrt(sqrt(values as f32));
         let trust = root(self.space.dimensions().min(AMPLE_VALUES)) / root(AMPLE_VALUES);
         match is_heard {
-            true => Calibration { sharpness: 15.0 * trust, none: 0.16 },
+            true => Calibration { sharpness: 16.0 * trust, none: 0.145 },
             false => Calibration { sharpness: 22.0, none: 0.23 },
         }
     }
