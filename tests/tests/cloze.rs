@@ -4,16 +4,16 @@ use serde_json::json;
 
 use crate::folder;
 
-const DOG: &str = "The ___ wagged its tail and barked at the postman.";
+const TEETH: &str = "Brush your ___ with toothpaste.";
 
 #[test]
 fn a_guess_is_right_only_if_it_is_an_accepted_word() {
     let folder = folder();
     let lines = format!(
-        "\u{FEFF}group\tanswers\tsentence\r\na\tHound Dog\t{DOG}\r\n\r\nb\tkettle\t{DOG}\r\nc\tdog\t___ qqq\r\n"
+        "\u{FEFF}group\tanswers\tsentence\r\na\tGums Teeth\t{TEETH}\r\n\r\nb\tkettle\t{TEETH}\r\nc\tdog\t___ qqq\r\n"
     );
     folder.write("mine.tsv", lines);
-    let score = &folder.json(&["eval", "cloze", "mine.tsv"])["mine"];
+    let score = &folder.json(&["eval", "cloze", "mine.tsv", "--no-spelling"])["mine"];
     assert_eq!(score["items"], 3);
     for key in ["first", "in_five"] {
         assert!((score[key].as_f64().unwrap() - 1.0 / 3.0).abs() < 1e-6, "{score}");
@@ -21,7 +21,7 @@ fn a_guess_is_right_only_if_it_is_an_accepted_word() {
     assert_eq!([&score["sure"], &score["right_when_sure"]], [&json!(2), &json!(0.5)]);
     assert_eq!(score["answers"][2]["guesses"], json!([]));
 
-    folder.write("mine.tsv", format!("a\tdog\t{DOG}\nb\tdog\tMy dog barked.\n"));
+    folder.write("mine.tsv", format!("a\tdog\t{TEETH}\nb\tdog\tMy dog barked.\n"));
     folder.fails(&["eval", "cloze", "mine.tsv"], "line 2");
 }
 

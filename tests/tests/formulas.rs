@@ -192,7 +192,7 @@ fn sums_weigh_their_words_as_defined() {
         (Method::Additive, mean(each(&content))),
         (Method::Isf, mean(each(&|row| content(row) * isf(row)))),
     ];
-    let mean_vector: Vector = view.mean().iter().map(|&value| value.into()).collect();
+    let mean_vector: Vector = view.centre().iter().map(|&value| value.into()).collect();
     for ((method, weights), center) in cases.iter().flat_map(|case| [(case, false), (case, true)]) {
         let mut expected =
             plain.sum(TableKind::Meaning, context.iter().copied().zip(weights.iter().copied()));

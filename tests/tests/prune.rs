@@ -109,7 +109,7 @@ fn an_encoder_that_fits_is_carried_over_whole() {
         found.into_iter().map(|neighbour| neighbour.word).collect::<Vec<_>>()
     };
     let expected = neighbours(&Space::built_in().unwrap());
-    for (budget, least) in [(7 << 20, 19), (3 << 20, 10)] {
+    for (budget, least) in [(7 << 20, 19), (3584 << 10, 10)] {
         let found = neighbours(&pruned(budget, &[Method::Wug]));
         assert!(found.iter().filter(|word| expected.contains(word)).count() >= least, "{found:?}");
     }

@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
-mod tiles;
+pub(crate) mod tiles;
 
 /// How far a rough product goes into its factors at a time, so that they stay in the cache.
 const ROUGH_DEPTH: usize = 512;

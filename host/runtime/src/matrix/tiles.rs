@@ -45,7 +45,7 @@ impl Packed {
 }
 
 /// Whether the CPU has tiles. Linux lets a process use them once it has asked.
-static AVAILABLE: LazyLock<bool> = LazyLock::new(|| {
+pub(crate) static AVAILABLE: LazyLock<bool> = LazyLock::new(|| {
     const ARCH_PRCTL: isize = 158;
     const REQUEST_PERMISSION: usize = 0x1023;
     const TILE_DATA: usize = 18;
@@ -61,6 +61,19 @@ static AVAILABLE: LazyLock<bool> = LazyLock::new(|| {
     status == 0
 });
 
+/// Gives this thread eight whole tiles.
+///
+/// # Safety
+/// Tiles must be [`AVAILABLE`].
+pub(crate) unsafe fn lay_out() {
+    let mut layout = [0u8; 64];
+    layout[0] = 1;
+    layout[16..32].iter_mut().step_by(2).for_each(|row_bytes| *row_bytes = 64);
+    layout[48..56].fill(SIDE as u8);
+    // SAFETY: the caller vouches for the tiles, and the layout is a valid one.
+    unsafe { asm!("ldtilecfg [{}]", in(reg) &layout, options(nostack)) };
+}
+
 /// # Safety
 /// Tiles must be [`AVAILABLE`].
 #[target_feature(enable = "avx512f")]
@@ -71,14 +84,8 @@ unsafe fn multiply(
     product: &mut [f32],
     accumulate: bool,
 ) {
-    // The first palette, with eight whole tiles.
-    let mut layout = [0u8; 64];
-    layout[0] = 1;
-    layout[16..32].iter_mut().step_by(2).for_each(|row_bytes| *row_bytes = 64);
-    layout[48..56].fill(SIDE as u8);
-    // SAFETY: the caller vouches for the tiles, and the layout is a valid one.
-    unsafe { asm!("ldtilecfg [{}]", in(reg) &layout, options(nostack)) };
-
+    // SAFETY: passed on from the caller.
+    unsafe { lay_out() };
     let depth = right.len() / columns.div_ceil(BLOCK);
     for (rows, left) in product.chunks_mut(BLOCK * columns).zip(left.chunks(depth)) {
         for (first, right) in (0..).step_by(BLOCK).zip(right.chunks(depth)) {

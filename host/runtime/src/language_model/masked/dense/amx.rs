@@ -8,38 +8,8 @@ use std::arch::asm;
 
 use super::kernel::{BAND, Sums, Tile};
 
-/// Asks Linux to let this process use the registers. It refuses on a CPU without them.
-pub(super) fn is_permitted() -> bool {
-    const ARCH_PRCTL: i64 = 158;
-    const REQUEST_PERMISSION: u64 = 0x1023;
-    const TILE_DATA: u64 = 18;
-    let status: i64;
-    // SAFETY: the call reads and writes no memory, and overwrites only the registers named.
-    unsafe {
-        asm!(
-            "syscall",
-            inout("rax") ARCH_PRCTL => status, in("rdi") REQUEST_PERMISSION, in("rsi") TILE_DATA,
-            out("rcx") _, out("r11") _, options(nostack),
-        );
-    }
-    status == 0
-}
-
 /// # Safety
-/// The registers must be permitted.
-pub(super) unsafe fn shape_tiles() {
-    let mut shapes = [0_u8; 64];
-    shapes[0] = 1;
-    for register in 0..8 {
-        shapes[16 + 2 * register] = 64;
-        shapes[48 + register] = 16;
-    }
-    // SAFETY: it reads the array's 64 bytes.
-    unsafe { asm!("ldtilecfg [{}]", in(reg) &shapes, options(nostack, readonly)) }
-}
-
-/// # Safety
-/// The registers must be as [`shape_tiles`] left them.
+/// The registers must be as [`crate::matrix::tiles::lay_out`] left them.
 pub(super) unsafe fn multiply(tile: &Tile<'_>, sums: &mut Sums) {
     let mut fetch = tile.fetcher(1);
     // SAFETY: two loads cover a block exactly, and the four stores the sums. The compiler keeps

@@ -71,8 +71,8 @@ impl Kernel {
             let has_vnni = is_x86_feature_detected!("avx512vnni");
             [
                 #[cfg(target_os = "linux")]
-                (has_vnni && super::amx::is_permitted()).then_some(Self {
-                    prepare: super::amx::shape_tiles,
+                (has_vnni && *crate::matrix::tiles::AVAILABLE).then_some(Self {
+                    prepare: crate::matrix::tiles::lay_out,
                     multiply: super::amx::multiply,
                 }),
                 plain(x86::avx512_vnni).filter(|_| has_vnni),
