@@ -39,21 +39,22 @@ fn hear(remote: &mut Remote, said: &str) -> Result<(), Error> {
     let mut done = Line::new();
     let mut question = Line::new();
     let mut is_open = false;
-    let choice = remote.match_commands(said, &Question::default(), &mut |finding| match finding {
-        Finding::Command(label) if done.is_empty() => add(&mut done, &["OK: ", label]),
-        Finding::Command(label) => add(&mut done, &[", ", label]),
-        Finding::Slot { slot, value: Some(value), .. } if !done.is_empty() => {
-            add(&mut done, &[" ", slot, "=", value]);
-        }
-        Finding::Slot { slot, value: None, span } if question.is_empty() => {
-            is_open = true;
-            add(&mut question, &["Which ", slot, " is ", &said[span], "?"]);
-        }
-        Finding::Likely(value) if core::mem::take(&mut is_open) => {
-            add(&mut question, &[" Is it the ", value, "?"]);
-        }
-        _ => {}
-    })?;
+    let choice =
+        remote.match_commands(said, &Question::default(), &mut |finding| match finding {
+            Finding::Command(label) if done.is_empty() => add(&mut done, &["OK: ", label]),
+            Finding::Command(label) => add(&mut done, &[", ", label]),
+            Finding::Slot { slot, value: Some(value), .. } if !done.is_empty() => {
+                add(&mut done, &[" ", slot, "=", value]);
+            }
+            Finding::Slot { slot, value: None, span } if question.is_empty() => {
+                is_open = true;
+                add(&mut question, &["Which ", slot, " is ", &said[span], "?"]);
+            }
+            Finding::Likely(value) if core::mem::take(&mut is_open) => {
+                add(&mut question, &[" Is it the ", value, "?"]);
+            }
+            _ => {}
+        })?;
 
     match choice.reason() {
         _ if !question.is_empty() => say(&[&question]),

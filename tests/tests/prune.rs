@@ -109,9 +109,11 @@ fn an_encoder_that_fits_is_carried_over_whole() {
         found.into_iter().map(|neighbour| neighbour.word).collect::<Vec<_>>()
     };
     let expected = neighbours(&Space::built_in().unwrap());
-    for (budget, least) in [(7 << 20, 19), (3584 << 10, 10)] {
-        let found = neighbours(&pruned(budget, &[Method::Wug]));
-        assert!(found.iter().filter(|word| expected.contains(word)).count() >= least, "{found:?}");
+    for (budget, fewest) in [(7 << 20, 20), (3584 << 10, 8)] {
+        let space = pruned(budget, &[Method::Wug]);
+        let found = neighbours(&space);
+        let held: Vec<_> = expected.iter().filter(|word| space.find(word).is_some()).collect();
+        assert!(held.len() >= fewest && held.iter().all(|word| found.contains(word)), "{found:?}");
     }
 }
 

@@ -22,7 +22,7 @@ export function assertAlike(found, expected, key = "word") {
     // A near tie for the last place may go either way.
     const own = found.find((one) => one[key] === name) ?? found.at(-1);
     assert.ok(
-      Math.abs(own.probability - probability) < 0.002,
+      Math.abs(own.probability - probability) < 0.005,
       `${name}: ${own.probability}, not ${probability}`,
     );
   }

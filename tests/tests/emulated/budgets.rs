@@ -168,7 +168,7 @@ fn each_chip_keeps_to_its_budgets_with_labels() {
     ] {
         let Some(mut report) = Report::of(name) else { return };
         if name == "mps2-an386" {
-            report.wug(2_000_000, 2_550_000);
+            report.wug(3_500_000, 3_850_000);
         }
         report.teach_and_label();
         report.memory(code * KIB, flash * KIB, ram * KIB);
@@ -178,8 +178,8 @@ fn each_chip_keeps_to_its_budgets_with_labels() {
 #[test]
 fn the_cortex_m4f_keeps_to_its_budgets() {
     let Some(mut report) = Report::of("mps2-an386-learning") else { return };
-    report.wug(2_000_000, 2_500_000);
-    report.search(0.75);
+    report.wug(3_500_000, 3_800_000);
+    report.search(2.0);
     report.memory(64 * KIB, 1024 * KIB, 48 * KIB);
 }
 

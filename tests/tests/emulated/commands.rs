@@ -66,7 +66,8 @@ fn a_word_is_refined_across_boots_and_machines() {
     let here = ["learn", "wug", texts[3]];
     let there = device(&image, &["learn", "wug", texts[3]]);
     for parts in [on_host(&here, "parts.lex"), folder.json(&there)] {
-        assert!(relative_error(&floats(&parts["vector"]), &floats(&whole["vector"])) < 1e-3);
+        // The chip keeps a byte for each value of the evidence.
+        assert!(relative_error(&floats(&parts["vector"]), &floats(&whole["vector"])) < 0.03);
         let confidence = |learned: &Value| learned["confidence"].as_f64().unwrap();
         // A chip sums the unlikely words roughly.
         let gap = confidence(&parts) - confidence(&whole);

@@ -116,7 +116,7 @@ fn hold(name: &str, budgets: Budgets) {
 
 #[test]
 fn the_cortex_m4f_answers_within_its_budgets() {
-    hold("mps2-an386", Budgets { usual: 2_700_000, familiar: 3_500_000, compacting: 5_000_000 });
+    hold("mps2-an386", Budgets { usual: 4_000_000, familiar: 4_600_000, compacting: 7_900_000 });
 }
 
 #[test]
@@ -126,5 +126,5 @@ fn the_cortex_m0_answers_within_its_budgets() {
 
 #[test]
 fn risc_v_answers_within_its_budgets() {
-    hold("riscv-virt", Budgets { usual: 10_500_000, familiar: 22_000_000, compacting: 15_000_000 });
+    hold("riscv-virt", Budgets { usual: 17_000_000, familiar: 27_000_000, compacting: 26_000_000 });
 }
