@@ -60,18 +60,14 @@ class Guesser:
 
 
 def guesses(bench: Bench) -> None:
-    rows = read_rows(bench.data / "kinds/everyday.tsv")
-    members = {
-        kind: set(words.split()) for kind, words in read_rows(bench.data / "kinds/members.tsv")
-    }
+    rows = read_rows(bench.data / "cloze/people.tsv")
     sentences = [sentence for _, _, sentence in rows]
     few = sample(sentences)
 
     def accuracy(found: list[list[str]]) -> str:
         def share(count: int) -> float:
-            right = [
-                not members[row[0]].isdisjoint(words[:count]) for row, words in zip(rows, found)
-            ]
+            pairs = zip(rows, found)
+            right = [not set(row[1].split()).isdisjoint(words[:count]) for row, words in pairs]
             return sum(right) / len(rows)
 
         return f"{share(1):.3f} and {share(5):.3f}"
@@ -85,7 +81,7 @@ def guesses(bench: Bench) -> None:
         works: list[Work] = [wug("guess", sentences=few)]
         works += [partial(timed, partial(peer.guess, few, batch)) for batch in (1, BATCH)]
         ours, alone, batched = in_turns(5, *(partial(for_each, work) for work in works))
-    quality = "right kind first and in five: {}, against {}".format(*scores)
+    quality = "the very word first and in five: {}, against {}".format(*scores)
     compare("a sentence to its guesses", ours, {"DistilBERT, int8": alone}, quality)
     compare(f"the same, the peer in batches of {BATCH}", ours, {"DistilBERT, int8": batched}, "")
 

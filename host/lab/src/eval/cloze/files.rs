@@ -65,9 +65,7 @@ fn read_table(path: &Path) -> Result<Vec<Question>> {
         match fields(line)[..] {
             [] => return Ok(()),
             [_, .., name] if is_first && is_column_name(name) => {}
-            [accepted, sentence] | [_, accepted, sentence] => {
-                questions.push(question(sentence, accepted)?);
-            }
+            [_, accepted, sentence] => questions.push(question(sentence, accepted)?),
             ref found => {
                 return Err(wrong_fields("a group, the accepted words and a sentence", found));
             }
