@@ -16,11 +16,17 @@ use wug_runtime::{Learner, Result, Space};
 
 use super::codes::tokens;
 use super::example::Example;
-use super::loss::ECHO_PENALTY;
+use super::size::Size;
 use crate::fit::encoder::{
     FittedReadout, HELD_OUT_SENTENCES, HeldOut, Outcome, Targets, fit_readout, logistic_regression,
     words_ahead,
 };
+
+/// What a word's logit loses for standing in the sentence.
+const ECHO_PENALTY: f32 = 5.0;
+
+/// A chip's network names a definition's answer less firmly, and would lose it to that.
+const CHIP_ECHO_PENALTY: f32 = 3.5;
 
 /// The weight of the evidence in a vector, against the guesses' mean.
 const EVIDENCE_WEIGHT: f32 = 0.4;
@@ -64,6 +70,7 @@ struct Trial<'a> {
 /// The sections of the readout and the guesser, for the network that `space` has.
 pub(super) fn calibrate(
     space: &Space,
+    size: Size,
     priors: &[u8],
     examples: &[Example],
     rare_words: bool,
@@ -71,7 +78,8 @@ pub(super) fn calibrate(
 ) -> Result<Vec<Section<'static>>> {
     let targets = &Targets::of(space);
     let evidence_weight = if rare_words { RARE_EVIDENCE_WEIGHT } else { EVIDENCE_WEIGHT };
-    let mut tuning = Tuning { echo_penalty: ECHO_PENALTY, evidence_weight, ..Tuning::zeroed() };
+    let echo_penalty = if size.is_for_chip() { CHIP_ECHO_PENALTY } else { ECHO_PENALTY };
+    let mut tuning = Tuning { echo_penalty, evidence_weight, ..Tuning::zeroed() };
     let guessing = |tuning: &Tuning| Section::bytes(GUESSING, [bytes_of(tuning), priors].concat());
     let prior = vec![0.0; targets.dimensions];
     let blank = FittedReadout { readout: Readout::zeroed(), prior, lean: 0.0 };

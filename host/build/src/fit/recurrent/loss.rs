@@ -7,12 +7,9 @@ use super::example::Target;
 use super::rows::Rows;
 use crate::fit::training::RowGradients;
 
-/// What a word's logit loses for standing in the sentence. A definition is trained to outweigh it.
-pub(super) const ECHO_PENALTY: f32 = 5.0;
-
-/// What a definition's answer must win by besides. A sample seldom holds the words most like it,
-/// which it has to beat too.
-const NAMING_MARGIN: f32 = 2.0;
+/// What a definition's answer must win by. It has to outweigh the penalty for standing in the
+/// sentence, and the words most like it, which a sample seldom holds.
+const NAMING_MARGIN: f32 = 7.0;
 
 /// The words that a shard's targets choose among, and how each choice went.
 pub(super) struct Softmax<'a> {
@@ -48,7 +45,7 @@ impl<'a> Softmax<'a> {
         for (target, logits) in targets.zip(at_logits.chunks_mut(choices.len())) {
             add_scaled(logits, 1.0, &offsets);
             if target.named {
-                logits[place(target.row())] -= ECHO_PENALTY + NAMING_MARGIN;
+                logits[place(target.row())] -= NAMING_MARGIN;
             }
             softmax(logits);
             for answer in &target.answers {

@@ -85,6 +85,7 @@ pub(crate) fn fit(
         if network.rows.are_trained { network.rows.into_space(space)? } else { space.clone() };
     // An old network may be of another kind, with sections of its own.
     let space = space.replacing_sections(is_of_a_network, sections)?;
-    let fitted = calibration::calibrate(&space, &priors, &held_out, settings.rare_words, random)?;
+    let fitted =
+        calibration::calibrate(&space, size, &priors, &held_out, settings.rare_words, random)?;
     space.with_sections(fitted)
 }
