@@ -15,7 +15,9 @@ fn fit(folder: &Folder, arguments: &[&str]) {
 
 fn guesses(folder: &Folder, sentence: &str) -> Vec<String> {
     let learned = folder.json(&["learn", "zq", sentence, "--space", "new.wug", "--no-spelling"]);
-    words(&learned["guesses"]).into_iter().map(String::from).collect()
+    let nouns =
+        words(&learned["guesses"]).into_iter().filter(|word| TOPICS.concat().contains(word));
+    nouns.map(String::from).collect()
 }
 
 /// Writes a space of the toy words and a few others, each at the vector that `vector` gives its number.
