@@ -92,7 +92,8 @@ def main(data: Path, benchmark_words: Path, out: Path) -> None:
     spoken = tatoeba * 4 + modern * 2 + conversations * 2 + written * 8
     write(out / "vectors.txt", spoken + glosses * 2 + fiction + wiki, rng)
 
-    weighted = [(tatoeba, 4.0), (modern, 1.0), (conversations, 0.5), (written, 24.0)]
+    varied = with_varied_names(tatoeba, rng)
+    weighted = [(varied, 4.0), (modern, 1.0), (conversations, 0.5), (written, 24.0)]
     ranked = everyday_words(weighted, {headword.lower() for headword, _ in pairs})
     counts = word_counts(spoken)
     needed = [word for word in ranked if counts[word] >= MIN_COUNT and word not in offensive]
@@ -105,7 +106,7 @@ def main(data: Path, benchmark_words: Path, out: Path) -> None:
         *definitions.plain(senses, common, PLAIN_DEFINITIONS, rng),
     ]
     parts = {
-        "tatoeba": with_varied_names(tatoeba, rng),
+        "tatoeba": varied,
         "modern": modern,
         "conversations": conversations,
         "written": written,
