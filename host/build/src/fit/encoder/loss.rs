@@ -10,13 +10,11 @@ pub(in crate::fit) struct Answer {
     pub row: u32,
     /// The words around it. They are the likeliest wrong answers, since evidence is made of them.
     pub echoes: Vec<u32>,
-    /// Taken from the word's logit, so that its evidence must win by that much.
-    pub handicap: f32,
 }
 
 impl Answer {
     pub fn new(row: u32) -> Self {
-        Self { row, echoes: Vec::new(), handicap: 0.0 }
+        Self { row, echoes: Vec::new() }
     }
 }
 
@@ -54,7 +52,7 @@ pub(in crate::fit) fn sampled_softmax(
         let masked = |(&logit, &word)| if word == answer.row { f32::MIN } else { logit };
         logits.clear();
         logits.extend(scores.iter().zip(negatives).map(masked));
-        logits.push(logit_of(answer.row) - answer.handicap);
+        logits.push(logit_of(answer.row));
         logits.extend(echoes.iter().map(|&echo| logit_of(echo) + echo_penalty.ln()));
         softmax(&mut logits);
         let probabilities = &logits;
@@ -96,7 +94,7 @@ mod tests {
             };
             let negatives: f64 = NEGATIVES.iter().filter(|&&row| row != answer.row).map(odds).sum();
             let echoes: f64 = answer.echoes.iter().map(odds).sum();
-            let own = odds(&answer.row) / f64::from(answer.handicap).exp();
+            let own = odds(&answer.row);
             ((negatives + penalty * echoes) / own).ln_1p()
         };
         answers.iter().zip(evidence.chunks(DIMENSIONS)).map(loss).sum()
@@ -108,7 +106,7 @@ mod tests {
         let mut values = |rows| (0..rows * DIMENSIONS).map(|_| 4.0 * random.unit() - 2.0).collect();
         let targets = Targets::new(values(9), DIMENSIONS);
         let evidence: Vec<f32> = values(3);
-        let answers = [3, 5, 7].map(|row| Answer { row, echoes: vec![0, row - 1], handicap: 0.7 });
+        let answers = [3, 5, 7].map(|row| Answer { row, echoes: vec![0, row - 1] });
 
         for penalty in [0.0, 0.5] {
             let found = sampled_softmax(&targets, &NEGATIVES, &answers, penalty, &evidence);

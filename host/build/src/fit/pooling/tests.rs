@@ -73,8 +73,7 @@ fn every_gradient_matches_finite_differences_under_either_loss() {
     let targets = &Targets::of(&space);
     let mut model = Pooling::new(&space, SIZE, values(SIZE.weights(), random));
 
-    let answers =
-        [3, 7, 11].map(|row| Answer { row, echoes: vec![0, row - 1], handicap: 0.0 }).into();
+    let answers = [3, 7, 11].map(|row| Answer { row, echoes: vec![0, row - 1] }).into();
     let pick = Goal::Pick { targets, answers, negatives: vec![1, 3, 4, 4, 9], echo_penalty: 0.5 };
     let nearby = model.evidence(&windows()).into_iter().map(|value| value + random.unit() - 0.5);
     for goal in [pick, Goal::Match(nearby.collect())] {
