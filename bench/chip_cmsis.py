@@ -33,7 +33,7 @@ def fetch(folder: Path) -> Path:
 
 def build(library: Path, level: str) -> Path:
     includes = [ROOT / "bench/cmsis", library / "Include", library / "PrivateInclude"]
-    sources = [ROOT / "bench/cmsis/layer.c", ROOT / "c/example/mps2-an386.c"]
+    sources = [ROOT / "bench/cmsis/layer.c", ROOT / "bindings/c/example/mps2-an386.c"]
     sources += [library / f"Source/MatrixFunctions/arm_mat_vec_mult_{q}.c" for q in ["q7", "q15"]]
     flags = [level, f"-T{ROOT}/c/example/mps2-an386.ld", *(f"-I{path}" for path in includes)]
     image = library / "layer.elf"

@@ -5,7 +5,7 @@ Words that the model has are taken out of its vocabulary. wug learns each from a
 its sentences, and the words are added again. On the last sentence, with no training, the model
 then guesses the masked word, and guesses the other words with that word in view.
 
-    pip install ./python torch transformers
+    pip install ./bindings/python torch transformers
     python bench/starting_embeddings.py $WUG_DATA/natural/natural-4.txt
 """
 

@@ -66,7 +66,7 @@ jobs:
         with:
           target: ${{ matrix.target }}
           manylinux: "2_28"
-          args: --locked --release --manifest-path python/Cargo.toml --out wheels
+          args: --locked --release --manifest-path bindings/python/Cargo.toml --out wheels
       - name: Try the wheel
         run: |
           python -m pip install wheels/*.whl

@@ -37,76 +37,48 @@ extern crate std;
 #[cfg(target_endian = "big")]
 compile_error!("spaces are read in place, and they are little-endian");
 
-mod encoder;
 mod error;
 mod informativeness;
 mod labels;
-mod learn;
+pub mod learn;
 mod lexicon;
 pub mod limits;
 mod method;
-mod neighbours;
+pub mod neighbours;
+pub mod network;
 mod random;
 mod requests;
 mod sentence;
-mod space;
+pub mod space;
 mod table;
 mod table_kind;
 mod teaching;
-mod text;
+pub mod text;
 mod word;
 
 #[allow(unsafe_code)]
-mod kernel;
+pub mod kernel;
 
-pub use encoder::guesses::{Guess, OwnWords};
 pub use error::Error;
-pub use informativeness::Cwi;
+pub use informativeness::{Cwi, ExactPass};
 pub use kernel::Arithmetic;
 pub use labels::{
-    CompiledLabels, Example, LabelStore, Labeller, Sense, Task, Wording, folded_label,
-    is_same_label, is_thing_name,
+    CompiledHeader, CompiledLabels, Example, LabelStore, Labeller, Sense, Task, Wording,
+    folded_label, is_same_label, is_thing_name,
 };
 pub use learn::{Conclusion, Heard, Learner, Options, Setting, Workspace};
 pub use lexicon::{BoundedOverlay, Lexicon, Meaning, NoLexicon, OutputRow, Overlay};
 pub use method::Method;
 pub use neighbours::{Neighbour, cosine};
+pub use network::guesses::{Guess, OwnWords};
 pub use random::Random;
 pub use requests::{
     Features, Finding, Marked, Matcher, NoLabel, Unmarked, Weights, marked, signs, unmarked,
 };
-pub use sentence::Sentence;
+pub use sentence::{Sentence, slot_window};
 pub use space::{Casing, Space};
 pub use table::{Encoding, Table};
 pub use table_kind::TableKind;
-pub use teaching::{Correction, MeantTokens, Teaching, is_new_word};
+pub use teaching::{Correction, MeantTokens, RuledOut, Teaching, is_new_word};
 pub use text::{Token, Tokens};
 pub use word::{ModelId, Place, SentenceHash, WordState};
-
-/// What wug's own crates share. It may change in any release.
-#[doc(hidden)]
-pub mod internal {
-    /// The `wug` method's parts that fitting shares with inference.
-    pub mod encoder {
-        pub use crate::encoder::*;
-    }
-    /// Whether either of the `wug` method's networks is built.
-    pub const HAS_NETWORK: bool = crate::encoder::POOLING || crate::encoder::RECURRENT;
-
-    pub use crate::informativeness::ExactPass;
-    pub use crate::kernel::{
-        BLOCK_ROWS, Isa, Job, Queries, Simd, add_scaled, dot, exp, logistic_gradient, normalise,
-        scale, sigmoid, sigmoid_lanes, softmax, tanh_lanes,
-    };
-    #[cfg(cortex_m_dsp)]
-    pub use crate::kernel::{GroupLevels, IntegerKernels, Native, Portable, add_rows_in, sqrt};
-    pub use crate::labels::CompiledHeader;
-    pub use crate::learn::{Among, SkipGram, decayed_rate, keep_probability};
-    pub use crate::neighbours::{
-        Best, GROUPS, learned_similarity, offer_grouped, scan_cosines, scan_scratch_len,
-    };
-    pub use crate::sentence::slot_window;
-    pub use crate::space::{bag_weight, carry, format, negative_weight};
-    pub use crate::teaching::RuledOut;
-    pub use crate::text::{Mark, Marks, Spelling, fold, inflection, words};
-}

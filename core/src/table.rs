@@ -68,20 +68,17 @@ impl Encoding {
     }
 
     /// The size of a table of this shape.
-    #[doc(hidden)]
     pub const fn table_bytes(self, rows: usize, dimensions: usize) -> u64 {
         let row = self.stride(dimensions) + if self.is_scaled() { 2 } else { 0 };
         (HEADER_BYTES + PADDING_BYTES) as u64 + rows as u64 * row as u64
     }
 
     /// Writes the rows in `values` as a table into `bytes`, which are zero and of `table_bytes`.
-    #[doc(hidden)]
     pub fn write_table(self, values: &[f32], dimensions: usize, bytes: &mut [u8]) {
         self.write_rows(values, 0, [values.len() / dimensions, dimensions], bytes);
     }
 
     /// [`Encoding::write_table`] for only some rows, from `first` on, of a table of this shape.
-    #[doc(hidden)]
     pub fn write_rows(self, values: &[f32], first: usize, shape: [usize; 2], bytes: &mut [u8]) {
         let [rows, dimensions] = shape;
         let (header, body) = bytes.split_at_mut(HEADER_BYTES);
@@ -161,7 +158,6 @@ pub struct Table<'a> {
 
 impl<'a> Table<'a> {
     /// Checks a table's shape against its bytes.
-    #[doc(hidden)]
     pub fn parse(bytes: &'a [u8]) -> Option<Self> {
         let (header, codes) = bytes.split_at_checked(HEADER_BYTES)?;
         let &[bits, rows, dimensions, ..] = bytemuck::try_cast_slice::<u8, u32>(header).ok()?

@@ -31,7 +31,6 @@ impl TableKind {
     }
 
     /// The section that holds the table.
-    #[doc(hidden)]
     pub const fn tag(self) -> [u8; 4] {
         match self {
             Self::Meaning => *b"SGIN",

@@ -40,8 +40,6 @@ mod device;
 mod error;
 mod lexicon;
 pub mod limits;
-// The bytes on the wire are promised, in docs/protocol.md. These types serve wug's own crates.
-#[doc(hidden)]
 pub mod protocol;
 mod service;
 mod storage;
@@ -50,10 +48,12 @@ mod text;
 
 #[cfg(feature = "teaching")]
 pub use device::Listener;
+pub use device::{Buffers, floats_needed};
 #[cfg(feature = "labels")]
 pub use device::{Choice, Question};
 pub use device::{Device, Learned, Memory, Settings, Word};
 pub use error::Error;
+pub use lexicon::{RecordBuffer, Slot};
 pub use protocol::{Among, WhenFull};
 pub use service::{Gauges, Service};
 pub use storage::{Geometry, Storage};
@@ -61,16 +61,9 @@ pub use storage::{Geometry, Storage};
 pub use wug_core::{Finding, NoLabel, Task};
 pub use wug_core::{Guess, Method, Space, Token};
 
-/// What wug's C library shares. It may change in any release.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::device::{Buffers, floats_needed};
-    pub use crate::lexicon::{RecordBuffer, Slot};
-}
-
 /// Whether the `wug` method is built. Behind a constant that is false, what only that method needs is
 /// left out of the program.
-const HAS_NETWORK: bool = wug_core::internal::HAS_NETWORK;
+const HAS_NETWORK: bool = wug_core::network::IS_BUILT;
 const INFLECTIONS: bool = cfg!(feature = "inflections");
 const TEACHING: bool = cfg!(feature = "teaching");
 

@@ -13,7 +13,7 @@ use wug::{
     Cwi, Encoding, Index, Labels, Learner, Lexicon, MaskedModel, Method, Options, Space, TableKind,
     Task,
 };
-use wug_core::internal::{BLOCK_ROWS, Isa, Job, Queries, Simd};
+use wug_core::kernel::{BLOCK_ROWS, Isa, Job, Queries, Simd};
 use wug_core::{Arithmetic, Table};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;

@@ -17,9 +17,7 @@
 //! # Ok::<(), wug::Error>(())
 //! ```
 
-#[doc(hidden)]
 pub mod cli;
-#[doc(hidden)]
 pub mod device;
 
 #[doc(inline)]

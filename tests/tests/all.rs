@@ -31,7 +31,6 @@ mod prune;
 mod reading;
 mod recurrent;
 mod reference;
-mod release_1;
 mod reproduce;
 mod requests;
 mod sbc;

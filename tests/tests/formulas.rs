@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 
 use wug::{Cwi, Learned, Learner, Method, Options, Space};
-use wug_core::internal::ExactPass;
 use wug_core::{
-    Arithmetic, NoLexicon, OutputRow, Overlay, Random, Sentence, TableKind, Token, Tokens,
-    Workspace,
+    Arithmetic, ExactPass, NoLexicon, OutputRow, Overlay, Random, Sentence, TableKind, Token,
+    Tokens, Workspace,
 };
 use wug_tests::relative_error;
 

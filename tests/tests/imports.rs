@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 const CRATES: [&str; 7] =
-    ["core", "firmware", "host/runtime", "host/documents", "host/build", "host/lab", "host"];
+    ["core", "firmware", "host/runtime", "host/documents", "host/builder", "host/lab", "host"];
 
 /// For each module, the others that it names.
 type Imports = BTreeMap<String, BTreeSet<String>>;

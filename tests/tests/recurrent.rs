@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use wug::{Error, FitOptions, Learner, Method, Network, Options, PruneOptions, Space};
-use wug_core::internal::encoder::guesses::{GUESSING, NAMED_ONLY, Tuning};
-use wug_core::internal::encoder::version;
+use wug_core::network::guesses::{GUESSING, NAMED_ONLY, Tuning};
+use wug_core::network::version;
 use wug_core::{BoundedOverlay, NoLexicon, Random, Sentence, Tokens, Workspace, cosine};
 use wug_tests::{TOPICS, relative_error, toy_corpus, words};
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 use wug::{ImportOptions, Learner, Lexicon, Method, Options, Space};
-use wug_core::internal::{SkipGram, decayed_rate};
+use wug_core::learn::{SkipGram, decayed_rate};
 use wug_core::{
     BoundedOverlay, NoLexicon, OutputRow, Random, Sentence, Token, Tokens, Workspace, cosine,
 };

@@ -28,7 +28,6 @@ impl Table<'_> {
     }
 
     /// Adds `weights[i]` times row `i`, for every `i`, to `sum`: a vector times this matrix.
-    #[doc(hidden)]
     pub fn add_all(&self, weights: &[f32], sum: &mut [f32]) {
         add_rows(self, 0, weights, sum);
     }

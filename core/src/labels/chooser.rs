@@ -7,8 +7,8 @@ use bytemuck::{Pod, Zeroable, cast_slice_mut};
 use super::record::{Layout, Probe, has_wording};
 use super::store::LabelStore;
 use crate::Error;
-use crate::encoder::take;
 use crate::kernel::{dot, exp, sqrt};
+use crate::network::take;
 
 /// The examples that decide. Solving over all of them gains about one answer in a hundred.
 const NEAREST: usize = 24;

@@ -51,7 +51,6 @@ pub struct CompiledLabels<'a> {
 
 impl<'a> CompiledLabels<'a> {
     /// The task's labels, even if their records were made before the space last changed.
-    #[doc(hidden)]
     pub fn of(space: &Space<'a>, task: Task) -> Result<Option<Self>, Error> {
         let tag = CompiledHeader::tag(task);
         let Some(section) = space.section(tag) else { return Ok(None) };

@@ -21,7 +21,7 @@ pub(crate) use self::scale::{is_synonym, synonym_cosine};
 pub use self::store::{Example, LabelStore};
 pub use self::wording::Wording;
 pub(crate) use self::wording::word_weight;
-use crate::encoder::Encoder;
+use crate::network::Encoder;
 use crate::text::case;
 use crate::{Arithmetic, Error, Method, ModelId, Space};
 
@@ -113,7 +113,6 @@ impl<'a> Labeller<'a> {
     }
 
     /// The same in a space of so many `dimensions`, whose recurrent network has so many `units`.
-    #[doc(hidden)]
     pub fn record_len_of(task: Task, dimensions: usize, units: usize) -> usize {
         match task {
             Task::Pick => Layout { values: dimensions }.bytes(),

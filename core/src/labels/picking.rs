@@ -4,9 +4,9 @@ use super::chooser::Chooser;
 use super::record::is_worded;
 use super::scale::{is_synonym, synonym_cosine};
 use super::{LabelStore, Labeller, Wording, is_same_label, is_thing_name};
-use crate::encoder::input::centred_direction;
-use crate::encoder::take;
 use crate::kernel::{add_scaled, dot, exp, normalise, scale, sqrt};
+use crate::network::input::centred_direction;
+use crate::network::take;
 use crate::text::Spelling;
 use crate::{Error, Guess};
 

@@ -1,7 +1,7 @@
 //! Makes the cosines of different spaces comparable.
 
-use crate::encoder::input::centred_direction;
 use crate::kernel::dot;
+use crate::network::input::centred_direction;
 use crate::text::words;
 use crate::{Error, Space};
 

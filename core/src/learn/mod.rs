@@ -63,7 +63,6 @@ impl<'a> Learner<'a> {
     }
 
     /// [`Learner::new`] for options whose numbers are all [`Options::new`]'s, which need no check.
-    #[doc(hidden)]
     pub fn with_usual_numbers(
         space: &'a Space<'a>,
         lexicon: &'a dyn Lexicon,

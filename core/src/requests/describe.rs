@@ -4,10 +4,10 @@ use core::ops::Range;
 
 use super::grammar::Class;
 use super::phrase::Phrase;
-use crate::encoder::input::meant_direction;
-use crate::encoder::take;
 use crate::kernel::{add_scaled, normalise, scale};
 use crate::labels::word_weight;
+use crate::network::input::meant_direction;
+use crate::network::take;
 use crate::{Error, Labeller, Lexicon, Wording};
 
 /// The length of a request's summed states in its record, beside a length of one for its words.

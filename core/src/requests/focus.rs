@@ -5,9 +5,9 @@ use core::ops::Range;
 use super::clauses::{Clause, Parse};
 use super::grammar::Class;
 use super::phrase::{Phrase, Word};
-use crate::encoder::input::meant_direction;
-use crate::encoder::take;
 use crate::kernel::dot;
+use crate::network::input::meant_direction;
+use crate::network::take;
 use crate::{Error, Lexicon};
 
 /// The words of a clause and its context that are compared. Any more are left over.

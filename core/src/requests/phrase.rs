@@ -7,7 +7,7 @@ use bytemuck::{CheckedBitPattern, NoUninit};
 use super::grammar::Class::{self, *};
 use super::grammar::{EMPTY, class_of, extended, key, stem_hash};
 use super::numbers::{Digits, may_be_number, read_number};
-use crate::encoder::take;
+use crate::network::take;
 use crate::text::{Mark, Spelling, case, fold};
 use crate::{Casing, Error, Space, Token};
 

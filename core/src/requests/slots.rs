@@ -8,8 +8,8 @@ use super::grammar::{Class, EMPTY, extended, key};
 use super::markup::marked;
 use super::phrase::Ending;
 use super::things::{NUMBER, Slots, Thing, next_wording};
-use crate::encoder::input::centred_direction;
 use crate::labels::is_synonym;
+use crate::network::input::centred_direction;
 use crate::text::{Spelling, fold, words};
 use crate::{Casing, Lexicon};
 

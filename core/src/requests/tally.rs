@@ -8,9 +8,9 @@ use super::grammar::{AXES, Class};
 use super::markup::{Unmarked, marked, unmarked};
 use super::phrase::{Phrase, Word};
 use super::things::{NUMBER, Slots, Thing};
-use crate::encoder::input::centred_direction;
-use crate::encoder::take;
 use crate::labels::holds_word;
+use crate::network::input::centred_direction;
+use crate::network::take;
 use crate::{Error, Example, NoLexicon, Token, Tokens};
 
 /// The words of an example that are read.

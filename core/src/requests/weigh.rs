@@ -10,10 +10,10 @@ use super::matcher::Matcher;
 use super::slots::Filler;
 use super::tally::Tally;
 use super::things::Slots;
-use crate::encoder::take;
 use crate::kernel::{dot, scale, sigmoid, softmax};
 use crate::labels::{Chooser, NEAREST_OF_A_LABEL};
 use crate::neighbours::Best;
+use crate::network::take;
 use crate::{Error, Neighbour};
 
 /// The labels whose examples are compared with a clause word by word.

@@ -228,29 +228,34 @@ impl<'a> Space<'a> {
     }
 }
 
-/// The file's parts, for wug's own crates.
-#[doc(hidden)]
+/// The file's parts, as docs/formats.md names them.
 impl<'a> Space<'a> {
+    /// The `META` section.
     pub fn meta(&self) -> Meta {
         *self.meta
     }
 
+    /// The tag of each section.
     pub fn tags(&self) -> impl Iterator<Item = Tag> + use<'a> {
         self.container.directory.iter().map(|entry| entry.tag)
     }
 
+    /// The bytes of a section.
     pub fn section(&self, tag: Tag) -> Option<&'a [u8]> {
         self.container.section(tag)
     }
 
+    /// A section that is a table.
     pub fn tagged_table(&self, tag: Tag) -> Option<Table<'a>> {
         Table::parse(self.section(tag)?)
     }
 
+    /// One over the length of each meaning row.
     pub fn inverse_norms(&self) -> &'a [f32] {
         self.inverse_norms
     }
 
+    /// In how many of the corpus's sentences a word stood, if that was stored.
     pub fn stored_sentence_count(&self, row: u32) -> Option<u64> {
         self.packed(format::SENTENCES).map(|counts| counts.get(row as usize))
     }

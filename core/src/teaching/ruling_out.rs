@@ -4,8 +4,8 @@ use core::cell::RefCell;
 
 use super::Teaching;
 use super::meaning::key_row;
-use crate::encoder::input::centred_direction;
 use crate::kernel::{add_scaled, dot, normalise, scale};
+use crate::network::input::centred_direction;
 use crate::text::inflection::share_base;
 use crate::{Error, Space, limits};
 

@@ -102,13 +102,11 @@ impl Token {
     }
 
     /// The word's capital, and the punctuation on each side of it.
-    #[doc(hidden)]
     pub fn marks(&self) -> Marks {
         self.marks
     }
 
     /// The same token, written another way.
-    #[doc(hidden)]
     #[must_use]
     pub fn with_marks(self, marks: Marks) -> Self {
         Self { marks, ..self }
@@ -141,7 +139,6 @@ impl Token {
     }
 
     /// The phrase from this word to `last`, as one token with this row or this entry.
-    #[doc(hidden)]
     #[must_use]
     pub fn joined(&self, last: &Self, row: Option<u32>, learned: Option<u32>) -> Self {
         Self {
@@ -152,13 +149,11 @@ impl Token {
     }
 
     /// Points the word at a lexicon's entry, so that a sentence need not be read again.
-    #[doc(hidden)]
     pub fn set_learned(&mut self, index: Option<u32>) {
         self.learned = index.unwrap_or(ABSENT);
     }
 
     /// Records the weight that a learner outside this crate gave the word.
-    #[doc(hidden)]
     pub fn set_weight(&mut self, weight: f32) {
         self.weight = weight;
     }

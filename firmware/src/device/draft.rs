@@ -2,7 +2,7 @@
 
 use core::ptr;
 
-use wug_core::internal::encoder::forms::{KnownBase, mark_slots_of};
+use wug_core::network::forms::{KnownBase, mark_slots_of};
 use wug_core::{
     Arithmetic, BoundedOverlay, Guess, Heard, Learner, Lexicon, Method, ModelId, NoLexicon,
     Options, OwnWords, Random, Sentence, Space, Teaching, Token, Tokens, WordState, Workspace,

@@ -1,7 +1,7 @@
 //! An inflection of a learned word is that word.
 
 use wug_core::SentenceHash;
-use wug_core::internal::encoder::forms;
+use wug_core::network::forms;
 
 use super::Device;
 use super::context::Context;

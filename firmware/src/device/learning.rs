@@ -1,6 +1,6 @@
 //! Learning a word from sentences, and guessing what it means.
 
-use wug_core::internal::Spelling;
+use wug_core::text::Spelling;
 use wug_core::{Cwi, Guess, Method, Teaching};
 
 use super::Device;

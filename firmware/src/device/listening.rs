@@ -1,7 +1,7 @@
 //! Finds the new words of what was said, and learns them from it.
 
-use wug_core::internal::encoder::forms::is_form;
-use wug_core::internal::{Spelling, fold};
+use wug_core::network::forms::is_form;
+use wug_core::text::{Spelling, fold};
 use wug_core::{Casing, Method, NoLexicon, Token, Tokens, is_new_word};
 
 use super::{Device, Learned, Settings};

@@ -1,7 +1,8 @@
 //! A word's vector, and the nearest words among the space's and the lexicon's.
 
-use wug_core::internal::encoder::forms::KnownBase;
-use wug_core::internal::{Best, Spelling, fold, learned_similarity, offer_grouped, scan_cosines};
+use wug_core::neighbours::{Best, learned_similarity, offer_grouped, scan_cosines};
+use wug_core::network::forms::KnownBase;
+use wug_core::text::{Spelling, fold};
 use wug_core::{Arithmetic, Casing, Lexicon, Neighbour, cosine};
 
 use super::Device;

@@ -1,7 +1,7 @@
 //! A stored word learned again from its sentences: in a new space, or without one of them.
 
-use wug_core::internal::Spelling;
-use wug_core::internal::carry::CarryMap;
+use wug_core::space::carry::CarryMap;
+use wug_core::text::Spelling;
 use wug_core::{Method, ModelId, Space, Table, Teaching, WordState};
 
 use super::draft::{Copies, Draft, Measures, detach};

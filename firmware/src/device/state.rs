@@ -2,8 +2,8 @@
 
 use core::ops::Range;
 
-use wug_core::internal::{Spelling, encoder, fold};
-use wug_core::{Method, ModelId, OutputRow, Space, Token};
+use wug_core::text::{Spelling, fold};
+use wug_core::{Method, ModelId, OutputRow, Space, Token, network};
 
 use super::{Buffers, Memory};
 use crate::lexicon::{FlashLexicon, Record};
@@ -59,7 +59,6 @@ impl<'a, F: Storage> Device<'a, F> {
     }
 
     /// [`Device::new`] for a space that is open, and memory whose sizes are not constants.
-    #[doc(hidden)]
     pub fn with_buffers(
         space: Space<'a>,
         flash: F,
@@ -143,7 +142,7 @@ pub(super) fn is_current(space: &Space<'_>, record: &Record<'_>) -> bool {
     let is_same_model = match ModelId::from_bits(record.history.model) {
         // Only the first network was ever stored without its identity.
         ModelId::UNRECORDED => {
-            method != Method::Wug || encoder::version(space) == encoder::pooling::VERSION
+            method != Method::Wug || network::version(space) == network::pooling::VERSION
         }
         model => model == ModelId::of(space, method),
     };

@@ -1,6 +1,6 @@
 //! The words of the lexicon: shown, stored as they were learned elsewhere, and forgotten.
 
-use wug_core::internal::Spelling;
+use wug_core::text::Spelling;
 use wug_core::{Method, Teaching};
 
 use super::Device;

@@ -15,7 +15,7 @@ mod tests;
 use core::num::NonZeroU16;
 use core::ops::Range;
 
-use wug_core::internal::format::checksum;
+use wug_core::space::format::checksum;
 
 pub(crate) use self::kept::Kept;
 #[cfg(feature = "labels")]

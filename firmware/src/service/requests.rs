@@ -1,7 +1,7 @@
 //! Each request as calls to the device, whether it came as a frame or a line.
 
-use wug_core::internal::{Spelling, fold};
 use wug_core::limits::WORD_BYTES;
+use wug_core::text::{Spelling, fold};
 use wug_core::{Guess, Space};
 
 use super::Responder;

@@ -2,7 +2,7 @@
 #![no_main]
 
 use wug::{Lexicon, Space};
-use wug_core::internal::format::{self, ALIGNMENT, CHECKED_FROM, Entry, Header};
+use wug_core::space::format::{self, ALIGNMENT, CHECKED_FROM, Entry, Header};
 
 /// Mends the directory's checksum, which would turn away every change to it.
 fn seal(bytes: &mut [u8]) -> Option<()> {

@@ -12,6 +12,6 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
         assert!(token.span().start >= end && !text[token.span()].is_empty());
         end = token.span().end;
     }
-    assert!(wug_core::internal::words(text).count() <= text.len());
+    assert!(wug_core::text::words(text).count() <= text.len());
     let _ = Learner::new(&SPACE, Options::new(Method::Wug)).unwrap().learn(term, &[text]);
 });

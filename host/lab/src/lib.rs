@@ -2,7 +2,5 @@
 //! scores beside the papers'.
 
 pub mod eval;
-#[doc(hidden)]
 pub mod fetch;
-#[doc(hidden)]
 pub mod reproduce;

@@ -84,22 +84,18 @@ fn suggestion(close: &[String]) -> String {
 
 impl Error {
     /// For `map_err`: names the file that an I/O error is about.
-    #[doc(hidden)]
     pub fn io(path: &Path) -> impl Fn(io::Error) -> Self + '_ {
         |source| Self::Io { path: path.into(), source }
     }
 
-    #[doc(hidden)]
     pub fn content(path: &Path, cause: impl fmt::Display) -> Self {
         Self::Content { path: path.into(), line: None, cause: cause.to_string() }
     }
 
-    #[doc(hidden)]
     pub fn at_line(path: &Path, line: u64, cause: impl fmt::Display) -> Self {
         Self::Content { path: path.into(), line: Some(line), cause: cause.to_string() }
     }
 
-    #[doc(hidden)]
     pub fn request(cause: impl fmt::Display) -> Self {
         Self::Request(cause.to_string())
     }
@@ -107,7 +103,6 @@ impl Error {
 
 /// Returns an error with this message unless the condition holds. A variant of [`Error`] may be
 /// named before the message, and is otherwise `Request`.
-#[doc(hidden)]
 #[macro_export]
 macro_rules! require {
     ($condition:expr, $variant:ident, $($message:tt)+) => {

@@ -1,7 +1,7 @@
 //! What a space holds, and where its bytes go.
 
 use serde::Serialize;
-use wug_core::internal::format::{self, ALIGNMENT, ESTIMATED_COUNTS, Tag};
+use wug_core::space::format::{self, ALIGNMENT, ESTIMATED_COUNTS, Tag};
 use wug_core::{Casing, Method, Options, TableKind};
 
 use crate::language_model::Guesser;

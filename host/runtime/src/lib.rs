@@ -17,8 +17,8 @@
 
 mod error;
 mod info;
-mod labels;
-mod language_model;
+pub mod labels;
+pub mod language_model;
 mod learn;
 mod lexicon;
 pub mod limits;
@@ -26,22 +26,17 @@ mod near;
 mod passage;
 mod read;
 mod search;
-mod space;
+pub mod space;
 mod study;
 mod terms;
 mod unused;
 mod upkeep;
 
-#[doc(hidden)]
 pub mod files;
 #[cfg(feature = "download")]
-#[doc(hidden)]
 pub mod http;
-#[doc(hidden)]
 pub mod matrix;
-#[doc(hidden)]
 pub mod progress;
-#[doc(hidden)]
 pub mod text;
 
 pub use error::{Error, Result};
@@ -50,23 +45,15 @@ pub use info::{Info, Part};
 pub use labels::{Choice, Columns, Command, Example, Examples, Labels, Matched, Picked, Slot};
 pub use language_model::MaskedModel;
 pub use learn::{ContextWord, Guess, Learned, Learner, SentenceReport, Substitute};
+pub use learn::{Inferred, TrigramIndex};
 pub use lexicon::{Entry, Lexicon};
+pub use lexicon::{LockedLexicon, Remembered, Summary};
 pub use near::Near;
+pub use passage::Passage;
 pub use progress::show_progress;
 pub use read::{OtherSense, PassedOver, ReadOptions, Reading, Reason, read_terms};
 pub use search::{Among, Index, Neighbour};
 pub use space::Space;
+pub use unused::unused_options;
 pub use upkeep::{Answer, LeftBehind, Listened, Migration, Reread, Shown, WordSense};
 pub use wug_core::{Arithmetic, Cwi, Encoding, Method, NoLabel, Options, TableKind, Task};
-
-/// Shared by wug's own crates, like everything hidden from these docs. Any release may change it.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::labels::{CompiledSize, compiled_rows, recompiled};
-    pub use crate::language_model::{activation, context2vec, linear};
-    pub use crate::learn::{Inferred, TrigramIndex};
-    pub use crate::lexicon::{LockedLexicon, Remembered, Summary};
-    pub use crate::passage::Passage;
-    pub use crate::space::{Draft, Section, Vocabulary, decoded, decoded_rows, map, vectors};
-    pub use crate::unused::unused_options;
-}

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use wug_core::Casing;
-use wug_core::internal::inflection::bases;
+use wug_core::text::inflection::bases;
 
 use crate::search::{Among, Neighbour, Query};
 use crate::{Error, Lexicon, Result, Space, text};
@@ -23,7 +23,6 @@ pub struct Near {
 }
 
 impl Near {
-    #[doc(hidden)]
     pub fn new(word: String, vector: Vec<f32>, neighbours: Vec<Neighbour>) -> Self {
         Self { word, vector, neighbours }
     }

@@ -16,7 +16,6 @@ pub(crate) type Source = (u64, u64);
 
 /// What a language model made of one sentence.
 #[derive(Default)]
-#[doc(hidden)]
 pub struct Guess {
     pub(crate) source: Source,
     /// The substitutes' centroid, not centred; or context2vec's context vector.
@@ -39,7 +38,6 @@ pub(crate) struct Prediction {
 
 /// One sentence, with whatever has been measured of it.
 #[derive(Clone)]
-#[doc(hidden)]
 pub struct Passage {
     /// With accents composed. The tokens' spans index this.
     pub text: String,

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use foldhash::HashSet;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 use wug_core::Casing;
-use wug_core::internal::{Spelling, fold, inflection};
+use wug_core::text::{Spelling, fold, inflection};
 
 use crate::error::require;
 use crate::{Error, Result, limits};

@@ -3,7 +3,6 @@
 use wug_core::{Method, Options, Setting};
 
 /// The command's flags, without their dashes, for whatever was changed from its default to no effect.
-#[doc(hidden)]
 pub fn unused_options(options: &Options, seed: u64, has_masked_model: bool) -> Vec<&'static str> {
     let method = options.method;
     let mut unused: Vec<_> = options.unused().map(Setting::name).collect();

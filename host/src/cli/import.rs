@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use wug_build::internal::{companions, import_with_remarks};
+use wug_build::{companions, import_with_remarks};
 use wug_runtime::files;
 
 use super::Output;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::low_level::emulate_default_handler;
-use wug_build::internal::Stop;
+use wug_build::Stop;
 use wug_runtime::files::temporary::{PENDING_SIGNAL, remove_all_and};
 
 use super::output::warn;

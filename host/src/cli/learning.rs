@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use wug_core::Setting;
-use wug_runtime::internal::unused_options;
+use wug_runtime::unused_options;
 
 use super::output::warn;
 use crate::{Arithmetic, Cwi, Learner, MaskedModel, Method, Options, Result, Space};

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use wug_runtime::files::{check_outputs, is_same_file};
-use wug_runtime::internal::LockedLexicon;
-use wug_runtime::require;
+use wug_runtime::{LockedLexicon, require};
 
 use super::lexicon::{named, print_size};
 use super::output::{warn, words};

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use wug_core::internal::encoder::{self, recurrent};
+use wug_core::network::{self, recurrent};
 use wug_runtime::files;
 
 use super::fit::NetworkFlag;
@@ -104,7 +104,7 @@ impl Prune {
 
 fn prune(parent: Space, options: &PruneOptions) -> Result<Space> {
     let pruned = crate::prune(&parent, options)?;
-    let is_recurrent = |space: &Space| encoder::version(space.view()) == recurrent::VERSION;
+    let is_recurrent = |space: &Space| network::version(space.view()) == recurrent::VERSION;
     let keeps_wug = pruned.methods().any(|method| method == Method::Wug);
     if keeps_wug && options.corpus.is_empty() && is_recurrent(&parent) && !is_recurrent(&pruned) {
         warn(

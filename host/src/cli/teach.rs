@@ -1,8 +1,7 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
-use wug_runtime::internal::LockedLexicon;
-use wug_runtime::require;
+use wug_runtime::{LockedLexicon, require};
 
 use super::teaching::{Meanings, TeachingArgs};
 use super::{Output, SpaceArg};

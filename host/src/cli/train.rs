@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use wug_build::internal::train_until;
+use wug_build::train_until;
 use wug_runtime::files;
 
 use super::info::save_and_describe;

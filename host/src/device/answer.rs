@@ -3,7 +3,7 @@
 use serde::Serialize;
 use wug_core::{ModelId, NoLabel, Teaching};
 use wug_firmware::protocol::{self, Checked, History, Info, KeptSentence, Reply};
-use wug_runtime::internal::{Remembered, Summary};
+use wug_runtime::{Remembered, Summary};
 
 use crate::{Choice, ContextWord, Entry, Guess, Neighbour, SentenceReport};
 

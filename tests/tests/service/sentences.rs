@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use wug::{Method, Space};
 use wug_core::ModelId;
-use wug_core::internal::format::{self, ALIGNMENT, CHECKED_FROM};
+use wug_core::space::format::{self, ALIGNMENT, CHECKED_FROM};
 use wug_firmware::limits::KEPT_SENTENCES;
 use wug_firmware::protocol::{Entry, Evidence, Floats, Reason, Reply, Request};
 use wug_tests::relative_error;

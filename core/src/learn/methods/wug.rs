@@ -1,17 +1,16 @@
 //! The `wug` method's two halves: sentences add evidence, and evidence becomes a vector.
 
-use crate::encoder::guesses::{GUESSES, Guesser, Restraints};
-use crate::encoder::{self, Encoder, READOUT, Readout};
 use crate::kernel::scale;
 use crate::learn::recipe::{Code, Recipe, Routines};
 use crate::learn::setting::{Setting, Settings};
+use crate::network::guesses::{GUESSES, Guesser, Restraints};
+use crate::network::{self, Encoder, READOUT, Readout};
 use crate::teaching::RuledOut;
 use crate::{
     Error, Guess, Learner, Method, Neighbour, OwnWords, Sentence, Space, Teaching, Workspace,
 };
 
 /// Behind a constant that is false, the method's code is left out of the program.
-const ENCODER: bool = encoder::POOLING || encoder::RECURRENT;
 const TEACHING: bool = cfg!(feature = "teaching");
 
 pub(super) const RECIPE: Recipe = Recipe {
@@ -19,7 +18,7 @@ pub(super) const RECIPE: Recipe = Recipe {
     adds_up: true,
     fitted_sections: Some(*b"WG"),
     settings: Settings::of(&[Setting::Spelling, Setting::Arithmetic]),
-    ..Recipe::of(if ENCODER {
+    ..Recipe::of(if network::IS_BUILT {
         Code::Core(Routines { check, scratch_len, learn })
     } else {
         Code::NotBuilt
@@ -103,7 +102,6 @@ pub struct Conclusion<'g> {
 }
 
 /// The rows that a conclusion may draw on.
-#[doc(hidden)]
 pub struct Among<'r> {
     /// Those that are compared for their spelling, if not all.
     pub lookalikes: Option<&'r mut dyn Iterator<Item = u32>>,
@@ -153,7 +151,6 @@ impl<'a> Learner<'a> {
     }
 
     /// [`Learner::guess`], drawing on some rows alone.
-    #[doc(hidden)]
     pub fn guess_among<'g>(
         &self,
         heard: &Heard<'_>,
@@ -208,7 +205,7 @@ impl<'a> Learner<'a> {
             return Err(Error::Dimensions);
         }
         vector.copy_from_slice(evidence);
-        if !ENCODER || self.options.method != Method::Wug {
+        if !network::IS_BUILT || self.options.method != Method::Wug {
             return Ok(Conclusion::default());
         }
 
@@ -221,7 +218,7 @@ impl<'a> Learner<'a> {
 
         let guesser = self.guesser()?;
         // A build with one network has the code for one kind of vector.
-        let from_guesses = !encoder::POOLING || (encoder::RECURRENT && guesser.is_fitted());
+        let from_guesses = !network::POOLING || (network::RECURRENT && guesser.is_fitted());
         let mut room = [Neighbour::default(); GUESSES];
         let restraints = Restraints {
             own_words,

@@ -1,7 +1,7 @@
 use core::hint::black_box;
 
 use semihosting::println;
-use wug_core::internal::{
+use wug_core::kernel::{
     BLOCK_ROWS, GroupLevels, IntegerKernels, Native, Portable, Queries, add_rows_in, add_scaled,
     dot, softmax,
 };

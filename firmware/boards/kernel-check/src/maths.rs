@@ -4,7 +4,7 @@ use core::hint::black_box;
 
 use micromath::F32Ext;
 use semihosting::println;
-use wug_core::internal::{exp, sqrt};
+use wug_core::kernel::{exp, sqrt};
 
 use crate::count;
 

@@ -1,7 +1,7 @@
 //! The Cortex-M's walk through a space's text, against a look at every word.
 
 use wug_core::Space;
-use wug_core::internal::encoder::Spelled;
+use wug_core::network::Spelled;
 
 pub fn the_candidates_hold_every_lookalike() {
     let space =

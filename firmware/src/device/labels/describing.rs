@@ -1,6 +1,6 @@
 //! From a word or a request to the core's record of it, which is left at the front of the scratch.
 
-use wug_core::internal::{Spelling, fold};
+use wug_core::text::{Spelling, fold};
 use wug_core::{
     Arithmetic, Labeller, Meaning, MeantTokens, Method, Sense, Space, Task, Teaching, Token,
     Unmarked, Wording, unmarked,

@@ -6,8 +6,9 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde::Serialize;
 use wug_core::{NoLexicon, Random, Token, cosine};
-use wug_runtime::internal::Passage;
-use wug_runtime::{Error, Learner, Lexicon, Result, Space, files, limits, progress, require, text};
+use wug_runtime::{
+    Error, Learner, Lexicon, Passage, Result, Space, files, limits, progress, require, text,
+};
 
 use super::items::{Item, unless_unlearnable};
 use super::men::{RatedPair, read_pairs};
@@ -24,7 +25,6 @@ const UNKNOWN_MARK: &str = "unk";
 
 /// How much of the protocol is run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[doc(hidden)]
 pub struct Effort {
     /// The contexts of each word that samples are drawn from.
     pub contexts: usize,

@@ -3,8 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use wug_core::NoLexicon;
-use wug_runtime::internal::{Inferred, Passage};
-use wug_runtime::{Error, Learner, Lexicon, Result, Space, progress};
+use wug_runtime::{Error, Inferred, Learner, Lexicon, Passage, Result, Space, progress};
 
 use super::EvalOptions;
 

@@ -38,7 +38,6 @@ use std::path::PathBuf;
 
 pub use chimera::chimera;
 pub use cloze::{ClozeAnswer, ClozeScore, cloze};
-#[doc(hidden)]
 pub use crw::Effort;
 pub use crw::{CrwCount, CrwScore, crw};
 pub use devices::{Actions, Device, DevicesScore, Mistake, Trial, devices};
@@ -52,7 +51,6 @@ pub use scores::{Comparison, Correlation, Measure};
 use wug_runtime::{Learner, Lexicon, Result, Space, limits, require};
 
 /// The orders of an incremental run, as in Kabbach et al.
-#[doc(hidden)]
 pub const SHUFFLES: usize = 10;
 
 /// How a benchmark is run. The default is one-shot, in the learner's own space.
@@ -105,7 +103,6 @@ impl EvalOptions {
 }
 
 /// What to warn of, if over a tenth of a benchmark's items were skipped.
-#[doc(hidden)]
 pub fn coverage_warning(items: usize, skipped: usize) -> Option<String> {
     let total = items + skipped;
     (10 * skipped > total).then(|| {

@@ -2,10 +2,11 @@
 
 use foldhash::HashMap;
 use rayon::prelude::*;
-use wug_core::internal::{format, scan_cosines, scan_scratch_len};
+use wug_core::neighbours::{scan_cosines, scan_scratch_len};
+use wug_core::space::format;
 use wug_core::{Arithmetic, Encoding, TableKind};
-use wug_runtime::internal::{Draft, Section, Vocabulary, decoded};
 use wug_runtime::matrix::Matrix;
+use wug_runtime::space::{Draft, Section, Vocabulary, decoded};
 use wug_runtime::{Result, Space, require};
 
 /// Vectors that share one pass over the table.

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::Path;
 
 use serde::Serialize;
-use wug_core::internal::words;
+use wug_core::text::words;
 use wug_runtime::{Error, Labels, Learner, Lexicon, ReadOptions, Result, Task, files};
 
 use super::labelling::{Question, file_in, read_questions, score};

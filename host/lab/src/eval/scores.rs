@@ -24,7 +24,6 @@ pub enum Measure {
 }
 
 impl Measure {
-    #[doc(hidden)]
     pub fn name(self) -> &'static str {
         match self {
             Self::MedianRank => "median rank",
@@ -35,7 +34,6 @@ impl Measure {
     }
 
     /// The decimals that are worth showing.
-    #[doc(hidden)]
     pub fn decimals(self) -> usize {
         if self == Self::MedianRank { 0 } else { 4 }
     }

@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 
 use foldhash::{HashMap, HashSet};
-use wug_core::internal::inflection::{bases, inflections};
-use wug_core::internal::words;
+use wug_core::text::inflection::{bases, inflections};
+use wug_core::text::words;
 use wug_runtime::files::fold_chunks;
-use wug_runtime::internal::Passage;
-use wug_runtime::{Result, Space, text};
+use wug_runtime::{Passage, Result, Space, text};
 
 use super::items::Item;
 

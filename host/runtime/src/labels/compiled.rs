@@ -1,7 +1,6 @@
 //! Labels as a section of a space, which a chip reads in place.
 
-use wug_core::internal::CompiledHeader;
-use wug_core::{CompiledLabels, Labeller, Method, Options, Task, Token};
+use wug_core::{CompiledHeader, CompiledLabels, Labeller, Method, Options, Task, Token};
 
 use super::described::{Described, Recorded};
 use super::records::{labeller, meant_tokens, unmarked};
@@ -94,7 +93,6 @@ fn stored(space: &Space, task: Task) -> Result<Described> {
 }
 
 /// `space` with the labels of `parent`, which it was fitted or pruned from.
-#[doc(hidden)]
 pub fn recompiled(parent: &Space, mut space: Space) -> Result<Space> {
     for task in TASKS {
         space = compile(&space, task, &stored(parent, task)?)?;
@@ -103,7 +101,6 @@ pub fn recompiled(parent: &Space, mut space: Space) -> Result<Space> {
 }
 
 /// The rows of the words of all the examples that were compiled into `space`.
-#[doc(hidden)]
 pub fn compiled_rows(space: &Space) -> Result<Vec<u32>> {
     let lexicon = Lexicon::new(space);
     let mut rows = Vec::new();
@@ -118,7 +115,6 @@ pub fn compiled_rows(space: &Space) -> Result<Vec<u32>> {
 }
 
 /// What the size of one task's section follows from.
-#[doc(hidden)]
 pub struct CompiledSize {
     task: Task,
     examples: usize,

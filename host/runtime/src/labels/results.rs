@@ -16,14 +16,12 @@ pub struct Choice {
 }
 
 impl Picked {
-    #[doc(hidden)]
     pub fn new(word: String, label: Option<String>, labels: Vec<Choice>) -> Self {
         Self { word, label, labels, guesses: Vec::new() }
     }
 }
 
 impl Choice {
-    #[doc(hidden)]
     pub fn new(label: String, probability: f32) -> Self {
         Self { label, probability }
     }

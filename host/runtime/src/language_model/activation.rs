@@ -1,7 +1,7 @@
 //! Activation functions, a register at a time.
 
-use wug_core::internal::{Isa, Job, Simd};
-pub(super) use wug_core::internal::{sigmoid_lanes, tanh_lanes};
+use wug_core::kernel::{Isa, Job, Simd};
+pub(super) use wug_core::kernel::{sigmoid_lanes, tanh_lanes};
 
 /// Replaces each value with its logistic function.
 pub fn sigmoid(values: &mut [f32]) {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use wug_core::internal::add_scaled;
+use wug_core::kernel::add_scaled;
 
 use crate::matrix::Matrix;
 

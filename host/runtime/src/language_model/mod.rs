@@ -1,10 +1,7 @@
 //! Neural language models, and the second-order contexts of Liu et al. 2019 that they give.
 
-#[doc(hidden)]
 pub mod activation;
-#[doc(hidden)]
 pub mod context2vec;
-#[doc(hidden)]
 pub mod linear;
 #[cfg_attr(not(feature = "mlm"), path = "masked/absent.rs")]
 mod masked;
@@ -61,7 +58,6 @@ fn window_around(position: usize, length: usize, most: usize) -> Range<usize> {
 
 /// Rows that are never substitutes.
 #[derive(Debug, Default)]
-#[doc(hidden)]
 pub struct HiddenRows {
     rows: HashSet<u32>,
     digest: u64,
@@ -89,7 +85,6 @@ enum Kind {
 }
 
 /// A language model, ready to guess in one space.
-#[doc(hidden)]
 pub struct Guesser {
     kind: Kind,
     /// The space that its vectors lie in.

@@ -3,9 +3,9 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use wug_core::internal::Among;
-use wug_core::internal::encoder::Spelled;
-use wug_core::internal::encoder::forms::KnownBase;
+use wug_core::learn::Among;
+use wug_core::network::Spelled;
+use wug_core::network::forms::KnownBase;
 use wug_core::{Heard, NoLexicon, OwnWords, Teaching, Token, WordState};
 
 use super::{Guess, Handling, Learner, TrigramIndex};

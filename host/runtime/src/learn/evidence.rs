@@ -9,7 +9,6 @@ use crate::{Entry, Result};
 
 impl Learner {
     /// One sentence's evidence, or `None` if it has no slot or no known word.
-    #[doc(hidden)]
     pub fn evidence(&self, tokens: &mut [Token]) -> Result<Option<Vec<f32>>> {
         self.evidence_among(&NoLexicon, tokens)
     }

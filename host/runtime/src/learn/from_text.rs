@@ -1,7 +1,7 @@
 //! Joins what the study of a whole lexicon says of a word with what the network says.
 
 use wug_core::WordState;
-use wug_core::internal::{add_scaled, normalise, scale};
+use wug_core::kernel::{add_scaled, normalise, scale};
 
 use super::{GUESSES, Grounds, Guess, Handling, Learner};
 use crate::lexicon::{FromText, Origin, Studied};

@@ -1,7 +1,7 @@
 //! Evidence from which the network alone guesses what a masked model did. A chip keeps no other.
 
 use wug_core::WordState;
-use wug_core::internal::encoder::guesses::GUESSES;
+use wug_core::network::guesses::GUESSES;
 
 use super::conclusion::Question;
 use super::{Grounds, Learner};

@@ -1,8 +1,7 @@
 //! CI and CWI of one sentence, on as many threads as pay.
 
 use rayon::prelude::*;
-use wug_core::internal::ExactPass;
-use wug_core::{Cwi, Method, NoLexicon, Options, Token};
+use wug_core::{Cwi, ExactPass, Method, NoLexicon, Options, Token};
 
 use super::SentenceReport;
 use crate::passage::{Passage, as_sentences};
@@ -12,7 +11,6 @@ use crate::{Lexicon, Result, Space};
 const THREAD_WORK: usize = 30_000_000;
 
 /// Gives `passage` its CI and CWIs, unless it has them.
-#[doc(hidden)]
 pub fn measure(space: &Space, options: &Options, passage: &mut Passage) -> Result<()> {
     if passage.ci.is_some() {
         return Ok(());

@@ -57,7 +57,6 @@ pub struct Learner {
 }
 
 /// A word's vector, and the output rows that were changed on the way.
-#[doc(hidden)]
 pub struct Inferred {
     pub entry: Entry,
     changed: ChangedRows,
@@ -115,7 +114,6 @@ impl Learner {
     }
 
     /// A copy with other settings, of which the method must stay as it is.
-    #[doc(hidden)]
     pub fn adjusted(&self, change: impl FnOnce(&mut Options)) -> Self {
         let mut adjusted = self.clone();
         change(&mut adjusted.options);
@@ -123,7 +121,6 @@ impl Learner {
     }
 
     /// Keeps these rows from being substitutes, as the word being learned always is.
-    #[doc(hidden)]
     pub fn hiding(self, rows: impl IntoIterator<Item = u32>) -> Self {
         Self { hidden: Arc::new(HiddenRows::new(rows)), ..self }
     }
@@ -140,14 +137,12 @@ impl Learner {
     }
 
     /// A generator for one item of a run, the same whichever thread takes the item.
-    #[doc(hidden)]
     pub fn random(&self, item: u64) -> Random {
         Random::stream(self.seed, item)
     }
 
     /// Does all the work that depends on one sentence alone, and keeps it in `passages` and their
     /// clones. Language models are quickest on many sentences at once.
-    #[doc(hidden)]
     pub fn prepare(&self, word: &str, passages: &mut [Passage]) -> Result<()> {
         match self.handling {
             Handling::Network => self.encode(passages)?,
@@ -168,7 +163,6 @@ impl Learner {
 
     /// Learns from all of some sentences that have been read, as a benchmark does: repeats count,
     /// and none is kept. Their CI and CWI are not computed again.
-    #[doc(hidden)]
     pub fn infer(
         &self,
         word: &str,

@@ -90,7 +90,6 @@ fn method_name<S: Serializer>(method: &Method, serializer: S) -> Result<S::Ok, S
 
 impl Learned {
     /// A word that a device learned.
-    #[doc(hidden)]
     pub fn reported(entry: Entry, sentences: Vec<SentenceReport>) -> Self {
         let meaning = entry.meaning().map(String::from);
         let ruled_out = entry.ruled_out().map(String::from).collect();
@@ -123,14 +122,12 @@ impl Learned {
 }
 
 impl Guess {
-    #[doc(hidden)]
     pub fn new(word: String, probability: f32) -> Self {
         Self { word, probability }
     }
 }
 
 impl ContextWord {
-    #[doc(hidden)]
     pub fn new(word: String, cwi: Option<f32>, weight: f32) -> Self {
         Self { word, cwi, weight, span: None }
     }
@@ -138,7 +135,6 @@ impl ContextWord {
 
 impl SentenceReport {
     /// The start of a report that a device sends piece by piece.
-    #[doc(hidden)]
     pub fn with_ci(ci: Option<f32>) -> Self {
         Self {
             text: String::new(),
@@ -149,7 +145,6 @@ impl SentenceReport {
         }
     }
 
-    #[doc(hidden)]
     pub fn new(space: &Space, lexicon: &Lexicon, passage: &Passage) -> Self {
         let mut substitutes = Vec::new();
         if let Some(guess) = &passage.guess {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wug_core::internal::add_scaled;
+use wug_core::kernel::add_scaled;
 
 use super::Learner;
 use crate::language_model::Guesser;
@@ -32,14 +32,12 @@ impl Learner {
     }
 
     /// Whether each sentence goes through a masked language model.
-    #[doc(hidden)]
     pub fn uses_masked_model(&self) -> bool {
         self.masked_model.is_some()
     }
 
     /// Does the language model's part of [`Learner::prepare`] for many words at once, so that its
     /// batches are full when each word has few sentences.
-    #[doc(hidden)]
     pub fn guess_together<'a>(
         &self,
         words: impl Iterator<Item = (&'a str, &'a mut [Passage])>,
@@ -50,7 +48,6 @@ impl Learner {
     }
 
     /// The mean of the guesses of prepared passages.
-    #[doc(hidden)]
     pub fn mean_guess(&self, passages: &[Passage], center: bool) -> Result<Vec<f32>> {
         let slotted =
             passages.iter().filter_map(|passage| Some((passage, passage.guess.as_ref()?)));

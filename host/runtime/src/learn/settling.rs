@@ -4,8 +4,8 @@
 //! hashes. That is why the order in which they came, their repeats and merges cannot matter.
 //! On its way here, an origin's `forms` are all of the word's spellings.
 
-use wug_core::internal::dot;
-use wug_core::internal::encoder::input::centred_direction;
+use wug_core::kernel::dot;
+use wug_core::network::input::centred_direction;
 use wug_core::{ModelId, NoLexicon, WordState, cosine};
 
 use super::conclusion::Question;

@@ -1,7 +1,7 @@
 //! Finds a word in a sentence, in any of its regular forms.
 
 use wug_core::SentenceHash;
-use wug_core::internal::encoder::forms;
+use wug_core::network::forms;
 
 use crate::passage::Passage;
 use crate::{Result, Space};

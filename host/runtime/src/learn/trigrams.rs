@@ -1,12 +1,11 @@
 //! Finds a word's lookalikes without comparing it with every word.
 
 use foldhash::HashMap;
-use wug_core::internal::encoder::{Spelled, for_each_trigram};
+use wug_core::network::{Spelled, for_each_trigram};
 
 use crate::Space;
 
 #[derive(Debug)]
-#[doc(hidden)]
 pub struct TrigramIndex {
     /// The rows that hold each trigram, once for each time that they do.
     rows: HashMap<u32, Vec<u32>>,

@@ -1,7 +1,7 @@
 //! Takes a lexicon's vectors and evidence into a space that has replaced its own.
 
 use wug_core::Table;
-use wug_core::internal::carry;
+use wug_core::space::carry;
 
 use super::Lexicon;
 use crate::Space;

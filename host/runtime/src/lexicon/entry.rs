@@ -92,7 +92,6 @@ impl Entry {
     }
 
     /// The entry that a device's record stands for.
-    #[doc(hidden)]
     pub fn from_summary(summary: Summary) -> Self {
         let Summary { method, model, sentences, spelling, center, .. } = summary;
         let mut origin = Origin { model, spelling, center, ..Origin::default() };
@@ -121,7 +120,6 @@ impl Entry {
     }
 
     /// The record that a device would have of the word, with the sentences that its sum is of.
-    #[doc(hidden)]
     pub fn summary(&self) -> Summary {
         let origin = &self.origin;
         let sum = origin.sum().filter(|_| self.method != Method::Bag);

@@ -4,7 +4,7 @@
 
 use foldhash::{HashMap, HashSet};
 use wug_core::Method;
-use wug_core::internal::Spelling;
+use wug_core::text::Spelling;
 
 use super::{Entry, Lexicon};
 use crate::Space;

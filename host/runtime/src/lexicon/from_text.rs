@@ -3,7 +3,7 @@
 //! These types are stored as they are declared: a change needs a new version of the file.
 
 use serde::{Deserialize, Serialize};
-use wug_core::internal::{dot, normalise, scale};
+use wug_core::kernel::{dot, normalise, scale};
 
 use super::{Entry, Lexicon, Origin};
 

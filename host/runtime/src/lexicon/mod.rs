@@ -17,7 +17,7 @@ mod version_1;
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
-use wug_core::internal::learned_similarity;
+use wug_core::neighbours::learned_similarity;
 use wug_core::{Casing, Meaning, OutputRow, Overlay, cosine};
 
 pub(crate) use self::carry::CarryMap;
@@ -74,7 +74,6 @@ impl Lexicon {
         Self::for_coordinates(space.view().fingerprint(), space.view().dimensions())
     }
 
-    #[doc(hidden)]
     pub fn for_coordinates(fingerprint: u64, dimensions: usize) -> Self {
         Self {
             fingerprint,
@@ -126,7 +125,6 @@ impl Lexicon {
         self.taught.iter().filter_map(|word| self.named(word))
     }
 
-    #[doc(hidden)]
     pub fn position(&self, word: &str) -> Option<u32> {
         let find = |casing| self.spelled(&text::spelled(word, casing)?);
         find(Casing::Cased).or_else(|| find(Casing::Lower))
@@ -152,7 +150,6 @@ impl Lexicon {
     }
 
     /// Adds `entry`, in place of any of the same word. Its output row starts at zero.
-    #[doc(hidden)]
     pub fn insert(&mut self, entry: Entry) {
         let replaces = Vec::from_iter(self.named(&entry.word));
         self.revise([Revision { entry, replaces }]);
@@ -160,7 +157,6 @@ impl Lexicon {
 
     /// Adds an entry from a device, unless the lexicon's own is the same word with more sentences
     /// kept, as after a push.
-    #[doc(hidden)]
     pub fn insert_pulled(&mut self, mut pulled: Entry) {
         let own = self.named(&pulled.word).map(|position| self.entry(position));
         // A device may round a vector to 16 bits.

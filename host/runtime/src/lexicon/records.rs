@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use wug_core::internal::learned_similarity;
+use wug_core::neighbours::learned_similarity;
 use wug_core::{Method, OutputRow, cosine};
 use xxhash_rust::xxh3::xxh3_64;
 

@@ -78,13 +78,11 @@ impl Entry {
     }
 
     /// What was taught, as a device stores it.
-    #[doc(hidden)]
     pub fn teaching(&self) -> Teaching<'_> {
         self.taught.as_ref().map_or(Teaching::NONE, |taught| taught.teaching())
     }
 
     /// A device's entry, whose vector already follows from this teaching.
-    #[doc(hidden)]
     #[must_use]
     pub fn with_teaching(mut self, teaching: Teaching<'_>) -> Self {
         let changes = teaching.meaning().is_some().into();

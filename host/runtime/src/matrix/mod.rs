@@ -7,7 +7,7 @@ pub(crate) mod tiles;
 /// How far a rough product goes into its factors at a time, so that they stay in the cache.
 const ROUGH_DEPTH: usize = 512;
 
-use wug_core::internal::{Isa, Job, Simd};
+use wug_core::kernel::{Isa, Job, Simd};
 
 /// A borrowed matrix: its rows lie end to end, unless it has been transposed.
 #[derive(Clone, Copy)]

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
-use wug_core::internal::Spelling;
+use wug_core::text::Spelling;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::report::{EXAMPLES, Reason};

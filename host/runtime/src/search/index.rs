@@ -1,7 +1,7 @@
 //! A byte for each value of the meaning table, to rule out the rows that cannot be among the nearest.
 
 use rayon::prelude::*;
-use wug_core::internal::{dot, normalise};
+use wug_core::kernel::{dot, normalise};
 
 use super::kernel::{Kernel, LARGEST_LEVEL, LINE_ROWS, Line, Scan};
 use super::search;

@@ -8,7 +8,8 @@ mod shortlist;
 use std::ops::Range;
 
 use rayon::prelude::*;
-use wug_core::internal::{BLOCK_ROWS, Best, scan_cosines, scan_scratch_len};
+use wug_core::kernel::BLOCK_ROWS;
+use wug_core::neighbours::{Best, scan_cosines, scan_scratch_len};
 use wug_core::{Arithmetic, Neighbour as Row};
 
 pub use self::index::Index;
@@ -30,7 +31,6 @@ impl Space {
         Ok(self.named(self.nearest_rows(vectors, count, &|_| true)?))
     }
 
-    #[doc(hidden)]
     pub fn nearest_rows(
         &self,
         vectors: &[f32],

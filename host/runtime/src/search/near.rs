@@ -15,7 +15,6 @@ pub struct Neighbour {
 }
 
 impl Neighbour {
-    #[doc(hidden)]
     pub fn new(word: String, similarity: f32) -> Self {
         Self { word, similarity }
     }

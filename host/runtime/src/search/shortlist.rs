@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use wug_core::Space;
-use wug_core::internal::{Best, dot};
+use wug_core::kernel::dot;
+use wug_core::neighbours::Best;
 
 /// The most rows that wait to be scored exactly. The longer they wait, the fewer must be.
 const MOST_WAITING: usize = 4096;

@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use bytemuck::bytes_of;
 use memmap2::MmapMut;
 use rayon::prelude::*;
-use wug_core::internal::format::{self, ALIGNMENT, Entry, Header, Meta, Packed, Tag};
-use wug_core::internal::{bag_weight, dot, negative_weight};
+use wug_core::kernel::dot;
+use wug_core::space::format::{self, ALIGNMENT, Entry, Header, Meta, Packed, Tag};
+use wug_core::space::{bag_weight, negative_weight};
 use wug_core::{Encoding, Table, TableKind};
 
 use super::{Mapped, Space};
@@ -14,7 +15,6 @@ use crate::error::require;
 use crate::{Error, Result, limits};
 
 /// One tagged part of a space.
-#[doc(hidden)]
 pub struct Section<'a> {
     pub tag: Tag,
     pub bytes: Cow<'a, [u8]>,
@@ -69,7 +69,6 @@ fn drain<T>(mut items: Vec<T>, unit: usize, mut take: impl FnMut(usize, &[T])) {
 
 /// Distinct words by falling count.
 #[derive(Default)]
-#[doc(hidden)]
 pub struct Vocabulary {
     pub words: Vec<String>,
     pub counts: Vec<u64>,
@@ -137,7 +136,6 @@ fn running_totals(values: impl Iterator<Item = u64>) -> Vec<u64> {
 }
 
 /// A space before its derived sections (index, norms, fingerprint) are worked out.
-#[doc(hidden)]
 pub struct Draft<'a> {
     pub vocabulary: Vocabulary,
     /// The meaning table, and any other tables and fitted models.

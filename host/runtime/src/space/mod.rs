@@ -2,7 +2,6 @@
 
 mod draft;
 mod mapping;
-#[doc(hidden)]
 pub mod vectors;
 
 use std::fs::File;
@@ -10,7 +9,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use memmap2::Mmap;
-use wug_core::internal::format;
+use wug_core::space::format;
 use wug_core::{Casing, Table};
 
 pub use self::draft::{Draft, Section, Vocabulary};
@@ -104,7 +103,6 @@ impl Space {
         Some(self.row_vector(self.find(word)?))
     }
 
-    #[doc(hidden)]
     pub fn row_vector(&self, row: u32) -> Vec<f32> {
         let mut vector = vec![0.0; self.view().dimensions()];
         self.view().meaning().read(row, &mut vector);
@@ -112,7 +110,6 @@ impl Space {
     }
 
     /// Names this space's file in an error that is about it.
-    #[doc(hidden)]
     pub fn blame(&self, cause: wug_core::Error) -> Error {
         use wug_core::Error::{Damaged, MissingTable, NotFitted};
         match (&self.path, cause) {
@@ -124,13 +121,11 @@ impl Space {
     }
 
     /// A copy with these sections added, in place of any with the same tags.
-    #[doc(hidden)]
     pub fn with_sections(&self, added: Vec<Section<'_>>) -> Result<Self> {
         self.replacing_sections(|_| false, added)
     }
 
     /// [`Space::with_sections`], also without any section whose tag `is_stale`.
-    #[doc(hidden)]
     pub fn replacing_sections(
         &self,
         is_stale: fn([u8; 4]) -> bool,
@@ -154,13 +149,11 @@ impl std::fmt::Debug for Space {
 }
 
 /// Every row of a table as `f32`s, end to end.
-#[doc(hidden)]
 pub fn decoded(table: &Table<'_>) -> Vec<f32> {
     decoded_rows(table, 0..table.rows() as u32)
 }
 
 /// Some rows of a table as `f32`s, end to end.
-#[doc(hidden)]
 pub fn decoded_rows(table: &Table<'_>, rows: impl ExactSizeIterator<Item = u32>) -> Vec<f32> {
     let mut values = vec![0.0; rows.len() * table.dimensions()];
     for (row, vector) in rows.zip(values.chunks_exact_mut(table.dimensions())) {

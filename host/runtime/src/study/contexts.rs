@@ -1,8 +1,9 @@
 //! Describes a word by the company that it keeps in a corpus.
 
 use wug_core::TableKind;
-use wug_core::internal::encoder::input::centred_direction;
-use wug_core::internal::{add_scaled, bag_weight, normalise, scale};
+use wug_core::kernel::{add_scaled, normalise, scale};
+use wug_core::network::input::centred_direction;
+use wug_core::space::bag_weight;
 
 use super::corpus::{Corpus, EDGE, Kind, WINDOW};
 use super::rows::{Share, add_rows};

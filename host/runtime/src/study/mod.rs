@@ -15,7 +15,7 @@ mod rows;
 use foldhash::HashMap;
 use rayon::prelude::*;
 use wug_core::cosine;
-use wug_core::internal::{add_scaled, normalise};
+use wug_core::kernel::{add_scaled, normalise};
 
 use self::contexts::{CONTEXT_WORDS, Contexts};
 use self::corpus::{Corpus, Kind};

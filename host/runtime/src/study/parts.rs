@@ -1,7 +1,9 @@
 //! What the parts of a word say of it: "file" and "system" of "filesystem", or "-itis" of an illness.
 
-use wug_core::internal::encoder::input::centred_direction;
-use wug_core::internal::{add_scaled, bag_weight, scale, words};
+use wug_core::kernel::{add_scaled, scale};
+use wug_core::network::input::centred_direction;
+use wug_core::space::bag_weight;
+use wug_core::text::words;
 
 use crate::Space;
 

@@ -1,7 +1,7 @@
 //! From a word's contexts to its meaning, by a map that is fitted on the text's known words.
 
 use rayon::prelude::*;
-use wug_core::internal::{add_scaled, normalise, scale};
+use wug_core::kernel::{add_scaled, normalise, scale};
 
 use super::contexts::{Contexts, PARTS, Tally};
 use super::corpus::Corpus;

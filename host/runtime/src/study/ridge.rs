@@ -1,7 +1,7 @@
 //! Weighted ridge regression from one row of numbers to another.
 
 use rayon::prelude::*;
-use wug_core::internal::{add_scaled, dot, scale};
+use wug_core::kernel::{add_scaled, dot, scale};
 
 use crate::matrix::{Matrix, row};
 

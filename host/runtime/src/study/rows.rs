@@ -1,6 +1,6 @@
 //! Adds up rows that lie anywhere in a large table.
 
-use wug_core::internal::{Isa, Job, Simd};
+use wug_core::kernel::{Isa, Job, Simd};
 
 use crate::matrix::row;
 

@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 use wug_core::Casing;
-use wug_core::internal::inflection::bases;
-use wug_core::internal::{Spelling, fold};
+use wug_core::text::inflection::bases;
+use wug_core::text::{Spelling, fold};
 
 use super::pieces::{Cutter, Piece, cut};
 use super::{Junk, span_in};

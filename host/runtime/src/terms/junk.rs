@@ -1,6 +1,6 @@
 //! Tells what is no word: addresses, ids, measures and fragments.
 
-use wug_core::internal::words;
+use wug_core::text::words;
 
 /// A kind of text that nobody would look up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Cuts text into words, keeping whole such terms as scikit-learn, snake_case, os.path and c++.
 
-use wug_core::internal::words;
+use wug_core::text::words;
 
 use super::junk::{self, Junk};
 use super::span_in;

@@ -26,7 +26,6 @@ pub struct Answer {
 }
 
 impl Answer {
-    #[doc(hidden)]
     pub fn new(learned: Learned, neighbours: Vec<Neighbour>) -> Self {
         Self { learned, neighbours }
     }

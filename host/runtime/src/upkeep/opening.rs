@@ -30,7 +30,6 @@ impl Lexicon {
     }
 
     /// [`Lexicon::open_for`] of a file that is locked, and need not exist.
-    #[doc(hidden)]
     pub fn locked_for(file: &LockedLexicon, space: &Space) -> Result<Self> {
         match file.lexicon()? {
             Some(lexicon) => lexicon.opened_for(file.path(), space),
@@ -47,7 +46,6 @@ impl Lexicon {
     }
 
     /// The words as they lie in `space`: these, or else these carried over.
-    #[doc(hidden)]
     pub fn in_space(&self, space: &Space) -> Result<Cow<'_, Self>> {
         if self.is_of(space) || CarryMap::of(space, self).is_none() {
             self.check(space)?;

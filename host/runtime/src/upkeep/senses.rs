@@ -1,8 +1,9 @@
 //! Tells a word's senses apart, where its sentences fall into clear groups.
 
 use serde::Serialize;
-use wug_core::internal::encoder::input::centred_direction;
-use wug_core::internal::{add_scaled, bag_weight, dot, normalise};
+use wug_core::kernel::{add_scaled, dot, normalise};
+use wug_core::network::input::centred_direction;
+use wug_core::space::bag_weight;
 use wug_core::{NoLexicon, WordState};
 
 use crate::learn::Grounds;

@@ -31,7 +31,6 @@ pub struct Shown {
 
 impl Shown {
     /// What can be said of an entry without its space.
-    #[doc(hidden)]
     pub fn without_space(entry: &Entry) -> Self {
         let report =
             |text: &str| SentenceReport { text: text.into(), ..SentenceReport::with_ci(None) };
@@ -56,7 +55,6 @@ impl Lexicon {
     }
 
     /// [`Lexicon::show`] for each of `words` that has an entry, on rayon's threads.
-    #[doc(hidden)]
     pub fn show_each(&self, space: &Space, words: &[&str]) -> Result<Vec<Shown>> {
         let lexicon = self.in_space(space)?;
         let entries: Vec<&Entry> = words.iter().filter_map(|word| lexicon.get(word)).collect();

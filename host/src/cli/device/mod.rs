@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::json;
-use wug_runtime::internal::{LockedLexicon, unused_options};
+use wug_runtime::{LockedLexicon, unused_options};
 
 use self::labels::{Labels, Match, Pick};
 use self::rereading::{Reread, push};

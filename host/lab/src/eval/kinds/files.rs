@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 use wug_core::NoLexicon;
-use wug_runtime::internal::Passage;
-use wug_runtime::{Error, Result, Space, files};
+use wug_runtime::{Error, Passage, Result, Space, files};
 
 use crate::eval::guessing::SLOT;
 use crate::eval::lines::{fields, read_labelled, wrong_fields};

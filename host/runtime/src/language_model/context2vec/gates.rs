@@ -2,7 +2,7 @@
 //!
 //! A row of gates holds the input, forget and output gates and the candidate, one after another.
 
-use wug_core::internal::{Job, Simd};
+use wug_core::kernel::{Job, Simd};
 
 use crate::language_model::activation::{sigmoid_lanes, tanh_lanes};
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use wug_core::internal::Isa;
+use wug_core::kernel::Isa;
 
 use super::gates::{self, GATES};
 use crate::language_model::linear::{Linear, row_span, span, transpose};

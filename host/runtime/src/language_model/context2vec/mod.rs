@@ -8,8 +8,9 @@ use std::sync::OnceLock;
 
 use bytemuck::cast_slice;
 use wug_core::Error::{Damaged, NotFitted, Version};
-use wug_core::internal::format::Tag;
-use wug_core::internal::{Best, normalise};
+use wug_core::kernel::normalise;
+use wug_core::neighbours::Best;
+use wug_core::space::format::Tag;
 use wug_core::{Encoding, Method, Neighbour, Table, TableKind, Token};
 
 use self::network::{FIRST_WORD, LONGEST_SENTENCE, Network, OTHER_WORD, Place, WIDENING};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use wug_core::internal::{Isa, Job, Simd, softmax};
+use wug_core::kernel::{Isa, Job, Simd, softmax};
 
 pub(super) struct Attention {
     pub heads: usize,

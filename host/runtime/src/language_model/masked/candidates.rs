@@ -1,7 +1,8 @@
 //! The pieces that are whole words of a space, and the likeliest of those words for a slot.
 
 use wug_core::Neighbour;
-use wug_core::internal::{Best, softmax};
+use wug_core::kernel::softmax;
+use wug_core::neighbours::Best;
 
 use super::either;
 use super::tokeniser::Tokeniser;

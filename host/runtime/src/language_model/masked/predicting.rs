@@ -5,7 +5,8 @@
 
 use foldhash::HashMap;
 use wug_core::Neighbour;
-use wug_core::internal::{Best, softmax};
+use wug_core::kernel::softmax;
+use wug_core::neighbours::Best;
 
 use super::tokeniser::Spelling;
 use super::{Model, either};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use wug_core::internal::{Isa, Job, Simd, add_scaled, dot};
+use wug_core::kernel::{Isa, Job, Simd, add_scaled, dot};
 
 use super::attention::Attention;
 use super::dense::Dense;

@@ -6,7 +6,7 @@ use std::path::Path;
 use half::{bf16, f16};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
-use wug_core::internal::{add_scaled, dot};
+use wug_core::kernel::{add_scaled, dot};
 
 use super::attention::{Attention, turns};
 use super::config::{Architecture, Config};

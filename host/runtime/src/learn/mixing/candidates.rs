@@ -1,9 +1,9 @@
 //! The words that the masked model or the network puts forward, with what each says of them.
 
 use foldhash::HashMap;
-use wug_core::internal::RuledOut;
-use wug_core::internal::encoder::guesses::GUESSES;
-use wug_core::internal::inflection::share_base;
+use wug_core::RuledOut;
+use wug_core::network::guesses::GUESSES;
+use wug_core::text::inflection::share_base;
 
 use crate::learn::conclusion::Question;
 use crate::passage::Prediction;

@@ -7,8 +7,8 @@ use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
-use wug_core::internal::add_scaled;
-use wug_core::internal::inflection::share_base;
+use wug_core::kernel::add_scaled;
+use wug_core::text::inflection::share_base;
 use wug_core::{NoLexicon, Random};
 
 use super::*;

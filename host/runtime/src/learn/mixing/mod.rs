@@ -7,8 +7,8 @@ mod candidates;
 #[cfg(all(test, feature = "mlm"))]
 mod fitting;
 
-use wug_core::internal::encoder::input::centred_direction;
-use wug_core::internal::{dot, normalise, scale, sigmoid, softmax};
+use wug_core::kernel::{dot, normalise, scale, sigmoid, softmax};
+use wug_core::network::input::centred_direction;
 
 use self::candidates::{Candidate, FEATURES, Features};
 use super::conclusion::{Conclusion, Question};

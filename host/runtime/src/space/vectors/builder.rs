@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use wug_core::internal::format::{CASED, ESTIMATED_COUNTS, Meta};
+use wug_core::space::format::{CASED, ESTIMATED_COUNTS, Meta};
 use wug_core::{Encoding, TableKind};
 
 use super::rows::{Rows, quoted};

@@ -1,7 +1,7 @@
 //! Words and their vectors, as a file gave them.
 
 use foldhash::HashMap;
-use wug_core::internal::dot;
+use wug_core::kernel::dot;
 
 use crate::{limits, text};
 

@@ -10,7 +10,7 @@ mod rounding;
 mod x86;
 
 use rayon::prelude::*;
-use wug_core::internal::{Isa, Job, Simd};
+use wug_core::kernel::{Isa, Job, Simd};
 
 use self::kernel::{BAND, Block, DEPTH, Kernel, PANEL, Sums, Tile};
 use self::rounding::{RoundInputs, RoundWeights, RoundedInputs, restore_weights};
@@ -136,7 +136,7 @@ impl Job for Product<'_> {
 #[cfg(test)]
 mod tests {
     use wug_core::Random;
-    use wug_core::internal::dot;
+    use wug_core::kernel::dot;
 
     use super::*;
 

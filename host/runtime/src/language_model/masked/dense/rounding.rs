@@ -4,7 +4,7 @@
 //! beside them. So inputs and weights alike first go through a Hadamard transform, which keeps their
 //! products and spreads each value over its block (Ashkboos et al. 2024).
 
-use wug_core::internal::{Isa, Job, Simd};
+use wug_core::kernel::{Isa, Job, Simd};
 
 use super::kernel::{BAND, Block, DEPTH, MOST_CODE, PANEL};
 

@@ -1,0 +1,54 @@
+// Builds the package and the page into dist/, which any static server can serve.
+
+import { execFileSync } from "node:child_process";
+import { copyFileSync, mkdirSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const TARGET = "wasm32-unknown-unknown";
+const web = fileURLToPath(new URL("..", import.meta.url));
+const root = join(web, "../..");
+
+function run(command, ...words) {
+  try {
+    execFileSync(command, words, { cwd: root, stdio: ["ignore", 2, 2] });
+  } catch (error) {
+    const hint = command === "cargo" ? `: it needs Rust and \`rustup target add ${TARGET}\`` : "";
+    console.error(`${command} failed (${error.code ?? error.status})${hint}`);
+    process.exit(1);
+  }
+}
+
+const settings = [
+  `target.${TARGET}.rustflags=["-Ctarget-feature=+simd128"]`,
+  'profile.release.strip="symbols"',
+  // Only language models use these, and optimising them would be most of the build.
+  ...["c32", "c64", "f32", "f64"].map((kind) => `profile.release.package.gemm-${kind}.opt-level=0`),
+];
+const flags = ["--locked", "--release", "--package=wug-web", `--target=${TARGET}`];
+run("cargo", "build", ...flags, ...settings.map((setting) => `--config=${setting}`));
+
+rmSync(join(web, "dist"), { recursive: true, force: true });
+const compiler = join(
+  dirname(createRequire(import.meta.url).resolve("typescript/package.json")),
+  "bin/tsc",
+);
+run(process.execPath, compiler, "--project", web);
+
+const targets = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
+const copies = {
+  "lib/wug.wasm": join(targets, TARGET, "release/wug_web.wasm"),
+  "spaces/english.wug": "host/spaces/english.wug",
+  "spaces/english-768k.wug": "firmware/spaces/english-768k.wug",
+  "spaces/CREDIT.md": "host/spaces/README.md",
+  "LICENSE-MIT": "LICENSE-MIT",
+  "LICENSE-APACHE": "LICENSE-APACHE",
+  "index.html": "bindings/web/page/index.html",
+  "page/page.css": "bindings/web/page/page.css",
+};
+for (const [name, source] of Object.entries(copies)) {
+  const copy = join(web, "dist", name);
+  mkdirSync(dirname(copy), { recursive: true });
+  copyFileSync(resolve(root, source), copy);
+}

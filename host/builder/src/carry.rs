@@ -1,0 +1,97 @@
+//! Fits the linear maps with which a new space carries over an old one's lexicons.
+
+use nalgebra::DMatrix;
+use wug_core::kernel::normalise;
+use wug_core::space::carry::{CarryMap, MOST_REPLACED, REPLACED};
+use wug_runtime::matrix::Matrix;
+use wug_runtime::space::Section;
+use wug_runtime::{Error, Result, Space, require};
+
+use crate::axes::{row_by_row, subtract_mean};
+
+/// Only so many of the commonest shared words are fitted on, since rarer ones add mostly noise.
+const MOST_WORDS: usize = 30_000;
+
+/// The ridge, as a share of the inputs' mean square. It keeps weak directions from being blown up.
+const RIDGE: f64 = 1e-3;
+
+/// A copy of `new` that opens the lexicons of `old`, by least squares on the words that they share.
+///
+/// Words with sentences are learned again; the maps are for those without.
+pub fn carry(old: &Space, new: &Space) -> Result<Space> {
+    carry_all(std::slice::from_ref(old), new)
+}
+
+/// [`carry`] for up to 16 spaces. Their maps take the place of any that `new` has.
+pub fn carry_all(old: &[Space], new: &Space) -> Result<Space> {
+    require!(
+        old.len() <= MOST_REPLACED,
+        OverLimit,
+        "a space replaces at most {MOST_REPLACED} others"
+    );
+    let fingerprints = old.iter().flat_map(|old| old.view().fingerprint().to_le_bytes());
+    let mut sections = vec![Section::bytes(REPLACED, fingerprints.collect::<Vec<_>>())];
+    let meaning = new.view().meaning();
+    for (number, old) in old.iter().enumerate() {
+        for (tag, map) in CarryMap::tags(number).into_iter().zip(maps(old, new)?) {
+            sections.push(Section::table(tag, meaning.encoding(), &map, meaning.dimensions()));
+        }
+    }
+    new.replacing_sections(CarryMap::owns, sections)
+}
+
+/// For vectors, and for evidence.
+fn maps(old: &Space, new: &Space) -> Result<[Vec<f32>; 2]> {
+    require!(
+        old.view().fingerprint() != new.view().fingerprint(),
+        BadOption,
+        "the two spaces have the same vectors, so one opens the other's lexicons as it is"
+    );
+    let words = (0..old.view().words() as u32).map(|row| old.view().word(row));
+    let shared: Vec<&str> =
+        words.filter(|word| new.find(word).is_some()).take(MOST_WORDS).collect();
+    let needed = old.view().dimensions().max(new.view().dimensions());
+    require!(
+        shared.len() >= needed,
+        TooLittleText,
+        "the spaces share {} words, and a map needs one for each of {needed} dimensions",
+        shared.len()
+    );
+
+    let rows = |space: &Space| -> Vec<f32> {
+        shared.iter().filter_map(|word| space.vector(word)).flatten().collect()
+    };
+    let vectors = least_squares(&rows(old), &rows(new), shared.len())?;
+    // Evidence weighs a word's unit vector. Log-odds that all rise together say nothing, so the mean
+    // is left out.
+    let directions = |space: &Space| {
+        let mut rows = rows(space);
+        rows.chunks_mut(space.view().dimensions()).for_each(|row| _ = normalise(row));
+        subtract_mean(&mut rows, space.view().dimensions());
+        rows
+    };
+    Ok([row_by_row(&vectors), products_map(&directions(old), &directions(new), shared.len())?])
+}
+
+/// The matrix that changes a vector so that its products with so many `new` rows are those that it
+/// had with the `old`. That goes the other way: by the transpose of the map from new rows to old.
+pub(crate) fn products_map(old: &[f32], new: &[f32], rows: usize) -> Result<Vec<f32>> {
+    Ok(row_by_row(&least_squares(new, old, rows)?.transpose()))
+}
+
+/// The matrix that best takes each of so many `rows` of `inputs` to that of `targets`.
+fn least_squares(inputs: &[f32], targets: &[f32], rows: usize) -> Result<DMatrix<f64>> {
+    let dimensions = inputs.len() / rows;
+    let products = |other: &[f32]| {
+        let columns = other.len() / rows;
+        let sums = Matrix::new(inputs, dimensions).transposed().times(Matrix::new(other, columns));
+        DMatrix::from_row_slice(dimensions, columns, &sums).cast::<f64>()
+    };
+    let mut squares = products(inputs);
+    let ridge = RIDGE * squares.trace() / dimensions as f64;
+    squares.set_diagonal(&squares.diagonal().add_scalar(ridge));
+    let solution = squares.lu().solve(&products(targets));
+    solution
+        .filter(|matrix| matrix.sum().is_finite())
+        .ok_or_else(|| Error::request("the vectors of the shared words are zero or too large"))
+}

@@ -1,0 +1,260 @@
+//! What a fit is asked for, and the checks that every method shares.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use foldhash::HashSet;
+use wug_core::{Casing, Method, limits};
+use wug_runtime::{Result, Space, require, text};
+
+/// Finding the axes of so many takes minutes.
+const MOST_JOINED_DIMENSIONS: usize = 4096;
+
+/// The networks that the `wug` method can have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Network {
+    /// Two recurrent readers that meet at the slot. Its vector and confidence come from its guesses.
+    Recurrent,
+    /// Weighted means of the sentence, and the words beside the slot. It is several times cheaper
+    /// to run, and finds a word's topic more surely than its kind.
+    Pooling,
+}
+
+/// The settings of [`fit`](super::fit). One that is `None` takes the method's default.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FitOptions {
+    /// The method whose model is fitted.
+    pub method: Method,
+    /// The network of `wug`: recurrent, unless `ablate` or `echo_penalty` ask for the other.
+    pub network: Option<Network>,
+    /// Whether the recurrent network is for text whose new words are rare or technical, rather than
+    /// other names for common things. Its vectors then rank such words better.
+    pub rare_words: bool,
+    /// Whether the recurrent network trains the words' vectors too. It then guesses far better, and
+    /// the space opens the lexicons of the one that it was made from.
+    pub train_rows: bool,
+    /// The spaces whose vectors trained ones start from, if not the fitted space's own. Any of them
+    /// asks for `train_rows`.
+    pub start_from: Vec<Space>,
+    /// The dimensions of trained vectors, if not the space's.
+    pub dimensions: Option<usize>,
+    /// The recurrent network guesses among only so many of the commonest words, and those that a
+    /// sentence holds. That is quicker.
+    pub candidates: Option<usize>,
+    /// Words that are never targets, in any case. context2vec leaves out every sentence that holds
+    /// one.
+    pub exclude: Vec<String>,
+    /// Seeds the methods that draw at random.
+    pub seed: u64,
+    /// Words that occur less often are not targets.
+    pub min_count: Option<u64>,
+    /// Passes over the training examples.
+    pub epochs: Option<u32>,
+    /// The words to train on in all (for `wug`, examples), in place of `epochs`.
+    pub train_words: Option<u64>,
+    /// The width of the network.
+    pub units: Option<usize>,
+    /// The examples in one step.
+    pub batch: Option<usize>,
+    /// The highest learning rate.
+    pub alpha: Option<f32>,
+    /// How hard the pooling network is kept from echoing a sentence's own words: 0 ranks best, and 0.1 gives
+    /// neighbours that read better.
+    pub echo_penalty: f32,
+    /// Parts of the pooling network to hold at zero, to measure what they add.
+    pub ablate: Vec<String>,
+    /// Whether context2vec starts from random word vectors, rather than from the space's.
+    pub from_scratch: bool,
+    /// A file that `wug` or context2vec saves its progress in, and resumes from if it exists.
+    pub checkpoint: Option<PathBuf>,
+}
+
+impl FitOptions {
+    /// The usual settings of `method`.
+    pub fn new(method: Method) -> Self {
+        Self {
+            method,
+            network: None,
+            rare_words: false,
+            train_rows: false,
+            start_from: Vec::new(),
+            dimensions: None,
+            candidates: None,
+            exclude: Vec::new(),
+            seed: 1,
+            min_count: None,
+            epochs: None,
+            train_words: None,
+            units: None,
+            batch: None,
+            alpha: None,
+            echo_penalty: 0.0,
+            ablate: Vec::new(),
+            from_scratch: false,
+            checkpoint: None,
+        }
+    }
+
+    pub(crate) fn chosen_network(&self) -> Result<Network> {
+        let needs_pooling = !self.ablate.is_empty() || self.echo_penalty != 0.0;
+        require!(
+            !(needs_pooling && self.network == Some(Network::Recurrent)),
+            BadOption,
+            "ablate and echo-penalty are settings of the pooling network, not of the recurrent one"
+        );
+        let usual = if needs_pooling { Network::Pooling } else { Network::Recurrent };
+        let network = self.network.unwrap_or(usual);
+        require!(
+            network == Network::Recurrent || !self.trains_rows() && self.candidates.is_none(),
+            BadOption,
+            "train-rows, start-from, dim and candidates are settings of the recurrent network"
+        );
+        require!(self.candidates != Some(0), BadOption, "candidates must be at least 1");
+        Ok(network)
+    }
+
+    pub(super) fn trains_rows(&self) -> bool {
+        self.train_rows || !self.start_from.is_empty() || self.dimensions.is_some()
+    }
+
+    /// The tables that the rows of `space` start from, and their dimensions, if they are trained.
+    pub(super) fn starting_tables<'a>(
+        &'a self,
+        space: &'a Space,
+    ) -> Result<Option<(&'a [Space], usize)>> {
+        if !self.trains_rows() {
+            return Ok(None);
+        }
+        for method in space.methods().filter(|m| *m == Method::ALaCarte || m.runs_language_model())
+        {
+            require!(
+                method == Method::MlmSubstitutes,
+                BadOption,
+                "the space's {method} was fitted to its present vectors, and would be lost: train \
+                 the rows of a space without it, then fit it again"
+            );
+        }
+        let tables =
+            if self.start_from.is_empty() { std::slice::from_ref(space) } else { &self.start_from };
+        for table in tables {
+            let view = space.view();
+            require!(
+                (0..view.words() as u32).any(|row| table.find(view.word(row)).is_some()),
+                BadOption,
+                "{} has none of the space's words",
+                table.path().unwrap_or("a table to start from".as_ref()).display()
+            );
+        }
+        let width: usize = tables.iter().map(|table| table.view().dimensions()).sum();
+        within("the summed dimensions of start-from", Some(width), 1..=MOST_JOINED_DIMENSIONS)?;
+        let dimensions = within("dim", self.dimensions, 1..=width.min(limits::DIMENSIONS))?;
+        Ok(Some((tables, dimensions.unwrap_or(space.view().dimensions().min(width)))))
+    }
+
+    /// The flags of those settings that were given, but that the method ignores.
+    pub fn unused(&self) -> Vec<&'static str> {
+        let of_any_network = [
+            ("seed", self.seed != Self::default().seed),
+            ("epochs", self.epochs.is_some()),
+            ("train-words", self.train_words.is_some()),
+            ("units", self.units.is_some()),
+            ("batch", self.batch.is_some()),
+            ("alpha", self.alpha.is_some()),
+            ("checkpoint", self.checkpoint.is_some()),
+        ];
+        let of_wug = [
+            ("network", self.network.is_some()),
+            ("rare-words", self.rare_words),
+            ("train-rows", self.train_rows),
+            ("start-from", !self.start_from.is_empty()),
+            ("dim", self.dimensions.is_some()),
+            ("candidates", self.candidates.is_some()),
+            ("echo-penalty", self.echo_penalty != 0.0),
+            ("ablate", !self.ablate.is_empty()),
+        ];
+        let of_context2vec = [("from-scratch", self.from_scratch)];
+
+        let ignored = match self.method {
+            Method::Wug => of_context2vec.to_vec(),
+            Method::ALaCarte => [&of_any_network[..], &of_wug, &of_context2vec].concat(),
+            _ => of_wug.to_vec(),
+        };
+        ignored.into_iter().filter_map(|(flag, is_given)| is_given.then_some(flag)).collect()
+    }
+
+    pub(super) fn checked_rate(&self) -> Result<Option<f32>> {
+        let is_sound = |rate: f32| rate > 0.0 && rate <= 1.0;
+        require!(self.alpha.is_none_or(is_sound), BadOption, "alpha must be above 0 and at most 1");
+        Ok(self.alpha)
+    }
+
+    pub(super) fn checked_length(&self) -> Result<Option<Length>> {
+        let epochs = within("epochs", self.epochs, 1..=10_000)?;
+        require!(self.train_words != Some(0), BadOption, "train-words must be at least 1");
+        Ok(self.train_words.map(Length::Targets).or(epochs.map(Length::Epochs)))
+    }
+}
+
+impl Default for FitOptions {
+    fn default() -> Self {
+        Self::new(Method::Wug)
+    }
+}
+
+/// An option that is absent, or within its range.
+pub(super) fn within<T: Copy + Display + PartialOrd>(
+    name: &'static str,
+    value: Option<T>,
+    range: RangeInclusive<T>,
+) -> Result<Option<T>> {
+    if let Some(value) = value {
+        let least = range.start();
+        let most = range.end();
+        require!(
+            range.contains(&value),
+            BadOption,
+            "{name} must be from {least} to {most}, not {value}"
+        );
+    }
+    Ok(value)
+}
+
+/// How long to train.
+#[derive(Clone, Copy)]
+pub(super) enum Length {
+    Epochs(u32),
+    Targets(u64),
+}
+
+impl Length {
+    /// The targets in all, when an epoch has so many.
+    pub fn targets(self, each_epoch: u64) -> u64 {
+        match self {
+            Self::Epochs(epochs) => u64::from(epochs) * each_epoch,
+            Self::Targets(targets) => targets,
+        }
+    }
+}
+
+/// The words that are kept out of a fit. They go by spelling, because the space need not know one,
+/// and may know it in several cases.
+pub(super) struct Excluded(HashSet<String>);
+
+impl Excluded {
+    pub fn new(words: &[String]) -> Self {
+        Self(words.iter().filter_map(|word| text::spelled(word, Casing::Lower)).collect())
+    }
+
+    pub fn contains(&self, word: &str) -> bool {
+        !self.0.is_empty()
+            && text::spelled(word, Casing::Lower).is_some_and(|word| self.0.contains(&word))
+    }
+
+    pub fn rows(&self, space: &Space) -> HashSet<u32> {
+        let view = space.view();
+        (0..view.words() as u32).filter(|&row| self.contains(view.word(row))).collect()
+    }
+}

@@ -1,0 +1,168 @@
+//! Which words are targets and guesses, and how often.
+
+use foldhash::HashSet;
+use wug_core::network::guesses::{LOG_PRIOR_STEP, NAMED_ONLY, NEVER};
+use wug_core::text::Mark;
+use wug_runtime::{Result, Space, require, text};
+
+use super::codes::Line;
+use crate::fit::encoder::{Settings, Text, most_occurrences, negative_weight};
+
+/// A word that is commoner than this is a target less often than it occurs.
+const SUBSAMPLING: f32 = 1e-4;
+
+/// A word that is commoner than this is a function word, if it is among the commonest twentieth.
+const FUNCTION_WORD: f32 = 2e-3;
+
+/// In the prior, the space's own counts weigh as much as this many words of the corpus.
+const SMOOTHING_WORDS: f64 = 2e6;
+
+/// What a word's log prior gains for each standard deviation in the log length of its vector.
+/// Skip-gram gives "kettle" a longer one than "thing", and people coin words for what is specific.
+const SPECIFIC_GAIN: f32 = 0.3;
+
+/// Lengths that differ by less than this share, as normalised vectors do, mean nothing.
+const LEAST_DEVIATION: f32 = 0.05;
+
+const FEWEST_TARGET_WORDS: usize = 4;
+
+/// For each row.
+#[derive(Default)]
+pub(super) struct Vocabulary {
+    /// The probability that one of its occurrences is a target.
+    pub keep_probabilities: Vec<f32>,
+    /// How often it is a target in an epoch.
+    pub as_target: Vec<f64>,
+    /// How often it is drawn as a negative. Where that is as often, the evidence is what a sentence
+    /// adds to the prior. For rare words the evidence holds the prior, so that it ranks well alone.
+    pub as_negative: Vec<f64>,
+    /// How likely a new word is to mean it, before any sentence.
+    priors: Vec<f64>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    in_text: u64,
+    as_answer: u64,
+    by_apostrophe: u64,
+}
+
+impl Vocabulary {
+    pub fn new(space: &Space, text: &Text, settings: &Settings<'_>) -> Result<Self> {
+        let view = space.view();
+        let tallies = tally(text, view.words())?;
+        let total = tallies.iter().map(|tally| tally.in_text).sum::<u64>() as f64;
+        let excluded: HashSet<u32> = settings.excluded.rows(space);
+
+        let most = f64::from(most_occurrences(space, total as u64));
+
+        let mut vocabulary = Self::default();
+        for (row, tally) in (0..).zip(&tallies) {
+            let smoothed = tally.in_text as f64 + SMOOTHING_WORDS * f64::from(view.frequency(row));
+            let frequency = (smoothed / (total + SMOOTHING_WORDS)).max(1e-12);
+            let keep = match settings.rare_words {
+                true => (most / tally.in_text as f64).min(1.0),
+                false => (f64::from(SUBSAMPLING) / frequency).sqrt().min(1.0),
+            };
+            let is_meaning = could_be_meant(space, row, tally);
+            let is_target = is_meaning
+                && tally.in_text + tally.as_answer >= settings.min_count
+                && !excluded.contains(&row);
+
+            let times = keep * tally.in_text as f64 + tally.as_answer as f64;
+            let (as_negative, prior) = match settings.rare_words {
+                true => (negative_weight(times, view.count(row)), 1.0),
+                false => (times, frequency * keep),
+            };
+            vocabulary.keep_probabilities.push(if is_target { keep as f32 } else { 0.0 });
+            vocabulary.as_target.push(if is_target { times } else { 0.0 });
+            vocabulary.as_negative.push(if is_target { as_negative } else { 0.0 });
+            vocabulary.priors.push(if is_meaning { prior } else { 0.0 });
+        }
+
+        if !settings.rare_words {
+            favour_specific_words(space, &mut vocabulary.priors);
+        }
+
+        let targets = vocabulary.as_target.iter().filter(|&&times| times > 0.0).count();
+        require!(
+            targets >= FEWEST_TARGET_WORDS,
+            TooLittleText,
+            "the corpus holds only {targets} of the space's words that may be targets"
+        );
+        Ok(vocabulary)
+    }
+
+    pub fn targets_each_epoch(&self) -> u64 {
+        (self.as_target.iter().sum::<f64>() as u64).max(1)
+    }
+
+    /// Adds what training found to the words' log priors.
+    pub fn add_biases(&mut self, biases: &[f32]) {
+        self.priors
+            .iter_mut()
+            .zip(biases)
+            .for_each(|(prior, bias)| *prior *= f64::from(bias.exp()));
+    }
+
+    /// Each word's prior as a space stores it, when only so many `candidates` are scanned.
+    pub fn stored_priors(&self, candidates: usize) -> Vec<u8> {
+        let mut falling: Vec<f64> =
+            self.priors.iter().copied().filter(|&prior| prior > 0.0).collect();
+        falling.sort_by(|a, b| b.total_cmp(a));
+        let least = falling[..candidates.min(falling.len())].last().copied().unwrap_or(1.0);
+        let stored = |&prior: &f64| match prior {
+            0.0 => NEVER,
+            _ if prior < least => NAMED_ONLY,
+            _ => {
+                let steps = (prior / least).ln() as f32 / LOG_PRIOR_STEP;
+                (NAMED_ONLY + 1).saturating_add(steps.round() as u8)
+            }
+        };
+        self.priors.iter().map(stored).collect()
+    }
+}
+
+fn favour_specific_words(space: &Space, priors: &mut [f64]) {
+    let log_length = |inverse: &f32| -inverse.max(f32::MIN_POSITIVE).ln();
+    let log_lengths: Vec<f32> = space.view().inverse_norms().iter().map(log_length).collect();
+    let total: f64 = priors.iter().sum();
+    let mean_of = |value: &dyn Fn(f32) -> f32| {
+        let terms = priors.iter().zip(&log_lengths);
+        (terms.map(|(prior, &length)| prior * f64::from(value(length))).sum::<f64>() / total) as f32
+    };
+    let mean = mean_of(&|length| length);
+    let deviation = mean_of(&|length| (length - mean).powi(2)).sqrt().max(LEAST_DEVIATION);
+
+    for (prior, length) in priors.iter_mut().zip(log_lengths) {
+        let deviations = ((length - mean) / deviation).clamp(-3.0, 2.0);
+        *prior *= f64::from((SPECIFIC_GAIN * deviations).exp());
+    }
+}
+
+fn tally(text: &Text, rows: usize) -> Result<Vec<Tally>> {
+    let mut tallies = vec![Tally::default(); rows];
+    text.for_each_sentence(0..text.corpus.pieces(), |codes| {
+        let line = Line::decode(codes, rows);
+        if let Some(slot) = line.slot {
+            tallies[slot.answers[0].row as usize].as_answer += 1;
+            return;
+        }
+        for word in line.words {
+            let Some(row) = word.row else { continue };
+            let sides = [word.marks.before(), word.marks.after()];
+            tallies[row as usize].in_text += 1;
+            tallies[row as usize].by_apostrophe += u64::from(sides.contains(&Mark::Apostrophe));
+        }
+    })?;
+    Ok(tallies)
+}
+
+/// Nobody coins a word for "the", for a number, or for half of "didn't".
+fn could_be_meant(space: &Space, row: u32, tally: &Tally) -> bool {
+    let view = space.view();
+    let word = view.word(row);
+    let is_common = view.frequency(row) > FUNCTION_WORD && (row as usize) < view.words() / 20;
+    let is_fragment = word.len() == 1 || 3 * tally.by_apostrophe > 2 * tally.in_text;
+    word.contains(char::is_alphabetic) && !(is_common || is_fragment || text::is_stop_word(word))
+}
