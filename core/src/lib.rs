@@ -24,9 +24,11 @@
 //! let mut vector = [0.0; 12]; // `space.dimensions()`
 //! let mut state = WordState::new(learner.model(), [0.0; 12]);
 //! learner.refine(&mut state, &mut Sentence::new(&mut tokens), workspace, &mut vector)?;
-//! let confidence =
-//!     learner.conclude("zorp", state.evidence(), state.sentences(), &mut scratch, &mut vector)?;
-//! assert!(confidence.is_some() && vector != [0.0; 12]);
+//! let own_words = &OwnWords::default();
+//! let heard = Heard::new("zorp", state.evidence(), state.sentences(), own_words);
+//! let guesses = &mut [Guess::default(); 3];
+//! let conclusion = learner.guess(&heard, &mut scratch, &mut vector, guesses)?;
+//! assert!(conclusion.guesses.len() == 3 && vector != [0.0; 12]);
 //! # Ok::<(), Error>(())
 //! ```
 #![no_std]
@@ -37,6 +39,7 @@ extern crate std;
 #[cfg(target_endian = "big")]
 compile_error!("spaces are read in place, and they are little-endian");
 
+pub mod engine;
 mod error;
 mod informativeness;
 mod labels;
@@ -79,6 +82,9 @@ pub use sentence::{Sentence, slot_window};
 pub use space::{Casing, Space};
 pub use table::{Encoding, Table};
 pub use table_kind::TableKind;
-pub use teaching::{Correction, MeantTokens, RuledOut, Teaching, is_new_word};
+pub use teaching::{Correction, MeantTokens, RuledOut, Teaching, is_new_word, mask_digits};
 pub use text::{Token, Tokens};
-pub use word::{ModelId, Place, SentenceHash, WordState};
+pub use word::{
+    Fact, ModelId, Place, RunningSum, SentenceHash, Tombstone, TombstoneList, Tombstones,
+    WordState, tombstone_name,
+};

@@ -24,6 +24,9 @@ pub const COMMANDS: usize = 4;
 /// The longest example that marks a slot's value, in bytes of UTF-8 without the markup.
 pub const MARKED_BYTES: usize = 256;
 
+/// The most sentences that a word's evidence is made of: those with the smallest hashes.
+pub const EVIDENCE_SENTENCES: usize = 64;
+
 /// The most meanings that can be ruled out for one word.
 pub const RULED_OUT: usize = 8;
 

@@ -48,7 +48,7 @@ pub enum Error {
     Unsupported,
     /// The word has no such sentence, as far as its record says.
     UnknownSentence,
-    /// The word would have to be learned again from its other sentences, which were not all kept.
+    /// The word would have to be learned again from its sentences, which were not all kept.
     SentencesNotKept,
     /// The word's teaching, or the label, does not fit a record.
     TooLarge,
@@ -161,7 +161,9 @@ impl Error {
                 "no more can be ruled out: say what it means, or undo one"
             }
             #[cfg(feature = "teaching")]
-            Self::Core(Core::OtherModel) => "listening adds only to a word that `wug` learned",
+            Self::Core(Core::OtherModel) => {
+                "another method learned the word, so listening cannot add to it"
+            }
             #[cfg(feature = "teaching")]
             Self::NotTaught => "there is nothing to undo: the word was not taught that",
             #[cfg(feature = "teaching")]
@@ -202,7 +204,9 @@ impl Error {
             }
             Self::UnknownWord => "the word has not been learned",
             Self::UnknownSentence => "the word has no such sentence",
-            Self::SentencesNotKept => "its other sentences were not kept: forget the word",
+            Self::SentencesNotKept => {
+                "not all of its sentences were kept to learn from: forget the word"
+            }
             Self::BadWord => "a word must be 1 to % bytes of printable text",
             Self::NoSlot(_) => {
                 "sentence % does not hold the word: write it just so, or ___ in its place"

@@ -15,8 +15,14 @@ pub const NEIGHBOURS: usize = 20;
 /// The most guesses in one reply.
 pub const GUESSES: usize = 20;
 
-/// The most sentences of one word whose hashes are kept. As many of their texts as fit are kept too.
-pub const KEPT_SENTENCES: usize = 16;
+/// The most sentences that a word's evidence is made of, as on a host.
+pub const KEPT_SENTENCES: usize = wug_core::limits::EVIDENCE_SENTENCES;
+
+/// The most bytes of a word's texts, with nine more for each. Its record may have room for fewer.
+pub const TEXT_BYTES: usize = 512;
+
+/// The longest utterance with a run of four or more digits, which is copied to mask them.
+pub const MASKED_BYTES: usize = 512;
 
 /// The most bytes of all that one word is taught: its meaning, and each that is ruled out with a
 /// byte more.

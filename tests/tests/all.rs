@@ -15,6 +15,7 @@ mod fetch;
 mod fitting;
 mod formulas;
 mod handover;
+mod histories;
 mod import;
 mod imports;
 mod kinds;

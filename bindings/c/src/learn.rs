@@ -1,15 +1,14 @@
 //! Learning a word, and the informativeness of its context.
 
 use core::ffi::{c_char, c_void};
-use core::ptr::null_mut;
 
-use wug_core::{Method, Token, WordState};
+use wug_core::{Method, Token};
 
 use crate::lesson::{Guess, Lesson, Outputs};
 use crate::memory::{Arena, fill, input, output, store, text};
 use crate::options::Options;
 use crate::space::{Space, view};
-use crate::status::{Status, WUG_BAD_ARGUMENT, WUG_NO_MEMORY, WUG_NO_SLOT, require, status};
+use crate::status::{Status, WUG_NO_MEMORY, WUG_NO_SLOT, require, status};
 
 /// A known word of a sentence.
 #[repr(C)]
@@ -65,86 +64,6 @@ pub unsafe extern "C" fn wug_learn_guesses(
 
         let state = lesson.learn(&mut reading, arena, outputs.vector)?;
         lesson.conclude(&state, &mut reading, outputs)
-    })
-}
-
-/// `wug_learn_guesses` without the guesses.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn wug_learn(
-    space: *const Space,
-    options: *const Options,
-    word: *const c_char,
-    sentences: *const *const c_char,
-    sentence_count: usize,
-    memory: *mut c_void,
-    memory_bytes: usize,
-    vector: *mut f32,
-    dimensions: usize,
-    confidence: *mut f32,
-) -> Status {
-    // SAFETY: the caller's promise.
-    unsafe {
-        wug_learn_guesses(
-            space,
-            options,
-            word,
-            sentences,
-            sentence_count,
-            memory,
-            memory_bytes,
-            vector,
-            dimensions,
-            confidence,
-            null_mut(),
-            null_mut(),
-        )
-    }
-}
-
-/// `wug_learn` by the method `wug`, a sentence at a time and in any order.
-///
-/// The word's running state is `evidence`, of `dimensions` floats, and `sentence_count`. Both start
-/// as zeros, and a refused call leaves them as they were. That state cannot tell a repeated sentence
-/// or another model, as a `wug_word` can.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn wug_refine(
-    space: *const Space,
-    flags: u32,
-    word: *const c_char,
-    sentence: *const c_char,
-    memory: *mut c_void,
-    memory_bytes: usize,
-    evidence: *mut f32,
-    sentence_count: *mut u32,
-    vector: *mut f32,
-    dimensions: usize,
-    confidence: *mut f32,
-) -> Status {
-    // SAFETY: the caller's promise.
-    status(|| unsafe {
-        let lesson = Lesson::by(view(space)?, Method::Wug, flags, word)?;
-        require(dimensions == lesson.dimensions(), WUG_BAD_ARGUMENT)?;
-        let arena = &mut Arena::new(memory, memory_bytes)?;
-        let mut reading = lesson.read_all(&[sentence], arena)?;
-        let outputs =
-            Outputs::new(&lesson, vector, dimensions, confidence, null_mut(), null_mut())?;
-
-        let mut state = lesson.learn(&mut reading, arena, outputs.vector)?;
-        let earlier = input(sentence_count, 1)?[0];
-        state.merge(&WordState::resume(
-            state.model(),
-            earlier.into(),
-            input(evidence, dimensions)?,
-        ))?;
-        // The other sentences' words are not at hand, and the order must not matter.
-        if earlier > 0 {
-            reading.count = 0;
-        }
-        lesson.conclude(&state, &mut reading, outputs)?;
-
-        fill(output(evidence, dimensions)?, state.evidence().iter().copied());
-        store(sentence_count, state.sentences().try_into().unwrap_or(u32::MAX));
-        Ok(())
     })
 }
 

@@ -4,7 +4,7 @@ use core::ffi::c_char;
 use core::iter::repeat;
 use core::mem::MaybeUninit;
 
-use wug_core::network::forms::{self, KnownBase};
+use wug_core::network::forms;
 use wug_core::text::{Spelling, fold};
 use wug_core::{
     BoundedOverlay, Heard, Learner, Method, NoLexicon, OutputRow, OwnWords, Random, Sentence,
@@ -52,7 +52,7 @@ pub struct Lesson<'a> {
 pub struct Reading<'m> {
     sentences: [Sentence<'m>; WUG_MAX_SENTENCES],
     /// How many of those are in use.
-    pub count: usize,
+    count: usize,
     scratch: &'m mut [f32],
     own_rows: &'m mut [u32],
 }
@@ -227,33 +227,20 @@ impl<'a> Lesson<'a> {
         for sentence in &reading.sentences[..reading.count] {
             own_words.add_sentence(sentence.tokens.iter().copied());
         }
-        let heard = Heard::new(self.word, state.evidence(), state.sentences(), &own_words);
+        let buffer = &mut Spelling::new();
+        let word = fold(self.word, self.view.casing(), buffer).unwrap_or(self.word);
+        let heard = Heard::new(word, state.evidence(), state.sentences(), &own_words);
+        let heard = heard.inflecting(self.options.method == Method::Wug && self.options.spelling);
         let room = &mut [wug_core::Guess::default(); WUG_MAX_GUESSES];
         let room = &mut room[..outputs.guesses.len().min(WUG_MAX_GUESSES)];
         let conclusion = self.learner.guess(&heard, reading.scratch, outputs.vector, room)?;
-        let mut found = conclusion.guesses.len();
-        let mut confidence = conclusion.confidence;
-        if let Some(base) = self.known_base() {
-            self.view.meaning().read(base.row, outputs.vector);
-            found = base.lead(room, found).len();
-            confidence = Some(base.chance);
-        }
-
-        let guesses = room.iter().take(found).map(Guess::of);
+        let guesses = conclusion.guesses.iter().map(Guess::of);
         // SAFETY: promised to `Outputs::new`.
         unsafe {
             store(outputs.guess_count, fill(outputs.guesses, guesses).len());
-            store(outputs.confidence, confidence.unwrap_or(f32::NAN));
+            store(outputs.confidence, conclusion.confidence.unwrap_or(f32::NAN));
         }
         Ok(())
-    }
-
-    /// The known word that the word is an inflection of, if it is to be taken for that.
-    fn known_base(&self) -> Option<KnownBase> {
-        let inflects = self.options.method == Method::Wug && self.options.spelling;
-        let buffer = &mut Spelling::new();
-        let word = fold(self.word, self.view.casing(), buffer).filter(|_| inflects)?;
-        KnownBase::of(self.view, word, &|_| true)
     }
 
     /// The rows that guessing holds back, in sentences of so many words.

@@ -2,7 +2,7 @@
 
 use core::ffi::{c_char, c_void};
 
-use wug_core::{Method, ModelId, Place, SentenceHash, WordState};
+use wug_core::{Method, ModelId, RunningSum, SentenceHash, WordState};
 
 use crate::lesson::{Guess, Lesson, Outputs};
 use crate::memory::{Arena, fill, input, output, store, text};
@@ -11,8 +11,12 @@ use crate::status::{
     Result, Status, WUG_BAD_ARGUMENT, WUG_NO_CONTEXT, WUG_OTHER_MODEL, require, status,
 };
 
-/// The most sentences whose hashes a `wug_word` holds.
+/// The length of a `wug_word`'s `hashes`.
 pub const WUG_WORD_HASHES: usize = 32;
+
+/// Ends hashes that are short: three bytes each, after a byte for their number. A state without it
+/// has a whole hash for each of up to 32 sentences, and zeros after those.
+const SHORT_HASHES: u64 = 1;
 
 /// A word's state under the method `wug`, beside its evidence. It starts as all zeros, holds no
 /// pointer, and may be stored as it is.
@@ -23,11 +27,35 @@ pub struct Word {
     pub model: u64,
     /// How many sentences counted.
     pub sentences: u64,
-    /// The smallest of their hashes, in ascending order.
+    /// Which they were, in a form that is wug's own.
     pub hashes: [u64; WUG_WORD_HASHES],
 }
 
 impl Word {
+    fn running_sum(&self) -> RunningSum {
+        let mut sum = RunningSum::default();
+        sum.sentences = self.sentences.try_into().unwrap_or(u32::MAX);
+        let bytes: &[u8] = bytemuck::cast_slice(&self.hashes);
+        if self.hashes[WUG_WORD_HASHES - 1] == SHORT_HASHES {
+            let hashes = bytes[1..].as_chunks().0.iter().take(bytes[0].into());
+            hashes.for_each(|&short| sum.note(SentenceHash::from_short(short)));
+        } else {
+            let hashes = self.hashes.iter().filter(|&&bits| bits != 0);
+            hashes.for_each(|&bits| sum.note(SentenceHash::from_bits(bits)));
+        }
+        sum
+    }
+
+    fn of(model: ModelId, sum: &RunningSum) -> Self {
+        let mut hashes = [0; WUG_WORD_HASHES];
+        hashes[WUG_WORD_HASHES - 1] = SHORT_HASHES;
+        let count = [sum.hashes().len() as u8];
+        let short = count.iter().chain(sum.hashes().as_flattened());
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut hashes);
+        bytes.iter_mut().zip(short).for_each(|(place, &byte)| *place = byte);
+        Self { model: model.to_bits(), sentences: sum.sentences.into(), hashes }
+    }
+
     /// The state that this and `evidence` stand for, if the lesson's model made it.
     ///
     /// # Safety
@@ -57,8 +85,8 @@ pub unsafe extern "C" fn wug_space_model(space: *const Space) -> u64 {
 /// Adds a sentence to `state` and to its `evidence`, of `dimensions` floats. A refused call changes
 /// neither.
 ///
-/// A sentence that the word has had before adds nothing. So that this holds however many it has had,
-/// a word with `WUG_WORD_HASHES` sentences takes only one whose hash is among the smallest.
+/// A sentence that the word has had before adds nothing. Past 64 sentences, the word rests on a
+/// sample of 64, as on a host.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wug_word_add(
     space: *const Space,
@@ -75,26 +103,22 @@ pub unsafe extern "C" fn wug_word_add(
     status(|| unsafe {
         let lesson = Lesson::by(view(space)?, Method::Wug, flags, word)?;
         require(dimensions == lesson.dimensions(), WUG_BAD_ARGUMENT)?;
-        let mut kept = input(state, 1)?[0];
+        let kept = &input(state, 1)?[0];
         let arena = &mut Arena::new(memory, memory_bytes)?;
         let hash = lesson.hash(text(sentence)?, arena);
         let mut reading = lesson.read_all(&[sentence], arena)?;
         let spare = arena.filled(0.0, dimensions)?;
-        let mut sum = lesson.learn(&mut reading, arena, spare)?;
+        let new = lesson.learn(&mut reading, arena, spare)?;
+        let mut total = WordState::new(new.model(), spare);
         if kept.sentences > 0 {
-            sum.merge(&kept.resume(&lesson, evidence)?)?;
+            total.merge(&kept.resume(&lesson, evidence)?)?;
         }
 
-        let held = &kept.hashes[..kept.sentences.min(WUG_WORD_HASHES as u64) as usize];
-        let place = hash.place_among(held, WUG_WORD_HASHES, |&bits| SentenceHash::from_bits(bits));
-        let Place::New(index) = place else { return Ok(()) };
-        kept.hashes.copy_within(index..WUG_WORD_HASHES - 1, index + 1);
-        kept.hashes[index] = hash.to_bits();
-        kept.model = sum.model().to_bits();
-        kept.sentences = sum.sentences();
-
-        fill(output(evidence, dimensions)?, sum.evidence().iter().copied());
-        store(state, kept);
+        let total = total.into_evidence();
+        let mut sum = kept.running_sum();
+        sum.add(hash, new.evidence(), total);
+        fill(output(evidence, dimensions)?, total.iter().copied());
+        store(state, Word::of(new.model(), &sum));
         Ok(())
     })
 }

@@ -43,9 +43,9 @@ int main(void) {
     MEASURE("wug_space_verify", wug_space_verify(&space));
     MEASURE("wug_tokenise", wug_tokenise(&space, sentence, tokens, &token_count));
     MEASURE("wug_learn, no spelling",
-            wug_learn(&space, &plain, "zorp", &sentence, 1, memory, sizeof memory, vector, dimensions, NULL));
+            wug_learn_guesses(&space, &plain, "zorp", &sentence, 1, memory, sizeof memory, vector, dimensions, NULL, NULL, NULL));
     MEASURE("wug_learn",
-            wug_learn(&space, &spelled, "zorp", &sentence, 1, memory, sizeof memory, vector, dimensions, NULL));
+            wug_learn_guesses(&space, &spelled, "zorp", &sentence, 1, memory, sizeof memory, vector, dimensions, NULL, NULL, NULL));
     MEASURE("wug_nearest",
             wug_nearest(&space, WUG_INTEGER, vector, dimensions, memory, sizeof memory, found, &count));
 

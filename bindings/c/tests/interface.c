@@ -18,8 +18,8 @@ static const char *sentences[] = {"The cat and Zorp, dog!", "a ___ of fox and ca
 
 static wug_status learn(const char *method, const char *sentence) {
     wug_options options = {.method = method};
-    return wug_learn(&space, &options, "zorp", &sentence, 1, memory, sizeof memory, vector,
-                     DIMENSIONS, NULL);
+    return wug_learn_guesses(&space, &options, "zorp", &sentence, 1, memory, sizeof memory, vector,
+                     DIMENSIONS, NULL, NULL, NULL);
 }
 
 static void opening(void) {
@@ -69,31 +69,17 @@ static void method(const char *name) {
     uint8_t *exact = malloc(needed + 1);
     float confidence;
     for (size_t bytes = 0; bytes < needed; bytes += 97) {
-        wug_status status = wug_learn(&space, &options, "zorp", sentences, 2, exact + 1, bytes,
-                                      vector, DIMENSIONS, NULL);
+        wug_status status = wug_learn_guesses(&space, &options, "zorp", sentences, 2, exact + 1, bytes,
+                                      vector, DIMENSIONS, NULL, NULL, NULL);
         assert(status == WUG_NO_MEMORY || (status == WUG_OK && bytes > 0));
     }
-    assert(wug_learn(&space, &options, "zorp", sentences, 2, exact + 1, needed, vector, DIMENSIONS,
-                     &confidence) == WUG_OK);
+    assert(wug_learn_guesses(&space, &options, "zorp", sentences, 2, exact + 1, needed, vector, DIMENSIONS,
+                     &confidence, NULL, NULL) == WUG_OK);
     assert(strcmp(name, "wug") == 0 ? confidence >= 0 && confidence <= 1 : isnan(confidence));
     free(exact);
     printf("%s", name);
     for (int i = 0; i < DIMENSIONS; i++) printf(" %.9g", vector[i]);
     printf("\n");
-}
-
-static void refining(void) {
-    float evidence[DIMENSIONS] = {0}, refined[DIMENSIONS];
-    uint32_t count = 0;
-    const char *turns[] = {sentences[1], "no slot", sentences[0]};
-    for (int turn = 0; turn < 3; turn++) {
-        assert(wug_refine(&space, 0, "zorp", turns[turn], memory, sizeof memory, evidence, &count,
-                          refined, DIMENSIONS, NULL) == (turn == 1 ? WUG_NO_SLOT : WUG_OK));
-    }
-    assert(count == 2);
-    assert(wug_learn(&space, NULL, "zorp", sentences, 2, memory, sizeof memory, vector, DIMENSIONS,
-                     NULL) == WUG_OK);
-    for (int i = 0; i < DIMENSIONS; i++) assert(fabsf(refined[i] - vector[i]) < 1e-4f);
 }
 
 static void same_vectors(const float *a, const float *b) {
@@ -103,16 +89,14 @@ static void same_vectors(const float *a, const float *b) {
 static void repeats_and_empty_sentences_do_not_count(void) {
     const char *padded[] = {sentences[0], "qq zorp", "the CAT and ___ ,dog!", "zorp"};
     float once[DIMENSIONS], sure, sure_once;
-    assert(wug_learn(&space, NULL, "zorp", padded, 1, memory, sizeof memory, once, DIMENSIONS,
-                     &sure_once) == WUG_OK);
-    assert(wug_learn(&space, NULL, "zorp", padded, 4, memory, sizeof memory, vector, DIMENSIONS,
-                     &sure) == WUG_OK);
+    assert(wug_learn_guesses(&space, NULL, "zorp", padded, 1, memory, sizeof memory, once, DIMENSIONS,
+                     &sure_once, NULL, NULL) == WUG_OK);
+    assert(wug_learn_guesses(&space, NULL, "zorp", padded, 4, memory, sizeof memory, vector, DIMENSIONS,
+                     &sure, NULL, NULL) == WUG_OK);
     assert(sure == sure_once);
     same_vectors(vector, once);
 }
 
-/* Release 1's header, which this file is also built against, lacks these. */
-#ifdef WUG_MAX_GUESSES
 static wug_status add(wug_word *word, float *evidence, const char *sentence) {
     size_t needed = wug_learn_memory(&space, NULL, 6);
     return wug_word_add(&space, 0, "zorp", sentence, memory + 1, needed, word, evidence, DIMENSIONS);
@@ -149,16 +133,23 @@ static void guessing(void) {
         }
         counted[pass] = word.sentences;
     }
-    assert(counted[0] > WUG_WORD_HASHES && counted[1] == counted[0]);
+    assert(counted[0] == 64 && counted[1] == counted[0]);
 
     word.model ^= 1;
     assert(add(&word, evidence, "a zorp or a fox") == WUG_OTHER_MODEL);
     assert(wug_word_guess(&space, 0, "zorp", NULL, 0, memory, sizeof memory, &word, evidence, refined,
                           DIMENSIONS, NULL, NULL, NULL) == WUG_OTHER_MODEL);
 }
-#else
-static void guessing(void) {}
-#endif
+
+/* Release 2 stored a whole hash for each sentence. */
+static void a_stored_word_still_knows_its_sentence(void) {
+    wug_word word = {.model = wug_space_model(&space), .sentences = 1, .hashes = {1839208416430888129u}};
+    float evidence[DIMENSIONS] = {0};
+    assert(wug_word_add(&space, 0, "zorp", "My zorp barked at the café.", memory, sizeof memory, &word,
+                        evidence, DIMENSIONS) == WUG_OK);
+    assert(word.sentences == 1 && evidence[0] == 0);
+    assert(add(&word, evidence, sentences[0]) == WUG_OK && word.sentences == 2);
+}
 
 static void informativeness(void) {
     wug_context_word context[4];
@@ -179,9 +170,9 @@ int main(void) {
     opening();
     words();
     refusals();
-    refining();
     repeats_and_empty_sentences_do_not_count();
     guessing();
+    a_stored_word_still_knows_its_sentence();
     for (int i = 0; i < 6; i++) method(methods[i]);
     informativeness();
     return 0;

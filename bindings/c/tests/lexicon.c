@@ -89,7 +89,7 @@ static void learning(void) {
     assert(wug_lexicon_learn(lexicon, NULL, "zorp", &sentence, 1, &learned) == WUG_OK);
     assert(!strcmp(learned.word, "zorp") && learned.sentences == 1 && learned.guess_count > 0);
     assert(wug_lexicon_vector(power_up(), "Zorped", kept, DIMENSIONS) == WUG_OK);
-    assert(wug_learn(&space, NULL, "zorp", &sentence, 1, room, sizeof room, alone, DIMENSIONS, NULL) == WUG_OK);
+    assert(wug_learn_guesses(&space, NULL, "zorp", &sentence, 1, room, sizeof room, alone, DIMENSIONS, NULL, NULL, NULL) == WUG_OK);
     assert(wug_cosine(kept, alone, DIMENSIONS) > 0.999f);
 
     lexicon = power_up();
@@ -230,7 +230,7 @@ static void tokens_and_searches(void) {
     const char *sentence = "the cats and dog";
     assert(wug_space_vector(&space, rows[0], cat, DIMENSIONS) == WUG_OK);
     assert(wug_space_vector(&space, rows[1], cafe, DIMENSIONS) == WUG_OK);
-    assert(wug_learn(&space, NULL, "Cats", &sentence, 1, room, sizeof room, cats, DIMENSIONS, NULL) == WUG_OK);
+    assert(wug_learn_guesses(&space, NULL, "Cats", &sentence, 1, room, sizeof room, cats, DIMENSIONS, NULL, NULL, NULL) == WUG_OK);
     assert(!memcmp(cat, cats, sizeof cat) && wug_cosine(NULL, cat, DIMENSIONS) == 0);
 
     wug_neighbour found[4];

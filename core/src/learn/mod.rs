@@ -110,7 +110,7 @@ impl<'a> Learner<'a> {
     /// Learns a word from `sentences` into `vector`, and records each token's weight.
     ///
     /// [`Method::Wug`](crate::Method::Wug) gives evidence, which points the right way and adds up over calls.
-    /// [`Learner::conclude`] finishes it.
+    /// [`Learner::guess`] finishes it.
     pub fn learn(
         &self,
         sentences: &mut [Sentence<'_>],

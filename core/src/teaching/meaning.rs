@@ -97,6 +97,22 @@ impl Teaching<'_> {
         self.apply_towards(space, lexicon, None, scratch, vector)
     }
 
+    /// [`Teaching::apply`] for a `word` with no sentences, which starts from the space's vector if any.
+    pub fn apply_to_known(
+        self,
+        space: &Space<'_>,
+        lexicon: &dyn Lexicon,
+        word: &str,
+        scratch: &mut [f32],
+        vector: &mut [f32],
+    ) -> Result<(), Error> {
+        match space.find(word) {
+            Some(row) => space.meaning().read(row, vector),
+            None => vector.fill(0.0),
+        }
+        self.apply(space, lexicon, scratch, vector)
+    }
+
     /// [`Teaching::apply`], where the row `instead` is the best guess that is left.
     pub(crate) fn apply_towards(
         self,

@@ -1,4 +1,4 @@
-//! An utterance's words as the speaker meant them, and which of them are new.
+//! An utterance's words as the speaker meant them.
 
 use super::stored::pieces;
 use crate::text::inflection::bases;
@@ -127,25 +127,6 @@ impl Iterator for MeantTokens<'_> {
     }
 }
 
-/// Whether a token of `text` is a word that the space lacks and that is worth learning: not a
-/// number such as "12" or "10pm", a lone letter, a part of a contraction, or a regular inflection
-/// of a word that the space knows.
-///
-/// A word of a lexicon counts too, since another sentence refines it.
-pub fn is_new_word(space: &Space<'_>, text: &str, token: &Token) -> bool {
-    let typed = text.get(token.span()).unwrap_or_default();
-    let is_contracted = token.marks().before() == Mark::Apostrophe && typed.len() <= 2
-        || text
-            .get(token.span().end..)
-            .is_some_and(|rest| rest.starts_with("'t") || rest.starts_with("’t"));
-    if token.row().is_some() || token.is_slot() || typed.len() < 2 || is_contracted {
-        return false;
-    }
-    !typed.starts_with(char::is_numeric)
-        && fold(typed, space.casing(), &mut Spelling::new())
-            .is_some_and(|word| !base_of(space, &crate::NoLexicon, word).is_known())
-}
-
 /// The words of a stored meaning. One that the lexicon has as a term stays whole.
 fn parts<'m>(lexicon: &dyn Lexicon, meaning: &'m str) -> impl Iterator<Item = &'m str> + use<'m> {
     let is_term = meaning.bytes().any(|byte| byte == b' ') && lexicon.find(meaning).is_some();
@@ -173,7 +154,7 @@ pub(super) fn look_up(space: &Space<'_>, lexicon: &dyn Lexicon, word: &str) -> T
 
 /// The known word of which `word` is a regular inflection: the lexicon's, or the space's commonest.
 #[inline(never)]
-fn base_of(space: &Space<'_>, lexicon: &dyn Lexicon, word: &str) -> Token {
+pub(super) fn base_of(space: &Space<'_>, lexicon: &dyn Lexicon, word: &str) -> Token {
     let mut token = Token::UNKNOWN;
     for base in bases(word) {
         if let Some(index) = lexicon.find(&base) {

@@ -1,27 +1,32 @@
 //! A word's teaching as it is stored, and the changes that a person makes to it.
 
-use crate::{Error, Meaning, limits};
+use core::cmp::Reverse;
+
+use crate::word::Fact;
+use crate::{Error, limits};
+
+/// The most meanings that are held after merges, of which only the first is in force.
+const RIVALS: usize = 4;
 
 /// What a word means, and what it does not, as a person said.
 ///
 /// It is text, so that it holds in any space: a line for the meaning, which may be empty, and a
 /// line for each that was ruled out, in order of their bytes. Nothing taught is no text at all.
+/// Meanings that lost in a merge follow the first after tabs, in case its own copy takes it back.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Teaching<'t>(&'t str);
 
-/// A change to a [`Teaching`].
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Correction<'m> {
-    /// The word means this, even if that was ruled out.
-    Means(&'m Meaning),
-    /// The word does not mean this, even if that was its meaning.
-    Not(&'m Meaning),
-    /// Takes back what was said of this one meaning.
-    Undo(&'m Meaning),
-    /// Takes back everything.
-    UndoAll,
+/// What a person says of a meaning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Correction {
+    /// The word means it, even if that was ruled out.
+    Means,
+    /// The word does not mean it, even if that was its meaning.
+    Not,
+    /// What was said of it is taken back.
+    Undo,
 }
 
 impl<'t> Teaching<'t> {
@@ -33,7 +38,7 @@ impl<'t> Teaching<'t> {
         Self(text)
     }
 
-    /// The text to store: at most [`limits::TEACHING_BYTES`].
+    /// The text to store.
     pub const fn stored(self) -> &'t str {
         self.0
     }
@@ -45,71 +50,128 @@ impl<'t> Teaching<'t> {
 
     /// What the word means, if that was said.
     pub fn meaning(self) -> Option<&'t str> {
-        pieces(self.0, b'\n').next().filter(|meaning| !meaning.is_empty())
+        self.meanings().next()
     }
 
     /// What it does not mean. These have no effect while it has a meaning.
-    pub fn ruled_out(self) -> impl Iterator<Item = &'t str> {
+    pub fn ruled_out(self) -> impl Iterator<Item = &'t str> + Clone {
         pieces(self.0, b'\n').skip(1).take(limits::RULED_OUT)
     }
 
-    /// The teaching after `correction`, written into `room`.
+    fn first_line(self) -> &'t str {
+        pieces(self.0, b'\n').next().unwrap_or_default()
+    }
+
+    fn meanings(self) -> impl Iterator<Item = &'t str> + Clone {
+        pieces(self.first_line(), b'\t').filter(|meaning| !meaning.is_empty())
+    }
+
+    /// One of the things that were said, counted from the meaning.
+    #[inline(never)]
+    pub fn fact(self, index: usize) -> Option<Fact> {
+        let meanings = self.meanings().map(|meaning| (meaning, true));
+        let (meaning, is_right) =
+            meanings.chain(self.ruled_out().map(|wrong| (wrong, false))).nth(index)?;
+        Some(Fact::meaning(meaning, is_right))
+    }
+
+    /// The teaching once this is `said` of `meaning`, written into `room`. To undo no meaning is to
+    /// undo all.
     ///
     /// [`Error::TeachingFull`] if that is too short, or too many meanings are ruled out.
-    pub fn corrected<'r>(
+    pub(crate) fn corrected<'r>(
         self,
-        correction: Correction<'_>,
+        said: Correction,
+        meaning: &str,
         room: &'r mut [u8],
     ) -> Result<Teaching<'r>, Error> {
-        let (Correction::Means(said) | Correction::Not(said) | Correction::Undo(said)) = correction
-        else {
+        if meaning.is_empty() {
             return Ok(Teaching::NONE);
-        };
-        let said = said.as_str();
+        }
         let mut lines = Lines { room, bytes: 0, count: 0 };
-        lines.push(match correction {
-            Correction::Means(_) => said,
-            _ => self.meaning().filter(|&meaning| meaning != said).unwrap_or_default(),
+        lines.write(match said {
+            Correction::Means => meaning,
+            _ if self.meaning() == Some(meaning) => "",
+            _ => self.first_line(),
         })?;
 
-        let mut pending = matches!(correction, Correction::Not(_)).then_some(said);
-        for other in self.ruled_out().filter(|&other| other != said) {
+        let mut pending = (said == Correction::Not).then_some(meaning);
+        for other in self.ruled_out().filter(|&other| other != meaning) {
             if let Some(new) = pending.take_if(|new| *new < other) {
-                lines.push(new)?;
+                lines.rule_out(new)?;
             }
-            lines.push(other)?;
+            lines.rule_out(other)?;
         }
         if let Some(new) = pending {
-            lines.push(new)?;
+            lines.rule_out(new)?;
         }
-        let written = lines.room.get(..lines.bytes).unwrap_or_default();
-        Ok(Teaching(str::from_utf8(written).unwrap_or_default()))
+        Ok(lines.finish())
     }
+
+    /// Both teachings as one, less each fact whose `count` says that it was taken back.
+    ///
+    /// The meaning with the highest count leads, and of equals the first in the alphabet.
+    pub fn merged<'r>(
+        self,
+        other: Teaching<'_>,
+        count: &dyn Fn(Fact) -> u16,
+        room: &'r mut [u8],
+    ) -> Result<Teaching<'r>, Error> {
+        let mut lines = Lines { room, bytes: 0, count: 0 };
+        let meanings = self.meanings().chain(other.meanings());
+        let ranked = meanings.map(|one| (Reverse(count(Fact::meaning(one, true))), one));
+        let held = in_order(ranked.filter(|(Reverse(count), _)| count % 2 == 1));
+        for (index, (_, meaning)) in held.take(RIVALS).enumerate() {
+            lines.write(if index == 0 { "" } else { "\t" })?;
+            lines.write(meaning)?;
+        }
+
+        let ruled_out = self.ruled_out().chain(other.ruled_out());
+        let held = in_order(ruled_out.filter(|one| count(Fact::meaning(one, false)) % 2 == 1));
+        held.take(limits::RULED_OUT).try_for_each(|wrong| lines.rule_out(wrong))?;
+        Ok(lines.finish())
+    }
+}
+
+/// The distinct items, least first, with no memory to sort them in.
+fn in_order<T: Ord + Copy>(items: impl Iterator<Item = T> + Clone) -> impl Iterator<Item = T> {
+    let first = items.clone().min();
+    core::iter::successors(first, move |last| items.clone().filter(|item| item > last).min())
 }
 
 struct Lines<'r> {
     room: &'r mut [u8],
     bytes: usize,
+    /// Of the meanings that are ruled out.
     count: usize,
 }
 
-impl Lines<'_> {
+impl<'r> Lines<'r> {
     #[inline(never)]
-    fn push(&mut self, line: &str) -> Result<(), Error> {
-        if self.count > limits::RULED_OUT {
-            return Err(Error::TeachingFull);
-        }
-        for byte in (self.count > 0).then_some(b'\n').into_iter().chain(line.bytes()) {
+    fn write(&mut self, text: &str) -> Result<(), Error> {
+        for byte in text.bytes() {
             *self.room.get_mut(self.bytes).ok_or(Error::TeachingFull)? = byte;
             self.bytes += 1;
         }
-        self.count += 1;
         Ok(())
+    }
+
+    fn rule_out(&mut self, wrong: &str) -> Result<(), Error> {
+        self.count += 1;
+        if self.count > limits::RULED_OUT {
+            return Err(Error::TeachingFull);
+        }
+        self.write("\n").and_then(|()| self.write(wrong))
+    }
+
+    fn finish(self) -> Teaching<'r> {
+        let written = self.room.get(..self.bytes).unwrap_or_default();
+        Teaching(str::from_utf8(written).unwrap_or_default())
     }
 }
 
 /// [`str::split`] at an ASCII character, without the searcher that takes a chip's flash.
-pub(super) fn pieces(text: &str, separator: u8) -> impl Iterator<Item = &str> {
+pub(super) fn pieces(text: &str, separator: u8) -> impl Iterator<Item = &str> + Clone {
     let mut rest = Some(text);
     core::iter::from_fn(move || next_piece(&mut rest, separator))
 }

@@ -42,15 +42,13 @@ impl Lexicon for Taught {
 fn taught(steps: &[&str]) -> Result<String, Error> {
     let mut stored = String::new();
     for step in steps {
-        let meaning = &Meaning::from_stored(&step[1..]).unwrap_or_default();
-        let correction = match &step[..1] {
-            "=" => Correction::Means(meaning),
-            "!" => Correction::Not(meaning),
-            "-" => Correction::Undo(meaning),
-            _ => Correction::UndoAll,
+        let said = match &step[..1] {
+            "=" => Correction::Means,
+            "!" => Correction::Not,
+            _ => Correction::Undo,
         };
         let room = &mut [0; limits::TEACHING_BYTES];
-        stored = Teaching::from_stored(&stored).corrected(correction, room)?.stored().into();
+        stored = Teaching::from_stored(&stored).corrected(said, &step[1..], room)?.stored().into();
     }
     Ok(stored)
 }
@@ -83,9 +81,9 @@ fn the_fullest_teaching_fits_and_one_more_is_refused() {
     steps.extend(["=a", "!b"]);
     assert_eq!(taught(&steps), Err(Error::TeachingFull));
 
-    let dog = &Meaning::from_stored("dog").unwrap();
+    let too_short = &mut [0; 3];
     assert_eq!(
-        Teaching::NONE.corrected(Correction::Not(dog), &mut [0; 3]),
+        Teaching::NONE.corrected(Correction::Not, "dog", too_short),
         Err(Error::TeachingFull)
     );
 }
@@ -140,11 +138,24 @@ fn an_utterance_is_read_as_it_was_meant() {
 #[test]
 fn only_words_are_new() {
     with_space(|space| {
-        let text = "The Zorp's 12 cats, 10pm ½ q snarf'll shan't ___ mp3 猫";
+        let text = "The Zorp's 12 cats, 10pm ½ q snarf'll shan't ___ mp3 猫 rtx#### ####th";
         let tokens = Tokens::new(space, &LEXICON, "", text);
         let new = tokens.filter(|token| is_new_word(space, text, token));
         assert!(new.map(|token| &text[token.span()]).eq(["Zorp", "snarf", "mp3", "猫"]));
     });
+}
+
+#[test]
+fn long_numbers_are_masked_however_they_are_grouped() {
+    for (text, expected) in [
+        ("set 21 at 7.30, or 100", "set 21 at 7.30, or 100"),
+        ("1234", "####"),
+        ("pin 1 2 3 4. Card 4111-1111 ab12345", "pin # # # #. Card ####-#### ab#####"),
+        ("é ١٢٣٤ and 12, 34", "é #### and 12, 34"),
+    ] {
+        assert_eq!(mask_digits(text, &mut [0; 64]), Some(expected));
+    }
+    assert_eq!(mask_digits("pin 1234", &mut [0; 7]), None);
 }
 
 struct Concluded {

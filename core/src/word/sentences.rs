@@ -35,14 +35,32 @@ impl SentenceHash {
 
     /// The sentence's place among the `bound` smallest. `kept` is in ascending order of `hash_of`.
     pub fn place_among<T>(self, kept: &[T], bound: usize, hash_of: impl Fn(&T) -> Self) -> Place {
-        let index = kept.partition_point(|other| hash_of(other) < self);
-        if kept.get(index).is_some_and(|other| hash_of(other) == self) {
+        let index =
+            kept.partition_point(|other| hash_of(other) < self && !self.is_same(hash_of(other)));
+        if kept.get(index).is_some_and(|other| self.is_same(hash_of(other))) {
             Place::Repeat(index)
         } else if index < bound {
             Place::New(index)
         } else {
             Place::Beyond
         }
+    }
+
+    /// The first three bytes, which are all that a chip keeps of a sentence without text.
+    pub const fn short(self) -> [u8; 3] {
+        let [first, second, third, ..] = self.0.to_be_bytes();
+        [first, second, third]
+    }
+
+    /// The hash that stands for any which starts so.
+    pub const fn from_short([first, second, third]: [u8; 3]) -> Self {
+        Self(u64::from_be_bytes([first, second, third, 0, 0, 0, 0, 0]))
+    }
+
+    /// Whether the two name one sentence, though one of them may be short.
+    #[inline]
+    pub fn is_same(self, other: Self) -> bool {
+        self == other || self.min(other) == Self::from_short(self.max(other).short())
     }
 
     /// The hash, for storing.
@@ -101,7 +119,7 @@ mod tests {
     #[test]
     fn the_choice_ignores_order_and_repeats() {
         let mut random = Random::new(1);
-        let mut heard: Vec<_> = (0..40).map(|bits| SentenceHash(bits / 2)).collect();
+        let mut heard: Vec<_> = (0..40).map(|bits| SentenceHash((bits / 2) << 40)).collect();
         for bound in 0..8 {
             random.shuffle(&mut heard);
             let mut kept = Vec::new();
@@ -111,7 +129,7 @@ mod tests {
                     kept.truncate(bound);
                 }
             }
-            assert!(kept.into_iter().eq((0..bound as u64).map(SentenceHash)));
+            assert!(kept.into_iter().eq((0..bound as u64).map(|bits| SentenceHash(bits << 40))));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The one place where a word's evidence is summed.
+//! A word's evidence, summed under one model.
 
 use super::ModelId;
 use crate::kernel::add_scaled;
@@ -67,31 +67,20 @@ impl<S: AsRef<[f32]> + AsMut<[f32]>> WordState<S> {
 
     /// Adds the state that other sentences gave the word under the same model.
     pub fn merge<T: AsRef<[f32]>>(&mut self, other: &WordState<T>) -> Result<(), Error> {
-        self.add_times(1.0, other.model, other.evidence())?;
-        self.sentences = self.sentences.saturating_add(other.sentences);
-        Ok(())
-    }
-
-    /// Takes back a part of the state: what some of its sentences gave.
-    pub fn remove<T: AsRef<[f32]>>(&mut self, part: &WordState<T>) -> Result<(), Error> {
-        self.add_times(-1.0, part.model, part.evidence())?;
-        self.sentences = self.sentences.saturating_sub(part.sentences);
-        Ok(())
-    }
-
-    fn add_times(&mut self, sign: f32, model: ModelId, more: &[f32]) -> Result<(), Error> {
-        if model != self.model {
+        if other.model != self.model {
             return Err(Error::OtherModel);
         }
         let sum = self.evidence.as_mut();
+        let more = other.evidence();
         if sum.len() != more.len() {
             return Err(Error::Dimensions);
         }
-        if !sum.iter().zip(more).all(|(sum, more)| (sum + sign * more).is_finite()) {
+        if !sum.iter().zip(more).all(|(sum, more)| (sum + more).is_finite()) {
             return Err(Error::Diverged);
         }
 
-        add_scaled(sum, sign, more);
+        add_scaled(sum, 1.0, more);
+        self.sentences = self.sentences.saturating_add(other.sentences);
         Ok(())
     }
 }
@@ -109,8 +98,6 @@ mod tests {
         assert_eq!(state.add(MODEL, TELLING, &[1.0, 2.0]), Ok(true));
         assert_eq!(state.merge(&WordState::resume(MODEL, 4, [0.5, 0.5])), Ok(()));
         assert_eq!(state, WordState::resume(MODEL, 5, [1.5, 2.5]));
-        assert_eq!(state.remove(&WordState::resume(MODEL, 1, [1.0, 2.0])), Ok(()));
-        assert_eq!(state, WordState::resume(MODEL, 4, [0.5, 0.5]));
     }
 
     #[test]

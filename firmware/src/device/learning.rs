@@ -1,17 +1,16 @@
 //! Learning a word from sentences, and guessing what it means.
 
+use wug_core::engine::WordStore;
 use wug_core::text::Spelling;
 use wug_core::{Cwi, Guess, Method, Teaching};
 
 use super::Device;
-use super::draft::{Draft, Measures, detach};
+use super::draft::options_of;
+use super::editor::{Editor, Lookup};
+use super::reading::Measures;
 use super::state::{Name, copy_name, has_current_evidence, spell};
-use crate::lexicon::SENTENCE_BYTES;
 use crate::protocol::Entry;
-use crate::{Error, HAS_NETWORK, INFLECTIONS, Storage, limits};
-
-/// Only `wug` goes on from a word's earlier sentences.
-const RESUMED_BYTES: usize = if HAS_NETWORK { SENTENCE_BYTES } else { limits::TEACHING_BYTES };
+use crate::{Error, INFLECTIONS, Storage, limits};
 
 /// How a word is learned.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -90,7 +89,8 @@ impl Learned {
 impl<F: Storage> Device<'_, F> {
     /// Learns `word` from sentences that each hold it, or `___` in its place, and keeps it.
     ///
-    /// The method `wug` adds to what the word has heard before. Any other method starts afresh.
+    /// The methods `wug` and `bag` add to what the word has heard before. The others make its vector
+    /// from these sentences alone.
     pub fn learn(
         &mut self,
         word: &str,
@@ -134,44 +134,35 @@ impl<F: Storage> Device<'_, F> {
         settings: &Settings,
         learned: &mut Learned,
     ) -> Result<(), Error> {
-        self.lexicon.open()?;
-        let start = (self.instructions)();
         let method = settings.method.unwrap_or(self.default_method);
-        let own_slot =
-            self.name(word, method == Method::Wug && settings.spelling, &mut learned.word)?;
-        let slot = match own_slot {
-            _ if settings.dry_run => None,
-            Some(slot) => Some(slot),
-            None => Some(self.new_slot(&mut learned.dropped)?),
-        };
+        let inflects = method == Method::Wug && settings.spelling;
+        let lookup = if inflects { Lookup::AnyForm } else { Lookup::OwnForm };
+        let editor = &mut Editor::new(self, learned, lookup);
+        editor.guesses = limits::GUESSES.min(settings.guesses.into());
+        editor.get(word)?;
 
-        let earlier_history = &mut [0; RESUMED_BYTES];
-        let mut draft = self.draft(&learned.word, method);
-        draft.kept = self.lexicon.no_sentences();
+        let draft = &mut editor.draft;
+        let earlier = core::mem::replace(&mut draft.options, options_of(method));
         draft.options.cwi = settings.cwi;
         draft.options.center = settings.center;
         draft.options.spelling = settings.spelling;
         draft.seed = settings.seed;
-        let mut is_as_stored = false;
-        if let Some(slot) = own_slot {
-            is_as_stored = self.resume(slot, &mut draft, earlier_history)?;
+        draft.is_changed |= method == Method::Wug && earlier.spelling != settings.spelling;
+        if earlier.method != method || !draft.is_current {
+            let would_lose = draft.is_current && earlier.method.adds_up() && !settings.dry_run;
+            if would_lose && draft.kept.without_text() > 0 {
+                return Err(Error::SentencesNotKept);
+            }
+            draft.is_current = true;
+            if method.adds_up() {
+                editor.read_what_can_be_read()?;
+            }
         }
 
-        let earlier = draft.sentences;
-        if !texts.is_empty() || draft.is_empty() {
-            self.hear(&mut draft, texts, &mut learned.measures)?;
+        if !texts.is_empty() || editor.draft.is_empty() {
+            editor.hear(texts)?;
         }
-        let room = &mut learned.guesses[..limits::GUESSES.min(settings.guesses.into())];
-        learned.guess_count = self.conclude(&mut draft, room)?;
-        learned.sentences = draft.sentences;
-        learned.confidence = draft.confidence;
-        learned.instructions = self.instructions_since(start);
-
-        match slot {
-            // Sentences that did not count do not wear the flash.
-            Some(slot) if !is_as_stored || draft.sentences != earlier => self.store(slot, &draft),
-            _ => Ok(()),
-        }
+        if settings.dry_run { editor.report() } else { editor.put() }
     }
 
     /// Puts the spelling that `word` is to be kept under in `name`, and returns its slot if it has
@@ -209,31 +200,5 @@ impl<F: Storage> Device<'_, F> {
             return self.slot_to_reuse(_dropped)?.map_or(free, Ok);
         }
         free
-    }
-
-    /// Gives `draft` the teaching of the word in `slot`, and its sentences if `wug` can add to them.
-    /// Says whether the draft is then just as the word is stored.
-    fn resume<'t>(
-        &mut self,
-        slot: u16,
-        draft: &mut Draft<'t>,
-        room: &'t mut [u8; RESUMED_BYTES],
-    ) -> Result<bool, Error> {
-        let record = self.lexicon.get(slot)?.ok_or(Error::Flash)?;
-        let history = detach(&record.history, room);
-        draft.teaching = Teaching::from_stored(history.teaching);
-        if HAS_NETWORK
-            && draft.options.method == Method::Wug
-            && let Some(evidence) = &record.entry.evidence
-            && has_current_evidence(&self.space, &record)
-        {
-            evidence.sum.copy_to(self.evidence);
-            draft.sentences = record.entry.sentences;
-            draft.kept.resume(&history);
-            return Ok(
-                evidence.spelling == draft.options.spelling && record.entry.word == draft.word
-            );
-        }
-        Ok(false)
     }
 }

@@ -2,10 +2,10 @@
 
 use wug_core::network::forms::is_form;
 use wug_core::text::{Spelling, fold};
-use wug_core::{Casing, Method, NoLexicon, Token, Tokens, is_new_word};
+use wug_core::{Casing, NoLexicon, Token, Tokens, is_new_word, mask_digits};
 
 use super::{Device, Learned, Settings};
-use crate::{Error, Storage};
+use crate::{Error, Storage, limits};
 
 /// Takes a new word as it was said, with what was learned or why nothing was.
 pub type Listener<'l> = &'l mut dyn FnMut(&str, Result<&Learned, Error>);
@@ -14,7 +14,8 @@ impl<F: Storage> Device<'_, F> {
     /// Learns or refines each word of `utterance` that the space lacks, with none named first.
     ///
     /// Numbers, lone letters and regular inflections of known words are passed over. A word that
-    /// cannot be learned, as in a full lexicon, does not stop the others.
+    /// cannot be learned, as in a full lexicon, does not stop the others. Runs of four or more
+    /// digits are masked in what is stored.
     pub fn listen(
         &mut self,
         utterance: &str,
@@ -22,6 +23,9 @@ impl<F: Storage> Device<'_, F> {
         listener: Listener<'_>,
     ) -> Result<(), Error> {
         self.lexicon.open()?;
+        let room = &mut [0; limits::MASKED_BYTES];
+        let too_long = Error::TooLong(limits::MASKED_BYTES as u16);
+        let utterance = mask_digits(utterance, room).ok_or(too_long)?;
         let space = self.space;
         let tokens = || Tokens::new(&space, &NoLexicon, "", utterance);
         for (index, token) in tokens().enumerate() {
@@ -62,7 +66,7 @@ impl<F: Storage> Device<'_, F> {
             && let Some(record) = self.lexicon.get(slot)?
             && record.entry.sentences > 0
             && record.entry.space == self.space.fingerprint()
-            && (method != Method::Wug || record.entry.method != Method::Wug)
+            && (!method.adds_up() || record.entry.method != method)
         {
             return Err(wug_core::Error::OtherModel.into());
         }

@@ -1,7 +1,8 @@
 use heapless::Vec;
 use wug_core::{Learner, Method, NoLexicon, Options, OutputRow, Space, Token};
 
-use crate::lexicon::{RecordBuffer, SENTENCE_BYTES, Slot};
+use crate::lexicon::{RecordBuffer, Slot};
+use crate::limits;
 
 /// All the RAM that a [`Device`](crate::Device) or a [`Service`](crate::Service) uses, but for its stack.
 ///
@@ -80,7 +81,7 @@ pub fn floats_needed(
     let learner = Learner::new(space, &NoLexicon, options);
     let learning = learner.map_or(0, |learner| learner.scratch_len(request_words));
     // A word takes two bytes or more, and its row one float.
-    let own_words = request_words + SENTENCE_BYTES / 2;
+    let own_words = request_words + limits::TEXT_BYTES / 2;
     let scratch = (learning.max(2 * dimensions) + own_words).max(space.nearest_scratch_len());
     #[cfg(feature = "labels")]
     let scratch = scratch.max(super::labels::floats_needed(space, request_words, slots));

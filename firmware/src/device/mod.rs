@@ -2,7 +2,10 @@
 
 mod context;
 mod draft;
-mod forms;
+mod editor;
+#[cfg(feature = "teaching")]
+mod eviction;
+mod guessing;
 #[cfg(feature = "labels")]
 mod labels;
 mod learning;
@@ -10,24 +13,19 @@ mod learning;
 mod listening;
 mod memory;
 mod neighbours;
-#[cfg(feature = "teaching")]
 mod reading;
 mod relearning;
-#[cfg(feature = "teaching")]
-mod room;
 mod state;
 #[cfg(feature = "teaching")]
 mod teaching;
 mod words;
 
-pub(crate) use self::draft::Measured;
 #[cfg(feature = "labels")]
 pub use self::labels::{Choice, Question};
 pub use self::learning::{Learned, Settings};
 #[cfg(feature = "teaching")]
 pub use self::listening::Listener;
 pub use self::memory::{Buffers, Memory, floats_needed};
+pub(crate) use self::reading::Measured;
 pub use self::state::Device;
-#[cfg(feature = "teaching")]
-pub(crate) use self::teaching::Corrector;
 pub use self::words::Word;

@@ -5,9 +5,10 @@ use core::ops::Range;
 use wug_core::text::{Spelling, fold};
 use wug_core::{Method, ModelId, OutputRow, Space, Token, network};
 
+use super::context::Context;
 use super::{Buffers, Memory};
 use crate::lexicon::{FlashLexicon, Record};
-use crate::{Error, Storage, limits};
+use crate::{Error, INFLECTIONS, Storage, limits};
 
 /// A word or a label, in the memory of whoever holds it.
 pub(super) type Name = heapless::String<{ limits::WORD_BYTES }>;
@@ -36,8 +37,8 @@ pub struct Device<'a, F> {
 impl<'a, F: Storage> Device<'a, F> {
     /// Checks `space` against its checksums, and keeps the lexicon in the `pages` of `flash`.
     ///
-    /// Words that another space or network made are learned again from their sentences before this
-    /// returns. Whatever those pages hold that is not a lexicon is erased.
+    /// Words and labels that another space or network made are learned again from their texts before
+    /// this returns. Whatever those pages hold that is not a lexicon is erased.
     pub fn new<const B: usize, const T: usize, const N: usize, const O: usize, const W: usize>(
         space: &'a [u8],
         flash: F,
@@ -97,7 +98,7 @@ impl<'a, F: Storage> Device<'a, F> {
             #[cfg(feature = "teaching")]
             when_full: crate::WhenFull::Refuse,
         };
-        device.relearn_stale_words();
+        device.relearn_stale_records();
         Ok(device)
     }
 
@@ -133,6 +134,17 @@ impl<'a, F: Storage> Device<'a, F> {
         let buffer = &mut Spelling::new();
         let word = spell(&self.space, word, buffer)?;
         self.slot_of_any_form(word)?.ok_or(Error::UnknownWord)
+    }
+
+    /// The slot of the word with this spelling, or else of a base or an inflection of it.
+    pub(super) fn slot_of_any_form(&mut self, word: &str) -> Result<Option<u16>, Error> {
+        let own = self.lexicon.find(word)?;
+        if !INFLECTIONS || own.is_some() {
+            return Ok(own);
+        }
+        let context = Context::new(&mut self.lexicon, &self.space);
+        let relative = network::forms::learned_relative(&self.space, &context, word);
+        context.finish().map(|()| relative.map(|slot| slot as u16))
     }
 }
 

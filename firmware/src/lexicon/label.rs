@@ -1,10 +1,14 @@
 //! What the flash holds for a label that was added at run time.
 //!
 //! It is two bytes of a mark, a byte for its task, the identity of the model that made it, a byte
-//! for the length of its name, the name, and some of its examples. By the mark, an example is:
+//! for the length of its name, the name, and some of its examples. By the mark, those are:
 //!
-//! 1. The core's record of it.
-//! 2. That, a byte for the length of its text, and the text.
+//! 1. The core's record of each.
+//! 2. Two bytes for the length of a record, and then for each example its record, a byte for the
+//!    length of its text, and the text.
+
+#[cfg(feature = "labels")]
+use crate::protocol::write_parts;
 
 /// The second format of the flash, and kinds of record that are neither a word nor the lack of one.
 pub(super) const MARKS: [[u8; 2]; 2] = [[2, 2], [2, 3]];
@@ -16,8 +20,8 @@ pub(crate) struct StoredLabel<'a> {
     pub task: u8,
     pub model: u64,
     pub name: &'a str,
-    /// Whether it is of the second version, which alone is written.
-    pub has_texts: bool,
+    /// Only the second version, which alone is written, has this and the examples' texts.
+    pub record_len: Option<u16>,
     pub examples: &'a [u8],
 }
 
@@ -32,32 +36,40 @@ pub(crate) struct StoredExample<'a> {
 
 #[cfg(feature = "labels")]
 impl<'a> StoredLabel<'a> {
-    /// What comes before the name.
-    pub(super) const HEAD_BYTES: usize = 12;
+    /// What is neither the name nor an example.
+    pub(super) const HEAD_BYTES: usize = 14;
 
     pub(super) fn read(bytes: &'a [u8]) -> Option<Self> {
         let (&[_, kind, task, model @ .., length], rest) = bytes.split_first_chunk::<12>()?;
-        let (name, examples) = rest.split_at_checked(length.into())?;
+        let (name, mut examples) = rest.split_at_checked(length.into())?;
         let name = str::from_utf8(name).ok()?;
-        let has_texts = kind == MARKS[1][1];
-        Some(Self { task, model: u64::from_le_bytes(model), name, has_texts, examples })
+        let mut record_len = None;
+        if kind == MARKS[1][1] {
+            record_len = Some(u16::from_le_bytes(*examples.split_off(..2)?.first_chunk()?));
+        }
+        Some(Self { task, model: u64::from_le_bytes(model), name, record_len, examples })
     }
 
     /// Writes all but the examples at the front of `room`.
     pub(super) fn write_head(&self, room: &mut &mut [u8]) -> Option<()> {
         let model = self.model.to_le_bytes();
         let name = self.name.as_bytes();
-        write(&[&MARKS[1], &[self.task], &model, &[name.len() as u8], name], room)
+        let record_len = self.record_len?.to_le_bytes();
+        write_parts(
+            &[&MARKS[1], &[self.task], &model, &[name.len() as u8], name, &record_len],
+            room,
+        )
     }
 
     /// Takes the first of its examples, whose records have so many bytes.
     #[inline(never)]
     pub fn take_example(&mut self, record_len: usize) -> Option<StoredExample<'a>> {
         self.examples.first()?;
+        let has_texts = self.record_len.is_some();
         let record = self.examples.split_off(..record_len)?;
-        let length = if self.has_texts { *self.examples.split_off_first()? } else { 0 };
+        let length = if has_texts { *self.examples.split_off_first()? } else { 0 };
         let text = self.examples.split_off(..length.into())?;
-        Some(StoredExample { record, text }).filter(|_| self.has_texts || record_len > 0)
+        Some(StoredExample { record, text }).filter(|_| has_texts || record_len > 0)
     }
 }
 
@@ -73,15 +85,6 @@ impl StoredExample<'_> {
     }
 
     pub(super) fn write(&self, room: &mut &mut [u8]) -> Option<()> {
-        write(&[self.record, &[self.text.len().try_into().ok()?], self.text], room)
+        write_parts(&[self.record, &[self.text.len().try_into().ok()?], self.text], room)
     }
-}
-
-#[cfg(feature = "labels")]
-#[inline(never)]
-fn write(parts: &[&[u8]], room: &mut &mut [u8]) -> Option<()> {
-    for part in parts {
-        room.split_off_mut(..part.len())?.copy_from_slice(part);
-    }
-    Some(())
 }

@@ -142,6 +142,12 @@ impl<'a, F: Storage> Log<'a, F> {
         Ok(true)
     }
 
+    /// Moves every current item, and erases the pages that they were in.
+    pub fn compact(&mut self) -> Result<(), Error> {
+        // No page has room for so much, so the head goes once round the ring.
+        self.make_room(self.pages.bytes()).map(drop)
+    }
+
     /// Erases everything, readable or not.
     pub fn wipe(&mut self) -> Result<(), Error> {
         self.pages.wipe()

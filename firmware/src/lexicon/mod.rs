@@ -4,7 +4,6 @@
 //! record, so each happens wholly or not at all.
 
 mod item;
-mod kept;
 mod label;
 mod log;
 mod pages;
@@ -17,14 +16,13 @@ use core::ops::Range;
 
 use wug_core::space::format::checksum;
 
-pub(crate) use self::kept::Kept;
 #[cfg(feature = "labels")]
 pub(crate) use self::label::{StoredExample, StoredLabel};
 pub use self::log::Slot;
 use self::log::{KEY_BYTES, Log};
 use self::pages::{Aligned, LARGEST_UNIT, Pages};
-pub(crate) use self::record::{Record, SENTENCE_BYTES};
-use crate::protocol::{KeptSentence, Sentences};
+pub(crate) use self::record::Record;
+use crate::protocol::Kept;
 use crate::{Error, Storage, limits};
 
 /// Pages that hold no share of the capacity: one for compacting into, and one so that a full
@@ -35,11 +33,14 @@ const SPARE_PAGES: u32 = 2;
 /// records, since both the bytes of a change and the bytes that are in use wear the flash.
 const CROWDING: u16 = 4;
 
-/// The most sentences whose hashes a compact record keeps.
-const COMPACT_SENTENCES: usize = 6;
-
 /// The tag of every label. No word has it.
 const LABEL_TAG: NonZeroU16 = NonZeroU16::MIN;
+
+/// The least tag of a word. That of a forgotten word's tombstones lies between the two.
+const WORD_TAG: NonZeroU16 = NonZeroU16::new(0x8000).unwrap();
+
+/// The fewest bytes that a record has for its sentences.
+const LEAST_SENTENCE_BYTES: usize = 16;
 
 /// The largest record that any release has written: the first format's, in 128 dimensions.
 const ITEM_BYTES: usize = record::largest_plain_bytes(128).next_multiple_of(LARGEST_UNIT);
@@ -54,8 +55,12 @@ impl RecordBuffer {
 }
 
 fn tag(word: &str) -> NonZeroU16 {
-    const OF_EVERY_WORD: NonZeroU16 = NonZeroU16::new(0x8000).unwrap();
-    OF_EVERY_WORD | checksum(word.as_bytes()) as u16
+    let class = if record::names_tombstones(word) { LABEL_TAG.saturating_add(1) } else { WORD_TAG };
+    class | checksum(word.as_bytes()) as u16 & 0x7FFF
+}
+
+fn is_tombstone(slot: &Slot) -> bool {
+    slot.tag > Some(LABEL_TAG) && slot.tag < Some(WORD_TAG)
 }
 
 fn tag_of_record(bytes: &[u8]) -> Result<Option<NonZeroU16>, Error> {
@@ -72,12 +77,12 @@ pub(crate) struct FlashLexicon<'a, F> {
     capacity: u16,
     /// The most bytes that a word's item may take, so that a full lexicon fits the flash.
     share: usize,
-    /// What the longest word's vectors leave of that, for its teaching and its sentences.
-    spare: usize,
     /// No slot from this one on has a word.
     end: u16,
     /// Whether the slots say what the flash holds.
     is_open: bool,
+    /// Whether old records hold text that has been forgotten.
+    pub has_forgotten: bool,
 }
 
 impl<'a, F: Storage> FlashLexicon<'a, F> {
@@ -102,15 +107,15 @@ impl<'a, F: Storage> FlashLexicon<'a, F> {
 
         let each = log.page_bytes() / capacity.div_ceil(usable_pages) - log.header_bytes();
         let packed = record::largest_packed_bytes(dimensions);
-        let share = (each - each % log.unit()).max(packed + Sentences::HASH_BYTES).min(ITEM_BYTES);
+        let share = (each - each % log.unit()).max(packed + LEAST_SENTENCE_BYTES).min(ITEM_BYTES);
         Ok(Self {
             log,
             item: &mut buffer.0.0,
             capacity: capacity as u16,
             share,
-            spare: share.saturating_sub(packed),
             end: 0,
             is_open: false,
+            has_forgotten: false,
         })
     }
 
@@ -128,26 +133,12 @@ impl<'a, F: Storage> FlashLexicon<'a, F> {
 
     /// The words and the labels.
     pub fn len(&self) -> u16 {
-        self.log.slots().iter().filter(|slot| slot.tag.is_some()).count() as u16
+        self.log.slots().iter().filter(|slot| slot.tag.is_some() && !is_tombstone(slot)).count()
+            as u16
     }
 
     pub fn capacity(&self) -> u16 {
         self.capacity
-    }
-
-    /// An empty list of sentences, as long as a record has room for.
-    pub fn no_sentences<'t>(&self) -> Kept<'t> {
-        Kept::new(self.most_sentences(0))
-    }
-
-    /// The most sentences that a record has room for beside a teaching of so many bytes.
-    fn most_sentences(&self, teaching: usize) -> usize {
-        let most = if self.is_crowded() { COMPACT_SENTENCES } else { limits::KEPT_SENTENCES };
-        most.min(self.spare.saturating_sub(teaching) / Sentences::HASH_BYTES)
-    }
-
-    fn is_crowded(&self) -> bool {
-        self.len() > self.capacity / CROWDING
     }
 
     /// The slots that may have a word. After a narrower space, some lie past the capacity.
@@ -157,6 +148,15 @@ impl<'a, F: Storage> FlashLexicon<'a, F> {
 
     /// The word in `slot`, if there is one.
     pub fn get(&mut self, slot: u16) -> Result<Option<Record<'_>>, Error> {
+        match self.log.slots().get(usize::from(slot)) {
+            Some(held) if held.tag >= Some(WORD_TAG) => self.get_any(slot),
+            _ => Ok(None),
+        }
+    }
+
+    /// The same, or the tombstones of a word that was forgotten.
+    #[inline(never)]
+    pub fn get_any(&mut self, slot: u16) -> Result<Option<Record<'_>>, Error> {
         match self.log.slots().get(usize::from(slot)) {
             Some(&slot) if slot.tag > Some(LABEL_TAG) => {
                 Record::read(self.log.get(slot, self.item)?)
@@ -170,7 +170,7 @@ impl<'a, F: Storage> FlashLexicon<'a, F> {
         let wanted = Some(tag(word));
         for slot in self.slots() {
             if self.log.slots()[usize::from(slot)].tag == wanted
-                && self.get(slot)?.is_some_and(|record| record.entry.word == word)
+                && self.get_any(slot)?.is_some_and(|record| record.entry.word == word)
             {
                 return Ok(Some(slot));
             }
@@ -178,31 +178,33 @@ impl<'a, F: Storage> FlashLexicon<'a, F> {
         Ok(None)
     }
 
-    /// The slot that `word` has, or else a free one.
-    pub fn slot_for(&mut self, word: &str) -> Result<u16, Error> {
-        self.find(word)?.map_or_else(|| self.free_slot(), Ok)
-    }
-
+    /// An empty slot or, if tombstones have taken up the capacity, one of theirs.
     pub fn free_slot(&self) -> Result<u16, Error> {
-        let free = self.log.slots().iter().position(|slot| slot.tag.is_none());
-        let free = free.filter(|_| self.len() < self.capacity);
+        let slots = self.log.slots();
+        let has_room =
+            slots.iter().filter(|slot| slot.tag.is_some()).count() < self.capacity.into();
+        let is_free = |slot: &Slot| if has_room { slot.tag.is_none() } else { is_tombstone(slot) };
+        let free = slots.iter().position(is_free).filter(|_| self.len() < self.capacity);
         free.map(|slot| slot as u16).ok_or(Error::Full(self.capacity))
     }
 
-    /// Fills `slot`, with as many of `sentences` as fit in place of the record's own. Once this
+    /// Fills `slot`, with as much of `kept` as fits in place of the record's own sentences. Once this
     /// returns, the change survives any power cut.
-    pub fn set(
-        &mut self,
-        slot: u16,
-        mut record: Record<'_>,
-        sentences: &[KeptSentence<'_>],
-    ) -> Result<(), Error> {
-        let most = self.most_sentences(record.history.teaching.len());
-        record.history.overflowed |= sentences.len() > most;
-        let compact = self.is_crowded();
+    #[inline(never)]
+    pub fn set(&mut self, slot: u16, record: Record<'_>, kept: &Kept) -> Result<(), Error> {
+        let is_crowded = self.len() > self.capacity / CROWDING;
         let room = self.item.get_mut(KEY_BYTES..self.share).unwrap_or_default();
-        let length = record.write(sentences.get(..most).unwrap_or(sentences), compact, room);
+        let length = record.write(kept, is_crowded, room);
         self.append(slot, Some(tag(record.entry.word)), length)
+    }
+
+    /// Erases the old records, if they hold text that has been forgotten.
+    pub fn erase_forgotten(&mut self) -> Result<(), Error> {
+        if core::mem::take(&mut self.has_forgotten) && core::mem::take(&mut self.is_open) {
+            self.log.compact()?;
+            self.is_open = true;
+        }
+        Ok(())
     }
 
     /// Empties `slot`, as safely as [`Self::set`] fills it.

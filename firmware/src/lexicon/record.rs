@@ -5,16 +5,17 @@
 //!    packed value. Unless that is zero, the entry's vectors are empty, and follow here: a byte for
 //!    their length (zero for 256), then each of them packed. The sentences take the rest.
 //!
+//! A forgotten word leaves a record with no vector, under a name that does not give it away.
+//!
 //! Packing wins the room for the sentences, so that a flash holds as many words in either format.
 
-use crate::protocol::{Entry, Floats, History, KeptSentence, Sentences};
+use wug_core::Method;
+
+use crate::protocol::{Entry, Floats, History, Kept, Sentences};
 use crate::{Error, limits};
 
-/// The most bytes of a word's teaching and sentences.
-pub(crate) const SENTENCE_BYTES: usize = 512;
-
-/// The most bytes of the sentences in a compact record.
-const COMPACT_SENTENCE_BYTES: usize = 112;
+/// About the most bytes of the sentences in a compact record.
+const COMPACT_SENTENCE_BYTES: usize = 126;
 
 /// A record of more dimensions than these always has a byte for each value, so that a wider space
 /// holds as many words. It has this much for its teaching and sentences.
@@ -50,6 +51,10 @@ pub(super) const fn largest_bytes(dimensions: usize) -> usize {
     }
 }
 
+pub(super) fn names_tombstones(word: &str) -> bool {
+    word.as_bytes().first() == Some(&0)
+}
+
 /// A stored word.
 #[derive(Clone, Copy)]
 pub(crate) struct Record<'a> {
@@ -76,6 +81,16 @@ impl<'a> Record<'a> {
             record.read_history(rest).ok_or(Error::Unreadable)?;
         }
         Ok(Some(record))
+    }
+
+    pub fn is_forgotten(&self) -> bool {
+        names_tombstones(self.entry.word)
+    }
+
+    /// What its sentences gave, whatever it was taught.
+    pub fn evidence(&self) -> Option<Floats<'a>> {
+        let own = (self.entry.method != Method::Wug).then_some(self.entry.vector);
+        self.entry.evidence.map(|evidence| evidence.sum).or(own)
     }
 
     /// Whether it has a vector, which a word of which things were only ruled out lacks.
@@ -105,23 +120,19 @@ impl<'a> Record<'a> {
         Some(2)
     }
 
-    /// Writes the record with `sentences` in place of its history's, and returns its length.
+    /// Writes the record with `kept` in place of its history's sentences, and returns its length.
     ///
     /// A narrow word with no history keeps the first format, and so every bit of its vectors. A `compact`
     /// record halves the bytes of its vectors, and keeps less text.
-    pub(super) fn write(
-        &self,
-        sentences: &[KeptSentence<'_>],
-        compact: bool,
-        room: &mut [u8],
-    ) -> Option<usize> {
+    pub(super) fn write(&self, kept: &Kept, compact: bool, room: &mut [u8]) -> Option<usize> {
         let is_wide = self.entry.vector.len() > NARROW_DIMENSIONS;
         let is_plain = !is_wide
             && self.history.model == History::UNRECORDED.model
             && self.history.teaching.is_empty()
-            && sentences.is_empty();
+            && kept.sum.hashes().is_empty()
+            && kept.tombstones.0.is_empty();
         let width = match (self.entry.evidence.is_some(), compact) {
-            _ if is_plain => 0,
+            _ if is_plain || self.is_forgotten() => 0,
             (has_evidence, _) if is_wide => 2 - u8::from(has_evidence),
             (false, false) => 0,
             (true, true) => 1,
@@ -152,10 +163,8 @@ impl<'a> Record<'a> {
                 evidence.sum.pack(width, &mut rest)?;
             }
         }
-        let before = whole - rest.len();
-        let left = SENTENCE_BYTES.checked_sub(self.history.teaching.len())?;
-        let most = rest.len().min(if compact { COMPACT_SENTENCE_BYTES } else { left });
-        Some(before + Sentences::write(sentences, &mut rest[..most])?.0.len())
+        let budget = if compact { COMPACT_SENTENCE_BYTES } else { limits::TEXT_BYTES };
+        Some(whole - rest.len() + kept.write(rest, budget))
     }
 }
 

@@ -1,9 +1,9 @@
 //! A learned word, as the wire and the flash both carry it.
 
 use serde::{Deserialize, Serialize};
-use wug_core::{Cwi, Method, ModelId, SentenceHash};
+use wug_core::{Cwi, Method, ModelId};
 
-use super::Floats;
+use super::{Floats, Sentences};
 
 /// A learned word.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,7 +19,7 @@ pub struct Entry<'a> {
     pub sentences: u32,
     /// How far the vector can be trusted, if the method says.
     pub confidence: Option<f32>,
-    /// The vector.
+    /// The vector. In a request it may be empty, for the device to conclude.
     #[serde(borrow)]
     pub vector: Floats<'a>,
     /// What later sentences add to, for a word learned by `wug`.
@@ -51,7 +51,7 @@ pub struct History<'a> {
     pub overflowed: bool,
     /// What a person said of it: a [`wug_core::Teaching`], as that is stored.
     pub teaching: &'a str,
-    /// The sentences with the smallest hashes.
+    /// Its sentences, and its tombstones.
     #[serde(borrow)]
     pub sentences: Sentences<'a>,
 }
@@ -66,56 +66,4 @@ impl History<'_> {
         teaching: "",
         sentences: Sentences(&[]),
     };
-}
-
-/// One of a word's sentences.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct KeptSentence<'a> {
-    /// What tells it from the others.
-    pub hash: SentenceHash,
-    /// Its text, which is empty if there was no room for it.
-    pub text: &'a str,
-}
-
-/// [`KeptSentence`]s end to end, smallest hash first: the hash, a byte for the length, and the text.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sentences<'a>(pub &'a [u8]);
-
-impl<'a> Sentences<'a> {
-    /// The bytes of a sentence without its text.
-    pub const HASH_BYTES: usize = 9;
-
-    /// Writes the hash of each of `sentences` into `room`, with each text that then still fits.
-    ///
-    /// Returns `None` if the hashes alone do not fit.
-    pub fn write(sentences: &[KeptSentence<'_>], room: &'a mut [u8]) -> Option<Self> {
-        let mut spare = room.len().checked_sub(sentences.len() * Self::HASH_BYTES)?;
-        let mut rest = &mut *room;
-        for sentence in sentences {
-            let fits = sentence.text.len() <= spare.min(u8::MAX.into());
-            let text = if fits { sentence.text.as_bytes() } else { &[] };
-            spare -= text.len();
-
-            let hash = sentence.hash.to_bits().to_le_bytes();
-            for part in [&hash, &[text.len() as u8][..], text] {
-                rest.split_off_mut(..part.len())?.copy_from_slice(part);
-            }
-        }
-        room.get(..room.len() - spare).map(Self)
-    }
-
-    /// Takes the first sentence off the front. Bytes that make none are left.
-    pub fn pop(&mut self) -> Option<KeptSentence<'a>> {
-        let (&[hash @ .., length], rest) =
-            self.0.split_first_chunk::<{ Sentences::HASH_BYTES }>()?;
-        let (text, rest) = rest.split_at_checked(length.into())?;
-        let text = str::from_utf8(text).ok()?;
-        self.0 = rest;
-        Some(KeptSentence { hash: SentenceHash::from_bits(u64::from_le_bytes(hash)), text })
-    }
-
-    /// Each sentence.
-    pub fn iter(mut self) -> impl Iterator<Item = KeptSentence<'a>> {
-        core::iter::from_fn(move || self.pop())
-    }
 }

@@ -9,6 +9,7 @@ mod entry;
 mod fixed;
 mod floats;
 mod frame;
+mod kept;
 #[cfg(feature = "labels")]
 mod labels;
 mod receiver;
@@ -16,10 +17,13 @@ mod receiver;
 mod tests;
 
 pub use choices::{Among, WhenFull};
-pub use entry::{Entry, Evidence, History, KeptSentence, Sentences};
+pub use entry::{Entry, Evidence, History};
 pub use floats::Floats;
 pub(crate) use frame::frame_bytes;
 pub use frame::{FRAME_BYTES, FrameError, decode, encode};
+#[cfg(feature = "labels")]
+pub(crate) use kept::write_parts;
+pub use kept::{Kept, KeptSentence, Sentences, Texts, TombstoneList};
 #[cfg(feature = "labels")]
 pub use labels::{Checked, LabelRequest};
 pub use receiver::{Received, Receiver};
@@ -41,8 +45,8 @@ pub const NO_ID: u16 = 0;
 pub enum Request<'a> {
     /// Describe the device. A host starts with this, to check the version.
     Info,
-    /// Learn a word and store it.
-    Learn(#[serde(borrow)] Lesson<'a>),
+    /// No longer a request.
+    Retired1(Never),
     /// Give a word's vector and neighbours.
     Near {
         /// A word of the lexicon or the space.
@@ -56,9 +60,10 @@ pub enum Request<'a> {
     Forget(&'a str),
     /// Erase the lexicon, whatever it holds.
     ForgetAll,
-    /// Store a word that was learned elsewhere.
-    Put(#[serde(borrow)] Entry<'a>),
-    /// Give one word's entry and history, or every word's.
+    /// No longer a request.
+    Retired6(Never),
+    /// Give one word's entry and history, or every word's. An empty word asks for the tombstones of
+    /// the words that were forgotten.
     Show(Option<&'a str>),
     /// Take one sentence back from a word.
     ForgetSentence {
@@ -67,19 +72,19 @@ pub enum Request<'a> {
         /// The sentence, in any case and spacing.
         sentence: &'a str,
     },
-    /// [`Request::Put`], with the word's history.
-    PutWithHistory(#[serde(borrow)] Entry<'a>, #[serde(borrow)] History<'a>),
-    /// [`Request::Learn`], answered first with up to so many guesses.
-    LearnAndGuess(#[serde(borrow)] Lesson<'a>, u8),
+    /// Store a word in place of any of its spelling. One with no sentence and no teaching is forgotten.
+    Put(#[serde(borrow)] Entry<'a>, #[serde(borrow)] History<'a>),
+    /// Learn a word and store it, and give up to so many guesses.
+    Learn(#[serde(borrow)] Lesson<'a>, u8),
     /// Say what a word means or does not, or take that back.
     #[cfg(feature = "teaching")]
     Teach {
         /// Any word or term.
         word: &'a str,
-        /// A few known words. With none, [`How::Undo`] takes everything back.
+        /// A few known words. With none, an undoing takes everything back.
         meaning: &'a str,
         /// What is said of the meaning.
-        how: How,
+        how: wug_core::Correction,
     },
     /// Learn each new word of an utterance.
     #[cfg(feature = "teaching")]
@@ -117,16 +122,9 @@ pub enum Request<'a> {
     Labels(#[serde(borrow)] LabelRequest<'a>),
 }
 
-/// What is said of a meaning.
+/// Keeps a number from being used again. It has no value, so it never decodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum How {
-    /// The word means it.
-    Means,
-    /// The word does not.
-    Not,
-    /// What was said of it is taken back.
-    Undo,
-}
+pub enum Never {}
 
 /// A word, and how to learn it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

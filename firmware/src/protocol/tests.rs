@@ -4,7 +4,7 @@ use std::string::String;
 use std::vec::Vec;
 use std::{format, vec};
 
-use wug_core::Task;
+use wug_core::{Correction, Fact, SentenceHash, Task};
 
 use super::*;
 
@@ -63,22 +63,20 @@ fn requests_keep_their_bytes() {
     };
     for (request, expected) in [
         (Request::Info, "00"),
-        (Request::Learn(lesson.clone()), "01016101036120620106010100ac0205"),
         (Request::Near { word: "a", neighbours: 5 }, "02016105"),
         (Request::List, "03"),
         (Request::Forget("a"), "040161"),
         (Request::ForgetAll, "05"),
-        (Request::Put(ENTRY), "060807060504030201037775670702010000003f040000803f01040000004001"),
         (Request::Show(None), "0700"),
         (Request::Show(Some("a")), "07010161"),
         (Request::ForgetSentence { word: "a", sentence: "b" }, "0801610162"),
         (
-            Request::PutWithHistory(ENTRY, HISTORY),
+            Request::Put(ENTRY, HISTORY),
             "090807060504030201037775670702010000003f040000803f01040000004001\
              181716151413121101000101620a09000000000000000161",
         ),
-        (Request::LearnAndGuess(lesson, 3), "0a016101036120620106010100ac020503"),
-        (Request::Teach { word: "a", meaning: "b", how: How::Not }, "0b0161016201"),
+        (Request::Learn(lesson, 3), "0a016101036120620106010100ac020503"),
+        (Request::Teach { word: "a", meaning: "b", how: Correction::Not }, "0b0161016201"),
         (Request::Listen { utterance: "a", dry_run: true, guesses: 3 }, "0c01610103"),
         (Request::Guess { word: "a", guesses: 3 }, "0d016103"),
         (Request::NearAmong { word: "a", among: Among::Learned, neighbours: 5 }, "0e01610205"),
@@ -173,7 +171,7 @@ fn the_longest_reply_fits_a_frame() {
 
 #[test]
 fn no_flipped_bit_passes_for_a_request() {
-    let frame = encode(1, &Request::Put(ENTRY), &mut [0; 128]).unwrap().to_vec();
+    let frame = encode(1, &Request::Put(ENTRY, HISTORY), &mut [0; 256]).unwrap().to_vec();
     assert!(decode::<Request>(frames(&frame)[0].as_mut().unwrap()).is_ok());
     for bit in 0..8 * frame.len() {
         let mut damaged = frame.clone();
@@ -186,11 +184,21 @@ fn no_flipped_bit_passes_for_a_request() {
 
 #[test]
 fn every_hash_is_written_with_each_text_that_fits() {
-    let sentence =
-        |bits, text| KeptSentence { hash: wug_core::SentenceHash::from_bits(bits), text };
-    let offered = [sentence(1, "one"), sentence(2, "too long"), sentence(3, "é")];
-    let room = &mut [0; 3 * Sentences::HASH_BYTES + 6];
-    let written = Sentences::write(&offered, room).unwrap();
-    assert!(written.iter().eq([offered[0], sentence(2, ""), offered[2]]));
-    assert_eq!(Sentences::write(&offered, &mut [0; 3 * Sentences::HASH_BYTES - 1]), None);
+    let hash = |number: u64| SentenceHash::from_bits(number << 56 | 7);
+    let mut kept = Kept::default();
+    for (number, text) in [(3, "é"), (2, "too long"), (1, "one")] {
+        kept.sum.add(hash(number), &[], &mut []);
+        kept.texts.add(KeptSentence { hash: hash(number), text });
+    }
+    kept.tombstones.take_back(Fact::sentence(hash(4)));
+    let room = &mut [0; 43];
+    let length = kept.write(room, usize::MAX);
+    let expected =
+        "0700000000000001036f6e65 070000000000000302c3a9 000000000000000001ff 01020000 0400000200";
+    assert_eq!(hex(&room[..length]), expected.replace(' ', ""));
+
+    let mut read = Kept::default();
+    read.read(Sentences(&room[..length]), 3);
+    assert_eq!((read.sum.hashes(), &read.tombstones), (kept.sum.hashes(), &kept.tombstones));
+    assert!((0..3).map(|index| read.sentence(index).unwrap().text).eq(["one", "", "é"]));
 }

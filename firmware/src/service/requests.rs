@@ -6,7 +6,8 @@ use wug_core::{Guess, Space};
 
 use super::Responder;
 use crate::device::{Learned, Measured, Settings, Word};
-use crate::protocol::{Floats, History, Info, Lesson, LexiconState, Reply, Request};
+use crate::lexicon::Record;
+use crate::protocol::{Floats, Info, Lesson, LexiconState, Reply, Request};
 use crate::{Among, Error, Storage};
 
 /// Takes the parts of an answer.
@@ -24,21 +25,17 @@ impl<F: Storage> Responder<'_, F> {
                 self.info(reply);
                 Ok(())
             }
-            Request::Learn(ref lesson) => self.learn(lesson, 0, reply),
-            Request::LearnAndGuess(ref lesson, guesses) => self.learn(lesson, guesses, reply),
+            Request::Retired1(never) | Request::Retired6(never) => match never {},
+            Request::Learn(ref lesson, guesses) => self.learn(lesson, guesses, reply),
             Request::Near { word, neighbours } => self.near(word, Among::All, neighbours, reply),
             Request::List => device.words(&mut |word| reply(&Reply::Entry(word.0.entry))),
             Request::Show(None) => device.words(&mut |word| send_word(word, reply)),
+            Request::Show(Some("")) => device.records(true, &mut |word| send_word(word, reply)),
             Request::Show(Some(word)) => device.word(word).map(|word| send_word(&word, reply)),
             Request::Forget(word) => device.forget(word),
             Request::ForgetSentence { word, sentence } => device.forget_sentence(word, sentence),
             Request::ForgetAll => device.forget_all(),
-            Request::Put(ref entry) => device.put(entry, &History::UNRECORDED).map(drop),
-            Request::PutWithHistory(ref entry, ref history) => {
-                let slot = device.put(entry, history)?;
-                // It is stored. If it cannot be learned again, its vector still serves.
-                device.relearn_if_stale(slot).or(Ok(()))
-            }
+            Request::Put(entry, history) => device.put(&Record { entry, history }),
             #[cfg(feature = "teaching")]
             Request::Teach { word, meaning, how } => self.teach(word, meaning, how, reply),
             #[cfg(feature = "teaching")]
@@ -141,9 +138,9 @@ impl<F: Storage> Responder<'_, F> {
     fn send_contexts(&self, texts: &[&str], measures: &[Measured], reply: Replies<'_>) {
         let space = &self.device.space;
         let mut tokens = &*self.device.tokens;
-        for (text, &Measured { tokens: length, ci }) in texts.iter().zip(measures) {
+        for (text, &Measured { tokens: length, ci, .. }) in texts.iter().zip(measures) {
             reply(&Reply::Sentence { ci });
-            for token in tokens.split_off(..length).unwrap_or_default() {
+            for token in tokens.split_off(..length.into()).unwrap_or_default() {
                 let typed = text.get(token.span()).unwrap_or_default();
                 let buffer = &mut Spelling::new();
                 if token.is_known() {

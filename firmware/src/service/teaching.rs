@@ -4,8 +4,8 @@ use wug_core::{Correction, Space};
 
 use super::Responder;
 use super::requests::{Replies, send_guesses, send_word, shortened};
-use crate::device::{Corrector, Learned, Settings};
-use crate::protocol::{How, Reply};
+use crate::device::{Learned, Settings};
+use crate::protocol::Reply;
 use crate::{Error, Storage};
 
 /// How many guesses answer a correction.
@@ -17,18 +17,11 @@ impl<F: Storage> Responder<'_, F> {
         &mut self,
         word: &str,
         meaning: &str,
-        how: How,
+        how: Correction,
         reply: Replies<'_>,
     ) -> Result<(), Error> {
-        let correction: Corrector = match how {
-            How::Means => |meaning| Correction::Means(meaning),
-            How::Not => |meaning| Correction::Not(meaning),
-            How::Undo if meaning.is_empty() => |_| Correction::UndoAll,
-            How::Undo => |meaning| Correction::Undo(meaning),
-        };
-        let learned = &mut Learned::default();
-        self.device.correct_into(word, meaning, correction, learned)?;
-        self.report(learned, GUESSES, reply)
+        let learned = self.device.correct(word, how, meaning);
+        self.report(learned.as_ref().map_err(|&error| error)?, GUESSES, reply)
     }
 
     #[inline(never)]

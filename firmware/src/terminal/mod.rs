@@ -43,7 +43,7 @@ impl<'s> Terminal<'s> {
 
     /// Notes what the coming replies answer.
     pub fn expect(&mut self, request: &Request<'s>) {
-        if let Request::LearnAndGuess(lesson, _) = request {
+        if let Request::Learn(lesson, _) = request {
             self.subject = lesson.word;
         }
     }
@@ -118,7 +118,7 @@ impl<'s> Terminal<'s> {
                     }
                     teaching.ruled_out().for_each(|wrong| self.write("  not: %\n", &[Text(wrong)]));
                 }
-                for sentence in history.sentences.iter().filter(|kept| !kept.text.is_empty()) {
+                for sentence in history.sentences.texts() {
                     self.write("  %\n", &[Text(sentence.text)]);
                 }
             }

@@ -1,7 +1,8 @@
 //! The request that a typed line makes.
 
 #[cfg(feature = "teaching")]
-use crate::protocol::How;
+use wug_core::Correction;
+
 #[cfg(feature = "labels")]
 use crate::protocol::LabelRequest;
 use crate::protocol::{Lesson, Request};
@@ -71,9 +72,9 @@ pub(crate) fn parse(line: &[u8]) -> Result<Request<'_>, &'static str> {
             Ok(Request::Listen { utterance: whole, dry_run: !flag.is_empty(), guesses: GUESSES })
         }
         #[cfg(feature = "teaching")]
-        ("--undo", ..) if is("teach") => teach(How::Undo),
+        ("--undo", ..) if is("teach") => teach(Correction::Undo),
         #[cfg(feature = "teaching")]
-        ("--not", ..) if is("teach") => teach(How::Not),
+        ("--not", ..) if is("teach") => teach(Correction::Not),
         #[cfg(feature = "labels")]
         ("" | "--no-spelling", ..) if is("pick") => {
             let sentences = Some(sentence).filter(|text| !text.is_empty()).into_iter().collect();
@@ -91,7 +92,7 @@ pub(crate) fn parse(line: &[u8]) -> Result<Request<'_>, &'static str> {
         }
         ("", _, "") => Err(HELP),
         #[cfg(feature = "teaching")]
-        ("", ..) if is("teach") => teach(How::Means),
+        ("", ..) if is("teach") => teach(Correction::Means),
         ("" | "--sentence", ..) if is("forget") => Ok(Request::ForgetSentence { word, sentence }),
         ("", ..) if is("learn") => {
             let lesson = Lesson {
@@ -100,7 +101,7 @@ pub(crate) fn parse(line: &[u8]) -> Result<Request<'_>, &'static str> {
                 neighbours: NEIGHBOURS,
                 ..Lesson::default()
             };
-            Ok(Request::LearnAndGuess(lesson, GUESSES))
+            Ok(Request::Learn(lesson, GUESSES))
         }
         ("", ..) => Err(HELP),
         _ => Err(NO_SUCH_FLAG),

@@ -88,14 +88,17 @@ impl Error {
         |source| Self::Io { path: path.into(), source }
     }
 
+    /// A fault in a file.
     pub fn content(path: &Path, cause: impl fmt::Display) -> Self {
         Self::Content { path: path.into(), line: None, cause: cause.to_string() }
     }
 
+    /// A fault in a line of a file.
     pub fn at_line(path: &Path, line: u64, cause: impl fmt::Display) -> Self {
         Self::Content { path: path.into(), line: Some(line), cause: cause.to_string() }
     }
 
+    /// Any other refusal.
     pub fn request(cause: impl fmt::Display) -> Self {
         Self::Request(cause.to_string())
     }

@@ -47,7 +47,7 @@ pub use language_model::MaskedModel;
 pub use learn::{ContextWord, Guess, Learned, Learner, SentenceReport, Substitute};
 pub use learn::{Inferred, TrigramIndex};
 pub use lexicon::{Entry, Lexicon};
-pub use lexicon::{LockedLexicon, Remembered, Summary};
+pub use lexicon::{LockedLexicon, Summary};
 pub use near::Near;
 pub use passage::Passage;
 pub use progress::show_progress;

@@ -15,9 +15,6 @@ pub const WINDOW: usize = 100;
 /// The most shuffles or trials of one benchmark.
 pub const RUNS: usize = 1000;
 
-/// The most sentences that a word's evidence is made of: those with the smallest hashes.
-pub const EVIDENCE_SENTENCES: usize = 64;
-
 /// The most sentences of a word that are counted exactly. Past it, the count is an estimate.
 pub const COUNTED_SENTENCES: usize = 4096;
 

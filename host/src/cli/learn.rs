@@ -32,8 +32,7 @@ pub(super) struct Learn {
 
 #[derive(clap::Args)]
 pub(super) struct Keep {
-    /// Keep the text of at most N sentences of each word; 0 keeps none [default: 64, or the word's
-    /// last N]
+    /// Keep the text of at most N sentences of each word, from now on; 0 keeps none [default: 64]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(..=COUNTED_SENTENCES as i64))]
     keep_sentences: Option<u16>,
 }
@@ -59,7 +58,7 @@ impl Learn {
                 let none = &Lexicon::new(learner.space());
                 let neighbours =
                     learner.space().nearest(none, &learned.vector, &learned.word, top)?;
-                Answer::new(learned, neighbours)
+                Answer { learned, neighbours }
             }
         };
         output.print(&answer, lesson_lines)

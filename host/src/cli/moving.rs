@@ -1,5 +1,6 @@
 //! The commands that write one lexicon from others: `lexicon merge` and `lexicon migrate`.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -9,7 +10,7 @@ use wug_runtime::{LockedLexicon, require};
 use super::lexicon::{named, print_size};
 use super::output::{warn, words};
 use super::{Output, SpaceArg};
-use crate::{Entry, Error, LeftBehind, Lexicon, Migration, Result, Space};
+use crate::{Error, LeftBehind, Lexicon, Migration, Result, Space};
 
 #[derive(clap::Args)]
 pub(super) struct Merge {
@@ -36,92 +37,72 @@ impl Merge {
         let file = LockedLexicon::open(target)?;
         let inputs = joined.iter().filter(|joined| joined.exists()).chain(&self.files);
         let (own, others): (Vec<_>, Vec<_>) = inputs.partition(|input| is_same_file(input, target));
+        let earlier = file.lexicon()?.unwrap_or_else(|| Lexicon::new(&space));
         let mut merged = Lexicon::new(&space);
         if let Some(own) = own.first() {
             own.metadata().map_err(Error::io(own))?;
             merged = Lexicon::locked_for(&file, &space)?;
         }
 
-        let own_words = merged.clone();
-        for input in others {
-            merge_file(&mut merged, input, &space, &own_words, target)?;
+        let mut least_kept = merged.sentences_kept();
+        for path in others {
+            let other = Lexicon::open_for(path, &space)?;
+            merge_file(&mut merged, &other, path, &space)?;
+            least_kept = least_kept.into_iter().chain(other.sentences_kept()).min();
         }
-        // --lexicon is meant to be changed. An input that is also given to -o may be a slip.
-        let is_rare = |entry: &Entry| entry.sentences < self.min_count && !entry.is_taught();
-        let mut own = own_words.entries().iter().filter_map(|entry| merged.get(&entry.word));
-        if let Some(rare) = own.find(|entry| is_rare(entry)) {
-            require!(
-                self.output.is_none(),
-                OutputIsInput,
-                "{} is also an input, and --min-count would drop its word \"{}\": write to another file",
-                target.display(),
-                rare.word
-            );
+        check_nothing_is_lost(&merged, &earlier, target)?;
+        if own.is_empty() {
+            merged.set_sentences_kept(least_kept);
         }
-        merged.retain(|entry| !is_rare(entry));
+
+        merged.retain(|entry| entry.sentences >= self.min_count || entry.is_taught());
+        // --lexicon is meant to be changed. A file that is given to -o may be a slip.
+        if let Some(word) = merged.first_missing(&earlier).filter(|_| self.output.is_some()) {
+            return Err(Error::OutputIsInput(format!(
+                "--min-count would drop the word \"{word}\" of {}: write to another file",
+                target.display()
+            )));
+        }
         file.replace(&merged)?;
         print_size(target, &merged, output)
     }
 }
 
-/// Fails if a word of `own`, which is about to be overwritten as `target`, would be dropped.
-fn merge_file(
-    merged: &mut Lexicon,
-    path: &Path,
-    space: &Space,
-    own: &Lexicon,
-    target: &Path,
-) -> Result<()> {
-    let other = Lexicon::open_for(path, space)?;
-    let disputes = disputes(merged, &other);
-    let clashes = merged.merge(space, &other)?;
-    for Dispute { word, ours, theirs } in disputes {
-        let stays = merged.get(&word).and_then(Entry::meaning).unwrap_or("neither");
+fn merge_file(merged: &mut Lexicon, other: &Lexicon, path: &Path, space: &Space) -> Result<()> {
+    let meaning_in = |lexicon: &Lexicon, word| Some(lexicon.get(word)?.meaning()?.to_owned());
+    let taught = other.entries().iter().filter_map(|entry| Some((&*entry.word, entry.meaning()?)));
+    let before: Vec<_> =
+        taught.map(|(word, theirs)| (word, theirs, meaning_in(merged, word))).collect();
+    warn_of_clashes(&merged.merge(space, other)?, path.display());
+    for (word, theirs, ours) in before {
+        let Some(ours) = ours.filter(|ours| ours != theirs) else { continue };
         warn(&format!(
-            "{}: \"{word}\" was taught as \"{theirs}\" here and as \"{ours}\" elsewhere: {stays} stays",
-            path.display()
-        ));
-    }
-    // Of two entries that cannot be combined, the one with more sentences has stayed.
-    let count = |lexicon: &Lexicon, word| lexicon.get(word).map(|entry| entry.sentences);
-    let is_replaced = |word| {
-        count(merged, word) == count(&other, word) && count(merged, word) != count(own, word)
-    };
-    for word in clashes.iter().map(String::as_str) {
-        require!(
-            own.get(word).is_none_or(|own| own.sentences == 0) || !is_replaced(word),
-            OutputIsInput,
-            "{} would lose its \"{word}\" to that of {}, as the two cannot be combined: forget one \
-             of them, or write to another file",
-            target.display(),
-            path.display()
-        );
-    }
-    if let Some(first) = clashes.first() {
-        warn(&format!(
-            "{}: {} words, such as \"{first}\", were learned by methods or models that cannot be \
-             combined: the entries with more sentences stay",
+            "{}: \"{word}\" was taught as \"{theirs}\" here and as \"{ours}\" elsewhere: {} stays",
             path.display(),
-            clashes.len()
+            meaning_in(merged, word).unwrap_or("neither".into())
         ));
     }
     Ok(())
 }
 
-/// A word that two lexicons were taught different meanings of.
-struct Dispute {
-    word: String,
-    ours: String,
-    theirs: String,
+pub(super) fn warn_of_clashes(words: &[String], source: impl Display) {
+    if let Some(first) = words.first() {
+        warn(&format!(
+            "{source}: {} words, such as \"{first}\", were learned by methods or models that cannot be \
+             combined: the entries with more sentences stay",
+            words.len()
+        ));
+    }
 }
 
-fn disputes(ours: &Lexicon, theirs: &Lexicon) -> Vec<Dispute> {
-    let dispute = |entry: &Entry| {
-        let theirs = entry.meaning()?.to_owned();
-        let ours = ours.get(&entry.word)?.meaning()?.to_owned();
-        (ours != theirs).then(|| Dispute { word: entry.word.clone(), ours, theirs })
-    };
-    theirs.entries().iter().filter_map(dispute).collect()
+/// Refuses to write `new` over `earlier`, the lexicon at `path`, unless it holds all of that.
+pub(super) fn check_nothing_is_lost(new: &Lexicon, earlier: &Lexicon, path: &Path) -> Result<()> {
+    let Some(word) = new.first_missing(earlier) else { return Ok(()) };
+    Err(Error::OutputIsInput(format!(
+        "{} would lose its \"{word}\", which is not among the inputs or cannot be combined with \
+         theirs: write to another file",
+        path.display()
+    )))
 }
 
 #[derive(clap::Args)]
@@ -171,6 +152,9 @@ impl Migrate {
                  learned again from: they keep their vectors",
                 migration.stale.len()
             ));
+        }
+        if let Some(earlier) = file.lexicon()?.filter(|_| !is_same_file(&source, &self.output)) {
+            check_nothing_is_lost(&migration.lexicon, &earlier, &self.output)?;
         }
         file.replace(&migration.lexicon)?;
 

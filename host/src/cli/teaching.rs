@@ -1,6 +1,8 @@
 //! What the host's commands and the device's share: the arguments of `teach`, and the lines that say
 //! what a word means.
 
+use wug_core::Correction;
+
 use crate::Guess;
 
 const GUESSES_IN_LINE: usize = 5;
@@ -24,6 +26,14 @@ impl TeachingArgs {
     /// Only `--undo` may lack it.
     pub fn meaning(&self) -> Option<String> {
         (!self.meaning.is_empty()).then(|| self.meaning.join(" "))
+    }
+
+    pub fn correction(&self) -> Correction {
+        match (self.undo, self.not) {
+            (true, _) => Correction::Undo,
+            (_, true) => Correction::Not,
+            _ => Correction::Means,
+        }
     }
 }
 

@@ -1,11 +1,11 @@
 //! A device's replies, gathered into the host's types.
 
 use serde::Serialize;
-use wug_core::{ModelId, NoLabel, Teaching};
-use wug_firmware::protocol::{self, Checked, History, Info, KeptSentence, Reply};
-use wug_runtime::{Remembered, Summary};
+use wug_core::{Method, ModelId, NoLabel, Tombstone};
+use wug_firmware::protocol::{self, Checked, History, Info, Kept, KeptSentence, Reply};
+use wug_runtime::Summary;
 
-use crate::{Choice, ContextWord, Entry, Guess, Neighbour, SentenceReport};
+use crate::{Choice, ContextWord, Guess, Neighbour, SentenceReport};
 
 /// Instructions, not cycles.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -51,40 +51,35 @@ pub(super) struct Stored {
     /// The fingerprint of the space that it was learned in.
     pub space: u64,
     pub summary: Summary,
-    teaching: String,
+    pub tombstones: Vec<Tombstone>,
 }
 
 impl Stored {
     fn new(entry: &protocol::Entry<'_>) -> Self {
         let summary = Summary {
-            word: entry.word.into(),
-            method: entry.method,
-            model: ModelId::UNRECORDED,
             sentences: entry.sentences.into(),
             vector: entry.vector.iter().collect(),
             confidence: entry.confidence,
-            evidence: (entry.evidence.filter(|_| entry.sentences > 0 && entry.method.adds_up()))
-                .map(|evidence| evidence.sum.iter().collect()),
-            spelling: entry.evidence.is_some_and(|evidence| evidence.spelling),
-            center: false,
-            heard: Vec::new(),
+            evidence: entry
+                .evidence
+                .filter(|_| entry.sentences > 0)
+                .map(|it| it.sum.iter().collect()),
+            spelling: entry.evidence.is_some_and(|it| it.spelling && entry.method == Method::Wug),
+            ..Summary::new(entry.word.into(), entry.method)
         };
-        Self { space: entry.space, summary, teaching: String::new() }
+        Self { space: entry.space, summary, tombstones: Vec::new() }
     }
 
     fn add_history(&mut self, history: &History<'_>) {
-        let remembered = |KeptSentence { hash, text }| Remembered {
-            hash,
-            text: (!text.is_empty()).then(|| text.into()),
-        };
+        let mut kept = Kept::default();
+        kept.read(history.sentences, 0);
+        let sentences = (0..).map_while(|index| kept.sentence(index));
+        let owned = |KeptSentence { hash, text }| (hash, (!text.is_empty()).then(|| text.into()));
+        self.summary.heard = sentences.map(owned).collect();
         self.summary.model = ModelId::from_bits(history.model);
-        self.teaching = history.teaching.into();
+        self.summary.teaching = history.teaching.into();
         self.summary.center = history.center;
-        self.summary.heard = history.sentences.iter().map(remembered).collect();
-    }
-
-    pub fn into_entry(self) -> Entry {
-        Entry::from_summary(self.summary).with_teaching(Teaching::from_stored(&self.teaching))
+        self.tombstones = kept.tombstones.0.to_vec();
     }
 }
 

@@ -28,11 +28,9 @@ const PIECE_PAUSE: Duration = Duration::from_millis(6);
 /// The longest frame that any device could take.
 const LONGEST_FRAME: usize = 1 << 16;
 
-/// What every release's firmware says of a request that it does not know. No reason code tells it apart.
-const UNSUPPORTED: &str = "this firmware was built without that method or request";
-
 /// A serial port, or what stands in for one.
-pub(super) trait Line: Send {
+pub trait Line {
+    /// Sends all of `bytes`.
     fn send(&mut self, bytes: &[u8]) -> io::Result<()>;
 
     /// The next bytes, or [`ErrorKind::TimedOut`].
@@ -72,8 +70,6 @@ pub(super) struct Link {
     pub name: PathBuf,
     /// The longest frame that the device takes.
     pub request_bytes: usize,
-    /// Whether the last request was refused as one that the firmware does not know.
-    pub lacked_the_request: bool,
     receiver: Receiver<Vec<u8>>,
     unread: std::vec::IntoIter<u8>,
     id: u16,
@@ -87,7 +83,6 @@ impl Link {
             line,
             name,
             request_bytes: LONGEST_FRAME,
-            lacked_the_request: false,
             receiver: Receiver::new(vec![0; FRAME_BYTES]),
             unread: Vec::new().into_iter(),
             // The device may still be answering an earlier process, whose ids must not be ours.
@@ -110,7 +105,6 @@ impl Link {
 
     /// Sends `request`, and passes on each part of its answer.
     pub fn ask(&mut self, request: &Request<'_>, visit: Visit<'_>) -> Result<()> {
-        self.lacked_the_request = false;
         for _ in 0..ATTEMPTS {
             match self.attempt(request, PATIENCE, visit) {
                 Err(Failure::Damaged) => {}
@@ -159,7 +153,6 @@ impl Link {
                         break "it was done, but part of the answer was lost".into();
                     }
                     Reply::Refused { message, .. } => {
-                        self.lacked_the_request = message == UNSUPPORTED;
                         return Err(Failure::Final(Error::request(message)));
                     }
                     _ => visit(reply),

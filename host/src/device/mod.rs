@@ -4,22 +4,22 @@ mod answer;
 mod labels;
 mod link;
 mod qemu;
-mod teaching;
 mod transfer;
 
 use std::borrow::Cow;
 use std::path::Path;
 
 pub use qemu::qemu_command;
-use wug_core::{Casing, Cwi, Method};
-use wug_firmware::limits;
+use wug_core::{Casing, Correction, Cwi, Method};
 use wug_firmware::protocol::{Info, Lesson, Request};
+use wug_firmware::{WhenFull, limits};
 use wug_runtime::{require, text};
 
 use self::answer::Answer;
 pub use self::answer::{Heard, Instructions, Listened};
 pub use self::labels::{Added, Chosen};
-use self::link::{Line, Link};
+pub use self::link::Line;
+use self::link::Link;
 use self::qemu::Qemu;
 use crate::{Among, Entry, Error, Learned, Near, Neighbour, Result};
 
@@ -82,7 +82,8 @@ impl Device {
         Self::greet(Box::new(Qemu::start(image, flash)?), image, QEMU_GREETINGS)
     }
 
-    fn greet(line: Box<dyn Line>, name: &Path, greetings: u32) -> Result<Self> {
+    /// Greets a device on any line, up to so many times. Errors give it this `name`.
+    pub fn greet(line: Box<dyn Line>, name: &Path, greetings: u32) -> Result<Self> {
         let mut link = Link::new(line, name.into());
         let mut answer = Answer::default();
         link.greet(greetings, &mut |reply| answer.take(reply))?;
@@ -96,14 +97,6 @@ impl Device {
         self.link.ask(request, &mut |reply| answer.take(reply))?;
         self.dropped.append(&mut answer.dropped);
         Ok(answer)
-    }
-
-    /// Asks `request`, or `older` of firmware that is too old for it.
-    fn ask_or(&mut self, request: &Request<'_>, older: &Request<'_>) -> Result<Answer> {
-        match self.ask(request) {
-            Err(_) if self.link.lacked_the_request => self.ask(older),
-            answer => answer,
-        }
     }
 
     fn expect<T>(&self, part: Option<T>) -> Result<T> {
@@ -140,10 +133,9 @@ impl Device {
             seed,
             neighbours: checked_neighbours(neighbours)?,
         };
-        let guessing = Request::LearnAndGuess(lesson.clone(), GUESSES);
-        let mut answer = self.ask_or(&guessing, &Request::Learn(lesson))?;
+        let mut answer = self.ask(&Request::Learn(lesson, GUESSES))?;
 
-        let entry = self.expect(answer.words.pop())?.into_entry();
+        let entry = Entry::from_summary(self.expect(answer.words.pop())?.summary);
         for (report, text) in answer.sentences.iter_mut().zip(&composed) {
             report.text = text.to_string();
         }
@@ -153,12 +145,7 @@ impl Device {
     }
 
     /// A word of the device's lexicon or space, with its neighbours.
-    pub fn near(&mut self, word: &str, neighbours: usize) -> Result<Near> {
-        self.near_among(word, neighbours, Among::All)
-    }
-
-    /// [`Device::near`], with neighbours that are all known or all learned.
-    pub fn near_among(&mut self, word: &str, neighbours: usize, among: Among) -> Result<Near> {
+    pub fn near(&mut self, word: &str, neighbours: usize, among: Among) -> Result<Near> {
         let word = &text::checked_word(word, Casing::Cased)?;
         let neighbours = checked_neighbours(neighbours)?;
         let only = |among| Request::NearAmong { word, among, neighbours };
@@ -180,7 +167,7 @@ impl Device {
     pub fn show(&mut self, word: &str) -> Result<Entry> {
         let word = &text::checked_word(word, Casing::Cased)?;
         let stored = self.ask(&Request::Show(Some(word)))?.words.pop();
-        Ok(self.expect(stored)?.into_entry())
+        Ok(Entry::from_summary(self.expect(stored)?.summary))
     }
 
     /// Takes one sentence back from a word. A word with no other is removed.
@@ -192,6 +179,47 @@ impl Device {
     /// Erases the lexicon, whatever it holds.
     pub fn forget_all(&mut self) -> Result<()> {
         self.ask(&Request::ForgetAll).map(drop)
+    }
+
+    /// Says what `word` means or does not, or takes that back: everything, if `meaning` is empty.
+    pub fn teach(&mut self, word: &str, how: Correction, meaning: &str) -> Result<Heard> {
+        let word = &text::checked_word(word, Casing::Cased)?;
+        self.ask_about_a_word(&Request::Teach { word, meaning: &text::composed(meaning), how })
+    }
+
+    /// What a word of the device's lexicon may mean.
+    pub fn guess(&mut self, word: &str) -> Result<Heard> {
+        let word = &text::checked_word(word, Casing::Cased)?;
+        self.ask_about_a_word(&Request::Guess { word, guesses: GUESSES })
+    }
+
+    /// Learns each new word of `utterance`. A `dry_run` stores nothing.
+    pub fn listen(&mut self, utterance: &str, dry_run: bool) -> Result<Listened> {
+        let utterance = &text::composed(utterance);
+        Ok(self.ask(&Request::Listen { utterance, dry_run, guesses: GUESSES })?.listened)
+    }
+
+    /// Chooses whether a new word takes the place of the least useful one when the lexicon is full,
+    /// until the device next starts.
+    pub fn make_room(&mut self, make_room: bool) -> Result<()> {
+        let when_full = if make_room { WhenFull::DropLeastUseful } else { WhenFull::Refuse };
+        self.ask(&Request::WhenFull(when_full)).map(drop)
+    }
+
+    /// The words that have given way since this was opened.
+    pub fn dropped(&self) -> &[String] {
+        &self.dropped
+    }
+
+    fn ask_about_a_word(&mut self, request: &Request<'_>) -> Result<Heard> {
+        let mut answer = self.ask(request)?;
+        let mut heard = self.expect(answer.listened.words.pop())?;
+        if let Some(stored) = answer.words.pop() {
+            let entry = Entry::from_summary(stored.summary);
+            heard.meaning = entry.meaning().map(String::from);
+            heard.ruled_out = entry.ruled_out().map(String::from).collect();
+        }
+        Ok(heard)
     }
 }
 

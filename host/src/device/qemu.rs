@@ -36,6 +36,11 @@ pub fn qemu_command(image: &Path, flash: &Path) -> Result<Command> {
     let absolute = |path| std::path::absolute(path).map_err(Error::io(path));
     let image = absolute(image)?;
     let flash = absolute(flash)?;
+    // It will hold its users' text.
+    let mut private = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut private, 0o600);
+    private.append(true).create(true).open(&flash).map_err(Error::io(&flash))?;
     // The board has room for a file's name but not for a path, so QEMU runs in the file's folder.
     let named = flash.parent().zip(flash.file_name().and_then(|name| name.to_str()));
     let (folder, name) = named.ok_or_else(|| Error::content(&flash, "not a UTF-8 file name"))?;

@@ -1,65 +1,69 @@
-//! Whole lexicons, to and from a device.
+//! Whole lexicons, to and from a device. Either way it is a merge.
 
-use wug_core::Cwi;
+use wug_core::{Cwi, Method};
 use wug_firmware::limits;
-use wug_firmware::protocol::{self, Evidence, Floats, History, KeptSentence, Request, Sentences};
-use wug_runtime::require;
+use wug_firmware::protocol::{
+    self, Evidence, Floats, History, Kept, KeptSentence, Request, Sentences,
+};
+use wug_runtime::{Summary, require};
 
 use super::Device;
-use crate::{Entry, Lexicon, Result};
+use crate::{Entry, Error, Lexicon, Result};
 
 /// The most bytes of a frame that stores a word, beside its spelling, vectors and sentences.
 const FRAMING_BYTES: usize = 64;
 
-/// No device keeps more bytes of a word's sentences.
-const SENTENCE_BYTES: usize = 512;
-
 impl Device {
-    /// The device's lexicon: the first of [`Device::pull_all`].
+    /// The device's lexicon: the first of [`Device::pull_all`] that has a word.
     pub fn pull(&mut self) -> Result<Lexicon> {
-        Ok(self.pull_all()?.swap_remove(0))
+        let mut lexicons = self.pull_all()?;
+        let first = lexicons.iter().position(|lexicon| !lexicon.entries().is_empty());
+        Ok(lexicons.swap_remove(first.unwrap_or(0)))
     }
 
     /// The device's words, in a lexicon for each space that any was learned in.
     ///
-    /// That of the device's own space comes first, and is the only one of a device with no words.
-    /// The others hold words that had no sentence to be learned again from.
+    /// That of the device's own space comes first. The others hold words that had no sentence to be
+    /// learned again from.
     pub fn pull_all(&mut self) -> Result<Vec<Lexicon>> {
         let info = self.info()?;
         let mut lexicons = vec![Lexicon::for_coordinates(info.space, info.dimensions as usize)];
-        for word in self.ask_or(&Request::Show(None), &Request::List)?.words {
+        for word in self.ask(&Request::Show(None))?.words {
             let dimensions = word.summary.vector.len();
-            let found = lexicons.iter().position(|lexicon| lexicon.fingerprint() == word.space);
-            let position = found.unwrap_or_else(|| {
+            if lexicons.iter().all(|lexicon| lexicon.fingerprint() != word.space) {
                 lexicons.push(Lexicon::for_coordinates(word.space, dimensions));
-                lexicons.len() - 1
-            });
-            self.expect((lexicons[position].dimensions() == dimensions).then_some(()))?;
-            lexicons[position].insert(word.into_entry());
+            }
+            let is_its_own = |lexicon: &&mut Lexicon| {
+                lexicon.fingerprint() == word.space && lexicon.dimensions() == dimensions
+            };
+            let lexicon = self.expect(lexicons.iter_mut().find(is_its_own))?;
+            let name = wug_core::tombstone_name(&word.summary.word);
+            lexicon.insert(Entry::from_summary(word.summary));
+            lexicon.add_tombstones(&name, &word.tombstones);
         }
 
-        if lexicons.len() > 1 && lexicons[0].entries().is_empty() {
-            lexicons.remove(0);
+        // Older firmware has no tombstones, and refuses the request.
+        for word in self.ask(&Request::Show(Some(""))).unwrap_or_default().words {
+            lexicons[0].add_tombstones(&word.summary.word, &word.tombstones);
         }
         Ok(lexicons)
     }
 
-    /// Stores every word of `lexicon`, in place of any of the same spelling, with as many of its
-    /// sentences as fit. Nothing is sent unless all the words fit.
+    /// Merges `lexicon` into the device's, each word with as many of its sentences as fit. Nothing is
+    /// sent unless all the words fit, and none of the device's would be lost.
     pub fn push(&mut self, lexicon: &Lexicon) -> Result<()> {
-        let info = self.info()?;
-        require!(
-            lexicon.fingerprint() == info.space,
-            WrongSpace,
-            "the lexicon was learned in another space than the device's (fingerprint {:016x}, not \
-             {:016x}): move it with `wug lexicon migrate` to the space that the firmware was built with",
-            lexicon.fingerprint(),
-            info.space
-        );
+        let room = self.info()?.capacity;
+        let lexicons = self.pull_all()?;
+        let held = &lexicons[0];
+        let mut merged = lexicon.clone();
+        merged.merge_from_device(held)?;
+        if let Some(word) = merged.first_missing(held) {
+            return Err(Error::Request(format!(
+                "the device would lose its \"{word}\", as the two cannot be combined: forget one of them"
+            )));
+        }
 
-        let held = self.ask(&Request::List)?.words;
-        let mut words = held.len();
-        for entry @ Entry { word, .. } in lexicon.entries() {
+        for entry @ Entry { word, .. } in merged.entries() {
             let most = limits::TEACHING_BYTES;
             require!(
                 entry.teaching().stored().len() <= most,
@@ -72,54 +76,75 @@ impl Device {
                 OverLimit,
                 "\"{word}\" is over a device's limit of {most} bytes"
             );
-            words += usize::from(held.iter().all(|held| held.summary.word != *word));
         }
-        let room = info.capacity;
+        let is_gone = |old: &&Entry| merged.get(&old.word).is_none_or(|new| new.word != old.word);
+        let foreign = lexicons[1..].iter().flat_map(Lexicon::entries).filter(is_gone);
+        let words = merged.entries().len() + foreign.count();
         require!(
             words <= room.into(),
             OverLimit,
             "the device has room for {room} words, not {words}"
         );
 
-        lexicon.entries().iter().try_for_each(|entry| self.put(info.space, entry))
+        for old in held.entries().iter().filter(is_gone) {
+            self.put(&merged, old, Summary::new(old.word.clone(), old.method))?;
+        }
+        let differs = |&new: &&Entry| {
+            held.get(&new.word) != Some(new) || held.tombstones(new) != merged.tombstones(new)
+        };
+        for new in merged.entries().iter().filter(differs) {
+            let mut summary = new.summary();
+            // The device may have a text that the file lacks.
+            let earlier = held.get(&new.word).map_or(Vec::new(), |old| old.summary().heard);
+            for (hash, text) in summary.heard.iter_mut().filter(|(_, text)| text.is_none()) {
+                *text =
+                    earlier.iter().find(|old| old.0.is_same(*hash)).and_then(|old| old.1.clone());
+            }
+            if merged.is_stale(new) {
+                let vector = std::mem::take(&mut summary.vector);
+                summary.evidence =
+                    summary.evidence.or((new.method != Method::Wug).then_some(vector));
+            }
+            self.put(&merged, new, summary)?;
+        }
+        Ok(())
     }
 
-    fn put(&mut self, space: u64, word: &Entry) -> Result<()> {
-        let summary = word.summary();
-        let teaching = word.teaching().stored();
-        let evidence = summary.evidence.as_deref();
-        let entry = protocol::Entry {
-            space,
-            word: &summary.word,
-            method: summary.method,
-            sentences: summary.sentences.try_into().unwrap_or(u32::MAX),
-            confidence: summary.confidence,
-            vector: Floats::new(&summary.vector),
-            evidence: evidence
-                .map(|sum| Evidence { sum: Floats::new(sum), spelling: summary.spelling }),
-        };
+    /// Stores `summary`, with the tombstones that `lexicon` has for `entry`.
+    fn put(&mut self, lexicon: &Lexicon, entry: &Entry, summary: Summary) -> Result<()> {
+        let Summary { word, vector, evidence, spelling, teaching, .. } = &summary;
+        let sentences = summary.sentences.try_into().unwrap_or(u32::MAX);
+        let mut kept = Kept::default();
+        kept.sum.sentences = sentences;
+        kept.tombstones.join(&lexicon.tombstones(entry));
+        for (hash, text) in &summary.heard {
+            kept.sum.note(*hash);
+            kept.texts.add(KeptSentence { hash: *hash, text: text.as_deref().unwrap_or_default() });
+        }
 
-        let floats = summary.vector.len() + evidence.map_or(0, <[f32]>::len);
-        let taken = FRAMING_BYTES + summary.word.len() + teaching.len() + floats * size_of::<f32>();
-        let mut room = vec![0; self.link.request_bytes.saturating_sub(taken).min(SENTENCE_BYTES)];
-        let most = limits::KEPT_SENTENCES.min(room.len() / Sentences::HASH_BYTES);
-        let kept: Vec<_> = (summary.heard.iter().take(most))
-            .map(|heard| KeptSentence {
-                hash: heard.hash,
-                text: heard.text.as_deref().unwrap_or(""),
-            })
-            .collect();
+        let floats = vector.len() + evidence.as_ref().map_or(0, Vec::len);
+        let taken = FRAMING_BYTES + word.len() + teaching.len() + floats * size_of::<f32>();
+        let mut room = vec![0; self.link.request_bytes.saturating_sub(taken)];
+        let length = kept.write(&mut room, usize::MAX);
+        let entry = protocol::Entry {
+            space: lexicon.fingerprint(),
+            word,
+            method: summary.method,
+            sentences,
+            confidence: summary.confidence,
+            vector: Floats::new(vector),
+            evidence: evidence
+                .as_ref()
+                .map(|sum| Evidence { sum: Floats::new(sum), spelling: *spelling }),
+        };
         let history = History {
             model: summary.model.to_bits(),
             cwi: Cwi::default(),
             center: summary.center,
-            overflowed: summary.heard.len() > kept.len(),
+            overflowed: kept.has_overflowed(),
             teaching,
-            sentences: self.expect(Sentences::write(&kept, &mut room))?,
+            sentences: Sentences(&room[..length]),
         };
-        let request = Request::PutWithHistory(entry, history);
-        // Firmware that keeps no history would lose the teaching.
-        let older = if teaching.is_empty() { &Request::Put(entry) } else { &request };
-        self.ask_or(&request, older).map(drop)
+        self.ask(&Request::Put(entry, history)).map(drop)
     }
 }

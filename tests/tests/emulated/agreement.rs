@@ -1,4 +1,4 @@
-//! Every board gives the host's vector and guesses.
+//! Every board gives the vector and guesses of the core, and of the command.
 
 use wug::device::Settings;
 use wug::{Arithmetic, Cwi, Method, Options};
@@ -68,6 +68,22 @@ fn assert_same_guesses(image: &Image, found: &[wug::Guess], expected: &[Guess]) 
     }
 }
 
+/// The command has no bound on Nonce2Vec's changed rows, so it is asked only of the other methods.
+fn assert_as_the_command(image: &Image, found: &wug::Learned, settings: Settings) {
+    let space = image.elf.with_extension("wug");
+    let cwi = if settings.cwi == Cwi::Fast { "--cwi=fast" } else { "--cwi=exact" };
+    let lesson = ["learn", &found.word, &found.sentences[0].text, "--arithmetic=integer", cwi];
+    let more = ["--method", found.method.name(), "--space", space.to_str().unwrap()];
+    let expected = crate::folder().json(&[lesson.as_slice(), &more].concat());
+
+    let agreement = cosine(&found.vector, &wug_tests::floats(&expected["vector"]));
+    assert!(agreement >= 0.9999, "{agreement} with the command on {lesson:?}");
+    for (guess, expected) in found.guesses.iter().zip(expected["guesses"].as_array().unwrap()) {
+        let ratio = f64::from(guess.probability) / expected["probability"].as_f64().unwrap();
+        assert!((ratio - 1.0).abs() < 0.05, "{guess:?} {expected}");
+    }
+}
+
 fn agree(name: &str, runs: &[(Method, Cwi, u64)]) {
     let Some(image) = Image::named(name) else { return };
     let mut device = image.boot();
@@ -83,6 +99,9 @@ fn agree(name: &str, runs: &[(Method, Cwi, u64)]) {
             let found = device.learn(word, &[&text], settings).unwrap().learned;
             let expected = on_the_host(&image, word, &text, settings, overlay_rows);
             assert_same_guesses(&image, &found.guesses, &expected.guesses);
+            if !method.takes_steps() {
+                assert_as_the_command(&image, &found, settings);
+            }
             for (found, expected) in found.sentences[0].context.iter().zip(expected.cwi) {
                 farthest = found.cwi.map_or(0.0, |cwi| (cwi - expected).abs()).max(farthest);
             }

@@ -122,9 +122,9 @@ impl Report {
         }
         device.make_room(true).unwrap();
         device.listen("The É of zorps and the zorping doors", false).unwrap();
-        device.rule_out("zorp", "houses").unwrap();
-        device.teach("dax", "the zorped doors").unwrap();
-        device.rule_out("fep", "daxed").unwrap();
+        device.teach("zorp", wug_core::Correction::Not, "houses").unwrap();
+        device.teach("dax", wug_core::Correction::Means, "the zorped doors").unwrap();
+        device.teach("fep", wug_core::Correction::Not, "daxed").unwrap();
         device.listen("a zorp, a dax and a fep", false).unwrap();
         device.guess("zorping").unwrap();
         for word in ["zorp", "blick", "dax"] {
@@ -150,10 +150,7 @@ impl Report {
         let refusal = device.learn("more", &["one more"], settings).unwrap_err().to_string();
         assert!(refusal.contains(&format!("full at {capacity} words")), "{refusal}");
         device.send_raw("learn w0 The É of w0 and w1\rnear w1\rinfo\rlist\r".as_bytes()).unwrap();
-        // Any other method has replaced that sentence with the typed one.
-        if device.info().unwrap().method == Method::Wug {
-            device.forget_sentence("w0", "The W0 of ___ and w1.").unwrap();
-        }
+        device.forget_sentence("w0", "The É of w0 and w1").unwrap();
         let lexicon = device.pull().unwrap();
         assert_eq!(lexicon.entries().len(), usize::from(capacity));
     }

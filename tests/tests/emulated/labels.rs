@@ -47,7 +47,7 @@ fn agree(name: &str) {
     let actions =
         actions.with_things(Examples::open(THINGS, &Default::default()).unwrap()).unwrap();
     let kinds = Labels::open(learner, Task::Pick, lexicon, &kinds).unwrap();
-    chip.teach("gloop", "light").unwrap();
+    chip.teach("gloop", wug_core::Correction::Means, "light").unwrap();
     lexicon.teach(&image.space, "gloop", "light").unwrap();
     chip.listen("I gave the zorp some water", false).unwrap();
     learner.listen_into(lexicon, &["I gave the zorp some water"]).unwrap();
@@ -95,7 +95,7 @@ fn compiled_labels_give_the_hosts_answers_within_the_budget() {
     let mut chip = image.boot();
     // Each word of a request is looked for among these.
     for number in 0..chip.info().unwrap().capacity {
-        chip.teach(&format!("w{number}"), "the").unwrap();
+        chip.teach(&format!("w{number}"), wug_core::Correction::Means, "the").unwrap();
     }
 
     let text = std::fs::read_to_string(data).unwrap();

@@ -157,6 +157,7 @@ fn one_lexicon_under_two_names_counts_once() {
         assert_eq!(counts("refined")[0].1, counts("a")[0].1 + 1);
         folder.text(&small(&["lexicon", "merge", "a", "refined", "copy", "-o", "merged"]));
         assert_eq!(counts("merged"), counts("refined"));
+        std::fs::remove_file(folder.path("merged")).unwrap();
     }
 }
 

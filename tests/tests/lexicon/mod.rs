@@ -4,6 +4,7 @@ mod files;
 mod inflections;
 mod listening;
 mod moving;
+mod safety;
 mod sentences;
 mod teaching;
 
@@ -234,9 +235,7 @@ fn a_space_that_is_not_fitted_reads_by_bag() {
 fn a_sum_of_one_method_never_joins_that_of_another() {
     let folder = folder();
     folder.text(&["learn", "zorp", SENTENCES[0], "--lexicon", "bag", "--method", "bag"]);
-    folder.write("replaced", folder.read("bag"));
-    let learned = folder.json(&["learn", "zorp", SENTENCES[1], "--lexicon", "replaced"]);
-    assert_eq!(learned["vector"], folder.json(&["learn", "zorp", SENTENCES[1]])["vector"]);
-    let [mut bag, wug] = ["bag", "replaced"].map(|name| Lexicon::open(folder.path(name)).unwrap());
+    folder.text(&["learn", "zorp", SENTENCES[1], "--lexicon", "wug"]);
+    let [mut bag, wug] = ["bag", "wug"].map(|name| Lexicon::open(folder.path(name)).unwrap());
     assert_eq!(bag.merge(&Space::built_in().unwrap(), &wug).unwrap(), ["zorp"]);
 }

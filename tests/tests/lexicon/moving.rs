@@ -45,6 +45,7 @@ fn two_networks_evidence_is_never_summed() {
         assert_eq!(folder.json(&new(&["read", "text", "--lexicon", lexicon]))["kept"], 1);
         let merge = new(&["lexicon", "merge", lexicon, "later", "-o", "merged"]);
         assert!(warnings(&folder, &merge).contains("cannot be combined"));
+        std::fs::remove_file(folder.path("merged")).unwrap();
         assert_eq!(folder.json(&new(&["lexicon", "show", lexicon, "zorp"]))["current"], false);
         let migrate = new(&["lexicon", "migrate", lexicon, "-o", lexicon]);
         assert!(warnings(&folder, &migrate).contains("another network's"));

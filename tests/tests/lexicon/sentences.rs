@@ -178,12 +178,6 @@ fn text_that_is_forgotten_or_not_to_be_kept_is_nowhere_in_the_file() {
     }
     assert!(holds(&folder, "l", "zorp one"));
 
-    run(&["learn", "zorp", "the cat zorp three", "--keep-sentences", "0"]);
-    assert!(!holds(&folder, "l", "cat zorp"));
-    run(&["learn", "zorp", "the cat zorp four"]);
-    assert!(!holds(&folder, "l", "cat zorp"));
-    assert_eq!(run(&["lexicon", "show", "zorp"])["count"], 4);
-
     run(&["learn", "blick", "the cat blick three"]);
     run(&["lexicon", "forget", "blick", "--sentence", "the cat blick one"]);
     assert!(!holds(&folder, "l", "blick one") && holds(&folder, "l", "blick two"));
@@ -201,4 +195,10 @@ fn text_that_is_forgotten_or_not_to_be_kept_is_nowhere_in_the_file() {
         "--sentence=the cat ___ three",
     ]);
     assert!(!words(&run(&["lexicon", "list"])["words"]).contains(&"blick"));
+
+    run(&["learn", "zorp", "the cat zorp three", "--keep-sentences", "0"]);
+    assert!(!holds(&folder, "l", "cat zorp"));
+    run(&["learn", "zorp", "the cat zorp four"]);
+    assert!(!holds(&folder, "l", "cat zorp"));
+    assert_eq!(run(&["lexicon", "show", "zorp"])["count"], 4);
 }

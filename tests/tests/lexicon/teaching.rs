@@ -146,9 +146,10 @@ fn a_correction_outlasts_a_merge_with_an_older_copy() {
     folder.text(&["teach", "zorp", "cat", "--lexicon", "other"]);
     for (one, other, stays) in [("old", "new", "heater"), ("old", "other", "cat")] {
         for [first, second] in [[one, other], [other, one]] {
-            let warned = warnings(&folder, &["lexicon", "merge", first, second, "-o", "merged"]);
+            let merged = &format!("{first}-{second}");
+            let warned = warnings(&folder, &["lexicon", "merge", first, second, "-o", merged]);
             assert!(warned.contains(&format!("{stays} stays")), "{warned}");
-            assert_means(&folder, "merged", "zorp", stays);
+            assert_means(&folder, merged, "zorp", stays);
         }
     }
 }

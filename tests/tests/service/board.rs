@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use embedded_storage::nor_flash::{ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
 use wug::{Method, Space};
-use wug_firmware::protocol::{self, History, Reason, Received, Receiver, Reply, Request};
+use wug_firmware::protocol::{self, History, Kept, Reason, Received, Receiver, Reply, Request};
 use wug_firmware::{Error, Memory, Service};
 
 pub const FLASH_BYTES: usize = 5 * 1024;
@@ -150,7 +150,9 @@ impl Board {
             Reply::History(History { model, sentences, .. }) => {
                 let word = words.last_mut().unwrap();
                 word.model = model;
-                word.texts = sentences.iter().map(|kept| kept.text.into()).collect();
+                let mut kept = Kept::default();
+                kept.read(sentences, 0);
+                word.texts = (0..).map_while(|at| Some(kept.sentence(at)?.text.into())).collect();
             }
             other => assert!(matches!(other, Reply::Done { .. }), "{other:?}"),
         });

@@ -202,7 +202,28 @@ fn a_bad_example_or_question_is_refused_and_changes_nothing() {
 }
 
 #[test]
-fn examples_of_another_space_are_not_used_and_give_up_their_room() {
+fn examples_are_described_again_in_a_new_space_and_wait_for_one_that_knows_them() {
+    let pages = Pages::new();
+    let chip = &mut pages.boot::<16>();
+    add(chip, Task::Pick, "animal\tdog\nanimal\tthe ___ and the fox\nmusic\tpiano\nroom\tkitchen");
+    add(chip, Task::Match, "feed\tfeed the [cat](pet)\nplay\tplay the piano");
+    add(chip, Task::Things, "pet:dog\tdog");
+
+    let chip = &mut pages.boot_in::<16>(&super::SPACE);
+    assert_eq!(chip.pick("cat", &[], &Question::default()).unwrap().label(), Some("animal"));
+    let matched = chip.match_request("feed the dog", &Question::default(), &mut |_| ()).unwrap();
+    assert_eq!(matched.label(), Some("feed"));
+    let cells = pages.cells();
+    pages.boot_in::<16>(&super::SPACE);
+    assert!(pages.cells() == cells, "a second start has nothing to do");
+
+    let mut back = names(&mut pages.boot::<16>(), Task::Pick);
+    back.sort();
+    assert_eq!(back, ["animal", "music", "room"]);
+}
+
+#[test]
+fn in_a_full_flash_examples_of_another_space_are_not_used_and_give_up_their_room() {
     let pages = Pages::new();
     add(&mut pages.boot::<1>(), Task::Pick, "animal\tdog");
     let chip = &mut pages.boot_in::<1>(&super::SPACE);

@@ -22,7 +22,11 @@ static SPACE: LazyLock<Space> =
 
 fn lesson<'a>(word: &'a str, sentence: &'a str, method: Method) -> Request<'a> {
     let sentences = [sentence].into();
-    Request::Learn(Lesson { word, sentences, method: Some(method), ..Lesson::default() })
+    Request::Learn(Lesson { word, sentences, method: Some(method), ..Lesson::default() }, 0)
+}
+
+fn put(entry: Entry<'_>) -> Request<'_> {
+    Request::Put(entry, protocol::History::UNRECORDED)
 }
 
 #[test]
@@ -79,14 +83,14 @@ fn bad_requests_are_refused_with_their_reason() {
         (lesson("wug", &long, method), Reason::TooLong),
         (lesson("wug", &long[8..], Method::SumCwi), Reason::TooLong),
         (Request::Forget("wug"), Reason::UnknownWord),
-        (Request::Put(Entry { space: 1, ..entry }), Reason::OtherSpace),
-        (Request::Put(Entry { vector: Floats::new(&[1.0]), ..entry }), Reason::BadRequest),
-        (Request::Put(Entry { vector: Floats::new(&[f32::NAN; 20]), ..entry }), Reason::BadRequest),
+        (put(Entry { space: 1, ..entry }), Reason::OtherSpace),
+        (put(Entry { vector: Floats::new(&[1.0]), ..entry }), Reason::BadRequest),
+        (put(Entry { vector: Floats::new(&[f32::NAN; 20]), ..entry }), Reason::BadRequest),
     ] {
         assert_eq!(board.ending(&frame(&request)), (9, Some(reason)), "{request:?}");
     }
-    let outcomes = ["a", "b", "c", "d", "e"]
-        .map(|word| board.ending(&frame(&Request::Put(Entry { word, ..entry }))).1);
+    let outcomes =
+        ["a", "b", "c", "d", "e"].map(|word| board.ending(&frame(&put(Entry { word, ..entry }))).1);
     assert_eq!(outcomes, [None, None, None, None, Some(Reason::Full)]);
 }
 

@@ -5,12 +5,11 @@ use std::sync::LazyLock;
 use wug::{Method, Space};
 use wug_core::ModelId;
 use wug_core::space::format::{self, ALIGNMENT, CHECKED_FROM};
-use wug_firmware::limits::KEPT_SENTENCES;
-use wug_firmware::protocol::{Entry, Evidence, Floats, Reason, Reply, Request};
+use wug_firmware::protocol::{Entry, Evidence, Floats, Reason, Request};
 use wug_tests::relative_error;
 
+use super::SPACE as TOY;
 use super::board::{Board, Flash, Word, frame};
-use super::{SPACE as TOY, lesson};
 
 const FITTED_BYTES: &[u8] = include_bytes!("../../files/space-v1.wug");
 
@@ -77,7 +76,7 @@ fn put_bare(board: &mut Board, word: &str) {
         vector,
         evidence: Some(Evidence { sum: vector, spelling: true }),
     };
-    assert_eq!(board.ending(&frame(&Request::Put(entry))), (9, None));
+    assert_eq!(board.ending(&frame(&super::put(entry))), (9, None));
 }
 
 #[test]
@@ -92,25 +91,12 @@ fn the_terminal_leads_with_guesses_and_shows_sentences() {
 }
 
 #[test]
-fn release_1s_requests_get_only_release_1s_replies() {
-    let board = &mut Board::on(&FITTED, &Flash::new());
-    for request in [lesson("zorp", TEXTS[0], Method::Wug), Request::List] {
-        let mut entries = 0;
-        board.replies(&frame(&request), |_, reply| {
-            assert!(!matches!(reply, Reply::Guess { .. } | Reply::History(_)));
-            entries += usize::from(matches!(reply, Reply::Entry(_)));
-        });
-        assert_eq!(entries, 1);
-    }
-}
-
-#[test]
 fn a_repeat_adds_nothing_however_many_sentences_came_before() {
     for count in [1, 3, 60] {
         let flash = &Flash::new();
         let texts = numbered(count);
         let once = taught(&FITTED, flash, &texts).words().remove(0);
-        assert!(once.sentences as usize >= count.min(KEPT_SENTENCES + 1));
+        assert_eq!(once.sentences as usize, count);
 
         let shout = |text: &String| text.replace("zorp", " ___ ").to_uppercase();
         let again: Vec<_> = texts.iter().map(shout).collect();
@@ -121,7 +107,7 @@ fn a_repeat_adds_nothing_however_many_sentences_came_before() {
 #[test]
 fn a_forgotten_sentence_leaves_what_the_others_give() {
     // Of the longer list, only some texts are kept.
-    for texts in [TEXTS.map(String::from).to_vec(), numbered(KEPT_SENTENCES)] {
+    for texts in [TEXTS.map(String::from).to_vec(), numbered(16)] {
         let mut board = taught(&FITTED, &Flash::new(), &texts);
         assert_eq!(board.words()[0].texts.contains(&String::new()), texts.len() > TEXTS.len());
         for forgotten in 1..texts.len() {
@@ -136,6 +122,21 @@ fn a_forgotten_sentence_leaves_what_the_others_give() {
         board.typed(&format!("forget zorp {}\r", texts[texts.len() - 1]));
         assert_eq!(board.words(), []);
     }
+}
+
+#[test]
+fn what_is_forgotten_or_masked_is_nowhere_in_the_flash() {
+    let flash = &Flash::new();
+    let holds =
+        |text: &str| flash.cells().windows(text.len()).any(|cells| cells == text.as_bytes());
+    let board = &mut taught(&FITTED, flash, &TEXTS);
+    board.typed("listen the zorp and dax of 4711\rlisten a dax dog\r");
+    assert!(holds("dax of ####") && !holds("4711"));
+
+    board.typed("forget zorp the zorp and dax of 4711\r");
+    assert!(!holds("dax of") && holds("a dax dog"));
+    board.typed("forget dax\r");
+    assert!(!holds("dax") && holds(TEXTS[0]));
 }
 
 #[test]

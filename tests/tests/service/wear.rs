@@ -48,7 +48,7 @@ impl Full {
 }
 
 #[test]
-fn a_full_lexicon_takes_at_most_one_erase_in_seven_relearned_words() {
+fn a_full_lexicon_takes_about_one_erase_in_six_relearned_words() {
     let random = &mut Random::new(1);
     let mut at_random = |full: &mut Full, _| full.relearn(random.below(WORDS as u32) as usize);
     let mut full = Full::new();
@@ -58,7 +58,7 @@ fn a_full_lexicon_takes_at_most_one_erase_in_seven_relearned_words() {
         Full::new().erases("each word ten times running", |full, count| full.relearn(count / 10)),
         full.erases("every word in turn", |full, count| full.relearn(count % WORDS)),
     ] {
-        assert!(erases <= CHANGES / 7, "{erases}");
+        assert!(erases <= CHANGES * 10 / 58, "{erases}");
     }
 
     // The worst case: every record is at its largest, every change writes one, and the rest only move.

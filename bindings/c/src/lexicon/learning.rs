@@ -81,8 +81,8 @@ unsafe fn report(
     Ok(())
 }
 
-/// Learns `word` from sentences that each hold it, or `___` in its place, and keeps it. The method
-/// `wug` adds to what the word has heard before. `options` and `learned` may be null.
+/// Learns `word` from sentences that each hold it, or `___` in its place, and keeps it. The methods
+/// `wug` and `bag` add to what the word has heard before. `options` and `learned` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wug_lexicon_learn(
     lexicon: *mut Lexicon,

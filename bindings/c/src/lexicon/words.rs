@@ -124,14 +124,14 @@ pub unsafe extern "C" fn wug_lexicon_tokenise(
     }
 }
 
-/// Removes a word, with all that it was taught.
+/// Removes a word with all that it was taught, and erases its text. That erases each page once.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wug_lexicon_forget(lexicon: *mut Lexicon, word: *const c_char) -> Status {
     // SAFETY: the caller's promise.
     unsafe { with_device(lexicon, |device| Ok(device.forget(text(word)?)?)) }
 }
 
-/// Takes one sentence back from a word.
+/// Takes one sentence back from a word and from any other that was heard in it, and erases its text.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wug_lexicon_forget_sentence(
     lexicon: *mut Lexicon,

@@ -3,6 +3,7 @@
 use crate::kernel::scale;
 use crate::learn::recipe::{Code, Recipe, Routines};
 use crate::learn::setting::{Setting, Settings};
+use crate::network::forms::KnownBase;
 use crate::network::guesses::{GUESSES, Guesser, Restraints};
 use crate::network::{self, Encoder, READOUT, Readout};
 use crate::teaching::RuledOut;
@@ -12,6 +13,7 @@ use crate::{
 
 /// Behind a constant that is false, the method's code is left out of the program.
 const TEACHING: bool = cfg!(feature = "teaching");
+const INFLECTIONS: bool = cfg!(feature = "inflections");
 
 pub(super) const RECIPE: Recipe = Recipe {
     needs_slot: true,
@@ -38,7 +40,7 @@ fn scratch_len(learner: &Learner<'_>) -> usize {
     let encoding = learner.encoder().map_or(0, |encoder| encoder.scratch_len());
     let guessing = learner.guesser().map_or(0, |guesser| guesser.scratch_len());
     let concluding = guessing.max(Readout::scratch_len(learner.space.dimensions()));
-    encoding.max(concluding + RuledOut::scratch_len(learner.space))
+    encoding.max(concluding).max(2 * learner.space.dimensions())
 }
 
 fn learn(
@@ -70,6 +72,8 @@ pub struct Heard<'h> {
     pub own_words: &'h OwnWords<'h>,
     /// What a person said that it means, or does not.
     pub teaching: Teaching<'h>,
+    /// Whether an inflection of a known word is taken for that word, whatever its sentences say.
+    pub inflects: bool,
 }
 
 impl<'h> Heard<'h> {
@@ -80,13 +84,19 @@ impl<'h> Heard<'h> {
         sentences: u64,
         own_words: &'h OwnWords<'h>,
     ) -> Self {
-        Self { word, evidence, sentences, own_words, teaching: Teaching::NONE }
+        Self { word, evidence, sentences, own_words, teaching: Teaching::NONE, inflects: false }
     }
 
     /// Adds what a person taught. A meaning decides the conclusion, whatever the evidence.
     #[must_use]
     pub fn taught(self, teaching: Teaching<'h>) -> Self {
         Self { teaching, ..self }
+    }
+
+    /// Sets [`Heard::inflects`].
+    #[must_use]
+    pub fn inflecting(self, inflects: bool) -> Self {
+        Self { inflects, ..self }
     }
 }
 
@@ -118,23 +128,6 @@ impl<'a> Learner<'a> {
         Guesser::of(self.space, self.options.arithmetic)
     }
 
-    /// Turns what [`Learner::learn`] gave for `word` into its vector, and returns its confidence.
-    ///
-    /// This is [`Learner::guess`] without the guesses, and without holding back the sentences' own
-    /// words, so the vector lies nearer to those.
-    pub fn conclude(
-        &self,
-        word: &str,
-        learned: &[f32],
-        sentences: u64,
-        scratch: &mut [f32],
-        vector: &mut [f32],
-    ) -> Result<Option<f32>, Error> {
-        let own_words = &OwnWords::default();
-        let heard = Heard::new(word, learned, sentences, own_words);
-        Ok(self.guess(&heard, scratch, vector, &mut [])?.confidence)
-    }
-
     /// Turns what has been heard of a word into its `vector`, as many `guesses` as there is room
     /// for, and a confidence. Spelling is added if the options ask.
     ///
@@ -159,36 +152,70 @@ impl<'a> Learner<'a> {
         vector: &mut [f32],
         guesses: &'g mut [Guess],
     ) -> Result<Conclusion<'g>, Error> {
-        let teaching = heard.teaching;
-        if !TEACHING {
-            return match teaching.is_empty() {
-                true => self.guess_from_evidence(heard, among, scratch, vector, guesses),
-                false => Err(Error::BadOption("wug-core was built without teaching")),
-            };
+        if heard.teaching.is_empty() {
+            self.guess_untaught(heard, among, scratch, vector, guesses)
+        } else if TEACHING {
+            self.guess_taught(heard, among, scratch, vector, guesses)
+        } else {
+            Err(Error::BadOption("wug-core was built without teaching"))
         }
+    }
+
+    fn guess_untaught<'g>(
+        &self,
+        heard: &Heard<'_>,
+        among: Among<'_>,
+        scratch: &mut [f32],
+        vector: &mut [f32],
+        guesses: &'g mut [Guess],
+    ) -> Result<Conclusion<'g>, Error> {
+        let allow = among.guesses;
+        let found = self.guess_from_evidence(heard, among, scratch, vector, guesses)?;
+        let count = found.guesses.len();
+        let confidence = found.confidence;
+        if INFLECTIONS
+            && heard.inflects
+            && let Some(base) = KnownBase::of(self.space, heard.word, allow)
+        {
+            self.space.meaning().read(base.row, vector);
+            let guesses = base.lead(guesses, count);
+            return Ok(Conclusion { guesses, confidence: Some(base.chance) });
+        }
+        Ok(Conclusion { guesses: guesses.get(..count).unwrap_or_default(), confidence })
+    }
+
+    fn guess_taught<'g>(
+        &self,
+        heard: &Heard<'_>,
+        among: Among<'_>,
+        scratch: &mut [f32],
+        vector: &mut [f32],
+        guesses: &'g mut [Guess],
+    ) -> Result<Conclusion<'g>, Error> {
+        let teaching = heard.teaching;
         if teaching.meaning().is_some() {
             teaching.apply(self.space, self.lexicon, scratch, vector)?;
             let guess = guesses.first_mut().zip(teaching.guess(self.space));
             let count = guess.map(|(place, guess)| *place = guess).into_iter().len();
             return Ok(Conclusion { guesses: &guesses[..count], confidence: Some(1.0) });
         }
+        if heard.sentences == 0 {
+            teaching.apply_to_known(self.space, self.lexicon, heard.word, scratch, vector)?;
+            return Ok(Conclusion::default());
+        }
 
         // What is ruled out turns the vector towards the first guess, even if none was asked for.
         let wanted = guesses.len();
         let spare = &mut [Guess::default()];
-        let room = if wanted == 0 && !teaching.is_empty() { spare } else { &mut *guesses };
-        let mut rest = &mut *scratch;
-        let ruled_out = RuledOut::new(self.space, teaching, &mut rest)?;
+        let room = if wanted == 0 { spare } else { &mut *guesses };
+        let ruled_out = RuledOut::new(self.space, teaching);
         let allow = &|row| (among.guesses)(row) && !ruled_out.contains(row);
         let among = Among { lookalikes: among.lookalikes.map(|rows| rows as _), guesses: allow };
         let Conclusion { guesses: found, confidence } =
-            self.guess_from_evidence(heard, among, rest, vector, room)?;
+            self.guess_from_evidence(heard, among, scratch, vector, room)?;
         let count = found.len().min(wanted);
         let first = found.first().map(|guess| guess.row);
-        drop(ruled_out);
-        if !teaching.is_empty() {
-            teaching.apply_towards(self.space, self.lexicon, first, scratch, vector)?;
-        }
+        teaching.apply_towards(self.space, self.lexicon, first, scratch, vector)?;
         Ok(Conclusion { guesses: &guesses[..count], confidence })
     }
 

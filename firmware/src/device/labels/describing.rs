@@ -7,12 +7,12 @@ use wug_core::{
 };
 
 use crate::device::context::Context;
-use crate::device::draft::detach;
+use crate::device::editor::sentence_hash;
 use crate::device::state::has_current_evidence;
-use crate::device::{Device, Learned, Settings, forms};
-use crate::lexicon::{Kept, Record, SENTENCE_BYTES};
-use crate::protocol::KeptSentence;
-use crate::{Error, Storage, limits};
+use crate::device::{Device, Learned, Settings};
+use crate::lexicon::Record;
+use crate::protocol::{Kept, KeptSentence};
+use crate::{Error, Storage};
 
 /// A longer example for `pick` is taken for a sentence that lacks its slot.
 const TERM_WORDS: usize = 3;
@@ -133,24 +133,20 @@ impl<F: Storage> Device<'_, F> {
         texts: &[&str],
         wording: &mut Wording,
     ) -> Result<(), Error> {
-        let room = &mut [0; SENTENCE_BYTES];
-        let mut kept = Kept::new(limits::KEPT_SENTENCES);
+        let mut kept = Kept::default();
         if let Some(slot) = slot
             && let Some(record) = self.lexicon.get(slot)?
         {
-            let mut history = detach(&record.history, room);
-            history.overflowed = false;
-            kept.resume(&history);
+            kept.read(record.history.sentences, 0);
         }
         for text in texts {
-            kept.insert(KeptSentence {
-                hash: forms::sentence_hash(word, text, self.scratch),
-                text,
-            });
+            let hash = sentence_hash(word, text, self.scratch);
+            kept.sum.note(hash);
+            kept.texts.add(KeptSentence { hash, text });
         }
 
         let context = Context::new(&mut self.lexicon, &self.space);
-        for KeptSentence { text, .. } in kept.sentences() {
+        for KeptSentence { text, .. } in (0..).map_while(|index| kept.sentence(index)) {
             let tokens = &mut MeantTokens::new(&self.space, &context, word, text);
             wording.add_sentence(&self.space, text, tokens);
         }

@@ -1,25 +1,27 @@
 //! The examples that are added at run time. Those of one label share slots.
 
+use wug_core::text::Spelling;
 use wug_core::{LabelStore, Task, is_same_label, is_thing_name};
 
 use super::describing::{labeller, split_record};
 use super::store::Store;
 use crate::device::Device;
 use crate::device::context::Context;
-use crate::device::state::checked;
+use crate::device::state::{Name, checked, copy_name};
 use crate::lexicon::{StoredExample, StoredLabel};
 use crate::protocol::Checked;
 use crate::{Error, Storage};
 
 /// The longest example for `pick` whose text is kept.
-const KEPT_BYTES: usize = 128;
+const KEPT_BYTES: usize = 255;
 
 /// Where a new example would go.
 enum Place {
     /// The label has it already.
     Nowhere,
     Beside(u16),
-    /// In place of examples that another space or network described, which are of no use.
+    /// In place of examples that another space or network described, if they have no text or
+    /// there is no other room.
     InsteadOf(u16),
     NewSlot,
 }
@@ -39,6 +41,16 @@ impl<F: Storage> Device<'_, F> {
     pub fn add_example(&mut self, task: Task, label: &str, example: &str) -> Result<bool, Error> {
         let name = checked_name(task, label)?;
         let place = self.place_example(task, name, example)?;
+        self.put_example(place, task, name, example)
+    }
+
+    fn put_example(
+        &mut self,
+        place: Place,
+        task: Task,
+        name: &str,
+        example: &str,
+    ) -> Result<bool, Error> {
         let slot = match place {
             Place::Nowhere => return Ok(false),
             Place::Beside(slot) | Place::InsteadOf(slot) => slot,
@@ -47,7 +59,8 @@ impl<F: Storage> Device<'_, F> {
         let labeller = labeller(&self.space, task);
         let example = stored(split_record(&labeller, self.scratch)?.0, task, example);
         let model = labeller.model().to_bits();
-        let new = StoredLabel { task: task as u8, model, name, has_texts: true, examples: &[] };
+        let record_len = Some(example.record.len() as u16);
+        let new = StoredLabel { task: task as u8, model, name, record_len, examples: &[] };
         let new = Some(&new).filter(|_| !matches!(place, Place::Beside(_)));
         self.lexicon.add_example(slot, new, &example).map(|()| true)
     }
@@ -98,6 +111,34 @@ impl<F: Storage> Device<'_, F> {
         context.finish()
     }
 
+    /// Adds again each example in `slot` that another space or network described, and then empties it.
+    ///
+    /// If one has no word that this space knows, the slot stays for the next.
+    #[inline(never)]
+    pub(in crate::device) fn describe_again_if_stale(&mut self, slot: u16) -> Result<(), Error> {
+        let mut outcome = Ok(());
+        for index in 0.. {
+            let Some(mut label) = self.lexicon.label(slot)? else { return Ok(()) };
+            let task = [Task::Pick, Task::Match].into_iter().find(|&it| it as u8 == label.task);
+            let task =
+                task.filter(|&task| labeller(&self.space, task).model().to_bits() != label.model);
+            let Some((task, record_len)) = task.zip(label.record_len) else { return Ok(()) };
+            let name = &mut Name::new();
+            copy_name(name, label.name)?;
+            let mut examples = core::iter::from_fn(|| label.take_example(record_len.into()));
+            let Some(example) = examples.nth(index) else { break };
+
+            let text = &mut Spelling::new();
+            text.push_str(example.text()).or(Err(Error::TooLarge))?;
+            let added = self.place_example(task, name, text).and_then(|place| {
+                let place = if let Place::InsteadOf(_) = place { Place::NewSlot } else { place };
+                self.put_example(place, task, name, text)
+            });
+            outcome = outcome.and(added.map(drop));
+        }
+        outcome.and_then(|()| self.lexicon.clear(slot))
+    }
+
     fn remove_examples(&mut self, task: Task, name: Option<&str>) -> Result<bool, Error> {
         let goes = |label: &StoredLabel<'_>| {
             label.task == task as u8 && name.is_none_or(|name| is_same_label(label.name, name))
@@ -122,16 +163,18 @@ impl<F: Storage> Device<'_, F> {
         let example = stored(split_record(&labeller, self.scratch)?.0, task, example);
         let room = self.lexicon.label_room(name);
 
+        let is_full = self.lexicon.free_slot().is_err();
         let mut place = Place::NewSlot;
         for slot in self.lexicon.slots() {
             let Some(mut label) = self.lexicon.label(slot)? else { continue };
-            if label.task == task as u8 && label.model != model {
+            let is_stale = task != Task::Things && label.model != model;
+            if label.task == task as u8 && is_stale && (is_full || label.record_len.is_none()) {
                 place = place.or_instead_of(slot);
-                continue;
-            } else if label.task != task as u8 || !is_same_label(label.name, name) {
+            }
+            if label.task != task as u8 || is_stale || !is_same_label(label.name, name) {
                 continue;
             }
-            if label.has_texts && label.examples.len() + example.bytes() <= room {
+            if label.record_len.is_some() && label.examples.len() + example.bytes() <= room {
                 place = Place::Beside(slot);
             }
             while let Some(held) = label.take_example(example.record.len()) {

@@ -3,6 +3,7 @@
 use wug_core::{Cwi, SentenceHash};
 
 use super::*;
+use crate::protocol::{KeptSentence, Sentences};
 
 #[test]
 fn the_first_format_is_still_written_and_read() {
@@ -21,6 +22,23 @@ fn the_first_format_is_still_written_and_read() {
     });
 }
 
+/// Sentences of these texts, whose hashes are the numbers beside them.
+fn kept(sentences: &[(u64, &str)]) -> Kept {
+    let mut kept = Kept::default();
+    for &(bits, text) in sentences {
+        let hash = SentenceHash::from_bits(bits);
+        kept.sum.add(hash, &[], &mut []);
+        kept.texts.add(KeptSentence { hash, text });
+    }
+    kept
+}
+
+fn kept_of(record: &Record<'_>) -> Kept {
+    let mut kept = Kept::default();
+    kept.read(record.history.sentences, 0);
+    kept
+}
+
 #[test]
 fn the_second_format_is_written_and_read() {
     // Whole steps, which packing keeps as they are.
@@ -30,8 +48,8 @@ fn the_second_format_is_written_and_read() {
     let plain = Entry { method: Method::Bag, evidence: None, ..entry("dax", &vector) };
     let history = History { model: 7, cwi: Cwi::Fast, overflowed: true, ..History::UNRECORDED };
     let taught = History { teaching: "bird\ncat", ..history };
-    let sentence = |bits, text| KeptSentence { hash: SentenceHash::from_bits(bits), text };
-    let sentences = [sentence(1, "A wug sings."), sentence(u64::MAX, "")];
+    let mut sentences = kept(&[(1, "A wug sings."), (u64::MAX, "")]);
+    sentences.tombstones.take_back(wug_core::Fact::meaning("dog", true));
 
     let chip = Chip::erased();
     boot(&chip, |lexicon| {
@@ -42,45 +60,43 @@ fn the_second_format_is_written_and_read() {
         lexicon.set(2, Record { entry: entry("fep", &compact), history: taught }, &sentences)
     })
     .unwrap();
-    let stored = include_bytes!("format-2.flash");
-    assert_eq!(chip.borrow().cells, stored);
+    let with_trailers = include_bytes!("format-2-trailers.flash");
+    assert_eq!(chip.borrow().cells, with_trailers);
 
-    boot(&Chip::holding(stored.into()), |lexicon| {
-        lexicon.open().unwrap();
-        let record = lexicon.get(2).unwrap().unwrap();
-        assert_eq!(record.entry, entry("fep", &[127.0, -2.0, 0.0, 100.0]));
-        assert_eq!(record.history.teaching, taught.teaching);
-        assert!(record.history.sentences.iter().eq([sentences[0]]));
+    for stored in [&include_bytes!("format-2.flash")[..], with_trailers] {
+        boot(&Chip::holding(stored.into()), |lexicon| {
+            lexicon.open().unwrap();
+            let record = lexicon.get(2).unwrap().unwrap();
+            assert_eq!(record.entry, entry("fep", &[127.0, -2.0, 0.0, 100.0]));
+            assert_eq!(record.history.teaching, taught.teaching);
+            assert_eq!(kept_of(&record).sentence(0), sentences.sentence(0));
 
-        for (slot, expected) in [(0, entry("wug", &packed)), (1, plain)] {
-            let record = lexicon.get(slot).unwrap().unwrap();
-            assert_eq!(record.entry, expected);
-            assert!(record.history.sentences.iter().eq(sentences));
-            assert_eq!(History { sentences: Sentences(&[]), ..record.history }, history);
-        }
-    });
+            for (slot, expected) in [(0, entry("wug", &packed)), (1, plain)] {
+                let record = lexicon.get(slot).unwrap().unwrap();
+                assert_eq!(record.entry, expected);
+                let found = kept_of(&record);
+                assert!((0..3).all(|index| found.sentence(index) == sentences.sentence(index)));
+                assert_eq!(found.tombstones == sentences.tombstones, stored == with_trailers);
+                assert_eq!(History { sentences: Sentences(&[]), ..record.history }, history);
+            }
+        });
+    }
 }
 
 #[test]
-fn the_longest_word_keeps_every_hash_within_its_share() {
+fn the_longest_word_keeps_hashes_before_texts_within_its_share() {
     let text = "a".repeat(300);
     let history = History { model: 7, ..History::UNRECORDED };
     boot(&Chip::erased(), |lexicon| {
         lexicon.open().unwrap();
-        let sentence = |length: usize| KeptSentence {
-            hash: SentenceHash::from_bits(length as u64),
-            text: &text[..length],
-        };
         for length in 0..50 {
             let word = word(length as u32 % u32::from(CAPACITY));
-            let sentences: Vec<_> =
-                (length..).take(lexicon.most_sentences(0)).map(sentence).collect();
-            let slot = lexicon.slot_for(&word).unwrap();
+            let sentences = kept(&[(1 << 60, &text[..length]), (2 << 60, &text[..6 * length])]);
+            let slot = slot_for(lexicon, &word).unwrap();
             let record = Record { entry: entry(&word, &[1.0; DIMENSIONS]), history };
             lexicon.set(slot, record, &sentences).unwrap();
-
-            let kept = lexicon.get(slot).unwrap().unwrap().history.sentences;
-            assert!(kept.iter().map(|kept| kept.hash).eq(sentences.iter().map(|one| one.hash)));
+            let found = kept_of(&lexicon.get(slot).unwrap().unwrap());
+            assert_eq!(found.sum.hashes(), sentences.sum.hashes());
         }
     });
 }
@@ -107,7 +123,7 @@ fn a_newer_format_is_kept_until_it_is_wiped() {
 fn labels_are_read_with_their_texts_and_without() {
     let examples = [(b"abcd", "lamp on"), (b"efgh", "é")]
         .map(|(record, text)| StoredExample { record, text: text.as_bytes() });
-    let label = StoredLabel { task: 1, model: 7, name: "on", has_texts: true, examples: &[] };
+    let label = StoredLabel { task: 1, model: 7, name: "on", record_len: Some(4), examples: &[] };
     let chip = Chip::erased();
     boot(&chip, |lexicon| {
         lexicon.open()?;

@@ -46,10 +46,15 @@ fn contents<F: Storage>(lexicon: &mut FlashLexicon<'_, F>) -> Result<Contents, E
     Ok(found)
 }
 
+fn slot_for(lexicon: &mut FlashLexicon<'_, impl Storage>, word: &str) -> Result<u16, Error> {
+    lexicon.find(word)?.map_or_else(|| lexicon.free_slot(), Ok)
+}
+
 #[derive(Clone, Debug)]
 enum Change {
     Learn(String, f32),
     Forget(String),
+    EraseForgotten,
     Wipe,
 }
 
@@ -77,17 +82,21 @@ impl Change {
     ) -> Result<(), Error> {
         match self {
             Self::Wipe => lexicon.wipe(),
+            Self::EraseForgotten => {
+                lexicon.has_forgotten = true;
+                lexicon.open().and_then(|()| lexicon.erase_forgotten())
+            }
             Self::Learn(word, value) => {
                 lexicon.open()?;
-                let slot = lexicon.slot_for(word)?;
+                let slot = slot_for(lexicon, word)?;
                 let mut vector = std::vec![0.0; dimensions];
                 vector[0] = *value;
                 let record = Record { entry: entry(word, &vector), history: History::UNRECORDED };
-                lexicon.set(slot, record, &[])
+                lexicon.set(slot, record, &Kept::default())
             }
             Self::Forget(word) => {
                 lexicon.open()?;
-                let slot = lexicon.slot_for(word)?;
+                let slot = slot_for(lexicon, word)?;
                 lexicon.clear(slot)
             }
         }
@@ -99,6 +108,7 @@ impl Change {
             Self::Learn(word, value) => _ = contents.insert(word.clone(), *value),
             Self::Forget(word) => _ = contents.remove(word),
             Self::Wipe => contents.clear(),
+            Self::EraseForgotten => {}
         }
         contents
     }
@@ -125,7 +135,7 @@ fn script() -> Vec<Change> {
         }
         script.push(Change::Learn(word(*chosen), round as f32));
     }
-    script.extend([Change::Wipe, learn(1)]);
+    script.extend([Change::EraseForgotten, Change::Wipe, learn(1)]);
     script
 }
 
@@ -216,7 +226,7 @@ fn a_flash_that_longer_records_have_filled_can_still_forget() {
         let mut fill = |slot: u16| {
             let word = word(slot.into());
             let record = Record { entry: entry(&word, &vector), history: History::UNRECORDED };
-            lexicon.set(slot, record, &[])
+            lexicon.set(slot, record, &Kept::default())
         };
         (0..4).try_for_each(&mut fill).unwrap();
         assert_eq!(fill(4), Err(Error::Full(4)));

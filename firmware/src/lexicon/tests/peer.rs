@@ -93,8 +93,11 @@ fn each_reads_what_the_other_wrote_through_any_cuts() {
         chip.borrow_mut().cut = Some((step, TEARS[random.below(5) as usize]));
         let is_done = if random.below(2) == 0 {
             let bytes = &mut [0; PAGE];
-            let length =
-                if forgets { Record::write_none(bytes) } else { record.write(&[], false, bytes) };
+            let length = if forgets {
+                Record::write_none(bytes)
+            } else {
+                record.write(&Kept::default(), false, bytes)
+            };
             let value = &bytes[..length.unwrap()];
             peer(&chip).is_some_and(|mut map| {
                 block_on(map.store_item(&mut [0; PAGE], &slot, &value)).is_ok()
@@ -102,7 +105,11 @@ fn each_reads_what_the_other_wrote_through_any_cuts() {
         } else {
             let make = |lexicon: &mut Lexicon<'_, '_>| {
                 lexicon.open()?;
-                if forgets { lexicon.clear(slot) } else { lexicon.set(slot, record, &[]) }
+                if forgets {
+                    lexicon.clear(slot)
+                } else {
+                    lexicon.set(slot, record, &Kept::default())
+                }
             };
             boot(&chip, make).is_ok()
         };

@@ -82,28 +82,18 @@ impl Learner {
         if grounds.state.sentences() == 0 {
             return Err(wug_core::Error::NoContext.into());
         }
-        // A word that had to be corrected is no mere inflection.
-        let inflects =
-            matches!(self.handling, Handling::Network) && grounds.spelling && teaching.is_empty();
         let view = self.space.view();
-        let base =
-            KnownBase::of(view, grounds.word, &|row| inflects && !self.hidden.contains(&row));
-        if base.is_none() && !grounds.predictions.is_empty() {
+        let inflects = matches!(self.handling, Handling::Network) && grounds.spelling;
+        let is_shown = |row| !self.hidden.contains(&row);
+        let has_base = inflects
+            && teaching.is_empty()
+            && KnownBase::of(view, grounds.word, &is_shown).is_some();
+        if !has_base && !grounds.predictions.is_empty() {
             return self.conclude_mixed(question, guesses);
         }
 
-        let mut found = self.ask_network(question, guesses, &|_| true)?;
-        // A word with a base is that word, whatever its context says.
-        if let Some(base) = base {
-            let count = found.guesses.len();
-            found.guesses.resize(guesses, wug_core::Guess::default());
-            found = Conclusion {
-                vector: self.space.row_vector(base.row),
-                confidence: Some(base.chance),
-                guesses: base.lead(&mut found.guesses, count).to_vec(),
-            };
-        }
-        let Conclusion { vector, confidence, guesses } = found;
+        let Conclusion { vector, confidence, guesses } =
+            self.ask_core(question, has_base, guesses, &|_| true)?;
         let named =
             |guess: &wug_core::Guess| Guess::new(view.word(guess.row).into(), guess.probability);
         Ok(Conclusion { vector, confidence, guesses: guesses.iter().map(named).collect() })
@@ -112,7 +102,17 @@ impl Learner {
     /// What the core concludes from the evidence, with so many guesses among the rows allowed.
     pub(super) fn ask_network(
         &self,
+        question: &Question<'_>,
+        guesses: usize,
+        allow: &dyn Fn(u32) -> bool,
+    ) -> Result<Conclusion<wug_core::Guess>> {
+        self.ask_core(question, false, guesses, allow)
+    }
+
+    fn ask_core(
+        &self,
         &Question { grounds, teaching, lexicon }: &Question<'_>,
+        inflects: bool,
         guesses: usize,
         allow: &dyn Fn(u32) -> bool,
     ) -> Result<Conclusion<wug_core::Guess>> {
@@ -127,8 +127,8 @@ impl Learner {
         for rows in echoes {
             own_words.add_sentence(rows.iter().map(|&row| Token::known(row)));
         }
-        let heard =
-            Heard::new(word, state.evidence(), state.sentences(), &own_words).taught(teaching);
+        let heard = Heard::new(word, state.evidence(), state.sentences(), &own_words);
+        let heard = heard.taught(teaching).inflecting(inflects);
         let is_shown = |row: &u32| !self.hidden.contains(row);
         let mut lookalikes = self.lookalike_rows(word, *spelling).filter(is_shown);
         let allow = |row| allow(row) && is_shown(&row);

@@ -115,9 +115,11 @@ impl Learner {
         lexicon: &mut Lexicon,
         spellings: Vec<String>,
         mut passages: Vec<Passage>,
-        refined: Vec<u32>,
+        mut refined: Vec<u32>,
     ) -> Result<Learned> {
         let word = spellings[0].clone();
+        // Whatever method learned it, its sentences go on.
+        refined.extend(lexicon.named(&word).filter(|own| !refined.contains(own)));
         let mut origin = self.origin_after(lexicon, &word, &refined);
         origin.forms = spellings;
         let findings = self.findings(lexicon, &word, &mut passages)?;
@@ -150,7 +152,13 @@ impl Learner {
         for text in passages.iter().map(|passage| passage.text.trim()) {
             origin.sentences.hear(sentence_hash(&word, text), text, None);
         }
+        if let Some(earlier) = lexicon.named(&word).map(|position| lexicon.entry(position)) {
+            let most_texts = origin.sentences.most_texts();
+            origin.sentences.merge(earlier.to_read_again("method")?.sentences);
+            origin.sentences.set_most_texts(most_texts);
+        }
         origin.sentences.trim();
+        inferred.entry.sentences = origin.count();
         inferred.entry.origin = origin;
 
         let learned = Learned::new(&inferred.entry, Vec::new(), &self.space, lexicon, &passages);

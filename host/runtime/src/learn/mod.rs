@@ -58,11 +58,13 @@ pub struct Learner {
 
 /// A word's vector, and the output rows that were changed on the way.
 pub struct Inferred {
+    /// The word, with none of its sentences.
     pub entry: Entry,
     changed: ChangedRows,
 }
 
 impl Inferred {
+    /// Puts both into `lexicon`.
     pub fn store(self, lexicon: &mut Lexicon) {
         lexicon.amend_overlay(self.changed);
         lexicon.insert(self.entry);
@@ -103,14 +105,21 @@ impl Learner {
         Self { seed, ..self }
     }
 
-    /// Has each word that this learner adds to keep the text of at most so many sentences, from now
-    /// on. Without it a word keeps its own bound, which starts as [`limits::EVIDENCE_SENTENCES`].
+    /// Has each word that is added to keep the text of at most so many sentences. A lexicon that this
+    /// learner changes holds to that from then on. It starts as [`limits::EVIDENCE_SENTENCES`].
     ///
     /// A word with no text cannot be learned again in another space. None keeps more than
     /// [`limits::COUNTED_SENTENCES`].
     #[must_use]
     pub fn with_sentences_kept(self, most: usize) -> Self {
         Self { sentences_kept: Some(most.min(limits::COUNTED_SENTENCES)), ..self }
+    }
+
+    /// This learner with the bound of `lexicon`, which first takes this one's if it has one.
+    pub(crate) fn keeping_as(&self, lexicon: &mut Lexicon) -> Self {
+        let sentences_kept = self.sentences_kept.or(lexicon.sentences_kept());
+        lexicon.set_sentences_kept(sentences_kept);
+        Self { sentences_kept, ..self.clone() }
     }
 
     /// A copy with other settings, of which the method must stay as it is.

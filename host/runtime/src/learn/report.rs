@@ -122,12 +122,14 @@ impl Learned {
 }
 
 impl Guess {
+    /// A word and its probability.
     pub fn new(word: String, probability: f32) -> Self {
         Self { word, probability }
     }
 }
 
 impl ContextWord {
+    /// A word whose place in its sentence is not known.
     pub fn new(word: String, cwi: Option<f32>, weight: f32) -> Self {
         Self { word, cwi, weight, span: None }
     }
@@ -145,6 +147,7 @@ impl SentenceReport {
         }
     }
 
+    /// The report on a sentence that has been learned from.
     pub fn new(space: &Space, lexicon: &Lexicon, passage: &Passage) -> Self {
         let mut substitutes = Vec::new();
         if let Some(guess) = &passage.guess {

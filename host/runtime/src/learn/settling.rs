@@ -11,7 +11,7 @@ use wug_core::{ModelId, NoLexicon, WordState, cosine};
 use super::conclusion::Question;
 use super::{Grounds, Guess, Handling, Learner, context_for};
 use crate::error::require;
-use crate::lexicon::{Finding, Origin, Sentences, Sum};
+use crate::lexicon::{Finding, Origin, Pooled, Sentences, Sum};
 use crate::{Entry, Result, limits};
 
 /// How many of a sentence's words are remembered when its text is not: those that its evidence
@@ -24,6 +24,22 @@ const SAME_CONCLUSION: f32 = 0.9995;
 pub(crate) struct Settled {
     pub entry: Entry,
     pub guesses: Vec<Guess>,
+}
+
+impl Entry {
+    /// Its origin without the evidence that another `maker` found, unless that would lose any.
+    pub(super) fn to_read_again(&self, maker: &str) -> Result<Origin> {
+        require!(
+            self.origin.has_all_texts(),
+            WrongModel,
+            "\"{}\" was learned with another {maker}, and too few of its sentences were kept to \
+             learn it again: use that one, or forget the word",
+            self.word
+        );
+        let mut origin = self.origin.clone();
+        origin.sentences.drop_findings();
+        Ok(origin)
+    }
 }
 
 impl Learner {
@@ -56,7 +72,7 @@ impl Learner {
 
     /// Whether the evidence of `entry` is by this learner's method, space and network.
     pub(crate) fn made(&self, entry: &Entry) -> bool {
-        if entry.origin.model != ModelId::UNRECORDED {
+        if entry.origin.model != ModelId::UNRECORDED || entry.method != self.options.method {
             return entry.origin.model == self.model;
         }
         // No model was recorded, but only the same one concludes the same vector from the sum.
@@ -74,19 +90,16 @@ impl Learner {
             origin.forms.extend(entry.spellings().map(String::from));
             return Ok(());
         }
-        let mut added = entry.origin.clone();
-        let same_mask = added.masked_model == origin.masked_model || added.sentences.is_empty();
-        if !same_mask || !self.made(entry) {
-            require!(
-                added.has_all_texts(),
-                WrongModel,
-                "\"{}\" was learned with another {}, and too few of its sentences were kept to \
-                 learn it again: use that one, or forget the word",
-                entry.word,
-                if same_mask { "network" } else { "choice of masked model" }
-            );
-            added.sentences.drop_findings();
-        }
+        let Origin { masked_model, sentences, .. } = &entry.origin;
+        let mut added = if entry.method != self.options.method {
+            entry.to_read_again("method")?
+        } else if !self.made(entry) {
+            entry.to_read_again("network")?
+        } else if *masked_model != origin.masked_model && !sentences.is_empty() {
+            entry.to_read_again("choice of masked model")?
+        } else {
+            entry.origin.clone()
+        };
         added.forms.push(entry.word.clone());
         origin.merge(added);
         Ok(())
@@ -130,16 +143,14 @@ impl Learner {
         origin.model = self.model;
         self.read_held(&mut origin)?;
 
-        let mut state = WordState::new(self.model, vec![0.0; self.space.view().dimensions()]);
-        for Sum { sentences, evidence } in origin.inherited.iter().map(|inherited| &inherited.sum) {
-            state.merge(&WordState::resume(self.model, *sentences, evidence))?;
-        }
+        let Pooled { sum, covers, .. } = origin.pool(self.space.view().dimensions());
+        let state = WordState::resume(self.model, sum.sentences, sum.evidence);
         let word = origin.forms.remove(0);
         let mut grounds = Grounds::new(&word, state, origin.spelling);
         for held in origin.sentences.used() {
             let Some(finding) = &held.finding else { continue };
             grounds.note(finding);
-            if !origin.covers(held.hash) {
+            if !covers.iter().any(|covered| covered.is_same(held.hash)) {
                 grounds.state.merge(&WordState::resume(self.model, 1, &finding.evidence))?;
             }
         }
@@ -169,17 +180,14 @@ impl Learner {
     fn read_held(&self, origin: &mut Origin) -> Result<()> {
         let mut places = Vec::new();
         let mut passages = Vec::new();
-        // A merge has no masked model at hand, and does with the findings that were stored.
-        if origin.masked_model == self.masked_model {
-            for (place, held) in origin.sentences.used().iter().enumerate() {
-                // Older files have a masked model's part in the evidence, and no predictions.
-                let is_old = |old: &Finding| self.uses_masked_model() && old.predictions.is_empty();
-                if let Some(text) = &held.text
-                    && held.finding.as_ref().is_none_or(is_old)
-                {
-                    places.push(place);
-                    passages.push(context_for(&self.space, &NoLexicon, &origin.forms, text)?);
-                }
+        for (place, held) in origin.sentences.used().iter().enumerate() {
+            // Older files have a masked model's part in the evidence, and no predictions.
+            let is_old = |old: &Finding| self.uses_masked_model() && old.predictions.is_empty();
+            if let Some(text) = &held.text
+                && held.finding.as_ref().is_none_or(is_old)
+            {
+                places.push(place);
+                passages.push(context_for(&self.space, &NoLexicon, &origin.forms, text)?);
             }
         }
         let findings = self.findings(&NoLexicon, &origin.forms[0], &mut passages)?;

@@ -5,15 +5,13 @@ use wug_core::{Method, NoLexicon, Options, Teaching, WordState};
 use super::conclusion::{Conclusion, Question};
 use super::{GUESSES, Grounds, Guess, Learned, Learner, context_for};
 use crate::lexicon::needs_lexicon;
-use crate::{Entry, Error, Lexicon, Result, Space};
+use crate::{Entry, Lexicon, Result, Space};
 
 /// The longest chain of words, each the meaning of the one before, that is followed.
 const CHAIN: usize = 4;
 
 impl Lexicon {
     /// Brings the taught words up to date, after a change to them or to the words of their meanings.
-    ///
-    /// One whose meaning is no longer known keeps the vector that it has.
     pub(crate) fn honour_teaching(&mut self, space: &Space) -> Result<()> {
         for _ in 0..CHAIN {
             let is_due = |&position: &u32| {
@@ -24,13 +22,7 @@ impl Lexicon {
             let mut has_moved = false;
             for position in due {
                 let entry = self.entry(position);
-                let (vector, confidence) = match self.taught_conclusion(space, entry) {
-                    Ok(conclusion) => (conclusion.vector, conclusion.confidence),
-                    Err(Error::Core(wug_core::Error::UnknownMeaning)) => {
-                        (entry.vector.clone(), entry.confidence)
-                    }
-                    Err(other) => return Err(other),
-                };
+                let Conclusion { vector, confidence, .. } = self.taught_conclusion(space, entry)?;
                 has_moved |= vector != entry.vector;
                 self.conclude_taught(position, vector, confidence);
             }
@@ -70,11 +62,16 @@ impl Lexicon {
         }
 
         let mut vector = untaught.vector;
-        if entry.is_bare() {
-            let row = space.view().find(&entry.word);
-            vector = row.map_or_else(|| vec![0.0; vector.len()], |row| space.row_vector(row));
+        let scratch = &mut vec![0.0; 2 * vector.len()];
+        let applied = match entry.is_bare() && teaching.meaning().is_none() {
+            true => teaching.apply_to_known(space.view(), self, &entry.word, scratch, &mut vector),
+            false => teaching.apply(space.view(), self, scratch, &mut vector),
+        };
+        // Once a word of its meaning is no longer known, its vector is all that is left.
+        match applied {
+            Err(wug_core::Error::UnknownMeaning) => vector.clone_from(&entry.vector),
+            applied => applied?,
         }
-        teaching.apply(space.view(), self, &mut vec![0.0; 2 * vector.len()], &mut vector)?;
         Ok(match teaching.meaning() {
             Some(meaning) => {
                 let guesses = vec![Guess::new(meaning.into(), 1.0)];

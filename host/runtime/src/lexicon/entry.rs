@@ -1,10 +1,9 @@
-//! One learned word, and the shorter record of it that a device or a version 1 file has.
+//! One learned word.
 
 use serde::{Deserialize, Serialize};
-use wug_core::{Method, ModelId, SentenceHash};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use wug_core::{Fact, Method};
 
-use super::{Former, Inherited, Origin, Sum, Taught};
+use super::{Origin, Taught};
 
 /// One learned word.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,40 +23,6 @@ pub struct Entry {
     pub(crate) origin: Origin,
     #[serde(default)]
     pub(crate) taught: Option<Box<Taught>>,
-}
-
-/// A word whose evidence is one sum, with as much as is known of its sentences.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Summary {
-    /// The word.
-    pub word: String,
-    /// How it was learned.
-    pub method: Method,
-    /// What made its evidence.
-    pub model: ModelId,
-    /// How many sentences it was learned from. With `evidence`, how many that is the sum of.
-    pub sentences: u64,
-    /// Its vector.
-    pub vector: Vec<f32>,
-    /// From 0 to 1, for the methods that give one.
-    pub confidence: Option<f32>,
-    /// The summed evidence of a word that `wug` learned.
-    pub evidence: Option<Vec<f32>>,
-    /// Whether its spelling was used.
-    pub spelling: bool,
-    /// Whether the mean vector was removed from the rows that were summed.
-    pub center: bool,
-    /// Some or all of its sentences, the smallest hash first.
-    pub heard: Vec<Remembered>,
-}
-
-/// A sentence of a [`Summary`].
-#[derive(Clone, Debug, PartialEq)]
-pub struct Remembered {
-    /// Its hash.
-    pub hash: SentenceHash,
-    /// Its text, if that was kept.
-    pub text: Option<String>,
 }
 
 impl Entry {
@@ -91,69 +56,22 @@ impl Entry {
         std::iter::once(&self.word).chain(&self.origin.forms).map(String::as_str)
     }
 
-    /// The entry that a device's record stands for.
-    pub fn from_summary(summary: Summary) -> Self {
-        let Summary { method, model, sentences, spelling, center, .. } = summary;
-        let mut origin = Origin { model, spelling, center, ..Origin::default() };
-        for Remembered { hash, text } in &summary.heard {
-            match text {
-                Some(text) => origin.sentences.hear(*hash, text, None),
-                None => origin.sentences.count_in(*hash),
-            }
-        }
-
-        let texts = origin.sentences.texts().count() as u64;
-        if texts > 0 && texts >= sentences {
-            origin.total = summary.evidence.map(|evidence| Sum { sentences, evidence });
-        } else if method.adds_up() {
-            // Under `bag`, the vector is the sum.
-            let bag = || (method == Method::Bag).then(|| summary.vector.clone());
-            origin.inherited.extend(summary.evidence.or_else(bag).map(|evidence| Inherited {
-                identity: identity(sentences, &evidence),
-                sum: Sum { sentences, evidence },
-                covers: origin.sentences.hashes().to_vec(),
-            }));
-        }
-
-        let Summary { word, vector, confidence, .. } = summary;
-        Self { word, method, sentences, vector, confidence, origin, taught: None }
+    /// Whether it rests on sentences that have no hash, as a word of a version 1 file does.
+    pub(crate) fn has_unnamed(&self) -> bool {
+        self.origin.unnamed() > 0 || self.sentences > 0 && self.origin.sentences.is_empty()
     }
 
-    /// The record that a device would have of the word, with the sentences that its sum is of.
-    pub fn summary(&self) -> Summary {
-        let origin = &self.origin;
-        let sum = origin.sum().filter(|_| self.method != Method::Bag);
-        let used = origin.sentences.used().iter();
-        Summary {
-            word: self.word.clone(),
-            method: self.method,
-            model: origin.masked_model.map_or(origin.model, |id| origin.model.mixed_with(id)),
-            sentences: sum.map_or(self.sentences, |sum| sum.sentences),
-            vector: self.vector.clone(),
-            confidence: self.confidence,
-            evidence: sum.map(|sum| sum.evidence.clone()),
-            spelling: origin.spelling,
-            center: origin.center,
-            heard: used
-                .map(|held| Remembered { hash: held.hash, text: held.text.clone() })
-                .collect(),
-        }
+    /// Its sentences, and each thing that it was taught.
+    pub(crate) fn facts(&self) -> impl Iterator<Item = Fact> {
+        let sentences = self.origin.sentences.hashes().iter().map(|&hash| Fact::sentence(hash));
+        let taught = (0..).map_while(|index| self.teaching().fact(index));
+        sentences.chain(taught).chain(self.has_unnamed().then_some(Fact::UNNAMED))
     }
 
-    /// The record to keep of the word as it leaves the space with this fingerprint.
-    pub(crate) fn as_former(&self, space: u64) -> Former {
-        let Summary { model, sentences, vector, confidence, evidence, .. } = self.summary();
-        Former { space, model, vector, confidence, sentences, evidence }
+    /// Whether it has heard all that `other` has, as far as can be told.
+    pub(crate) fn has_heard_all_of(&self, other: &Self) -> bool {
+        let has = |&hash| self.origin.sentences.may_have(hash);
+        other.origin.sentences.hashes().iter().all(has)
+            && (!other.has_unnamed() || self.sentences >= other.sentences)
     }
-
-    /// The word as `former` has it.
-    pub(crate) fn restored(&self, former: &Former) -> Self {
-        let Former { model, vector, confidence, sentences, evidence, .. } = former.clone();
-        let summary = Summary { model, vector, confidence, sentences, evidence, ..self.summary() };
-        Self::from_summary(summary)
-    }
-}
-
-fn identity(sentences: u64, evidence: &[f32]) -> u64 {
-    xxh3_64_with_seed(bytemuck::cast_slice(evidence), sentences)
 }

@@ -3,13 +3,12 @@
 use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 use super::lock::Lock;
 use super::records::{self, Header, MAGIC, Records, VERSION};
-use super::{Lexicon, version_1};
-use crate::{Error, Result, files, space};
+use super::{Entry, Lexicon, version_1};
+use crate::{Error, Result, files};
 
 const DAMAGED: &str = "the lexicon is damaged or cut short";
 const NOT_A_LEXICON: &str = "not a wug lexicon";
@@ -38,47 +37,34 @@ impl Lexicon {
         Ok(bytes)
     }
 
-    /// Writes the lexicon, replacing any file at `path` atomically.
+    /// Writes the lexicon, replacing any file at `path` atomically. A new file is private.
     ///
     /// Where another process may write the same file, use [`Lexicon::update`].
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let records = all_records(&Records::default(), &[], self)?;
-        files::replace(path.as_ref(), |file| write_whole(self, &records, file))
+        files::replace_private(path.as_ref(), |file| write_whole(self, &records, file))
     }
 }
-
-type Bytes = Box<dyn Deref<Target = [u8]>>;
 
 /// A lexicon's file while other writers wait. Readers need not.
 pub struct LockedLexicon {
     path: PathBuf,
-    bytes: Bytes,
+    bytes: Vec<u8>,
     _lock: Lock,
 }
 
 impl LockedLexicon {
     /// Waits for other writers, and reads the file, which need not exist.
     pub fn open(path: &Path) -> Result<Self> {
-        Self::open_by(path, |path| Ok(Box::new(read(path)?)))
-    }
-
-    /// [`LockedLexicon::open`] for a quick change, for which a copy of the file would cost most.
-    pub(crate) fn map(path: &Path) -> Result<Self> {
-        // Windows can neither shorten nor replace a file that is mapped.
-        if !cfg!(unix) {
-            return Self::open(path);
-        }
-        Self::open_by(path, |path| Ok(Box::new(space::map(&File::open(path)?)?)))
-    }
-
-    fn open_by(path: &Path, load: fn(&Path) -> io::Result<Bytes>) -> Result<Self> {
         files::check_writable(path)?;
         let lock = Lock::take(path)?;
         let has_bytes = fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > 0);
-        let bytes =
-            if has_bytes { load(path).map_err(Error::io(path))? } else { Box::new(Vec::new()) };
+        let bytes = if has_bytes { read(path).map_err(Error::io(path))? } else { Vec::new() };
         if has_bytes && !bytes.starts_with(&MAGIC) {
             return Err(Error::content(path, NOT_A_LEXICON));
+        }
+        if version(&bytes).is_some_and(|version| version < VERSION) {
+            make_private(path);
         }
         Ok(Self { path: path.into(), bytes, _lock: lock })
     }
@@ -131,7 +117,7 @@ impl LockedLexicon {
             }
             _ => {
                 let all = all_records(records, positions, excerpt)?;
-                files::replace(&self.path, |file| write_whole(excerpt, &all, file))
+                files::replace_private(&self.path, |file| write_whole(excerpt, &all, file))
             }
         }
     }
@@ -169,7 +155,7 @@ fn decode(bytes: &[u8]) -> Result<Lexicon, String> {
         _ if !bytes.starts_with(&MAGIC) => return Err(NOT_A_LEXICON.into()),
         None => None,
         Some(1) => version_1::decode(&bytes[MAGIC.len() + size_of::<u32>()..]),
-        Some(VERSION) => {
+        Some(2 | VERSION) => {
             Records::parse(bytes).and_then(|records| records.excerpt(&every_position(&records)))
         }
         Some(later) => {
@@ -185,7 +171,7 @@ fn every_position(records: &Records<'_>) -> Vec<u32> {
 
 /// The records to append so that `excerpt` replaces the words at `positions`.
 ///
-/// `None` if the file must be written afresh: when a word or a sentence's text has gone, which an
+/// `None` if the file must be written afresh: when a word, a sentence or its text has gone, which an
 /// old record would still hold, or when most of the file would be old records.
 fn additions(
     records: &Records<'_>,
@@ -197,7 +183,9 @@ fn additions(
         .keys()
         .all(|&row| excerpt.output_row(wug_core::OutputRow::Space(row)).is_some());
     let words_stay = excerpt.entries().len() >= positions.len();
-    if !records.has_coordinates_of(excerpt) || !rows_stay || !words_stay {
+    let notes = records::notes_record(&excerpt.notes)?;
+    let notes_stay = !notes.is_empty() || records.notes.is_empty();
+    if !records.has_coordinates_of(excerpt) || !rows_stay || !words_stay || !notes_stay {
         return Ok(None);
     }
 
@@ -210,8 +198,9 @@ fn additions(
                 continue;
             }
             let stays = |text: &str| entry.kept_sentences().any(|kept| kept == text);
-            let texts_stay = old.decode().is_some_and(|(old, _)| old.kept_sentences().all(stays));
-            if old.word != entry.word || !texts_stay {
+            let all_stay =
+                |old: Entry| old.kept_sentences().all(stays) && entry.has_heard_all_of(&old);
+            if old.word != entry.word || !old.decode().is_some_and(|old| all_stay(old.entry)) {
                 return Ok(None);
             }
             stale += old.whole.len();
@@ -225,6 +214,10 @@ fn additions(
             stale += old.map_or(0, |_| record.len());
             added.extend(record);
         }
+    }
+    if notes != records.notes {
+        stale += records.notes.len();
+        added.extend(notes);
     }
     Ok((2 * stale <= records.bytes + added.len()).then_some(added))
 }
@@ -248,6 +241,7 @@ fn all_records<'a>(
     for record in fresh.chain(rows.map(|(row, values)| records::output_row_record(row, values))) {
         all.push(Cow::Owned(record?));
     }
+    all.push(Cow::Owned(records::notes_record(&excerpt.notes)?));
     Ok(all)
 }
 
@@ -278,6 +272,18 @@ fn append(path: &Path, lexicon: &Lexicon, record_bytes: usize, added: &[u8]) -> 
     file.rewind()?;
     file.write_all(Header::of(lexicon, record_bytes + added.len()).bytes())?;
     file.sync_data()
+}
+
+/// Earlier releases left a lexicon, with its users' text, for everyone to read.
+fn make_private(_path: &Path) {
+    #[cfg(unix)]
+    if let Ok(file) = fs::metadata(_path) {
+        use std::os::unix::fs::PermissionsExt;
+        if file.permissions().mode() & 0o777 == 0o644 {
+            // Only its owner can, and only its owner can write it.
+            let _ = fs::set_permissions(_path, PermissionsExt::from_mode(0o600));
+        }
+    }
 }
 
 /// A file with a second hard link is never appended to: that name has another lock, and is often

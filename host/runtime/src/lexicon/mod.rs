@@ -8,9 +8,11 @@ mod family;
 mod file;
 mod from_text;
 mod lock;
+mod notes;
 mod origin;
 mod records;
 mod sentences;
+mod summary;
 mod taught;
 mod version_1;
 
@@ -21,13 +23,15 @@ use wug_core::neighbours::learned_similarity;
 use wug_core::{Casing, Meaning, OutputRow, Overlay, cosine};
 
 pub(crate) use self::carry::CarryMap;
-pub use self::entry::{Entry, Remembered, Summary};
+pub use self::entry::Entry;
 pub(crate) use self::family::{Arrival, Family, families, relatives};
 pub use self::file::LockedLexicon;
 pub(crate) use self::from_text::{FromText, Studied};
-pub(crate) use self::origin::{Former, Inherited, Origin, Sum};
+pub(crate) use self::notes::{Change, Notes, Tombstones};
+pub(crate) use self::origin::{Former, Inherited, Origin, Pooled, Sum};
 pub(crate) use self::records::Records;
 pub(crate) use self::sentences::{Finding, Sentences};
+pub use self::summary::Summary;
 pub(crate) use self::taught::{Taught, needs_lexicon};
 use crate::error::require;
 use crate::{Result, Space, text};
@@ -49,7 +53,7 @@ use crate::{Result, Space, text};
 /// assert_eq!(Lexicon::open_for(path("words.lex"), &space)?.entries()[0].sentences, 2);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Lexicon {
     fingerprint: u64,
     dimensions: usize,
@@ -60,6 +64,16 @@ pub struct Lexicon {
     forms: HashMap<String, u32>,
     /// The words that have been taught.
     taught: BTreeSet<String>,
+    pub(crate) notes: Notes,
+}
+
+/// Two lexicons are equal if they hold the same, whatever has been taken back from them.
+impl PartialEq for Lexicon {
+    fn eq(&self, other: &Self) -> bool {
+        self.fingerprint == other.fingerprint
+            && self.entries == other.entries
+            && self.overlay == other.overlay
+    }
 }
 
 /// An entry, and the positions of those whose place it takes.
@@ -74,6 +88,7 @@ impl Lexicon {
         Self::for_coordinates(space.view().fingerprint(), space.view().dimensions())
     }
 
+    /// An empty lexicon for a space that is not at hand, such as a device's.
     pub fn for_coordinates(fingerprint: u64, dimensions: usize) -> Self {
         Self {
             fingerprint,
@@ -83,6 +98,7 @@ impl Lexicon {
             words: HashMap::default(),
             forms: HashMap::default(),
             taught: BTreeSet::new(),
+            notes: Notes::default(),
         }
     }
 
@@ -125,25 +141,24 @@ impl Lexicon {
         self.taught.iter().filter_map(|word| self.named(word))
     }
 
+    /// The index among [`Lexicon::entries`] of the entry that [`Lexicon::get`] gives.
     pub fn position(&self, word: &str) -> Option<u32> {
         let find = |casing| self.spelled(&text::spelled(word, casing)?);
         find(Casing::Cased).or_else(|| find(Casing::Lower))
     }
 
-    /// Removes `word`, with all that it was taught, and says whether it was there.
-    pub fn forget(&mut self, word: &str) -> bool {
-        self.forget_each([word]) > 0
+    /// How many texts each word keeps when it next changes, if that was ever said.
+    pub fn sentences_kept(&self) -> Option<usize> {
+        self.notes.sentences_kept
     }
 
-    /// Removes many words in one pass, and says how many entries that was.
-    pub fn forget_each(&mut self, words: impl IntoIterator<Item = impl AsRef<str>>) -> usize {
-        let positions = words.into_iter().filter_map(|word| self.position(word.as_ref()));
-        let gone: HashSet<u32> = positions.collect();
-        self.remove(&gone);
-        gone.len()
+    /// Sets that, as [`Learner::with_sentences_kept`](crate::Learner::with_sentences_kept) does.
+    pub fn set_sentences_kept(&mut self, most: Option<usize>) {
+        self.notes.sentences_kept = most;
     }
 
-    /// Keeps only the entries that `keep` accepts.
+    /// Keeps only the entries that `keep` accepts. Unlike forgotten ones, the others may come back in
+    /// a merge.
     pub fn retain(&mut self, mut keep: impl FnMut(&Entry) -> bool) {
         let refused = (0..).zip(&self.entries).filter(|(_, entry)| !keep(entry));
         self.remove(&refused.map(|(position, _)| position).collect());
@@ -153,30 +168,6 @@ impl Lexicon {
     pub fn insert(&mut self, entry: Entry) {
         let replaces = Vec::from_iter(self.named(&entry.word));
         self.revise([Revision { entry, replaces }]);
-    }
-
-    /// Adds an entry from a device, unless the lexicon's own is the same word with more sentences
-    /// kept, as after a push.
-    pub fn insert_pulled(&mut self, mut pulled: Entry) {
-        let own = self.named(&pulled.word).map(|position| self.entry(position));
-        // A device may round a vector to 16 bits.
-        let step = pulled.vector.iter().fold(0.0, |most, value| value.abs().max(most)) / 32_000.0;
-        let is_same = |own: &Entry| {
-            own.method == pulled.method
-                && own.teaching() == pulled.teaching()
-                && own.vector.iter().zip(&pulled.vector).all(|(a, b)| (a - b).abs() <= step)
-        };
-        if own.is_some_and(is_same) {
-            return;
-        }
-        // What the device was taught counts as the later word on it.
-        if let Some(own) = own
-            && let (Some(earlier), Some(taught)) = (&own.taught, &mut pulled.taught)
-        {
-            let differs = taught.teaching().meaning() != own.meaning();
-            taught.changes = earlier.changes.saturating_add(differs.into());
-        }
-        self.insert(pulled);
     }
 
     /// Puts each entry where the first that it replaces was, or else at the end. One that was
@@ -196,6 +187,7 @@ impl Lexicon {
             absorbed.extend(replaces);
             absorbed.remove(&position);
 
+            self.notes.affirm(&entry);
             self.words.insert(entry.word.clone(), position);
             self.forms.extend(entry.forms().iter().map(|form| (form.clone(), position)));
             self.taught.extend(entry.is_taught().then(|| entry.word.clone()));
@@ -207,12 +199,16 @@ impl Lexicon {
         self.remove(&absorbed);
     }
 
-    /// Puts in an entry that differs from the one there in its teaching alone, and perhaps a form.
-    pub(crate) fn replace_taught(&mut self, position: u32, entry: Entry) {
-        let row = OutputRow::Learned(position);
-        let values = self.overlay.remove(&row);
-        self.revise([Revision { entry, replaces: vec![position] }]);
-        self.amend_overlay(values.map(|values| (row, values)));
+    /// Adds an entry, or puts it in place of an earlier state of itself, whose output row it keeps.
+    pub(crate) fn amend(&mut self, position: Option<u32>, entry: Entry) {
+        let row = position.and_then(|at| self.overlay.remove_entry(&OutputRow::Learned(at)));
+        self.revise([Revision { entry, replaces: Vec::from_iter(position) }]);
+        self.amend_overlay(row);
+    }
+
+    /// Has the word's vector follow from its teaching again, when that is next honoured.
+    pub(crate) fn retake_teaching(&mut self, position: u32) {
+        self.entries[position as usize].taught.iter_mut().for_each(|taught| taught.stale = true);
     }
 
     /// Gives a taught word the vector and the confidence that follow from its teaching.
@@ -245,7 +241,7 @@ impl Lexicon {
         self.overlay.remove(&OutputRow::Learned(position));
     }
 
-    fn remove(&mut self, gone: &HashSet<u32>) {
+    pub(crate) fn remove(&mut self, gone: &HashSet<u32>) {
         if gone.is_empty() {
             return;
         }
@@ -262,6 +258,7 @@ impl Lexicon {
             });
         }
         self.taught.retain(|word| self.words.contains_key(word));
+        self.notes.stale.retain(|word, _| self.words.contains_key(word));
         for (row, values) in self.overlay.split_off(&OutputRow::Learned(0)) {
             if let OutputRow::Learned(old) = row
                 && let Some(&Some(new)) = moved.get(old as usize)

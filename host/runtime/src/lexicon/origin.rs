@@ -2,7 +2,10 @@
 //!
 //! These types are stored as they are declared: a change needs a new version of the file.
 
+use std::cmp::Reverse;
+
 use serde::{Deserialize, Serialize};
+use wug_core::kernel::add_scaled;
 use wug_core::{ModelId, SentenceHash};
 
 use super::{FromText, Sentences};
@@ -23,6 +26,22 @@ pub(crate) struct Inherited {
     pub sum: Sum,
     /// The sentences that are known to be in it.
     pub covers: Vec<SentenceHash>,
+}
+
+impl Inherited {
+    /// How many of its sentences have no hash.
+    pub fn unnamed(&self) -> u64 {
+        self.sum.sentences.saturating_sub(self.covers.len() as u64)
+    }
+}
+
+/// What a word's inherited sums come to.
+pub(crate) struct Pooled {
+    pub sum: Sum,
+    /// The sentences with hashes that it stands for.
+    pub covers: Vec<SentenceHash>,
+    /// Whether each sum had any part in it.
+    are_needed: Vec<bool>,
 }
 
 /// A word as it was before a move that could not be undone from its sentences.
@@ -48,7 +67,7 @@ pub(crate) struct Origin {
     /// The word's other spellings, such as its plural, in order.
     pub forms: Vec<String>,
     pub sentences: Sentences,
-    /// In the order of their identities.
+    /// Those that cover the most come first, and equals in the order of their identities.
     pub inherited: Vec<Inherited>,
     /// All the evidence of a word that `wug` learned, unless that is just one inherited sum.
     pub total: Option<Sum>,
@@ -81,14 +100,78 @@ impl Default for Origin {
 impl Origin {
     /// The distinct sentences, with those of the inherited sums.
     pub fn count(&self) -> u64 {
-        let covered = self.sentences.hashes().iter().filter(|&&hash| self.covers(hash)).count();
-        let own = self.sentences.count() - covered as u64;
-        self.inherited.iter().fold(own, |count, more| count.saturating_add(more.sum.sentences))
+        self.sentences.count().saturating_add(self.unnamed())
     }
 
-    /// Whether an inherited sum holds this sentence's evidence already.
+    /// How many sentences have no hash.
+    pub fn unnamed(&self) -> u64 {
+        self.inherited.iter().map(Inherited::unnamed).fold(0, u64::saturating_add)
+    }
+
+    /// Whether an inherited sum holds this sentence's evidence.
     pub fn covers(&self, hash: SentenceHash) -> bool {
-        self.inherited.iter().any(|inherited| inherited.covers.contains(&hash))
+        self.inherited.iter().flat_map(|inherited| &inherited.covers).any(|one| one.is_same(hash))
+    }
+
+    /// Adds sums, each once.
+    pub fn add_inherited(&mut self, more: impl IntoIterator<Item = Inherited>) {
+        self.inherited.extend(more);
+        self.inherited.sort_by_key(|one| (Reverse(one.covers.len()), one.identity));
+        self.inherited.dedup_by_key(|one| one.identity);
+    }
+
+    /// Adds up the inherited sums, so that no sentence counts twice or after it was forgotten.
+    ///
+    /// A sum is taken whole if it can be. Else it gives an equal share to each of its sentences
+    /// that neither an earlier sum has, nor `stands_alone` with evidence of its own.
+    pub fn sum_of_inherited(
+        &self,
+        dimensions: usize,
+        stands_alone: impl Fn(SentenceHash) -> bool,
+    ) -> Pooled {
+        let sum = Sum { sentences: 0, evidence: vec![0.0; dimensions] };
+        let mut pooled = Pooled { sum, covers: Vec::new(), are_needed: Vec::new() };
+        for inherited in &self.inherited {
+            let mut own = inherited.covers.clone();
+            own.retain(|&hash| {
+                self.sentences.has(hash) && !pooled.covers.iter().any(|one| one.is_same(hash))
+            });
+            let is_needed = inherited.unnamed() > 0 || !own.iter().all(|&hash| stands_alone(hash));
+            if !is_needed || own.len() < inherited.covers.len() {
+                own.retain(|&hash| !stands_alone(hash));
+            }
+
+            let mut share = inherited.sum.clone();
+            share.keep(inherited.unnamed() + own.len() as u64);
+            add_scaled(&mut pooled.sum.evidence, 1.0, &share.evidence);
+            pooled.sum.sentences = pooled.sum.sentences.saturating_add(share.sentences);
+            pooled.covers.extend(own);
+            pooled.are_needed.push(is_needed);
+        }
+        pooled
+    }
+
+    /// [`Origin::sum_of_inherited`] beside the sentences that are held. Sums with no part are dropped.
+    pub fn pool(&mut self, dimensions: usize) -> Pooled {
+        let pooled = self.sum_of_inherited(dimensions, |hash| self.sentences.get(hash).is_some());
+        let mut are_needed = pooled.are_needed.iter();
+        self.inherited.retain(|_| are_needed.next().is_some_and(|&is_needed| is_needed));
+        pooled
+    }
+
+    /// Drops a sentence. Until the word is learned again, the total loses an equal share.
+    pub fn forget(&mut self, hash: SentenceHash) {
+        self.sentences.forget(hash);
+        self.total = self.sum().cloned();
+        self.total.iter_mut().for_each(|total| total.keep(total.sentences.saturating_sub(1)));
+    }
+
+    /// The same for all the sentences that have no hash.
+    pub fn forget_unnamed(&mut self) {
+        let unnamed = self.unnamed();
+        self.total.iter_mut().for_each(|total| total.keep(total.sentences.saturating_sub(unnamed)));
+        self.inherited.retain(|inherited| !inherited.covers.is_empty());
+        self.inherited.iter_mut().for_each(|one| one.sum.keep(one.covers.len() as u64));
     }
 
     pub fn sum(&self) -> Option<&Sum> {
@@ -105,10 +188,7 @@ impl Origin {
         self.from_text = self.merged_from_text(&other);
         self.forms.extend(other.forms);
         self.sentences.merge(other.sentences);
-
-        self.inherited.extend(other.inherited);
-        self.inherited.sort_by_key(|inherited| inherited.identity);
-        self.inherited.dedup_by_key(|inherited| inherited.identity);
+        self.add_inherited(other.inherited);
 
         self.carried_over |= other.carried_over;
         for former in other.former {

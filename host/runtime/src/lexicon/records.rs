@@ -1,4 +1,4 @@
-//! Version 2 of the file: a header, then records, of which a later one replaces an earlier.
+//! Versions 2 and 3 of the file: a header, then records, of which a later one replaces an earlier.
 //!
 //! The header says where the records end. A writer appends first and moves that end afterwards, so
 //! what a killed writer leaves lies beyond it, while a file that was cut short is found out.
@@ -13,12 +13,12 @@ use wug_core::neighbours::learned_similarity;
 use wug_core::{Method, OutputRow, cosine};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Entry, FromText, Lexicon, Origin, Taught};
+use super::{Entry, FromText, Lexicon, Notes, Origin, Taught};
 use crate::passage::Prediction;
 use crate::{Error, Result};
 
 pub(super) const MAGIC: [u8; 8] = *b"\x89WUGLEX\n";
-pub(super) const VERSION: u32 = 2;
+pub(super) const VERSION: u32 = 3;
 
 /// A record starts with the length of the rest, and the checksum of the rest.
 const FRAME_BYTES: usize = size_of::<u32>() + size_of::<u64>();
@@ -73,6 +73,8 @@ enum Head<'a> {
     /// A word that was taught, and the text of its teaching. A [`Tail`] follows, and then the
     /// rest of its [`Taught`].
     Taught { word: &'a str, forms: Vec<&'a str>, vector: &'a [u8], teaching: &'a str },
+    /// The lexicon's [`Notes`] follow. Version 2 has none.
+    Notes,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -124,6 +126,13 @@ pub(crate) struct WordRecord<'a> {
     pub(super) whole: &'a [u8],
 }
 
+pub(super) struct Decoded {
+    pub entry: Entry,
+    output_row: Option<Vec<f32>>,
+    /// How often its meaning had changed, in version 2.
+    changes: u32,
+}
+
 impl WordRecord<'_> {
     /// Reads only the fields that a [`Tail`] starts with.
     fn confidence(&self) -> Option<f32> {
@@ -131,14 +140,14 @@ impl WordRecord<'_> {
         confidence
     }
 
-    /// The entry, and its output row.
-    pub(super) fn decode(&self) -> Option<(Entry, Option<Vec<f32>>)> {
+    pub(super) fn decode(&self) -> Option<Decoded> {
         let (tail, mut rest) = postcard::take_from_bytes::<Tail<'_>>(self.tail).ok()?;
         let mut taught = None;
+        let mut changes = 0;
         if let Some(text) = self.teaching {
-            let (changes, untaught);
+            let untaught;
             ((changes, untaught), rest) = postcard::take_from_bytes(rest).ok()?;
-            taught = Some(Box::new(Taught { text: text.into(), changes, untaught, stale: false }));
+            taught = Some(Box::new(Taught { text: text.into(), untaught, stale: false }));
         }
         let mut origin = tail.origin.into_owned();
         decode_extras(rest, &mut origin)?;
@@ -151,7 +160,7 @@ impl WordRecord<'_> {
             origin,
             taught,
         };
-        Some((entry, tail.output_row.map(Cow::into_owned)))
+        Some(Decoded { entry, output_row: tail.output_row.map(Cow::into_owned), changes })
     }
 }
 
@@ -165,6 +174,8 @@ pub(crate) struct Records<'a> {
     positions: HashMap<&'a str, u32>,
     forms: HashMap<&'a str, u32>,
     output_rows: BTreeMap<u32, &'a [u8]>,
+    /// The latest record of notes.
+    pub(super) notes: &'a [u8],
     /// The bytes of all the records, and of those that later ones have replaced.
     pub(super) bytes: usize,
     pub(super) stale_bytes: usize,
@@ -201,7 +212,11 @@ impl<'a> Records<'a> {
         let (head, tail) = postcard::take_from_bytes(body).ok()?;
         let (Head::Word { vector: values, .. }
         | Head::Taught { vector: values, .. }
-        | Head::OutputRow { values, .. }) = head;
+        | Head::OutputRow { values, .. }) = head
+        else {
+            self.stale_bytes += std::mem::replace(&mut self.notes, whole).len();
+            return Some(());
+        };
         if Some(values.len()) != self.dimensions.checked_mul(size_of::<f32>()) {
             return None;
         }
@@ -222,6 +237,7 @@ impl<'a> Records<'a> {
                     self.stale_bytes += whole.len();
                 }
             }
+            Head::Notes => {}
         }
         Some(())
     }
@@ -255,19 +271,27 @@ impl<'a> Records<'a> {
         })
     }
 
+    pub fn notes(&self) -> Option<Notes> {
+        let Some(body) = self.notes.get(FRAME_BYTES..) else { return Some(Notes::default()) };
+        postcard::from_bytes(body).ok().map(|(_, notes): (Head<'_>, Notes)| notes)
+    }
+
     /// A lexicon of the words at `positions` alone, unless one is damaged.
     pub(super) fn excerpt(&self, positions: &[u32]) -> Option<Lexicon> {
         let mut lexicon = Lexicon::for_coordinates(self.fingerprint, self.dimensions);
         lexicon.entries.reserve(positions.len());
         lexicon.words.reserve(positions.len());
+        let mut notes = self.notes()?;
         for (new, &old) in (0..).zip(positions) {
-            let (entry, output_row) = self.words[old as usize].decode()?;
+            let Decoded { entry, output_row, changes } = self.words[old as usize].decode()?;
+            notes.rank(&entry, changes);
             lexicon.insert(entry);
             lexicon.amend_overlay(output_row.map(|values| (OutputRow::Learned(new), values)));
         }
         for (&row, values) in &self.output_rows {
             lexicon.amend_overlay([(OutputRow::Space(row), floats(values).collect())]);
         }
+        lexicon.notes = notes;
         lexicon.is_sound().then_some(lexicon)
     }
 }
@@ -306,10 +330,15 @@ pub(super) fn word_record(lexicon: &Lexicon, position: u32) -> Result<Vec<u8>> {
     match &entry.taught {
         Some(taught) => {
             let head = Head::Taught { word, forms, vector, teaching: &taught.text };
-            framed(&(head, tail, taught.changes, &taught.untaught, last))
+            framed(&(head, tail, 0_u32, &taught.untaught, last))
         }
         None => framed(&(Head::Word { word, forms, vector }, tail, last)),
     }
+}
+
+/// The record of the notes, which is empty if they are.
+pub(super) fn notes_record(notes: &Notes) -> Result<Vec<u8>> {
+    if *notes == Notes::default() { Ok(Vec::new()) } else { framed(&(Head::Notes, notes)) }
 }
 
 pub(super) fn output_row_record(row: u32, values: &[f32]) -> Result<Vec<u8>> {

@@ -71,7 +71,25 @@ impl Sentences {
     }
 
     pub fn has(&self, hash: SentenceHash) -> bool {
-        self.hashes.binary_search(&hash).is_ok()
+        matches!(hash.place_among(&self.hashes, usize::MAX, |&hash| hash), Place::Repeat(_))
+    }
+
+    /// Whether it has the sentence, or has had no room to count it.
+    pub fn may_have(&self, hash: SentenceHash) -> bool {
+        self.has(hash) || self.ceiling.is_some_and(|ceiling| hash >= ceiling)
+    }
+
+    pub fn ceiling(&self) -> Option<SentenceHash> {
+        self.ceiling
+    }
+
+    pub fn get(&self, hash: SentenceHash) -> Option<&Held> {
+        let Place::Repeat(index) = self.place_of(hash) else { return None };
+        self.held.get(index)
+    }
+
+    pub fn text(&self, hash: SentenceHash) -> Option<&str> {
+        self.get(hash)?.text.as_deref()
     }
 
     /// How many distinct sentences were heard. Past the bound, the hashes' density estimates it.
@@ -117,8 +135,11 @@ impl Sentences {
         if self.ceiling.is_some_and(|ceiling| hash >= ceiling) {
             return;
         }
-        if let Place::New(index) = hash.place_among(&self.hashes, usize::MAX, |&hash| hash) {
-            self.hashes.insert(index, hash);
+        match hash.place_among(&self.hashes, usize::MAX, |&hash| hash) {
+            Place::New(index) => self.hashes.insert(index, hash),
+            // A whole hash takes the place of a device's short one.
+            Place::Repeat(index) => self.hashes[index] = self.hashes[index].max(hash),
+            Place::Beyond => {}
         }
         if self.hashes.len() > COUNTED_SENTENCES {
             self.ceiling = self.hashes.pop();
@@ -137,8 +158,9 @@ impl Sentences {
     }
 
     pub fn forget(&mut self, hash: SentenceHash) {
-        self.hashes.retain(|&own| own != hash);
-        self.held.retain(|held| held.hash != hash);
+        self.hashes.retain(|&own| !own.is_same(hash));
+        self.held.retain(|held| !held.hash.is_same(hash));
+        self.ceiling = self.ceiling.filter(|_| !self.hashes.is_empty());
     }
 
     /// Leaves only what a model can read again.

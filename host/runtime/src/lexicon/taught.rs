@@ -1,8 +1,5 @@
 //! What a person taught about a word, beside what its sentences say.
 
-use std::cmp::Reverse;
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 use wug_core::{Method, Teaching};
 
@@ -13,9 +10,7 @@ use crate::{Space, limits};
 pub(crate) struct Taught {
     /// A stored [`Teaching`].
     pub text: String,
-    /// How often the meaning has been set or taken back.
-    pub changes: u32,
-    /// What the word's sentences give alone. A device does not send it.
+    /// What the word's sentences give alone. A device does not send it under `wug`.
     pub untaught: Option<Untaught>,
     /// Whether the entry's vector has yet to follow from all this.
     #[serde(skip)]
@@ -33,21 +28,11 @@ impl Taught {
         Teaching::from_stored(&self.text)
     }
 
-    /// Both teachings as one, in whichever order they come.
-    ///
-    /// The meaning that was changed more often stays, so that a correction outlasts a merge with an
-    /// older copy. Of equals, the first in the alphabet stays. What either rules out is ruled out.
-    pub fn merged(&self, other: &Self) -> Self {
-        let rank = |taught: &Self| {
-            (taught.changes, taught.teaching().meaning().map(|meaning| Reverse(meaning.to_owned())))
-        };
-        let winner = if rank(other) > rank(self) { other } else { self };
-        let ruled_out: BTreeSet<&str> =
-            self.teaching().ruled_out().chain(other.teaching().ruled_out()).collect();
-
-        let mut lines = vec![winner.teaching().meaning().unwrap_or_default()];
-        lines.extend(ruled_out.into_iter().take(limits::RULED_OUT));
-        Self { text: lines.join("\n"), changes: winner.changes, ..Self::default() }
+    /// The teachings of two forms of a word as one.
+    fn merged(&self, other: &Self) -> Self {
+        let room = &mut [0; 2 * limits::TEACHING_BYTES];
+        let merged = self.teaching().merged(other.teaching(), &|_| 1, room);
+        Self { text: merged.unwrap_or(self.teaching()).stored().into(), ..Self::default() }
     }
 }
 
@@ -80,15 +65,6 @@ impl Entry {
     /// What was taught, as a device stores it.
     pub fn teaching(&self) -> Teaching<'_> {
         self.taught.as_ref().map_or(Teaching::NONE, |taught| taught.teaching())
-    }
-
-    /// A device's entry, whose vector already follows from this teaching.
-    #[must_use]
-    pub fn with_teaching(mut self, teaching: Teaching<'_>) -> Self {
-        let changes = teaching.meaning().is_some().into();
-        let taught = Taught { text: teaching.stored().into(), changes, ..Taught::default() };
-        self.taught = (!teaching.is_empty()).then(|| taught.into());
-        self
     }
 
     /// A word that has no sentences, and is there only to be taught.
@@ -132,7 +108,8 @@ impl Entry {
     /// Takes on what was taught about an entry whose place this one takes, or that joins it.
     pub(crate) fn inherit_teaching(&mut self, earlier: &Self) {
         let Some(taught) = earlier.taught.as_deref() else { return };
-        let merged = self.taught.as_ref().map(|own| own.merged(taught));
+        let merged = self.taught.as_ref().filter(|own| own.text != taught.text);
+        let merged = merged.map(|own| own.merged(taught));
         self.set_taught(merged.as_ref().unwrap_or(taught));
         // It is kept if a word of the meaning has been forgotten.
         let has_its_meaning = earlier.meaning().is_some() && earlier.meaning() == self.meaning();

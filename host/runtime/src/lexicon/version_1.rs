@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use wug_core::{Method, ModelId, OutputRow};
+use wug_core::{Method, OutputRow};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Entry, Lexicon, Summary};
@@ -43,16 +43,12 @@ pub(super) fn decode(bytes: &[u8]) -> Option<Lexicon> {
     let mut lexicon = Lexicon::for_coordinates(stored.fingerprint, stored.dimensions);
     for Word { word, method, sentences, vector, confidence, evidence } in stored.words {
         lexicon.insert(Entry::from_summary(Summary {
-            word,
-            method,
-            model: ModelId::UNRECORDED,
             sentences,
             vector,
             confidence,
             spelling: evidence.as_ref().is_some_and(|evidence| evidence.spelling),
             evidence: evidence.map(|evidence| evidence.sum),
-            center: false,
-            heard: Vec::new(),
+            ..Summary::new(word, method)
         }));
     }
     lexicon.amend_overlay(stored.overlay);

@@ -107,11 +107,12 @@ impl Learner {
         );
         let paths = rereadable(files)?;
         lexicon.bring_into(self.space())?;
-        let mut reading = self.read_files(lexicon, &paths, options)?;
+        let reader = self.keeping_as(lexicon);
+        let mut reading = reader.read_files(lexicon, &paths, options)?;
         if options.other_senses && !reading.other_senses.is_empty() {
             let mut options = options.clone();
             options.terms.extend(reading.other_senses.iter().map(|sense| sense.word.clone()));
-            reading.learned += self.read_files(lexicon, &paths, &options)?.learned;
+            reading.learned += reader.read_files(lexicon, &paths, &options)?.learned;
         }
         Ok(reading)
     }

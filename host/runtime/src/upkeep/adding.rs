@@ -16,7 +16,6 @@ const OWN_SPACE: &str = "context2vec's vectors lie among its own, not the space'
 
 /// A learned word with its neighbours.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Answer {
     /// The word, and how each sentence was used.
     #[serde(flatten)]
@@ -25,17 +24,12 @@ pub struct Answer {
     pub neighbours: Vec<Neighbour>,
 }
 
-impl Answer {
-    pub fn new(learned: Learned, neighbours: Vec<Neighbour>) -> Self {
-        Self { learned, neighbours }
-    }
-}
-
 impl Learner {
     /// As [`Learner::learn`], with the words of `lexicon` as context, and adds the word to it.
     ///
-    /// `wug` takes no context from `lexicon`. It refines a word that it has learned there before,
-    /// under this spelling or a regular inflection of it, and counts no sentence twice.
+    /// `wug` and `bag` add to the sentences that the word has there, and count none twice. `wug` takes
+    /// no context from `lexicon`, and also refines a regular inflection of the word. The other methods
+    /// learn from these sentences alone, and keep the earlier ones.
     pub fn learn_into(
         &self,
         lexicon: &mut Lexicon,
@@ -49,7 +43,7 @@ impl Learner {
         );
         lexicon.bring_into(self.space())?;
         let sentences: Vec<&str> = sentences.iter().map(AsRef::as_ref).collect();
-        self.learn_in(lexicon, word, &sentences)
+        self.keeping_as(lexicon).learn_in(lexicon, word, &sentences)
     }
 
     /// [`Learner::learn_into`] a lexicon's file, which need not exist, and finds so many neighbours.
@@ -75,12 +69,15 @@ impl Learner {
         count: usize,
     ) -> Result<Answer> {
         require!(self.learns_in_given_space(), WrongSpace, "{OWN_SPACE}");
-        let file = LockedLexicon::map(path)?;
+        let file = LockedLexicon::open(path)?;
         let empty = Lexicon::new(self.space());
-        let Some(records) = file.records()?.filter(|records| records.has_coordinates_of(&empty))
-        else {
+        let is_ready = |records: &Records<'_>| {
+            records.has_coordinates_of(&empty)
+                && records.notes().is_some_and(|it| it.stale.is_empty())
+        };
+        let Some(records) = file.records()?.filter(is_ready) else {
             let mut lexicon = Lexicon::locked_for(&file, self.space())?;
-            let learned = self.learn_in(&mut lexicon, word, sentences)?;
+            let learned = self.keeping_as(&mut lexicon).learn_in(&mut lexicon, word, sentences)?;
             let neighbours =
                 self.neighbours(&learned, count, &lexicon, &Records::default(), &[])?;
             file.store(&lexicon)?;
@@ -89,7 +86,7 @@ impl Learner {
 
         let needed = self.needed(&records, word, sentences)?;
         let mut excerpt = file.excerpt(&records, &needed)?;
-        let learned = self.learn_in(&mut excerpt, word, sentences)?;
+        let learned = self.keeping_as(&mut excerpt).learn_in(&mut excerpt, word, sentences)?;
         let neighbours = self.neighbours(&learned, count, &excerpt, &records, &needed)?;
         file.store_excerpt(&records, &needed, &excerpt)?;
         Ok(Answer { learned, neighbours })

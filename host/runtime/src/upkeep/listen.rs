@@ -1,9 +1,7 @@
 //! Finds the new words of what was said, and learns them from it.
 
-use std::borrow::Cow;
-
 use serde::Serialize;
-use wug_core::{NoLexicon, Token, Tokens, is_new_word};
+use wug_core::{NoLexicon, Token, Tokens, is_new_word, mask_digits};
 
 use crate::error::require;
 use crate::lexicon::families;
@@ -37,8 +35,8 @@ impl Learner {
 
     /// Learns or refines each word of `utterances` that the space lacks, with none named first.
     ///
-    /// Numbers, lone letters and regular inflections of known words are passed over. The method
-    /// must be `wug` or `bag`.
+    /// Numbers, lone letters and regular inflections of known words are passed over, and runs of four or
+    /// more digits are masked in what is stored. The method must be `wug` or `bag`.
     ///
     /// ```
     /// # use wug_runtime::{Learner, Lexicon, Method, Options, Space};
@@ -56,14 +54,14 @@ impl Learner {
         utterances: &[impl AsRef<str>],
     ) -> Result<Listened> {
         let utterances: Vec<&str> = utterances.iter().map(AsRef::as_ref).collect();
-        self.listen_in(lexicon, &utterances)
+        lexicon.bring_into(self.space())?;
+        self.keeping_as(lexicon).listen_in(lexicon, &utterances)
     }
 
     fn listen_in(&self, lexicon: &mut Lexicon, utterances: &[&str]) -> Result<Listened> {
         let method = self.options().method;
         require!(method.adds_up(), BadOption, "only the methods wug and bag can listen");
-        lexicon.bring_into(self.space())?;
-        let texts: Vec<String> = utterances.iter().map(|text| self.without_blanks(text)).collect();
+        let texts: Vec<String> = utterances.iter().map(|text| self.to_store(text)).collect();
         let said = self.new_words(&texts)?;
 
         let arrivals: Vec<_> = said.iter().map(|said| self.arrival(&said.word)).collect();
@@ -92,12 +90,12 @@ impl Learner {
         Ok(listened)
     }
 
-    /// A blank in an utterance is a word that is missing, not a slot.
-    fn without_blanks(&self, utterance: &str) -> String {
+    /// An utterance with its long numbers masked. A blank in it is a word that is missing, not a slot.
+    fn to_store(&self, utterance: &str) -> String {
         let text = text::composed(utterance);
+        let mut text = mask_digits(&text, &mut vec![0; text.len()]).unwrap_or_default().to_owned();
         let blanks = Tokens::new(self.space().view(), &NoLexicon, "", &text).filter(Token::is_slot);
         let blanks: Vec<Token> = blanks.take(UTTERANCE_WORDS).collect();
-        let mut text = Cow::into_owned(text);
         for blank in blanks.iter().rev() {
             text.replace_range(blank.span(), "…");
         }

@@ -75,6 +75,9 @@ impl Lexicon {
     /// # Ok::<(), wug_runtime::Error>(())
     /// ```
     pub fn migrate(&self, space: &Space) -> Result<Migration> {
+        if self.is_of(space) && !self.notes.stale.is_empty() {
+            return self.in_space(space)?.migrate(space);
+        }
         let to_space = Move {
             old: self,
             space,
@@ -112,6 +115,8 @@ impl Lexicon {
             let cause = Error::from(wug_core::Error::NoContext).to_string();
             migration.left_behind.push(LeftBehind { word, cause });
         }
+        migration.lexicon.notes.join_all(&self.notes);
+        migration.lexicon.set_sentences_kept(self.sentences_kept());
         migration.lexicon.honour_teaching(space)?;
         Ok(migration)
     }

@@ -1,6 +1,7 @@
 //! What is done to a lexicon with a space and its learners: adding, teaching, merging, moving and forgetting.
 
 mod adding;
+mod editor;
 mod forget;
 mod listen;
 mod merge;

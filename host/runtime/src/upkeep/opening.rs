@@ -47,6 +47,10 @@ impl Lexicon {
 
     /// The words as they lie in `space`: these, or else these carried over.
     pub fn in_space(&self, space: &Space) -> Result<Cow<'_, Self>> {
+        if self.is_of(space) && !self.notes.stale.is_empty() {
+            let mut fresh = self.clone();
+            return fresh.refresh(space).map(|()| Cow::Owned(fresh));
+        }
         if self.is_of(space) || CarryMap::of(space, self).is_none() {
             self.check(space)?;
             return Ok(Cow::Borrowed(self));

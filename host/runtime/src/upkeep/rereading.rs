@@ -91,7 +91,7 @@ impl Lexicon {
             let mut summary = entry.summary();
             summary.model = entry.origin.model;
             summary.evidence = Some(learner.imitating_evidence(grounds)?);
-            Ok(Entry::from_summary(summary).with_teaching(entry.teaching()))
+            Ok(Entry::from_summary(summary))
         };
         let entries = self.entries().par_iter().filter(|entry| entry.is_predicted()).map(imitate);
         let mut lexicon = self.clone();

@@ -52,7 +52,7 @@ impl Lexicon {
         findings
             .dropped
             .extend(self.entries().iter().filter(is_empty).map(|entry| entry.word.clone()));
-        self.forget_each(&findings.dropped);
+        self.retain(|entry| !is_empty(&entry));
         Ok(findings)
     }
 

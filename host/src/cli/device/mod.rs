@@ -13,6 +13,7 @@ use self::rereading::{Reread, push};
 use self::teaching::{Listen, heard_lines, teach};
 use super::learn::lesson_lines;
 use super::learning::{Switches, method_parser, warn_of_unused};
+use super::moving::{check_nothing_is_lost, warn_of_clashes};
 use super::near::{Top, neighbour_lines};
 use super::output::warn;
 use super::teaching::TeachingArgs;
@@ -91,7 +92,7 @@ enum Action {
     },
     /// Describe the device's space, lexicon and limits
     Info,
-    /// Copy the device's words into a lexicon file
+    /// Merge the device's words into a lexicon file
     Pull {
         /// The file, which keeps its other words
         file: PathBuf,
@@ -99,7 +100,7 @@ enum Action {
         #[arg(long, value_name = "HEX")]
         fingerprint: Option<String>,
     },
-    /// Copy a lexicon file's words to the device
+    /// Merge a lexicon file's words into the device's
     Push {
         /// A lexicon learned in the device's space
         file: PathBuf,
@@ -171,7 +172,7 @@ impl Action {
             Action::Teach(teaching) => teach(&teaching, device, output),
             Action::Guess { word } => output.print(&device.guess(&word)?, heard_lines),
             Action::Near { word, top, among } => {
-                output.print(&device.near_among(&word, top.top, among_named(&among))?, |near| {
+                output.print(&device.near(&word, top.top, among_named(&among))?, |near| {
                     let title = format!("{} is near:", near.word);
                     [title].into_iter().chain(neighbour_lines(&near.neighbours)).collect()
                 })
@@ -223,7 +224,7 @@ impl Learn {
         options.spelling = !no_spelling;
         warn_of_unused(&[learned.method], &unused_options(&options, seed, false));
 
-        let counted = CountedAnswer { answer: Answer::new(learned, neighbours), instructions };
+        let counted = CountedAnswer { answer: Answer { learned, neighbours }, instructions };
         output.print(&counted, |counted| {
             let mut lines = lesson_lines(&counted.answer);
             if let Some(Instructions { learning, search }) = instructions {
@@ -292,6 +293,9 @@ fn choose(mut lexicons: Vec<Lexicon>, wanted: Option<&str>) -> Result<Lexicon> {
         let absent = || format!("the device has no word from a space with fingerprint {wanted}");
         return found.ok_or_else(|| Error::WrongSpace(absent()));
     }
+    if lexicons.len() > 1 && lexicons[0].entries().is_empty() {
+        lexicons.remove(0);
+    }
     for other in lexicons.drain(1..) {
         warn(&format!(
             "words from another space were left ({}): pull them into a file of their own with \
@@ -339,13 +343,18 @@ fn info(device: &mut device::Device, output: Output) -> Result<()> {
 }
 
 fn add_to_file(pulled: &Lexicon, file: &Path) -> Result<()> {
-    let coordinates = |lexicon: &Lexicon| (lexicon.fingerprint(), lexicon.dimensions());
     let locked = LockedLexicon::open(file)?;
-    let mut lexicon = locked.lexicon()?.unwrap_or_else(|| pulled.clone());
-    if coordinates(&lexicon) != coordinates(pulled) {
-        return Err(Error::content(file, "learned in another space: pull into a new file"));
-    }
-    pulled.entries().iter().for_each(|entry| lexicon.insert_pulled(entry.clone()));
+    let empty = || Lexicon::for_coordinates(pulled.fingerprint(), pulled.dimensions());
+    let earlier = locked.lexicon()?.unwrap_or_else(empty);
+    let mut lexicon = earlier.clone();
+    let clashes = lexicon.merge_from_device(pulled).map_err(|cause| match cause {
+        Error::WrongSpace(_) => {
+            Error::content(file, "learned in another space: pull into a new file")
+        }
+        other => other,
+    })?;
+    check_nothing_is_lost(&lexicon, &earlier, file)?;
+    warn_of_clashes(&clashes, "the device");
     locked.store(&lexicon)
 }
 

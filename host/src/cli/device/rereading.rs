@@ -20,17 +20,13 @@ impl Reread {
     pub fn run(self, device: &mut Device, output: Output) -> Result<()> {
         let space = self.space.open()?;
         let mut lexicon = device.pull_all()?.swap_remove(0);
-        let own = device.info()?.space;
+        let own = lexicon.fingerprint();
         require!(
             own == space.view().fingerprint(),
             WrongSpace,
             "the device has another space (fingerprint {own:016x}): pass the one that its firmware \
              was built with as --space"
         );
-        // Words that are left from an earlier space have no sentences.
-        if lexicon.fingerprint() != own {
-            lexicon = Lexicon::new(&space);
-        }
         let reread = self.model.learner(&space)?.reread(&mut lexicon)?;
         lexicon.retain(|entry| reread.words.contains(&entry.word));
         device.push(&lexicon.for_device(&space)?)?;

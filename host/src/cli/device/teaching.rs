@@ -24,12 +24,8 @@ struct Outcome {
 }
 
 pub(super) fn teach(teaching: &TeachingArgs, device: &mut Device, output: Output) -> Result<()> {
-    let word = &teaching.word;
-    let heard = match teaching.meaning() {
-        Some(meaning) if !teaching.undo && teaching.not => device.rule_out(word, &meaning),
-        Some(meaning) if !teaching.undo => device.teach(word, &meaning),
-        undone => device.unteach(word, undone.as_deref()),
-    };
+    let meaning = teaching.meaning().unwrap_or_default();
+    let heard = device.teach(&teaching.word, teaching.correction(), &meaning);
     output.print(&heard?, |heard| meanings(heard).lines_after_teaching())
 }
 

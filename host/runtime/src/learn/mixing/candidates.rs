@@ -80,8 +80,7 @@ impl Learner {
         let (mut predicted, mut other) = pooled(&question.grounds.predictions);
         let own = self.ask_network(question, GUESSES, &|_| true)?;
 
-        let mut scratch = vec![0.0; RuledOut::scratch_len(view)];
-        let ruled_out = RuledOut::new(view, question.teaching, &mut &mut scratch[..])?;
+        let ruled_out = RuledOut::new(view, question.teaching);
         let is_ruled_out = |word: &str| match view.find(word) {
             Some(row) => ruled_out.contains(row),
             None => question.teaching.ruled_out().any(|wrong| share_base(wrong, word)),
