@@ -263,7 +263,9 @@ fn holds(text: &str, word: &str) -> bool {
 #[inline(never)]
 fn replace_teaching(record: &mut impl Record, new: Teaching<'_>) -> Result<(), Error> {
     let mut index = 0;
-    while let Some(fact) = record.teaching().fact(index) {
+    while cfg!(feature = "teaching")
+        && let Some(fact) = record.teaching().fact(index)
+    {
         if (0..).map_while(|index| new.fact(index)).all(|kept| kept != fact) {
             record.tombstones_mut().take_back(fact);
         }

@@ -55,7 +55,7 @@ impl Neighbour {
     }
 }
 
-/// Opens the `.wug` file in `bytes`, reading only its headers.
+/// Opens the `.wug` file in `bytes`, and checks every byte against its checksums.
 ///
 /// The bytes must be aligned to four, and stay unchanged for as long as `space` is used.
 #[unsafe(no_mangle)]
@@ -70,13 +70,14 @@ pub unsafe extern "C" fn wug_space_open(
         unsafe {
             store(space.cast(), 0_usize);
             let view = wug_core::Space::open(input(bytes.cast(), length)?)?;
+            view.verify()?;
             store(space.cast(), Opened { mark: OPEN, view });
         }
         Ok(())
     })
 }
 
-/// Checks every byte of the space against its checksums.
+/// Checks every byte again, for a device that runs for long.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wug_space_verify(space: *const Space) -> Status {
     // SAFETY: the caller's promise.

@@ -28,6 +28,10 @@ static void opening(void) {
     assert(wug_space_open(&space, NULL, length) == WUG_BAD_ARGUMENT);
     assert(wug_space_open(&space, space_start + 4, length - 4) == WUG_NOT_A_SPACE);
     assert(wug_space_open(&space, space_start, length - 1) == WUG_DAMAGED_SPACE);
+    uint8_t *damaged = memcpy(malloc(length), space_start, length);
+    damaged[length / 2] ^= 1;
+    assert(wug_space_open(&space, damaged, length) == WUG_DAMAGED_SPACE);
+    free(damaged);
     assert(wug_space_words(&space) == 0 && learn(NULL, sentences[0]) == WUG_NOT_A_SPACE);
     assert(wug_space_open(&space, space_start, length) == WUG_OK);
     assert(wug_space_verify(&space) == WUG_OK && wug_space_fingerprint(&space) != 0);
