@@ -24,10 +24,9 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The command needs the C library of the system that built it, so Linux is the oldest on offer.
         include:
-          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
           - { runner: macos-15-intel, target: x86_64-apple-darwin }
           - { runner: macos-15, target: aarch64-apple-darwin }
           - { runner: windows-2022, target: x86_64-pc-windows-msvc }
@@ -51,7 +50,14 @@ jobs:
 
       - name: Build, try and pack the command
         run: |
-          cargo install --locked --path host --root installed
+          # A program needs the C library of the system that built it, so Linux builds in an old one.
+          cargo=(cargo)
+          if [ "$RUNNER_OS" = Linux ]; then
+            cargo=(docker run --rm --user "$(id -u):$(id -g)" --volume "$HOME:$HOME" --workdir "$PWD"
+              --env HOME --env LZMA_API_STATIC "quay.io/pypa/manylinux_2_28_$(uname -m)" "$(command -v cargo)")
+          fi
+          # In `target`, the wheel's build would reuse build scripts that another system linked.
+          "${cargo[@]}" install --locked --path host --root installed --target-dir target-command
           installed/bin/wug learn zorp "$SENTENCE" | grep -E 'violin|cello'
           mkdir dist "wug-$TARGET"
           cp installed/bin/* host/README.md host/NOTICE.md LICENSE-* "wug-$TARGET"
@@ -66,6 +72,7 @@ jobs:
         with:
           target: ${{ matrix.target }}
           manylinux: "2_28"
+          docker-options: --env LZMA_API_STATIC=1
           args: --locked --release --manifest-path bindings/python/Cargo.toml --out wheels
       - name: Try the wheel
         run: |
