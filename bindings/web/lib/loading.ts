@@ -6,13 +6,21 @@ export type Progress = (loaded: number, total: number | null) => void;
 // Named through a constant, so that a bundler for browsers does not look for it.
 const NODE_FILES = "node:fs/promises";
 
-export async function load(url: URL, onProgress?: Progress): Promise<Uint8Array<ArrayBuffer>> {
-  if (url.protocol === "file:" && typeof document === "undefined") {
+/** Before version 8, Vite's dev server moves a package's code and leaves its files behind. */
+const unmoved = (url: string) =>
+  url.replace(/\/\.vite\/deps\/(?=wug\.wasm)/, "/wug/dist/lib/")
+    .replace("/.vite/spaces/", "/wug/dist/spaces/");
+
+export async function load(
+  url: URL | string,
+  onProgress?: Progress,
+): Promise<Uint8Array<ArrayBuffer>> {
+  if (String(url).startsWith("file:") && typeof document === "undefined") {
     const files = await import(/* @vite-ignore */ /* webpackIgnore: true */ NODE_FILES);
-    return files.readFile(url);
+    return files.readFile(new URL(url));
   }
 
-  const response = await fetch(url);
+  const response = await fetch(unmoved(String(url)));
   if (!response.ok || response.body === null) {
     throw new Error(`${url}: the server answered ${response.status}`);
   }

@@ -1,4 +1,4 @@
-// Passes requests to one instance of the WebAssembly module, as `web/src/lib.rs` describes.
+// Passes requests to one instance of the WebAssembly module, as `../src/lib.rs` describes.
 
 import { load } from "./loading.js";
 
@@ -19,8 +19,7 @@ export class WugError extends Error {
 
 interface Exports {
   memory: WebAssembly.Memory;
-  wug_resize(length: number): void;
-  wug_start(): number;
+  wug_resize(length: number): number;
   wug_length(): number;
   wug_call(jsonLength: number): number;
 }
@@ -48,23 +47,22 @@ export class Native {
 
   call<T>(request: object, file: Uint8Array = new Uint8Array()): Reply<T> {
     const json = new TextEncoder().encode(JSON.stringify(request, wholeText));
-    this.exports.wug_resize(json.length + file.length);
-    this.buffer().set(json);
-    this.buffer().set(file, json.length);
+    const input = this.buffer(json.length + file.length);
+    input.set(json);
+    input.set(file, json.length);
 
     const length = this.exports.wug_call(json.length);
-    const { value, error } = JSON.parse(
-      new TextDecoder().decode(this.buffer().subarray(0, length)),
-    );
+    const output = this.buffer(this.exports.wug_length());
+    const { value, error } = JSON.parse(new TextDecoder().decode(output.subarray(0, length)));
     if (error) {
       throw new WugError(error.kind, error.message);
     }
-    return { value, file: this.buffer().slice(length) };
+    return { value, file: output.slice(length) };
   }
 
   /** Any call may move the buffer, or grow the memory under it. */
-  private buffer(): Uint8Array<ArrayBuffer> {
-    const { memory, wug_start, wug_length } = this.exports;
-    return new Uint8Array(memory.buffer, wug_start() >>> 0, wug_length());
+  private buffer(length: number): Uint8Array<ArrayBuffer> {
+    const start = this.exports.wug_resize(length) >>> 0;
+    return new Uint8Array(this.exports.memory.buffer, start, length);
   }
 }

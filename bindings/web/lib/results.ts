@@ -123,9 +123,12 @@ export interface Matched {
   commands: Command[];
 }
 
+/** A word that a space cannot take. */
+export type LeftBehind = { word: string; cause: string };
+
 /** What could not be taken from a lexicon's file. */
 export interface Adoption {
-  left_behind: { word: string; cause: string }[];
+  left_behind: LeftBehind[];
   /** A lexicon's file of those words alone, which another space may take. */
   rest: Uint8Array<ArrayBuffer> | null;
 }

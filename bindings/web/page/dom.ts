@@ -21,6 +21,8 @@ export function button(text: string, name: string, onclick: () => void): HTMLBut
   return element("button", { type: "button", className: "small", ariaLabel: name, onclick }, text);
 }
 
+export const quiet = (text: string) => element("p", { className: "quiet" }, text);
+
 export function percent(share: number): string {
   return share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`;
 }
@@ -30,19 +32,25 @@ export function barLine(name: string, share: number, ...buttons: Child[]): HTMLL
   const bar = element("span", { className: "bar" });
   bar.style.setProperty("--share", `${100 * share}%`);
   const shareText = element("span", { className: "share" }, percent(share));
-  return element(
-    "li",
-    {},
-    element("span", { className: "name" }, name),
-    bar,
-    shareText,
-    ...buttons,
-  );
+  const nameText = element("span", { className: "name" }, name);
+  return element("li", {}, nameText, bar, shareText, ...buttons);
 }
 
+/** The runtime's advice for the command, and what to say in its place. */
+const PLAINER: [RegExp, string][] = [
+  [/`wug learn` can learn it from a sentence/, "use other words, or keep a sentence about it first"],
+  [/`wug read` takes running text/, "give it one sentence at a time"],
+  [/give --label-column and --example-column, or /, ""],
+  [/, a tab and /, ", a comma and "],
+];
+
 /** Shows a message, or an error, or with `""` neither. */
-export function tell(place: HTMLElement, message: string | unknown): void {
-  const text = message instanceof Error ? message.message : String(message);
-  place.textContent = text.charAt(0).toUpperCase() + text.slice(1);
+export function tell(place: HTMLElement, message: unknown, ...buttons: Node[]): HTMLElement {
+  const said = message instanceof Error ? message.message : String(message);
+  const text = PLAINER.reduce((text, [advice, plainer]) => text.replace(advice, plainer), said);
+  const line = element("span", {}, text.charAt(0).toUpperCase() + text.slice(1));
+  const close = place.id === "notice" ? [button("Close", "Close", () => tell(place, ""))] : [];
+  place.replaceChildren(...(text === "" ? [] : [line, ...buttons, ...close]));
   place.classList.toggle("fault", typeof message !== "string");
+  return place;
 }

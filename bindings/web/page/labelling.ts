@@ -1,8 +1,7 @@
 // The panels that pick a word's label and match a request's.
 
-import type { Command, Label, Reason, Slot, Wug } from "../lib/index.js";
-import type { Card } from "./card.js";
-import { barLine, byId, element, tell } from "./dom.js";
+import type { Command, Label, Matched, Picked, Reason, Slot } from "wug/core";
+import { barLine, byId, element, quiet, tell } from "./dom.js";
 
 const LABELS = 4;
 
@@ -25,26 +24,15 @@ function answer(verdict: string, labels: Label[]): HTMLElement[] {
   ];
 }
 
-function fill(place: HTMLElement, make: () => HTMLElement[]): void {
-  try {
-    place.replaceChildren(...make());
-  } catch (error) {
-    const message = element("p");
-    tell(message, error);
-    place.replaceChildren(message);
-  }
+function fill<T>(id: string, value: T | Error, draw: (value: T) => HTMLElement[]): void {
+  byId(id).replaceChildren(...(value instanceof Error ? [tell(element("p"), value)] : draw(value)));
 }
 
-const quiet = (text: string) => element("p", { className: "quiet" }, text);
-
-export function showPicks(wug: Wug, cards: Card[]): void {
-  const labels = byId<HTMLTextAreaElement>("pick-labels").value;
-  const pick = ({ learned: { word }, draft }: Card) => {
-    const picked = wug.pick(word, draft?.text ?? [], labels);
-    return answer(`${word}: ${picked.label ?? "not sure"}`, picked.labels);
-  };
-  fill(byId("picked"), () =>
-    cards.length > 0 ? cards.flatMap(pick) : [quiet("Say or choose a word first.")],
+export function showPicks(picks: Picked[] | Error): void {
+  const draw = ({ word, label, labels }: Picked) =>
+    answer(`${word}: ${label ?? "not sure"}`, labels);
+  fill("picked", picks, (picks) =>
+    picks.length > 0 ? picks.flatMap(draw) : [quiet("Say or choose a word first.")],
   );
 }
 
@@ -54,17 +42,12 @@ const written = ({ label, slots }: Command) =>
 const question = ({ slot, text, likeliest = [] }: Slot) =>
   `Which ${slot} is "${text}"? Perhaps: ${likeliest.join(", ")}`;
 
-export function showMatch(wug: Wug): void {
-  const request = byId<HTMLInputElement>("request").value;
-  fill(byId("matched"), () => {
-    if (request.trim() === "") {
+export function showMatch(matched: Matched | Error | null): void {
+  fill("matched", matched, (matched) => {
+    if (matched === null) {
       return [];
     }
-    const { labels, unknown, slots, reason, commands } = wug.match(
-      request,
-      byId<HTMLTextAreaElement>("match-labels").value,
-      { things: byId<HTMLTextAreaElement>("match-things").value.trim() },
-    );
+    const { labels, unknown, slots, reason, commands } = matched;
     const all = commands.length > 0 ? commands.flatMap((command) => command.slots) : slots;
     const notes = [
       ...(reason === null ? [] : [WHY[reason]]),

@@ -1,136 +1,228 @@
-// Loads a space, and connects the page's controls.
+// Connects the page's controls to the worker, and shows what it answers.
 
-import { SPACES, Wug } from "../lib/index.js";
-import { byId, element, tell } from "./dom.js";
-import { showMatch } from "./labelling.js";
-import { keepSetting, setting, Shelf, WORDS_KEY } from "./shelf.js";
-import { Workbench } from "./workbench.js";
+import { wrap } from "comlink";
+import { cardView } from "./card.js";
+import { button, byId, element, tell } from "./dom.js";
+import { showMatch, showPicks } from "./labelling.js";
+import { keepSetting, setting } from "./settings.js";
+import type { Field, Query, Reader } from "./view.js";
+import type { Service, SpaceName, Step } from "./worker.js";
 
-type SpaceName = keyof typeof SPACES;
+type View = ReturnType<Reader["view"]>;
 
+const REMEMBERED: Field[] = ["pick-labels", "request", "match-labels", "match-things"];
+const FIELDS: Field[] = ["sentence", "word", "search", ...REMEMBERED];
+
+const worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
+const wug = wrap<Service>(worker);
+const otherTabs = new BroadcastChannel("wug");
 const radios = [...document.querySelectorAll<HTMLInputElement>("[name=space]")];
+const field = (name: Field) => byId<HTMLInputElement>(name);
 const progress = byId<HTMLProgressElement>("progress");
 const fileInput = byId<HTMLInputElement>("file");
-const fileMessage = byId("file-message");
+const notice = byId("notice");
 
-let bench: Workbench | undefined;
-let inUse: SpaceName | undefined;
-/** Counts the spaces asked for, so that a slow one cannot replace a later choice. */
-let asked = 0;
+let space: SpaceName = "full";
+let chosen: string[] = [];
+let unanswered = 0;
+let showing = Promise.resolve();
+let isStale = false;
+let cardsOnShow = "";
 
-function check(name: SpaceName | undefined): void {
-  radios.forEach((radio) => (radio.checked = radio.value === name));
+async function busy<T>(work: Promise<T>): Promise<T> {
+  byId("main").ariaBusy = String(++unanswered > 0);
+  return work.finally(() => (byId("main").ariaBusy = String(--unanswered > 0)));
 }
 
-function showLoading(isLoading: boolean): void {
-  progress.removeAttribute("value");
-  byId("loading").hidden = !isLoading;
-  byId("main").inert = isLoading || bench === undefined;
+const query = () =>
+  ({ ...Object.fromEntries(FIELDS.map((name) => [name, field(name).value])), chosen }) as Query;
+
+/** Shows the page afresh. Keys that are pressed while the worker is busy share one answer. */
+function show(): Promise<void> {
+  isStale = true;
+  showing = showing.then(async () => {
+    if (isStale) {
+      isStale = false;
+      await wug.view(space, query()).then(draw, (error) => tell(notice, error));
+    }
+  });
+  return busy(showing);
+}
+
+function draw({ cards, picks, matched, list, setAside }: View): void {
+  tell(byId("hint"), cards instanceof Error ? cards : "");
+  const shown = cards instanceof Error ? [] : cards;
+  // Drawing the same cards again would lose what is being typed in one.
+  if (cardsOnShow !== JSON.stringify(shown)) {
+    cardsOnShow = JSON.stringify(shown);
+    byId("cards").replaceChildren(...shown.map((card) => cardView(card, correct)));
+  }
+  showPicks(picks);
+  showMatch(matched);
+
+  const lines = list.words.map(({ word, meaning }) => {
+    const text = meaning === null ? word : `${word} = ${meaning}`;
+    return element("li", {}, button(text, text, () => choose(word)));
+  });
+  byId("words").replaceChildren(...lines);
+  byId("finder").hidden = byId("clear").hidden = list.all + setAside.length === 0;
+  const some = list.found > lines.length ? `. ${lines.length} are listed: search for others` : "";
+  const found = list.found < list.all ? `${list.found.toLocaleString()} of ` : "";
+  const none = "None yet. Keep a sentence, or teach a meaning.";
+  byId("count").textContent = list.all === 0 ? none : `${found}${count(list.all)}${some}.`;
+  byId("aside").textContent = setAside.length > 0 ? `Set aside: ${setAside.join("; ")}` : "";
+}
+
+const count = (words: number) => `${words.toLocaleString()} ${words === 1 ? "word" : "words"}`;
+
+/** Shows these words in place of the sentence, unless another has been typed meanwhile. */
+function putAway(sentence: string, words: string[]): void {
+  if (field("sentence").value.normalize().trim() === sentence.normalize().trim()) {
+    field("sentence").value = field("word").value = "";
+    chosen = words;
+  }
+}
+
+function focusOn(word: string): void {
+  const card = [...byId("cards").children].find((card) => card.ariaLabel === word);
+  (card?.querySelector("h3") ?? byId("say-title")).focus();
+}
+
+async function choose(word: string): Promise<void> {
+  putAway(field("sentence").value, [word]);
+  await show();
+  focusOn(word);
+}
+
+/** Makes a change, and says whether it was made. Any text that it gives is shown, with an undo. */
+async function change(work: () => Promise<string | void>, faults = notice): Promise<boolean> {
+  [notice, faults].forEach((place) => tell(place, ""));
+  try {
+    const done = await busy(work());
+    if (done) {
+      tell(notice, done, button("Undo", "Undo", () => change(() => wug.undo())));
+    }
+  } catch (error) {
+    tell(faults, error);
+    faults.scrollIntoView({ block: "nearest" });
+    return false;
+  }
+  otherTabs.postMessage("changed");
+  await show();
+  return true;
+}
+
+async function correct(word: string, steps: Step[], faults: HTMLElement, done?: string) {
+  const work = async () => {
+    await wug.take(steps);
+    const sentence = steps.find(([act]) => act === "learn")?.[2];
+    // The sentence stays while it has other words to answer for.
+    if (sentence !== undefined && byId("cards").children.length === 1) {
+      putAway(sentence, [word]);
+    }
+    return done;
+  };
+  if (await change(work, faults)) {
+    focusOn(word);
+  }
+}
+
+async function openFile(file: File): Promise<string> {
+  tell(notice, `Opening ${file.name}…`);
+  const { left, had, has } = await wug.open(file).catch((error) => {
+    throw new Error(`Could not open ${file.name}: ${error.message}`);
+  });
+  const [first] = left;
+  const lost = first ? ` It left ${count(left.length)}, such as ${first.word}: ${first.cause}.` : "";
+  return `Opened ${file.name}. You had ${count(had)}, and now have ${has.toLocaleString()}.${lost}`;
+}
+
+async function saveFile(): Promise<void> {
+  const href = URL.createObjectURL(await wug.save());
+  element("a", { href, download: "words.lex" }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  tell(notice, "Saved. This page opens it again, and so does: wug lexicon list words.lex");
 }
 
 async function useSpace(name: SpaceName): Promise<void> {
-  const turn = ++asked;
-  check(name);
-  showLoading(true);
-  tell(byId("notice"), "");
+  const isWanted = () => radios.some(({ checked, value }) => checked && value === name);
+  progress.removeAttribute("value");
+  byId("loading").hidden = false;
   try {
-    const wug = await Wug.open(SPACES[name], (loaded, total) => {
-      if (turn === asked && total !== null) {
-        progress.value = loaded / total;
+    await busy(wug.prepare(name));
+    space = isWanted() ? name : space;
+    keepSetting("space", space);
+  } catch (error) {
+    tell(notice, new Error(`The known words could not be loaded: ${(error as Error).message}`));
+    radios.forEach((radio) => (radio.checked = radio.value === space));
+  }
+  byId("loading").hidden = true;
+  await show();
+}
+
+/** Takes on what another tab has changed. A tab that was asleep has had no message of it. */
+function catchUp(): void {
+  for (const name of REMEMBERED) {
+    field(name).value = setting(name) ?? field(name).value;
+  }
+  show();
+}
+
+function connect(): void {
+  for (const name of FIELDS) {
+    field(name).oninput = () => {
+      if (REMEMBERED.includes(name) && !keepSetting(name, field(name).value)) {
+        tell(notice, new Error("the browser would not store that text, so keep a copy of it"));
       }
-    });
-    if (turn === asked) {
-      start(wug);
-      inUse = name;
-      keepSetting("space", name);
-    }
-  } catch (error) {
-    if (turn === asked) {
-      tell(
-        byId("notice"),
-        new Error(`The known words could not be loaded: ${(error as Error).message}`),
-      );
-      check(inUse);
-    }
+      show();
+    };
   }
-  if (turn === asked) {
-    showLoading(false);
-  }
-}
-
-function start(wug: Wug): void {
-  const shelf = new Shelf(wug);
-  shelf.restore(bench?.shelf.files());
-  if (bench === undefined) {
-    bench = new Workbench(shelf);
-    const last = wug.words().at(-1);
-    if (last !== undefined) {
-      bench.choose(last.word, false);
-    }
-  }
-  bench.shelf = shelf;
-  bench.showAll();
-}
-
-function saveFile(shelf: Shelf): void {
-  const href = URL.createObjectURL(new Blob([shelf.wug.save()]));
-  element("a", { href, download: "words.lex" }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  const space = inUse === "chip" ? " --space english-768k.wug" : "";
-  tell(fileMessage, `The command opens it: wug lexicon show words.lex WORD${space}`);
-}
-
-async function openFile(bench: Workbench, file: File): Promise<void> {
-  try {
-    bench.shelf.add(new Uint8Array(await file.arrayBuffer()));
-    bench.showAll();
-    bench.store();
-    tell(fileMessage, `Added the words of ${file.name}.`);
-  } catch (error) {
-    tell(fileMessage, new Error(`Could not open ${file.name}: ${(error as Error).message}`));
-  }
-}
-
-for (const radio of radios) {
-  radio.onchange = () => useSpace(radio.value as SpaceName);
-}
-byId("sentence").oninput = byId("word").oninput = () => bench?.showCards();
-byId("say").onsubmit = (event) => {
-  event.preventDefault();
-  bench?.keepSentence();
-};
-
-const panels = {
-  "pick-labels": () => bench?.showPicks(),
-  "match-labels": () => bench && showMatch(bench.shelf.wug),
-  "match-things": () => bench && showMatch(bench.shelf.wug),
-  request: () => bench && showMatch(bench.shelf.wug),
-};
-for (const [id, show] of Object.entries(panels)) {
-  const field = byId<HTMLInputElement | HTMLTextAreaElement>(id);
-  field.value = setting(id) ?? field.value;
-  field.oninput = () => {
-    keepSetting(id, field.value);
-    show();
+  byId("say").onsubmit = (event) => {
+    event.preventDefault();
+    const typed = query();
+    change(async () => putAway(typed.sentence, await wug.keep(space, typed)), byId("hint"));
   };
+  byId("save").onclick = saveFile;
+  byId("open").onclick = () => fileInput.click();
+  fileInput.onchange = () => {
+    const file = fileInput.files?.[0];
+    fileInput.value = "";
+    file && change(() => openFile(file));
+  };
+  byId("clear").onclick = () =>
+    confirm("Clear all of your words?") && change(() => wug.clear().then(() => "Cleared."));
+  radios.forEach((radio) => (radio.onchange = () => useSpace(radio.value as SpaceName)));
+  otherTabs.onmessage = window.onstorage = window.onfocus = catchUp;
+
+  // The first click may put another button under the pointer.
+  const ignoreSecondClick = (event: MouseEvent) => {
+    if (event.detail > 1 && event.target instanceof HTMLButtonElement) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  };
+  addEventListener("click", ignoreSecondClick, { capture: true });
 }
 
-byId("save").onclick = () => bench && saveFile(bench.shelf);
-byId("open").onclick = () => fileInput.click();
-fileInput.onchange = async () => {
-  const file = fileInput.files?.[0];
-  if (bench !== undefined && file !== undefined) {
-    await openFile(bench, file);
+worker.onmessage = ({ data }) => data.progress && (progress.value = data.progress);
+worker.onerror = () => tell(notice, new Error("this browser could not start wug"));
+try {
+  const { isStored, newest } = await wug.start(setting("words") ?? "");
+  if (isStored) {
+    keepSetting("words", null);
+  } else {
+    tell(notice, new Error("this browser stores nothing, so save your words as a file"));
   }
-  fileInput.value = "";
-};
-
-// Another tab has changed the words.
-addEventListener("storage", ({ key }) => {
-  if (key === WORDS_KEY) {
-    bench?.shelf.restore();
-    bench?.showAll();
+  if (newest.length > 0) {
+    putAway(field("sentence").value, newest);
   }
-});
-
-await useSpace(setting("space") === "chip" ? "chip" : "full");
+  connect();
+  const wanted = setting("space") === "chip" ? "chip" : "full";
+  radios.forEach((radio) => (radio.checked = radio.value === wanted));
+  catchUp();
+  await useSpace(wanted);
+  byId("main").inert = byId("spaces").inert = false;
+} catch (error) {
+  byId("loading").hidden = true;
+  tell(notice, new Error(`The known words could not be loaded: ${(error as Error).message}`));
+}

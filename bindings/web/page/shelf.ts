@@ -1,71 +1,74 @@
-// Keeps the person's words and settings in the browser's storage.
+// Keeps the one lexicon in IndexedDB. A change reads and writes it in one transaction, and the
+// browser runs those in turn, so no tab can overwrite another's.
 
-import type { Wug } from "../lib/index.js";
+import { type IDBPDatabase, type IDBPObjectStore, openDB } from "idb";
+import type { Entry, Wug } from "wug/core";
 
-const PREFIX = "wug.";
-export const WORDS_KEY = `${PREFIX}words`;
+const STORE = "words";
 
-export function setting(name: string): string | null {
-  try {
-    return localStorage.getItem(PREFIX + name);
-  } catch {
-    return null;
-  }
-}
+type Readable = Pick<IDBPObjectStore, "get">;
 
-/** Where storage is off or full, a setting lasts until the page is closed. */
-export function keepSetting(name: string, value: string): void {
-  try {
-    localStorage.setItem(PREFIX + name, value);
-  } catch {}
-}
+export const openDatabase = async () =>
+  openDB("wug", 1, { upgrade: (made) => made.createObjectStore(STORE) });
 
-const encode = (bytes: Uint8Array) =>
-  btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-const decode = (text: string) =>
-  Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
-
-/** The words of one `Wug`, with those that its space cannot take set aside for one that can. */
 export class Shelf {
-  /** Why each word is set aside. */
-  readonly setAside: string[] = [];
-  /** Lexicon files in base 64. */
-  private readonly rest: string[] = [];
+  /** Names the last change, which may have been another tab's. */
+  stamp: number | undefined;
+  /** What is stored: any files that cannot be used here, and then the lexicon's. */
+  files: Uint8Array[] = [];
+  words: Entry[] = [];
+  setAside: { file: Uint8Array; cause: string }[] = [];
 
-  constructor(readonly wug: Wug) {}
+  /** Without a database, the words last until the page is closed. */
+  constructor(
+    readonly wug: Wug,
+    private readonly database: IDBPDatabase | null,
+  ) {}
 
-  /** Takes in what `files` gave, or by default what is stored. */
-  restore(files = setting("words") ?? ""): void {
-    this.wug.clear();
-    this.setAside.length = 0;
-    this.rest.length = 0;
-    for (const file of files.split(" ").filter(Boolean)) {
-      try {
-        this.add(decode(file));
-      } catch (error) {
-        this.rest.push(file);
-        this.setAside.push(`some stored words (${(error as Error).message})`);
-      }
+  /** Catches up with the other tabs. */
+  async refresh(store: Readable | undefined = this.database?.transaction(STORE).store): Promise<void> {
+    const stamp = await store?.get("stamp");
+    if (store && stamp !== this.stamp) {
+      this.restore((await store.get("files")) ?? []);
+      this.stamp = stamp;
     }
   }
 
-  add(file: Uint8Array): void {
-    const { left_behind, rest } = this.wug.adopt(file);
-    if (rest !== null && !this.rest.includes(encode(rest))) {
-      this.rest.push(encode(rest));
-      this.setAside.push(...left_behind.map(({ word, cause }) => `${word} (${cause})`));
-    }
-  }
-
-  files(): string {
-    return [encode(this.wug.save()), ...this.rest].join(" ");
-  }
-
-  store(): void {
+  /** Does all of `work` and stores it, or does none of it. */
+  async change<T>(work: () => T): Promise<T> {
+    const store = this.database?.transaction(STORE, "readwrite").store;
+    await this.refresh(store);
+    const { files, stamp } = this;
     try {
-      localStorage.setItem(WORDS_KEY, this.files());
-    } catch {
-      throw new Error("this browser would not store your words, so save them as a file");
+      const value = work();
+      this.words = this.wug.words();
+      this.files = [...this.setAside.map(({ file }) => file), this.wug.save()];
+      this.stamp = Math.random();
+      const writes = [store?.put(this.files, "files"), store?.put(this.stamp, "stamp")];
+      await Promise.all([...writes, store?.transaction.done]).catch((cause) => {
+        throw new Error(`the browser would not store that (${cause.name}), so nothing has changed`);
+      });
+      return value;
+    } catch (error) {
+      this.restore(files);
+      this.stamp = stamp;
+      throw error;
     }
+  }
+
+  /** Makes these files the lexicon. What this space cannot take is set aside, never dropped. */
+  restore(files: Uint8Array[]): void {
+    this.wug.clear();
+    this.setAside = files.flatMap((file) => {
+      try {
+        const { left_behind, rest } = this.wug.adopt(file);
+        const cause = left_behind.map(({ word, cause }) => `${word} (${cause})`).join("; ");
+        return rest === null ? [] : [{ file: rest, cause }];
+      } catch (error) {
+        return [{ file, cause: `some stored words (${(error as Error).message})` }];
+      }
+    });
+    this.files = files;
+    this.words = this.wug.words();
   }
 }

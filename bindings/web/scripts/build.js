@@ -2,13 +2,13 @@
 
 import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, rmSync } from "node:fs";
-import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const TARGET = "wasm32-unknown-unknown";
 const web = fileURLToPath(new URL("..", import.meta.url));
 const root = join(web, "../..");
+const tool = (path) => [process.execPath, join(web, "node_modules", path)];
 
 function run(command, ...words) {
   try {
@@ -23,18 +23,15 @@ function run(command, ...words) {
 const settings = [
   `target.${TARGET}.rustflags=["-Ctarget-feature=+simd128"]`,
   'profile.release.strip="symbols"',
-  // Only language models use these, and optimising them would be most of the build.
-  ...["c32", "c64", "f32", "f64"].map((kind) => `profile.release.package.gemm-${kind}.opt-level=0`),
+  // wug multiplies only in f32, and optimising these would be much of the build.
+  ...["c32", "c64", "f64"].map((kind) => `profile.release.package.gemm-${kind}.opt-level=0`),
 ];
 const flags = ["--locked", "--release", "--package=wug-web", `--target=${TARGET}`];
 run("cargo", "build", ...flags, ...settings.map((setting) => `--config=${setting}`));
 
 rmSync(join(web, "dist"), { recursive: true, force: true });
-const compiler = join(
-  dirname(createRequire(import.meta.url).resolve("typescript/package.json")),
-  "bin/tsc",
-);
-run(process.execPath, compiler, "--project", web);
+run(...tool("typescript/bin/tsc"), "--project", web);
+run(...tool("typescript/bin/tsc"), "--project", join(web, "page"));
 
 const targets = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
 const copies = {
@@ -44,11 +41,12 @@ const copies = {
   "spaces/CREDIT.md": "host/spaces/README.md",
   "LICENSE-MIT": "LICENSE-MIT",
   "LICENSE-APACHE": "LICENSE-APACHE",
-  "index.html": "bindings/web/page/index.html",
-  "page/page.css": "bindings/web/page/page.css",
 };
 for (const [name, source] of Object.entries(copies)) {
   const copy = join(web, "dist", name);
   mkdirSync(dirname(copy), { recursive: true });
   copyFileSync(resolve(root, source), copy);
 }
+
+const page = [join(web, "page"), "--base=./", "--outDir=../dist", "--no-emptyOutDir"];
+run(...tool("vite/bin/vite.js"), "build", ...page, "--logLevel=warn");

@@ -1,15 +1,17 @@
-//! The WebAssembly half of the npm package. `web/lib` gives it its public shape.
+//! The WebAssembly half of the npm package. `../lib` gives it its public shape.
 //!
 //! A request and its reply are each some JSON, followed by the bytes of any file that goes with it.
 //! Both lie in one buffer that this module owns, so no pointer ever comes in.
 #![allow(unsafe_code, reason = "the exports keep their names")]
 
-mod labels;
 mod request;
 mod session;
 
 use std::cell::RefCell;
 
+use wug_runtime::{Error, Result};
+
+use self::request::{Reply, Request};
 use self::session::Session;
 
 thread_local! {
@@ -17,19 +19,16 @@ thread_local! {
     static SESSION: RefCell<Option<Session>> = const { RefCell::new(None) };
 }
 
-/// Makes the buffer so many bytes long, for a request to be written into.
+/// Makes the buffer so many bytes long, and says where it is then.
 #[unsafe(no_mangle)]
-pub extern "C" fn wug_resize(length: usize) {
-    BUFFER.with_borrow_mut(|buffer| buffer.resize(length, 0));
+pub extern "C" fn wug_resize(length: usize) -> *mut u8 {
+    BUFFER.with_borrow_mut(|buffer| {
+        buffer.resize(length, 0);
+        buffer.as_mut_ptr()
+    })
 }
 
-/// Where the buffer is now.
-#[unsafe(no_mangle)]
-pub extern "C" fn wug_start() -> *mut u8 {
-    BUFFER.with_borrow_mut(|buffer| buffer.as_mut_ptr())
-}
-
-/// How long it is now.
+/// How long the buffer is.
 #[unsafe(no_mangle)]
 pub extern "C" fn wug_length() -> usize {
     BUFFER.with_borrow(Vec::len)
@@ -40,7 +39,18 @@ pub extern "C" fn wug_length() -> usize {
 pub extern "C" fn wug_call(json_length: usize) -> usize {
     let request = BUFFER.take();
     let (json, file) = request.split_at(json_length.min(request.len()));
-    let reply = SESSION.with_borrow_mut(|session| request::serve(session, json, file));
+    let reply = SESSION.with_borrow_mut(|session| serve(session, json, file));
+    let reply = reply.unwrap_or_else(Reply::refusal);
     BUFFER.set([reply.json.as_bytes(), &reply.file].concat());
     reply.json.len()
+}
+
+fn serve(session: &mut Option<Session>, json: &[u8], file: &[u8]) -> Result<Reply> {
+    let request = serde_json::from_slice(json);
+    let request = request.map_err(|cause| Error::BadOption(cause.to_string()))?;
+    match session {
+        Some(session) => session.answer(request, file),
+        // The first request opens the space.
+        None => session.insert(Session::open(file)?).answer(Request::Open, file),
+    }
 }

@@ -1,10 +1,13 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import test from "node:test";
+import test, { before } from "node:test";
 import { fileURLToPath } from "node:url";
+import * as vite8 from "vite";
+import * as vite7 from "vite7";
 import { SPACES, Wug, WugError } from "wug";
+import { browser, serve } from "./browser.js";
 import { assertAlike, command, folder } from "./command.js";
 
 const web = fileURLToPath(new URL("..", import.meta.url));
@@ -91,23 +94,56 @@ test("a dry run and a refusal change nothing", async () => {
   await assert.rejects(Wug.open(readFileSync(SPACES.chip).subarray(0, 5000)), /cut short/);
 });
 
-test("the packed package installs, and its types hold", () => {
-  const run = (program, ...words) =>
-    execFileSync(program, words, { cwd: folder, encoding: "utf8" });
+const run = (program, ...words) => execFileSync(program, words, { cwd: folder, encoding: "utf8" });
+const manual = readFileSync(join(web, "README.md"), "utf8");
+const [example, bundled] = [...manual.matchAll(/```ts\n(.*?)```/gs)].map((match) => match[1]);
+
+before(() => {
   const [{ filename }] = JSON.parse(run("npm", "pack", web, "--ignore-scripts", "--json"));
   writeFileSync(join(folder, "package.json"), '{"type": "module"}');
   run("npm", "install", "--offline", "--no-audit", "--no-fund", `./${filename}`);
+});
 
-  const manual = readFileSync(join(web, "README.md"), "utf8");
-  writeFileSync(join(folder, "example.ts"), manual.match(/```ts\n(.*?)```/s)[1]);
-  run(
-    join(web, "node_modules/.bin/tsc"),
-    "--strict",
-    "--module",
-    "nodenext",
-    "--target",
-    "es2022",
-    "example.ts",
-  );
+test("the packed package has its notices, and its types hold", () => {
+  const credit = readFileSync(join(folder, "node_modules/wug/dist/spaces/CREDIT.md"), "utf8");
+  assert.match(credit, /creativecommons.org\/licenses\/by-sa\/4.0.*WordNet 3.0 Copyright/s);
+
+  writeFileSync(join(folder, "example.ts"), example);
+  const settings = ["--strict", "--module", "nodenext", "--target", "es2022"];
+  run(join(web, "node_modules/.bin/tsc"), ...settings, "example.ts");
   assert.match(run(process.execPath, "example.js"), /heater/);
 });
+
+async function assertPrints(address, expected) {
+  const page = await browser.newPage();
+  const outcome = new Promise((resolve, reject) => {
+    page.on("console", (message) => message.text().match(expected) && resolve());
+    page.on("pageerror", reject);
+  });
+  await Promise.all([outcome, page.goto(address)]);
+  await page.close();
+}
+
+// Version 8 prepares packages for its dev server in another way.
+for (const vite of [vite7, vite8]) {
+  test(`Vite ${vite.version} serves and bundles it, with only the space in use`, { timeout: 120_000 }, async () => {
+    for (const [name, code] of Object.entries({ example, bundled })) {
+      writeFileSync(join(folder, `${name}.ts`), code);
+      writeFileSync(join(folder, `${name}.html`), `<script type="module" src="${name}.ts"></script>`);
+    }
+    const settings = { root: folder, configFile: false, logLevel: "error" };
+    const server = await vite.createServer({ ...settings, server: { host: "127.0.0.1", port: 0 } });
+    const [address] = (await server.listen()).resolvedUrls.local;
+    try {
+      await assertPrints(`${address}example.html`, /^heater$/);
+      await assertPrints(`${address}bundled.html`, /\bdog\b/);
+    } finally {
+      await server.close();
+    }
+
+    await vite.build({ ...settings, build: { rollupOptions: { input: join(folder, "bundled.html") } } });
+    const spaces = readdirSync(join(folder, "dist/assets")).filter((name) => name.endsWith(".wug"));
+    assert.match(spaces.join(), /^english-768k[^,]*$/);
+    await assertPrints(`${await serve(join(folder, "dist"))}bundled.html`, /\bdog\b/);
+  });
+}
