@@ -7,9 +7,10 @@ export type Progress = (loaded: number, total: number | null) => void;
 const NODE_FILES = "node:fs/promises";
 
 /** Before version 8, Vite's dev server moves a package's code and leaves its files behind. */
-const unmoved = (url: string) =>
-  url.replace(/\/\.vite\/deps\/(?=wug\.wasm)/, "/wug/dist/lib/")
-    .replace("/.vite/spaces/", "/wug/dist/spaces/");
+function unmoved(url: string): string {
+  const fixed = url.replace("/.vite/deps/wug.wasm", "/wug/dist/lib/wug.wasm");
+  return fixed.replace("/.vite/spaces/", "/wug/dist/spaces/");
+}
 
 export async function load(
   url: URL | string,

@@ -1,14 +1,12 @@
 // Makes elements. Text always goes in as text, never as markup.
 
-type Child = Node | string | false;
-
 export function element<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
   properties: Partial<HTMLElementTagNameMap[Tag]> = {},
-  ...children: Child[]
+  ...children: (Node | string)[]
 ): HTMLElementTagNameMap[Tag] {
   const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children.filter((child) => child !== false));
+  made.append(...children);
   return made;
 }
 
@@ -17,18 +15,16 @@ export function byId<Kind extends HTMLElement = HTMLElement>(id: string): Kind {
 }
 
 /** A small button. `name` is what a screen reader says, and starts with the `text` that is seen. */
-export function button(text: string, name: string, onclick: () => void): HTMLButtonElement {
+export function button(text: string, onclick: () => void, name = text): HTMLButtonElement {
   return element("button", { type: "button", className: "small", ariaLabel: name, onclick }, text);
 }
-
-export const quiet = (text: string) => element("p", { className: "quiet" }, text);
 
 export function percent(share: number): string {
   return share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`;
 }
 
 /** A line of a list of bars. */
-export function barLine(name: string, share: number, ...buttons: Child[]): HTMLLIElement {
+export function barLine(name: string, share: number, ...buttons: Node[]): HTMLLIElement {
   const bar = element("span", { className: "bar" });
   bar.style.setProperty("--share", `${100 * share}%`);
   const shareText = element("span", { className: "share" }, percent(share));
@@ -38,9 +34,13 @@ export function barLine(name: string, share: number, ...buttons: Child[]): HTMLL
 
 /** The runtime's advice for the command, and what to say in its place. */
 const PLAINER: [RegExp, string][] = [
-  [/`wug learn` can learn it from a sentence/, "use other words, or keep a sentence about it first"],
+  [
+    /`wug learn` can learn it from a sentence/,
+    "use other words, or keep a sentence about it first",
+  ],
   [/`wug read` takes running text/, "give it one sentence at a time"],
   [/give --label-column and --example-column, or /, ""],
+  [/the file has no labels/, "there are none"],
   [/, a tab and /, ", a comma and "],
 ];
 
@@ -49,7 +49,7 @@ export function tell(place: HTMLElement, message: unknown, ...buttons: Node[]): 
   const said = message instanceof Error ? message.message : String(message);
   const text = PLAINER.reduce((text, [advice, plainer]) => text.replace(advice, plainer), said);
   const line = element("span", {}, text.charAt(0).toUpperCase() + text.slice(1));
-  const close = place.id === "notice" ? [button("Close", "Close", () => tell(place, ""))] : [];
+  const close = place.id === "notice" ? [button("Close", () => tell(place, ""))] : [];
   place.replaceChildren(...(text === "" ? [] : [line, ...buttons, ...close]));
   place.classList.toggle("fault", typeof message !== "string");
   return place;

@@ -1,7 +1,7 @@
 // The panels that pick a word's label and match a request's.
 
 import type { Command, Label, Matched, Picked, Reason, Slot } from "wug/core";
-import { barLine, byId, element, quiet, tell } from "./dom.js";
+import { barLine, byId, element, tell } from "./dom.js";
 
 const LABELS = 4;
 
@@ -13,6 +13,8 @@ const WHY: Record<Reason, string> = {
   unsure: "No label is likely enough.",
   several: "It holds several commands.",
 };
+
+const quiet = (text: string) => element("p", { className: "quiet" }, text);
 
 function answer(verdict: string, labels: Label[]): HTMLElement[] {
   const lines = labels

@@ -49,7 +49,7 @@ function show(): Promise<void> {
   return busy(showing);
 }
 
-function draw({ cards, picks, matched, list, setAside }: View): void {
+function draw({ cards, picks, matched, list, setAside, isStored }: View): void {
   tell(byId("hint"), cards instanceof Error ? cards : "");
   const shown = cards instanceof Error ? [] : cards;
   // Drawing the same cards again would lose what is being typed in one.
@@ -62,7 +62,8 @@ function draw({ cards, picks, matched, list, setAside }: View): void {
 
   const lines = list.words.map(({ word, meaning }) => {
     const text = meaning === null ? word : `${word} = ${meaning}`;
-    return element("li", {}, button(text, text, () => choose(word)));
+    const chip = button(text, () => choose(word));
+    return element("li", {}, chip);
   });
   byId("words").replaceChildren(...lines);
   byId("finder").hidden = byId("clear").hidden = list.all + setAside.length === 0;
@@ -70,6 +71,7 @@ function draw({ cards, picks, matched, list, setAside }: View): void {
   const found = list.found < list.all ? `${list.found.toLocaleString()} of ` : "";
   const none = "None yet. Keep a sentence, or teach a meaning.";
   byId("count").textContent = list.all === 0 ? none : `${found}${count(list.all)}${some}.`;
+  byId("unstored").hidden = isStored;
   byId("aside").textContent = setAside.length > 0 ? `Set aside: ${setAside.join("; ")}` : "";
 }
 
@@ -99,9 +101,8 @@ async function change(work: () => Promise<string | void>, faults = notice): Prom
   [notice, faults].forEach((place) => tell(place, ""));
   try {
     const done = await busy(work());
-    if (done) {
-      tell(notice, done, button("Undo", "Undo", () => change(() => wug.undo())));
-    }
+    const undo = button("Undo", () => change(() => wug.undo()));
+    tell(notice, done ?? "", undo);
   } catch (error) {
     tell(faults, error);
     faults.scrollIntoView({ block: "nearest" });
@@ -132,9 +133,8 @@ async function openFile(file: File): Promise<string> {
   const { left, had, has } = await wug.open(file).catch((error) => {
     throw new Error(`Could not open ${file.name}: ${error.message}`);
   });
-  const [first] = left;
-  const lost = first ? ` It left ${count(left.length)}, such as ${first.word}: ${first.cause}.` : "";
-  return `Opened ${file.name}. You had ${count(had)}, and now have ${has.toLocaleString()}.${lost}`;
+  const why = left[0] && ` ${left.length} stayed out, such as ${left[0].word}: ${left[0].cause}.`;
+  return `You had ${count(had)}, and now have ${has.toLocaleString()}.${why ?? ""}`;
 }
 
 async function saveFile(): Promise<void> {
@@ -207,14 +207,13 @@ function connect(): void {
 worker.onmessage = ({ data }) => data.progress && (progress.value = data.progress);
 worker.onerror = () => tell(notice, new Error("this browser could not start wug"));
 try {
-  const { isStored, newest } = await wug.start(setting("words") ?? "");
-  if (isStored) {
-    keepSetting("words", null);
-  } else {
-    tell(notice, new Error("this browser stores nothing, so save your words as a file"));
+  const newest = await wug.start();
+  if (newest !== undefined) {
+    putAway(field("sentence").value, [newest]);
   }
-  if (newest.length > 0) {
-    putAway(field("sentence").value, newest);
+  const earlier = setting("words");
+  if (earlier && (await wug.inherit(earlier).catch((error) => void tell(notice, error)))) {
+    keepSetting("words", null);
   }
   connect();
   const wanted = setting("space") === "chip" ? "chip" : "full";

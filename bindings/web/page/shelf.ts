@@ -22,11 +22,13 @@ export class Shelf {
   /** Without a database, the words last until the page is closed. */
   constructor(
     readonly wug: Wug,
-    private readonly database: IDBPDatabase | null,
+    readonly database: IDBPDatabase | null,
   ) {}
 
   /** Catches up with the other tabs. */
-  async refresh(store: Readable | undefined = this.database?.transaction(STORE).store): Promise<void> {
+  async refresh(
+    store: Readable | undefined = this.database?.transaction(STORE).store,
+  ): Promise<void> {
     const stamp = await store?.get("stamp");
     if (store && stamp !== this.stamp) {
       this.restore((await store.get("files")) ?? []);

@@ -55,7 +55,7 @@ export class Reader {
     const match = () => this.wug.match(query.request, query["match-labels"], { things });
 
     const search = query.search.trim().normalize().toLowerCase();
-    const { words, setAside } = this.shelf;
+    const { words, setAside, database } = this.shelf;
     const found = words.filter(({ word, meaning }) => `${word} ${meaning ?? ""}`.includes(search));
     // The last are listed: the newest, or the closest to the search.
     if (search !== "") {
@@ -68,6 +68,7 @@ export class Reader {
       matched: query.request.trim() === "" ? null : attempt(match),
       list: { words: found.slice(-LISTED), found: found.length, all: words.length },
       setAside: setAside.map(({ cause }) => cause),
+      isStored: database !== null,
     };
   }
 

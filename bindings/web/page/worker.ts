@@ -30,17 +30,20 @@ async function change<T>(work: () => T): Promise<T> {
 const apply = (steps: Step[]) => steps.forEach(([act, word, text]) => shelf.wug[act](word, text));
 
 const service = {
-  /** Takes in any lexicon files that release 2 kept, in base 64, in local storage. */
-  async start(earlier: string) {
+  /** Gives the newest word, if there is one. */
+  async start() {
     const [wug, database] = await Promise.all([load("full"), openDatabase().catch(() => null)]);
     shelf = new Shelf(wug, database);
     readers.set("full", new Reader(wug, shelf));
     await shelf.refresh();
-    if (earlier !== "") {
-      const decode = (text: string) => Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0));
-      await shelf.change(() => shelf.restore([...shelf.files, ...earlier.split(" ").map(decode)]));
-    }
-    return { isStored: database !== null, newest: shelf.words.slice(-1).map(({ word }) => word) };
+    return shelf.words.at(-1)?.word;
+  },
+
+  /** Takes in the files that release 2 kept in base 64, and says whether they are now stored. */
+  async inherit(earlier: string) {
+    const decode = (text: string) => Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0));
+    await shelf.change(() => shelf.restore([...shelf.files, ...earlier.split(" ").map(decode)]));
+    return shelf.database !== null;
   },
 
   async prepare(space: SpaceName) {
@@ -55,7 +58,8 @@ const service = {
   /** Keeps the sentence for each word that it has a card for. */
   keep: (space: SpaceName, query: Query) =>
     change(() => {
-      const words = readers.get(space)!.cards(query).map(({ learned }) => learned.word);
+      const cards = readers.get(space)!.cards(query);
+      const words = cards.map(({ learned }) => learned.word);
       apply(words.map((word) => ["learn", word, query.sentence]));
       return words;
     }),

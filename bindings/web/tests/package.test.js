@@ -126,24 +126,39 @@ async function assertPrints(address, expected) {
 
 // Version 8 prepares packages for its dev server in another way.
 for (const vite of [vite7, vite8]) {
-  test(`Vite ${vite.version} serves and bundles it, with only the space in use`, { timeout: 120_000 }, async () => {
-    for (const [name, code] of Object.entries({ example, bundled })) {
-      writeFileSync(join(folder, `${name}.ts`), code);
-      writeFileSync(join(folder, `${name}.html`), `<script type="module" src="${name}.ts"></script>`);
-    }
-    const settings = { root: folder, configFile: false, logLevel: "error" };
-    const server = await vite.createServer({ ...settings, server: { host: "127.0.0.1", port: 0 } });
-    const [address] = (await server.listen()).resolvedUrls.local;
-    try {
-      await assertPrints(`${address}example.html`, /^heater$/);
-      await assertPrints(`${address}bundled.html`, /\bdog\b/);
-    } finally {
-      await server.close();
-    }
+  test(
+    `Vite ${vite.version} serves and bundles it, with only the space in use`,
+    { timeout: 120_000 },
+    async () => {
+      for (const [name, code] of Object.entries({ example, bundled })) {
+        writeFileSync(join(folder, `${name}.ts`), code);
+        writeFileSync(
+          join(folder, `${name}.html`),
+          `<script type="module" src="${name}.ts"></script>`,
+        );
+      }
+      const settings = { root: folder, configFile: false, logLevel: "error" };
+      const server = await vite.createServer({
+        ...settings,
+        server: { host: "127.0.0.1", port: 0 },
+      });
+      const [address] = (await server.listen()).resolvedUrls.local;
+      try {
+        await assertPrints(`${address}example.html`, /^heater$/);
+        await assertPrints(`${address}bundled.html`, /\bdog\b/);
+      } finally {
+        await server.close();
+      }
 
-    await vite.build({ ...settings, build: { rollupOptions: { input: join(folder, "bundled.html") } } });
-    const spaces = readdirSync(join(folder, "dist/assets")).filter((name) => name.endsWith(".wug"));
-    assert.match(spaces.join(), /^english-768k[^,]*$/);
-    await assertPrints(`${await serve(join(folder, "dist"))}bundled.html`, /\bdog\b/);
-  });
+      await vite.build({
+        ...settings,
+        build: { rollupOptions: { input: join(folder, "bundled.html") } },
+      });
+      const spaces = readdirSync(join(folder, "dist/assets")).filter((name) =>
+        name.endsWith(".wug"),
+      );
+      assert.match(spaces.join(), /^english-768k[^,]*$/);
+      await assertPrints(`${await serve(join(folder, "dist"))}bundled.html`, /\bdog\b/);
+    },
+  );
 }

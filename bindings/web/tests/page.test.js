@@ -66,7 +66,10 @@ async function say(page, sentence) {
 }
 
 async function teach(page, meaning) {
-  await page.getByLabel(/^Say what/).first().fill(meaning);
+  await page
+    .getByLabel(/^Say what/)
+    .first()
+    .fill(meaning);
   await press(page, "Enter");
 }
 
@@ -208,7 +211,8 @@ onPage("two tabs lose neither words nor labels", async (page) => {
   const other = await anotherTab(page);
   await fill(page, "#pick-labels", "warm,stove\ncold,snow");
   await other.locator("#picked").getByText("warm").first().waitFor();
-  await other.locator("#pick-labels").pressSequentially("wet,rain\n");
+  await other.locator("#pick-labels").press("Control+End");
+  await other.keyboard.insertText("\nwet,rain");
   await page.locator("#picked").getByText("wet").first().waitFor();
   assert.equal((await page.locator("#pick-labels").inputValue()).split("\n").length, 3);
 
@@ -219,7 +223,10 @@ onPage("two tabs lose neither words nor labels", async (page) => {
       document.getElementById("say").requestSubmit();
     }
   };
-  const names = [["blick", "frell", "snarp"], ["gloop", "zorp", "quib"]];
+  const names = [
+    ["blick", "frell", "snarp"],
+    ["gloop", "zorp", "quib"],
+  ];
   await Promise.all([page.evaluate(keepAll, names[0]), other.evaluate(keepAll, names[1])]);
   for (const tab of [page, other]) {
     await tab.getByText("6 words.").waitFor();
@@ -235,9 +242,19 @@ onPage("two tabs lose neither words nor labels", async (page) => {
 
 onPage("3,000 words that were read are stored, found and cleared", async (page, report) => {
   const letter = (number) => "bcdfghjklmnpqrtvwxzy"[Math.floor(number) % 20];
-  const names = Array.from({ length: 3000 }, (_, n) => `q${letter(n)}u${letter(n / 20)}o${letter(n / 400)}q`);
-  const uses = ["We ate a ripe _ for lunch.", "My _ barked at the postman.", "He tuned the _ first."];
-  writeFileSync(join(folder, "text"), names.map((name, n) => uses[n % 3].replace("_", name)).join("\n"));
+  const names = Array.from(
+    { length: 3000 },
+    (_, n) => `q${letter(n)}u${letter(n / 20)}o${letter(n / 400)}q`,
+  );
+  const uses = [
+    "We ate a ripe _ for lunch.",
+    "My _ barked at the postman.",
+    "He tuned the _ first.",
+  ];
+  writeFileSync(
+    join(folder, "text"),
+    names.map((name, n) => uses[n % 3].replace("_", name)).join("\n"),
+  );
   command("read", "text", "--lexicon", "many.lex");
 
   for (const [step, action] of Object.entries({ open, reload })) {
@@ -274,13 +291,40 @@ onPage("what the browser will not store is refused", async (page) => {
   assert.deepEqual(await words(page), []);
 });
 
+onPage("a browser that stores nothing says so, and the page works", async (page) => {
+  await page.context().route("**/worker-*.js", async (route) => {
+    const code = await (await route.fetch()).text();
+    await route.fulfill({
+      contentType: "text/javascript",
+      body: `IDBFactory.prototype.open = null; ${code}`,
+    });
+  });
+  await reload(page);
+  await say(page, BARKED);
+  await teach(page, "snarfle");
+  assert.deepEqual(await words(page), ["zorp"]);
+  assert.ok(await page.getByText("This browser stores nothing").isVisible());
+});
+
 onPage("words that release 2 stored are taken in, and none is dropped", async (page) => {
   const [full, chip] = [await Wug.open(), await Wug.open(SPACES.chip)];
   full.teach("gloop", "carafe");
   chip.learn("zorp", BARKED);
-  command("learn", "blick", "a ripe blick", "--space", CHIP, "--lexicon", "bare.lex", "--keep-sentences", "0");
+  command(
+    "learn",
+    "blick",
+    "a ripe blick",
+    "--space",
+    CHIP,
+    "--lexicon",
+    "bare.lex",
+    "--keep-sentences",
+    "0",
+  );
   chip.adopt(readFileSync(join(folder, "bare.lex")));
-  const files = [chip.save(), full.save(), [1, 2]].map((file) => Buffer.from(file).toString("base64"));
+  const files = [chip.save(), full.save(), [1, 2]].map((file) =>
+    Buffer.from(file).toString("base64"),
+  );
   await page.evaluate((stored) => localStorage.setItem("wug.words", stored), files.join(" "));
 
   for (const visit of ["first", "second"]) {
@@ -333,6 +377,7 @@ onPage("a denial rules out", async (page) => {
     "no, not a lamp or a fan": ["not lamp", "not fan"],
     "a heater, not a lamp": ["means heater", "not lamp"],
     "not a lamp but a heater": ["means heater", "not lamp"],
+    "It's neither a lamp nor a fan": ["not lamp", "not fan"],
     no: ["means no"],
   };
   for (const [typed, expected] of Object.entries(lessons)) {
