@@ -7,7 +7,7 @@ use wug::Task;
 
 use crate::learner::Learner;
 use crate::lexicon::Lexicon;
-use crate::running::{report, run};
+use crate::running::{Report, run};
 use crate::settings::named;
 use crate::space::Space;
 
@@ -43,9 +43,10 @@ impl Labels {
     ) -> PyResult<Self> {
         let task = named("task", task, [Task::Pick, Task::Match].map(|task| (task.name(), task)))?;
         let learner = &learner.learner;
+        let words = &*lexicon.lock(py);
         run(py, || {
             let mut labels = match examples {
-                Some(examples) => wug::Labels::of(learner, task, &lexicon.0, examples.read()?)?,
+                Some(examples) => wug::Labels::of(learner, task, words, examples.read()?)?,
                 None => wug::Labels::compiled(learner, task)?.ok_or_else(|| {
                     let cause =
                         format!("give examples: the space has no labels for {}", task.name());
@@ -59,35 +60,17 @@ impl Labels {
         })
     }
 
-    fn names(&self) -> Vec<String> {
-        self.0.names().to_vec()
+    /// Their names, their threshold, and what was odd about the examples.
+    fn describe(&self) -> (&[String], f32, Vec<&str>) {
+        (self.0.names(), self.0.threshold(), self.0.warnings().collect())
     }
 
-    fn threshold(&self) -> f32 {
-        self.0.threshold()
+    fn pick(&self, lexicon: &Lexicon, word: &str, sentences: Vec<String>) -> Report {
+        lexicon.report(|words| self.0.pick(words, word, &sentences))
     }
 
-    fn warnings(&self) -> Vec<&str> {
-        self.0.warnings().collect()
-    }
-
-    fn pick<'py>(
-        &self,
-        py: Python<'py>,
-        lexicon: &Lexicon,
-        word: &str,
-        sentences: Vec<String>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        report(py, || self.0.pick(&lexicon.0, word, &sentences))
-    }
-
-    fn match_request<'py>(
-        &self,
-        py: Python<'py>,
-        lexicon: &Lexicon,
-        request: &str,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        report(py, || self.0.match_request(&lexicon.0, request))
+    fn match_request(&self, lexicon: &Lexicon, request: &str) -> Report {
+        lexicon.report(|words| self.0.match_request(words, request))
     }
 
     fn compile(&self, py: Python<'_>) -> PyResult<Space> {

@@ -11,8 +11,8 @@ use wug::{MaskedModel, Method, Options, ReadOptions};
 use wug_runtime::unused_options;
 
 use crate::lexicon::Lexicon;
-use crate::running::{report, run};
-use crate::settings::{self, apply, named};
+use crate::running::{Report, report, run};
+use crate::settings::{self, apply};
 use crate::space::Space;
 
 #[pyclass(frozen, module = "wug._native")]
@@ -23,13 +23,8 @@ pub struct Learner {
     unused: Vec<&'static str>,
 }
 
-#[derive(Clone, Copy)]
-enum Benchmark {
-    Nonce,
-    Chimera,
-    Crw,
-    Men,
-}
+/// A word and its sentences.
+type Lesson = (String, Vec<String>);
 
 #[pymethods]
 impl Learner {
@@ -77,85 +72,68 @@ impl Learner {
     }
 
     /// Each word's result, or the message of its refusal. Without a lexicon, they run side by side.
-    fn learn<'py>(
-        &self,
-        py: Python<'py>,
-        lessons: Vec<(String, Vec<String>)>,
-        mut lexicon: Option<PyRefMut<'py, Lexicon>>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let lexicon = lexicon.as_mut().map(|lexicon| &mut lexicon.0);
+    fn learn(&self, py: Python<'_>, lessons: Vec<Lesson>, lexicon: Option<&Lexicon>) -> Report {
+        let learner = &self.learner;
         let outcome = |learned: wug::Result<_>| learned.map_err(|cause| cause.to_string());
-        report(py, || {
-            Ok::<Vec<_>, _>(match lexicon {
-                Some(lexicon) => lessons
-                    .iter()
-                    .map(|(word, sentences)| {
-                        outcome(self.learner.learn_into(lexicon, word, sentences))
-                    })
-                    .collect(),
-                None => lessons
-                    .par_iter()
-                    .map(|(word, sentences)| outcome(self.learner.learn(word, sentences)))
-                    .collect(),
-            })
+        let Some(lexicon) = lexicon else {
+            let learn = |(word, sentences): &Lesson| outcome(learner.learn(word, sentences));
+            return report(py, || Ok(lessons.par_iter().map(learn).collect::<Vec<_>>()));
+        };
+        lexicon.report(|words| {
+            let learn = |(word, texts): &Lesson| outcome(learner.learn_into(words, word, texts));
+            Ok(lessons.iter().map(learn).collect::<Vec<_>>())
         })
     }
 
-    fn listen<'py>(
-        &self,
-        py: Python<'py>,
-        lexicon: &mut Lexicon,
-        utterances: Vec<String>,
-        dry_run: bool,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        report(py, || match dry_run {
-            true => self.learner.listen(&lexicon.0, &utterances),
-            false => self.learner.listen_into(&mut lexicon.0, &utterances),
+    fn listen(&self, lexicon: &Lexicon, utterances: Vec<String>, dry_run: bool) -> Report {
+        lexicon.report(|words| match dry_run {
+            true => self.learner.listen(words, &utterances),
+            false => self.learner.listen_into(words, &utterances),
         })
     }
 
-    fn read<'py>(
+    fn read(
         &self,
-        lexicon: &mut Lexicon,
+        lexicon: &Lexicon,
         files: Vec<PathBuf>,
         format: Option<&str>,
         field: Option<String>,
-        settings: &Bound<'py, PyDict>,
-    ) -> PyResult<Bound<'py, PyAny>> {
+        settings: &Bound<'_, PyDict>,
+    ) -> Report {
         let mut layout = wug_documents::Options::default();
         layout.format = format.map(settings::document_format).transpose()?;
         layout.field = field;
         let mut options = ReadOptions::default();
         apply!(settings => options: min_count, max_words, wrapped, terms, phrases, other_senses, thorough);
-        report(settings.py(), || {
+        lexicon.report(|words| {
             let documents = wug_documents::Documents::open(&files, &layout)?;
-            let reading = self.learner.read(&mut lexicon.0, documents.files(), &options)?;
+            let reading = self.learner.read(words, documents.files(), &options)?;
             Ok((reading, documents.count(), documents.passed_over().to_vec(), documents.warnings()))
         })
     }
 
-    fn evaluate<'py>(
+    fn evaluate(
         &self,
         benchmark: &str,
         paths: Vec<PathBuf>,
         parent: Option<&Space>,
         versus: Option<&Self>,
-        settings: &Bound<'py, PyDict>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        use Benchmark::{Chimera, Crw, Men, Nonce};
+        settings: &Bound<'_, PyDict>,
+    ) -> Report {
         let py = settings.py();
         let learner = &self.learner;
         let mut options = EvalOptions::default();
         options.parent = parent.map(|parent| parent.0.clone());
         options.versus = versus.map(|versus| versus.learner.clone());
         apply!(settings => options: shuffles, contexts, trials);
-        let benchmarks = [("nonce", Nonce), ("chimera", Chimera), ("crw", Crw), ("men", Men)];
-        match (named("benchmark", benchmark, benchmarks)?, &paths[..]) {
-            (Chimera, _) => report(py, || eval::chimera(learner, &paths, &options)),
-            (Nonce, [path]) => report(py, || eval::nonce(learner, path, &options)),
-            (Crw, [path]) => report(py, || eval::crw(learner, path, &options)),
-            (Men, [path]) => report(py, || eval::men(learner.space(), path)),
-            _ => Err(PyValueError::new_err(format!("{benchmark} takes one path"))),
+        match (&*benchmark.to_lowercase(), &paths[..]) {
+            ("chimera", _) => report(py, || eval::chimera(learner, &paths, &options)),
+            ("nonce", [path]) => report(py, || eval::nonce(learner, path, &options)),
+            ("crw", [path]) => report(py, || eval::crw(learner, path, &options)),
+            ("men", [path]) => report(py, || eval::men(learner.space(), path)),
+            _ => Err(PyValueError::new_err(
+                "choose from chimera, or nonce, crw or men with one path",
+            )),
         }
     }
 }

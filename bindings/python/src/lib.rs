@@ -1,4 +1,4 @@
-//! The native half of the Python package. `python/wug` gives it its public shape.
+//! The native half of the Python package. `../wug` gives it its public shape.
 
 mod labels;
 mod learner;

@@ -26,12 +26,15 @@ pub fn run<T: Send>(py: Python<'_>, work: impl FnOnce() -> wug::Result<T> + Send
     py.detach(|| pool.install(work)).map_err(exception)
 }
 
-/// [`run`], for a result that becomes dicts and lists.
+/// A result as dicts and lists, with the keys of the command's JSON.
+pub type Report = PyResult<Py<PyAny>>;
+
+/// [`run`], for a [`Report`].
 pub fn report<T: Send + serde::Serialize>(
     py: Python<'_>,
     work: impl FnOnce() -> wug::Result<T> + Send,
-) -> PyResult<Bound<'_, PyAny>> {
-    Ok(pythonize::pythonize(py, &run(py, work)?)?)
+) -> Report {
+    Ok(pythonize::pythonize(py, &run(py, work)?)?.unbind())
 }
 
 fn exception(error: wug::Error) -> PyErr {

@@ -63,11 +63,8 @@ pub fn network(name: &str) -> PyResult<Network> {
 }
 
 pub fn among(name: &str) -> PyResult<Among> {
-    named(
-        "among",
-        name,
-        [("known", Among::Known), ("learned", Among::Learned), ("all", Among::All)],
-    )
+    use Among::{All, Known, Learned};
+    named("among", name, [("known", Known), ("learned", Learned), ("all", All)])
 }
 
 pub fn cwi(name: &str) -> PyResult<Cwi> {

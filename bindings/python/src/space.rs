@@ -2,16 +2,13 @@
 
 use std::path::PathBuf;
 
-use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use wug::{
-    ExportOptions, FitOptions, ImportOptions, Model, PruneOptions, ReviewFormat, ReviewOptions,
-    TableKind, TrainOptions,
-};
+use wug::{ExportOptions, FitOptions, ImportOptions, Model, PruneOptions, TableKind, TrainOptions};
 
 use crate::lexicon::Lexicon;
-use crate::running::{report, run};
+use crate::running::{Report, report, run};
 use crate::settings::{self, apply, named};
 
 #[pyclass(frozen, module = "wug._native")]
@@ -92,44 +89,12 @@ impl Space {
     }
 
     /// Returns the warnings.
-    fn export(&self, py: Python<'_>, path: PathBuf, lexicon: &Lexicon) -> PyResult<Vec<String>> {
+    fn export(&self, path: PathBuf, lexicon: &Lexicon) -> Report {
         let options = ExportOptions::default();
-        Ok(run(py, || wug::export(&self.0, Some(&lexicon.0), path, &options))?.warnings)
+        lexicon.report(|words| Ok(wug::export(&self.0, Some(words), path, &options)?.warnings))
     }
 
-    /// The guesses of each of the lexicon's `words`.
-    fn guesses<'py>(
-        &self,
-        py: Python<'py>,
-        lexicon: &Lexicon,
-        words: Vec<String>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let words: Vec<&str> = words.iter().map(String::as_str).collect();
-        report(py, || {
-            let shown = lexicon.0.show_each(&self.0, &words)?.into_iter();
-            Ok(shown.map(|shown| shown.learned.guesses).collect::<Vec<_>>())
-        })
-    }
-
-    /// Returns how many words were written.
-    fn review(
-        &self,
-        path: PathBuf,
-        lexicon: &Lexicon,
-        format: &str,
-        settings: &Bound<'_, PyDict>,
-    ) -> PyResult<usize> {
-        let formats = [
-            ("report", ReviewFormat::Report),
-            ("glossary", ReviewFormat::Glossary),
-            ("synonyms", ReviewFormat::Synonyms),
-        ];
-        let mut options = ReviewOptions::new(named("format", format, formats)?);
-        apply!(settings => options: min_count, min_confidence, top);
-        run(settings.py(), || wug::review(&self.0, &lexicon.0, path, &options))
-    }
-
-    fn info<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+    fn info(&self, py: Python<'_>) -> Report {
         report(py, || Ok(self.0.info()))
     }
 
@@ -150,49 +115,29 @@ impl Space {
         PyArray1::from_vec(py, values).reshape([table.rows(), table.dimensions()])
     }
 
-    fn informativeness<'py>(
-        &self,
-        py: Python<'py>,
-        word: &str,
-        sentence: &str,
-        cwi: &str,
-    ) -> PyResult<Bound<'py, PyAny>> {
+    fn informativeness(&self, py: Python<'_>, word: &str, sentence: &str, cwi: &str) -> Report {
         let cwi = settings::cwi(cwi)?;
         report(py, || self.0.informativeness(word, sentence, cwi))
     }
 
-    fn near_word<'py>(
-        &self,
-        py: Python<'py>,
-        word: &str,
-        top: usize,
-        lexicon: &Lexicon,
-        among: &str,
-    ) -> PyResult<Bound<'py, PyAny>> {
+    fn near_word(&self, word: &str, top: usize, lexicon: &Lexicon, among: &str) -> Report {
         let among = settings::among(among)?;
-        report(py, || Ok(self.0.near_among(&lexicon.0, word, top, among)?.neighbours))
+        lexicon.report(|words| Ok(self.0.near_among(words, word, top, among)?.neighbours))
     }
 
-    fn near_vector<'py>(
+    fn near_vector(
         &self,
-        vector: PyReadonlyArray1<'py, f32>,
+        vector: Vec<f32>,
         other_than: &str,
         top: usize,
         lexicon: &Lexicon,
         among: &str,
-    ) -> PyResult<Bound<'py, PyAny>> {
+    ) -> Report {
         let among = settings::among(among)?;
-        let py = vector.py();
-        let vector = vector.as_slice()?.to_vec();
-        report(py, || self.0.nearest_among(&lexicon.0, &vector, other_than, top, among))
+        lexicon.report(|words| self.0.nearest_among(words, &vector, other_than, top, among))
     }
 
-    fn near_each<'py>(
-        &self,
-        vectors: PyReadonlyArray2<'py, f32>,
-        top: usize,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let py = vectors.py();
+    fn near_each(&self, py: Python<'_>, vectors: PyReadonlyArray2<'_, f32>, top: usize) -> Report {
         let vectors = vectors.as_slice()?.to_vec();
         report(py, || self.0.nearest_to_each(&vectors, top))
     }

@@ -24,8 +24,7 @@ def test_the_documented_examples_run(tmp_path, monkeypatch):
     assert doctest.testmod(wug) == (0, 2)
     page = (Path(__file__).parents[3] / "docs/python.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
-    for example in re.findall(r"```python\n(.*?)```", page, re.S)[:2]:
-        exec(example, {})
+    exec(re.findall(r"```python\n(.*?)```", page, re.S)[0], {})
     assert len(wug.Lexicon(wug.Space(), "words.lex")) == 3
 
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, TypeAlias
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
 
 from . import _native
 from ._arguments import Path, Texts, text_list
 from ._learner import Learner
 from ._lexicon import Lexicon
-from ._results import Guess
+from ._results import Guess, result
 from ._space import Space
 
 Examples: TypeAlias = Path | Mapping[str, Texts] | Iterable[tuple[str, str]]
@@ -43,7 +43,7 @@ class Slot:
     value: str | None
     text: str
     span: tuple[int, int]
-    likeliest: list[str]
+    likeliest: list[str] = field(default_factory=list)
 
 
 class Command(NamedTuple):
@@ -93,13 +93,11 @@ class Labels:
     ) -> None:
         self.lexicon = Lexicon(space) if lexicon is None else lexicon
         learner = Learner(space, spelling=spelling)._native
-        source = None if examples is None else _source(examples)
-        values = None if things is None else _source(things)
-        with self.lexicon._locked() as words:
-            self._native = _native.Labels(learner, task, words, source, values, threshold)
-        self.names = self._native.names()
-        self.threshold = self._native.threshold()
-        for warning in self._native.warnings():
+        sources = _source(examples), _source(things)
+        self._native = _native.Labels(learner, task, self.lexicon._native, *sources, threshold)
+        described: tuple[list[str], float, list[str]] = self._native.describe()
+        self.names, self.threshold, oddities = described
+        for warning in oddities:
             warnings.warn(warning, stacklevel=2)
 
     def __repr__(self) -> str:
@@ -107,32 +105,19 @@ class Labels:
 
     def pick(self, word: str, sentences: Texts = ()) -> Picked:
         """The label of `word`. One that the space or the lexicon knows needs no sentence."""
-        listed = text_list(sentences)
-        with self.lexicon._locked() as words:
-            report = self._native.pick(words, word, listed)
-        guesses = [Guess(one["word"], one["probability"]) for one in report["guesses"]]
-        return Picked(report["word"], report["label"], _choices(report), guesses)
+        return result(Picked, self._native.pick(self.lexicon._native, word, text_list(sentences)))
 
     def match(self, request: str) -> Matched:
         """What a whole request asks for."""
-        with self.lexicon._locked() as words:
-            report = self._native.match_request(words, request)
-        return Matched(
-            report["label"],
-            _choices(report),
-            report["unknown"],
-            _slots(report),
-            report["reason"],
-            [Command(command["label"], _slots(command)) for command in report["commands"]],
-        )
+        return result(Matched, self._native.match_request(self.lexicon._native, request))
 
     def compile(self) -> Space:
         """A copy of the space that holds these labels, as `wug compile` makes."""
         return Space._made(self._native.compile())
 
 
-def _source(examples: Examples) -> Path | list[tuple[str, str]]:
-    if isinstance(examples, str | os.PathLike):
+def _source(examples: Examples | None) -> Path | list[tuple[str, str]] | None:
+    if examples is None or isinstance(examples, str | os.PathLike):
         return examples
     if isinstance(examples, Mapping):
         listed = {label: text_list(texts) for label, texts in examples.items()}
@@ -140,14 +125,3 @@ def _source(examples: Examples) -> Path | list[tuple[str, str]]:
             raise ValueError(f"the label {empty[0]!r} has no example")
         return [(label, text) for label, texts in listed.items() for text in texts]
     return [(label, text) for label, text in examples]
-
-
-def _choices(report: dict[str, Any]) -> list[Choice]:
-    return [Choice(one["label"], one["probability"]) for one in report["labels"]]
-
-
-def _slots(report: dict[str, Any]) -> list[Slot]:
-    return [
-        Slot(one["slot"], one["value"], one["text"], tuple(one["span"]), one.get("likeliest", []))
-        for one in report["slots"]
-    ]

@@ -8,12 +8,15 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native
-from ._arguments import Floats, Path, Paths, Texts, path_list, text_list
-from ._results import Learned, Neighbour, learned, neighbour_list
+from ._arguments import Path, Paths, Texts, path_list, text_list
+from ._results import Learned, learned
 
 if TYPE_CHECKING:
     from ._lexicon import Lexicon
     from ._space import Space
+
+Outcome = Learned | str
+"""A word, or why it was refused."""
 
 
 class Learner:
@@ -37,22 +40,12 @@ class Learner:
         **settings: Any,
     ) -> None:
         self.space = space
-        self._remake = partial(
-            Learner,
-            space,
-            method,
-            cwi=cwi,
-            seed=seed,
-            mlm=mlm,
-            keep_sentences=keep_sentences,
-            **settings,
-        )
+        named: dict[str, Any] = dict(cwi=cwi, seed=seed, mlm=mlm, keep_sentences=keep_sentences)
+        self._remake = partial(Learner, space, method, **named, **settings)
         if keep_sentences is not None and keep_sentences < 0:
             raise ValueError("keep_sentences must be 0 or more")
         settings = {name.removesuffix("_"): value for name, value in settings.items()}
-        self._native = _native.Learner(
-            space._native, method, cwi, seed, mlm, keep_sentences, settings
-        )
+        self._native = _native.Learner(space._native, method, settings=settings, **named)
         if self._native.unused:
             names = [flag.removeprefix("no-").replace("-", "_") for flag in self._native.unused]
             ignored = ", ".join(names)
@@ -67,9 +60,9 @@ class Learner:
         With a lexicon, the word is added to it, or refined if `wug` has learned it there before.
         """
         [outcome] = self._outcomes([(word, sentences)], lexicon)
-        if "Err" in outcome:
-            raise ValueError(outcome["Err"])
-        return self._learned(outcome["Ok"], lexicon)
+        if isinstance(outcome, str):
+            raise ValueError(outcome)
+        return outcome
 
     def learn_batch(
         self,
@@ -82,12 +75,11 @@ class Learner:
         A word that cannot be learned gives None and a warning, and the others go on.
         """
         lessons = list(words.items() if isinstance(words, Mapping) else words)
-        results: list[Learned | None] = []
-        for (word, _), outcome in zip(lessons, self._outcomes(lessons, lexicon)):
-            if "Err" in outcome:
-                warnings.warn(f"{word!r} was not learned: {outcome['Err']}", stacklevel=2)
-            results.append(self._learned(outcome["Ok"], lexicon) if "Ok" in outcome else None)
-        return results
+        outcomes = self._outcomes(lessons, lexicon)
+        for (word, _), outcome in zip(lessons, outcomes):
+            if isinstance(outcome, str):
+                warnings.warn(f"{word!r} was not learned: {outcome}", stacklevel=2)
+        return [None if isinstance(outcome, str) else outcome for outcome in outcomes]
 
     def evaluate(
         self,
@@ -100,26 +92,12 @@ class Learner:
     ) -> dict[str, Any]:
         """The JSON of `wug eval`. `settings` are `shuffles` (incremental), `contexts`, `trials`."""
         others = None if parent is None else parent._native, versus._native if versus else None
-        return self._native.evaluate(benchmark, path_list(path), *others, settings)
+        return dict(self._native.evaluate(benchmark, path_list(path), *others, settings))
 
-    def _outcomes(
-        self, lessons: list[tuple[str, Texts]], lexicon: Lexicon | None
-    ) -> list[dict[str, Any]]:
+    def _outcomes(self, lessons: list[tuple[str, Texts]], lexicon: Lexicon | None) -> list[Outcome]:
         listed = [(word, text_list(sentences)) for word, sentences in lessons]
-        if lexicon is None:
-            return self._native.learn(listed, None)
-        with lexicon._locked() as native:
-            return self._native.learn(listed, native)
-
-    def _learned(self, report: dict[str, Any], lexicon: Lexicon | None) -> Learned:
-        return learned(report, partial(self._near, lexicon=lexicon))
-
-    def _near(self, word: str, vector: Floats, lexicon: Lexicon | None) -> list[Neighbour]:
+        reports = self._native.learn(listed, None if lexicon is None else lexicon._native)
         # Not `self.space`: context2vec's vectors lie among its own.
         space = self._native.space()
-        if lexicon is None:
-            return neighbour_list(
-                space.near_vector(vector, word, 10, _native.Lexicon(space), "all")
-            )
-        with lexicon._locked() as native:
-            return neighbour_list(space.near_vector(vector, word, 10, native, "all"))
+        words = _native.Lexicon(space, None) if lexicon is None else lexicon._native
+        return [learned(one["Ok"], space, words) if "Ok" in one else one["Err"] for one in reports]

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import os
 import tempfile
-import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from . import _gensim, _native, _transformers
 from ._arguments import Floats, Path, Paths, Texts, path_list, text_list
 from ._learner import Learner
-from ._results import Entry, Guess, Learned, Neighbour, learned, neighbour_list
+from ._results import Entry, Guess, Learned, learned, result
 
 if TYPE_CHECKING:
     from ._space import Space
@@ -24,74 +22,43 @@ class Lexicon:
 
     def __init__(self, space: Space, path: Path | None = None) -> None:
         self.space = space
-        self._lock = threading.Lock()
-        if path is None:
-            self._native = _native.Lexicon(space._native)
-        else:
-            self._native = _native.Lexicon.open(path, space._native)
-
-    @contextmanager
-    def _locked(self) -> Iterator[_native.Lexicon]:
-        with self._lock:
-            yield self._native
+        self._native = _native.Lexicon(space._native, path)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Lexicon, (self.space,), self._bytes()
+        return Lexicon, (self.space,), self._native.to_bytes()
 
     def __setstate__(self, stored: bytes) -> None:
-        self._native = _native.Lexicon.from_bytes(stored)
-
-    def _bytes(self) -> bytes:
-        with self._lock:
-            return self._native.to_bytes()
+        self._native = _native.Lexicon.from_bytes(self.space._native, stored)
 
     def __repr__(self) -> str:
         return f"<wug.Lexicon of {len(self)} words>"
 
     def __len__(self) -> int:
-        with self._lock:
-            return len(self._native)
+        return len(self._native)
 
     def __iter__(self) -> Iterator[str]:
-        with self._lock:
-            return iter(self._native.words())
+        return iter(self._native.words())
 
     def __contains__(self, word: str) -> bool:
-        with self._lock:
-            return word in self._native
+        return word in self._native
 
     def __getitem__(self, word: str) -> Entry:
-        with self._lock:
-            found = self._native.entry(word)
-        if found is None:
-            raise KeyError(word)
-        return Entry(**found)
+        return Entry(**_found(self._native.entry(word), word))
 
     def __delitem__(self, word: str) -> None:
         self.forget(word)
 
     def show(self, word: str) -> Learned:
         """The word with its guesses, and with the sentences that were kept."""
-        with self._lock:
-            report = self._native.show(self.space._native, word)
-        if report is None:
-            raise KeyError(word)
+        [report] = _found(self._native.show([word]), word)
         if not report["current"]:
             warnings.warn(f"another network learned {word!r}: migrate the lexicon", stacklevel=2)
-        return learned(report, self._near)
+        return learned(report, self.space._native, self._native)
 
     def senses(self, word: str) -> list[dict[str, Any]]:
         """The `guesses` and `sentences` of each sense of the word, or none if it has only one."""
-        with self._lock:
-            report = self._native.show(self.space._native, word)
-        if report is None:
-            raise KeyError(word)
+        [report] = _found(self._native.show([word]), word)
         return list(report["senses"])
-
-    def _near(self, word: str, vector: Floats) -> list[Neighbour]:
-        with self._lock:
-            found = self.space._native.near_vector(vector, word, 10, self._native, "all")
-        return neighbour_list(found)
 
     def teach(self, word: str, meaning: str) -> Learned:
         """Says that `word` means `meaning`: a known or learned word, or a few.
@@ -99,14 +66,12 @@ class Lexicon:
         It holds whatever the word's sentences say, and also for a word that the space knows. If the
         meaning has an unknown word, it raises KeyError and changes nothing.
         """
-        with self._lock:
-            self._native.teach(self.space._native, word, meaning)
+        self._native.teach(word, meaning)
         return self.show(word)
 
     def rule_out(self, word: str, meaning: str) -> Learned:
         """Says that `word` does not mean `meaning`, and gives the guesses that are left."""
-        with self._lock:
-            self._native.rule_out(self.space._native, word, meaning)
+        self._native.rule_out(word, meaning)
         return self.show(word)
 
     def unteach(self, word: str, meaning: str | None = None) -> None:
@@ -114,9 +79,7 @@ class Lexicon:
 
         If there is nothing to take back, it raises KeyError.
         """
-        with self._lock:
-            if not self._native.unteach(self.space._native, word, meaning):
-                raise KeyError(word if meaning is None else meaning)
+        _found(self._native.unteach(word, meaning), meaning or word)
 
     def listen(
         self,
@@ -132,15 +95,9 @@ class Lexicon:
         that could not be learned.
         """
         learner = Learner(self.space, spelling=spelling, keep_sentences=keep_sentences)
-        with self._lock:
-            report = learner._native.listen(self._native, text_list(utterances), dry_run)
-        if unlearned := report["unlearned"]:
-            warnings.warn(
-                f"{', '.join(map(repr, unlearned))} had no known word beside it, or was learned by "
-                "another method",
-                stacklevel=2,
-            )
-        return [learned(one, self._near) for one in report["words"]]
+        report = learner._native.listen(self._native, text_list(utterances), dry_run)
+        _warn(report["unlearned"], "had no known word beside them, or are another method's")
+        return [learned(one, self.space._native, self._native) for one in report["words"]]
 
     def forget(self, words: Texts, *, sentence: str | None = None) -> None:
         """Removes a word, or many at once. With `sentence`, one word loses only that.
@@ -150,14 +107,12 @@ class Lexicon:
         listed = text_list(words)
         if sentence is not None and len(listed) != 1:
             raise ValueError("a sentence is forgotten for one word")
-        with self._lock:
-            for word in listed:
-                if word not in self._native:
-                    raise KeyError(word)
-            if sentence is None:
-                self._native.forget(listed)
-            elif not self._native.forget_sentence(self.space._native, listed[0], sentence):
-                raise KeyError(sentence)
+        for word in listed:
+            _found(word in self, word)
+        if sentence is None:
+            self._native.forget(listed)
+        else:
+            _found(self._native.forget_sentence(listed[0], sentence), sentence)
 
     def migrate(self, space: Space) -> Lexicon:
         """A new lexicon in `space`, with each word learned again from its sentences.
@@ -165,32 +120,16 @@ class Lexicon:
         A warning names the words that could not be moved, which this lexicon still has.
         """
         moved = Lexicon(space)
-        with self._lock:
-            moved._native, report = self._native.migrate(space._native)
+        report = moved._native.migrate_from(self._native)
         if left := report["left_behind"]:
-            words = ", ".join(repr(one["word"]) for one in left[:10])
-            warnings.warn(
-                f"{len(left)} words were left behind, such as {words}: {left[0]['cause']}",
-                stacklevel=2,
-            )
-        if partly := report["partly"]:
-            warnings.warn(
-                f"{len(partly)} words, such as {partly[0]!r}, were learned again from only some "
-                "of their sentences",
-                stacklevel=2,
-            )
-        if stale := report["stale"]:
-            warnings.warn(
-                f"{len(stale)} words, such as {stale[0]!r}, are another network's and have no "
-                "sentences to be learned again from: they keep their vectors",
-                stacklevel=2,
-            )
+            _warn([one["word"] for one in left], "were left behind", f": {left[0]['cause']}")
+        _warn(report["partly"], "were learned again from only some of their sentences")
+        _warn(report["stale"], "are another network's and have no sentences, so keep their vectors")
         return moved
 
     def save(self, path: Path) -> None:
         """Writes the file that `wug --lexicon` reads, replacing any atomically."""
-        with self._lock:
-            self._native.save(path)
+        self._native.save(path)
 
     def read(
         self,
@@ -211,11 +150,10 @@ class Lexicon:
         `settings` are `min_count`, `max_words`, `wrapped`, `phrases`, `other_senses` and `thorough`.
         """
         learner = Learner(self.space, spelling=spelling, mlm=mlm, keep_sentences=keep_sentences)
-        settings["terms"] = [terms] if isinstance(terms, str) else list(terms)
-        with self._lock:
-            reading, documents, passed_over, notices = learner._native.read(
-                self._native, path_list(files), format, field, settings
-            )
+        settings["terms"] = text_list(terms)
+        reading, documents, passed_over, notices = learner._native.read(
+            self._native, path_list(files), format, field, settings
+        )
         for notice in notices:
             warnings.warn(notice, stacklevel=2)
         return {**reading, "documents": documents, "documents_passed_over": passed_over}
@@ -235,27 +173,17 @@ class Lexicon:
         Returns this lexicon. Words learned by `wug` or `bag` become what one reading would give.
         Taught words always stay.
         """
+        stay = ": the entries with more sentences stay"
         for other in others:
-            # A copy, so that two locks are never held at once.
-            copy = _native.Lexicon.from_bytes(other._bytes())
-            with self._lock:
-                clashes = self._native.merge(self.space._native, copy)
-            if clashes:
-                warnings.warn(
-                    f"{len(clashes)} words, such as {clashes[0]!r}, were learned by methods or "
-                    "models that cannot be combined: the entries with more sentences stay",
-                    stacklevel=2,
-                )
-        with self._lock:
-            self._native.drop_rare(min_count)
+            clashes = self._native.merge(other._native)
+            _warn(clashes, "are by methods or models that cannot be combined", stay)
+        self._native.drop_rare(min_count)
         return self
 
     def to_arrays(self) -> tuple[list[str], Floats]:
         """The words, and a row for each. One that has only had meanings ruled out has none."""
-        with self._lock:
-            words, rows = self._native.words(), self._native.vectors()
-        kept = [index for index, row in enumerate(rows) if row.any()]
-        return [words[index] for index in kept], rows[kept]
+        words, rows = self._native.arrays()
+        return words, rows
 
     def to_gensim(self, vectors: Any = None) -> Any:
         """Adds the words to gensim KeyedVectors or to a model, and returns that.
@@ -301,11 +229,9 @@ class Lexicon:
         new tokens: the words and their other forms, less those that were one token already.
         """
         entries = [self[word] for word in (self if words is None else text_list(words))]
-        with self._lock:
-            found = self.space._native.guesses(self._native, [entry.word for entry in entries])
         guesses = {}
-        for entry, reported in zip(entries, found):
-            meanings = [Guess(one["word"], one["probability"]) for one in reported]
+        for entry, report in zip(entries, self._native.show([entry.word for entry in entries])):
+            meanings = [result(Guess, one) for one in report["guesses"]]
             if not meanings and entry.vector.any():
                 meanings = [Guess(*near) for near in self.space.near(entry.vector)]
             guesses.update(dict.fromkeys([entry.word, *entry.forms], meanings))
@@ -316,19 +242,15 @@ class Lexicon:
 
         `settings` are `min_count`, `min_confidence` and `top`, here and in the next two.
         """
-        return self._review(path, "report", settings)
+        return int(self._native.review(path, "report", settings))
 
     def write_glossary(self, path: Path, **settings: Any) -> int:
         """`wug lexicon glossary`: CSV, with a row for each word."""
-        return self._review(path, "glossary", settings)
+        return int(self._native.review(path, "glossary", settings))
 
     def write_synonyms(self, path: Path, **settings: Any) -> int:
         """`wug lexicon synonyms`: the surer guesses, for Solr, Elasticsearch or OpenSearch."""
-        return self._review(path, "synonyms", settings)
-
-    def _review(self, path: Path, format: str, settings: dict[str, Any]) -> int:
-        with self._lock:
-            return self.space._native.review(path, self._native, format, settings)
+        return int(self._native.review(path, "synonyms", settings))
 
     def _fitting(self, dimensions: int) -> tuple[list[str], Floats]:
         if dimensions != self.space.dimensions:
@@ -337,3 +259,15 @@ class Lexicon:
                 f"space of {self.space.dimensions}"
             )
         return self.to_arrays()
+
+
+def _found(answer: Any, key: str) -> Any:
+    if not answer:
+        raise KeyError(key)
+    return answer
+
+
+def _warn(words: list[str], what: str, why: str = "") -> None:
+    if words:
+        some = ", ".join(map(repr, words[:10]))
+        warnings.warn(f"{len(words)} words {what}, such as {some}{why}", stacklevel=3)

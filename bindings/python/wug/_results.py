@@ -3,14 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from dataclasses import dataclass, field, is_dataclass
+from functools import cache, cached_property, partial
 from html import escape
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numpy as np
 
 from ._arguments import Floats
+
+Result = TypeVar("Result")
+
+
+def result(kind: type[Result], report: dict[str, Any]) -> Result:
+    """A report of the native module, whose keys are the command's, as one of the result classes."""
+    return cast(Result, _reader(cast(Any, kind))(report))
+
+
+@cache
+def _reader(kind: Any) -> Callable[[Any], Any]:
+    if get_origin(kind) is list:
+        return lambda values: list(map(_reader(*get_args(kind)), values))
+    if get_origin(kind) is tuple:
+        return lambda values: tuple(values.values() if isinstance(values, dict) else values)
+    if is_dataclass(kind) or hasattr(kind, "_fields"):
+        fields = {key: _reader(hint) for key, hint in get_type_hints(kind).items()}
+        return lambda given: kind(**{key: fields[key](given[key]) for key in fields.keys() & given})
+    return lambda value: value
 
 
 class Neighbour(NamedTuple):
@@ -50,7 +69,7 @@ class Sentence:
     ci: float | None
     context: list[ContextWord]
     unknown: list[str]
-    substitutes: list[tuple[str, float]]
+    substitutes: list[tuple[str, float]] = field(default_factory=list)
 
     def _repr_html_(self) -> str:
         weights = [word.weight for word in self.context]
@@ -66,15 +85,6 @@ class Sentence:
             parts.append(f"{escape(self.text[start:end])}</span>")
             done = end
         return f"<p>{''.join(parts)}{escape(self.text[done:])}</p>"
-
-
-def sentence(report: dict[str, Any]) -> Sentence:
-    context = [
-        ContextWord(word["word"], word["cwi"], word["weight"], tuple(word["span"]))
-        for word in report["context"]
-    ]
-    substitutes = [(one["word"], one["weight"]) for one in report.get("substitutes", [])]
-    return Sentence(report["text"], report["ci"], context, report["unknown"], substitutes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,20 +126,11 @@ class Learned:
         return head + "".join(sentence._repr_html_() for sentence in self.sentences)
 
 
-def learned(report: dict[str, Any], near: Callable[[str, Floats], list[Neighbour]]) -> Learned:
-    word = report["word"]
+def learned(report: dict[str, Any], space: Any, lexicon: Any) -> Learned:
+    """A word whose neighbours are to be found in this native space and lexicon."""
     vector = np.array(report["vector"], np.float32)
-    return Learned(
-        word=word,
-        method=report["method"],
-        confidence=report["confidence"],
-        vector=vector,
-        sentences=[sentence(one) for one in report["sentences"]],
-        _search=partial(near, word, vector),
-        guesses=[Guess(one["word"], one["probability"]) for one in report["guesses"]],
-        meaning=report.get("meaning"),
-        ruled_out=report.get("ruled_out", []),
-    )
+    near = partial(space.near_vector, vector, report["word"], 10, lexicon, "all")
+    return result(Learned, {**report, "vector": vector, "_search": lambda: neighbour_list(near())})
 
 
 @dataclass(frozen=True, eq=False)

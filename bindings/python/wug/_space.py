@@ -16,7 +16,7 @@ from . import _gensim, _native, _spacy
 from ._arguments import Among, Floats, Path, Paths, Texts, floats, path_list, text_list
 from ._learner import Learner
 from ._lexicon import Lexicon
-from ._results import Learned, Neighbour, Sentence, neighbour_list, sentence
+from ._results import Learned, Neighbour, Sentence, neighbour_list, result
 
 
 class Space:
@@ -30,7 +30,7 @@ class Space:
         self._native, self._built_in = _native.Space(path), path is None
 
     @classmethod
-    def _made(cls, native: _native.Space) -> Space:
+    def _made(cls, native: Any) -> Space:
         space = cls.__new__(cls)
         space.path, space._native, space._built_in = None, native, False
         return space
@@ -117,9 +117,8 @@ class Space:
 
     def export(self, path: Path, *, lexicon: Lexicon | None = None) -> None:
         """Writes word2vec's text format, or its binary one for a name in `.bin`."""
-        with (Lexicon(self) if lexicon is None else lexicon)._locked() as native:
-            for warning in self._native.export(path, native):
-                warnings.warn(warning, stacklevel=2)
+        for warning in self._native.export(path, (lexicon or Lexicon(self))._native):
+            warnings.warn(warning, stacklevel=2)
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self.path is None and not self._built_in:
@@ -139,7 +138,7 @@ class Space:
 
     @cached_property
     def _info(self) -> dict[str, Any]:
-        return self._native.info()
+        return dict(self._native.info())
 
     def info(self) -> dict[str, Any]:
         """The JSON of `wug info`."""
@@ -163,7 +162,7 @@ class Space:
         return self._native.vector(word) is not None
 
     def __getitem__(self, word: str) -> Floats:
-        vector = self._native.vector(word)
+        vector: Floats | None = self._native.vector(word)
         if vector is None:
             raise KeyError(word)
         return vector
@@ -184,11 +183,11 @@ class Space:
 
         `among` keeps them to the `"known"` words of the space or the `"learned"` of the lexicon.
         """
-        with (Lexicon(self) if lexicon is None else lexicon)._locked() as native:
-            if isinstance(query, str):
-                return neighbour_list(self._native.near_word(query, top, native, among))
-            vector = floats("the vector", query, (self.dimensions,))
-            return neighbour_list(self._native.near_vector(vector, "", top, native, among))
+        words = (lexicon or Lexicon(self))._native
+        if isinstance(query, str):
+            return neighbour_list(self._native.near_word(query, top, words, among))
+        vector = floats("the vector", query, (self.dimensions,))
+        return neighbour_list(self._native.near_vector(vector, "", top, words, among))
 
     def near_each(self, vectors: ArrayLike, top: int = 10) -> list[list[Neighbour]]:
         """The space's words nearest to each row. It is exact, and much quicker than a loop."""
@@ -199,7 +198,7 @@ class Space:
         self, word: str, text: str, *, cwi: Literal["exact", "fast"] = "exact"
     ) -> Sentence:
         """A sentence's CI, and the CWI of each of its words other than `word`."""
-        return sentence(self._native.informativeness(word, text, cwi))
+        return result(Sentence, self._native.informativeness(word, text, cwi))
 
     @cached_property
     def _usual_learner(self) -> Learner:
