@@ -70,7 +70,7 @@ namespace Antmicro.Renode.Peripherals.Wug
 
     public class Nvmc : IDoubleWordPeripheral, IKnownSize
     {
-        private const long Ready = 0x400, Config = 0x504, ErasePage = 0x508;
+        private const long Ready = 0x400, Config = 0x504, ErasePage = 0x508, CacheConfig = 0x540;
         private const uint Writing = 1, Erasing = 2;
         private readonly IMachine machine;
         private uint config;
@@ -89,6 +89,10 @@ namespace Antmicro.Renode.Peripherals.Wug
             if(at == Config)
             {
                 config = value;
+            }
+            else if(at == CacheConfig)
+            {
+                this.Log(LogLevel.Info, "The instruction cache is {0}", (value & 1) == 1 ? "on" : "off");
             }
             else if(at == ErasePage && config == Erasing && machine.SystemBus.WhatIsAt(value) is var found
                 && found?.Peripheral is Flash flash)

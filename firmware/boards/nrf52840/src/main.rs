@@ -13,7 +13,7 @@ use embassy_futures::block_on;
 use embassy_nrf::buffered_uarte::{BufferedUarte, InterruptHandler};
 use embassy_nrf::config::{Config, HfclkSource};
 use embassy_nrf::nvmc::Nvmc;
-use embassy_nrf::{bind_interrupts, peripherals, uarte};
+use embassy_nrf::{bind_interrupts, pac, peripherals, uarte};
 use embedded_io_async::Write;
 use panic_probe as _;
 use static_cell::ConstStaticCell;
@@ -34,7 +34,11 @@ async fn main(_spawner: Spawner) {
     let mut config = Config::default();
     // The internal oscillator can be off by more than a UART allows.
     config.hfclk_source = HfclkSource::ExternalXtal;
+    // It about halves the current. The DK has its inductors: a board without them must leave it off.
+    config.dcdc.reg1 = true;
     let chip = embassy_nrf::init(config);
+    // Without the cache, each instruction fetch waits for the flash.
+    pac::NVMC.icachecnf().write(|cache| cache.set_cacheen(true));
     let mut incoming = [0; 4096];
     let mut outgoing = [0; 256];
     let receive_pin = chip.P0_08;
