@@ -96,7 +96,7 @@ class Lexicon:
         """
         learner = Learner(self.space, spelling=spelling, keep_sentences=keep_sentences)
         report = learner._native.listen(self._native, text_list(utterances), dry_run)
-        _warn(report["unlearned"], "had no known word beside them, or are another method's")
+        _warn(report["unlearned"], "had no known word as context, or came from another method")
         return [learned(one, self.space._native, self._native) for one in report["words"]]
 
     def forget(self, words: Texts, *, sentence: str | None = None) -> None:
@@ -122,9 +122,9 @@ class Lexicon:
         moved = Lexicon(space)
         report = moved._native.migrate_from(self._native)
         if left := report["left_behind"]:
-            _warn([one["word"] for one in left], "were left behind", f": {left[0]['cause']}")
-        _warn(report["partly"], "were learned again from only some of their sentences")
-        _warn(report["stale"], "are another network's and have no sentences, so keep their vectors")
+            _warn([one["word"] for one in left], "had to be left behind", f": {left[0]['cause']}")
+        _warn(report["partly"], "had only some sentences kept to be learned again from")
+        _warn(report["stale"], "had no sentences, and so kept another network's vector")
         return moved
 
     def save(self, path: Path) -> None:
@@ -176,7 +176,7 @@ class Lexicon:
         stay = ": the entries with more sentences stay"
         for other in others:
             clashes = self._native.merge(other._native)
-            _warn(clashes, "are by methods or models that cannot be combined", stay)
+            _warn(clashes, "came from methods or models that cannot be combined", stay)
         self._native.drop_rare(min_count)
         return self
 
@@ -270,4 +270,5 @@ def _found(answer: Any, key: str) -> Any:
 def _warn(words: list[str], what: str, why: str = "") -> None:
     if words:
         some = ", ".join(map(repr, words[:10]))
-        warnings.warn(f"{len(words)} words {what}, such as {some}{why}", stacklevel=3)
+        count = "1 word" if len(words) == 1 else f"{len(words)} words"
+        warnings.warn(f"{count} {what}, such as {some}{why}", stacklevel=3)

@@ -5,7 +5,7 @@ import type { Shelf } from "./shelf.js";
 
 /** The most words that get a card, and the most that are listed. */
 const CARDS = 6;
-const LISTED = 40;
+const LISTED = 24;
 
 export type Field =
   "sentence" | "word" | "search" | "pick-labels" | "request" | "match-labels" | "match-things";

@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import * as vite8 from "vite";
 import * as vite7 from "vite7";
 import { SPACES, Wug, WugError } from "wug";
-import { browser, serve } from "./browser.js";
+import { browser } from "./browser.js";
 import { assertAlike, command, folder } from "./command.js";
 
 const web = fileURLToPath(new URL("..", import.meta.url));
@@ -158,7 +158,9 @@ for (const vite of [vite7, vite8]) {
         name.endsWith(".wug"),
       );
       assert.match(spaces.join(), /^english-768k[^,]*$/);
-      await assertPrints(`${await serve(join(folder, "dist"))}bundled.html`, /\bdog\b/);
+      const preview = await vite.preview({ ...settings, preview: { host: "127.0.0.1", port: 0 } });
+      const built = `${preview.resolvedUrls.local[0]}bundled.html`;
+      await assertPrints(built, /\bdog\b/).finally(() => preview.close());
     },
   );
 }

@@ -1,19 +1,26 @@
 // The page in Chromium. SCREENSHOTS names a folder for pictures of it.
 
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import test from "node:test";
+import test, { after } from "node:test";
 import { fileURLToPath } from "node:url";
 import { SPACES, Wug } from "wug";
-import { browser, serve } from "./browser.js";
+import { browser } from "./browser.js";
 import { command, folder } from "./command.js";
 
 const BARKED = "My zorp barked at the postman.";
 
 const PHONE = { viewport: { width: 340, height: 600 }, colorScheme: "dark" };
 const CHIP = fileURLToPath(SPACES.chip);
-const address = await serve(fileURLToPath(new URL("../dist", import.meta.url)));
+
+const script = fileURLToPath(new URL("../scripts/serve.js", import.meta.url));
+const server = spawn(process.execPath, [script], { env: { ...process.env, PORT: "0" } });
+process.on("exit", () => server.kill());
+const address = String(await once(server.stdout, "data")).match(/http\S+/)[0];
+after(() => server.kill());
 
 /** Runs a test on a fresh page, which may raise no error and ask no other server for anything. */
 function onPage(name, body, options = {}) {
