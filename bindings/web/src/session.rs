@@ -111,8 +111,11 @@ impl Session {
             reply = Reply { file: part(&other, &left)?, ..Reply::of(&migration.left_behind)? };
             other = migration.lexicon;
         }
-        // A merge studies every word that was read again, which opening a file need not.
-        if self.lexicon == Lexicon::new(space) && other.dimensions() == self.lexicon.dimensions() {
+        // A merge studies every word that was read again, which opening a file need not. A lexicon
+        // with no words is not blank if its file remembers one that was forgotten.
+        let is_blank = self.lexicon.entries().is_empty()
+            && self.lexicon.to_bytes()? == Lexicon::new(space).to_bytes()?;
+        if is_blank && other.dimensions() == self.lexicon.dimensions() {
             self.lexicon = other;
         } else {
             self.lexicon.merge(space, &other)?;

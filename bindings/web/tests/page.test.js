@@ -185,6 +185,9 @@ onPage("a file that comes back brings what the command undid and forgot", async 
     assert.deepEqual(await sentences(page), ["We fed the zorp."]);
     assert.equal(await page.locator("article .chips li").count(), 0);
   }
+  await click(page, /^Forget/);
+  await open(page, "older.lex");
+  assert.deepEqual(await words(page), []);
 });
 
 onPage("there is one lexicon, whatever the space", async (page) => {
