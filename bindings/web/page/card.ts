@@ -1,112 +1,80 @@
 // Shows one word: its guesses, its sentences, and the ways to correct it.
 
-import type { Learned, Sentence } from "../lib/index.js";
-import { barLine, button, element, percent } from "./dom.js";
+import type { Sentence } from "wug/core";
+import { barLine, button, byId, element, percent } from "./dom.js";
+import type { Card } from "./view.js";
+import type { Step } from "./worker.js";
 
 const GUESSES = 5;
+const DENIAL = /(?:^\s*no|(?:^|\s)(?:not|nor|neither|isn['’]?t))\s/i;
+const FILLER = /^(?:(?:no|it|it['’]?s|is|an?|the)(?:\s+|$))*/i;
 
-export interface Actions {
-  teach(word: string, meaning: string): void;
-  ruleOut(word: string, meaning: string): void;
-  unteach(word: string, meaning: string): void;
-  forget(word: string): void;
-  forgetSentence(word: string, sentence: string): void;
-}
+/** Takes some steps for `word`. A refusal goes in `faults`, and `done` is said with an undo. */
+type Correct = (word: string, steps: Step[], faults: HTMLElement, done?: string) => void;
 
-export interface Card {
-  /** The word with the sentence that is being typed, if there is one. */
-  learned: Learned;
-  draft: Sentence | null;
-  /** The sentences that it has kept, or null if it is not in the lexicon. */
-  kept: Sentence[] | null;
-}
+/** Fills in the page's template. A part that is given nothing is hidden. */
+export function cardView({ learned, draft, kept, unusable }: Card, correct: Correct): HTMLElement {
+  const { word, meaning, confidence, ruled_out = [] } = learned;
+  const card = byId<HTMLTemplateElement>("card").content.children[0]!.cloneNode(
+    true,
+  ) as HTMLElement;
+  const part = (selector: string) => card.querySelector<HTMLInputElement>(selector)!;
+  const act = (steps: Step[], done?: string) => () => correct(word, steps, part(".message"), done);
+  // An answer also keeps the sentence that the guesses came from, for this word alone.
+  const keep: Step[] = draft === null ? [] : [["learn", word, draft.text]];
 
-export function cardView({ learned, draft, kept }: Card, actions: Actions): HTMLElement {
-  const { word, meaning } = learned;
-  const title = meaning === undefined ? `${word} may mean` : `${word} means ${meaning}`;
-  const sentences = (kept ?? []).map((sentence) => {
-    const remove = () => actions.forgetSentence(word, sentence.text);
-    return element(
-      "li",
-      {},
-      weighed(sentence),
-      button("Remove", `Remove ${sentence.text}`, remove),
-    );
-  });
-  if (draft !== null && !kept?.some(({ text }) => text === draft.text.trim())) {
-    sentences.unshift(
-      element("li", {}, weighed(draft), element("span", { className: "quiet" }, "not kept yet")),
-    );
+  card.ariaLabel = word;
+  part("h3").append(meaning === undefined ? `${word} may mean` : `${word} means ${meaning}`);
+  if (unusable !== undefined) {
+    part(".quiet").append(`It is kept, but a chip cannot use it: ${unusable}.`);
+  } else if (confidence === null) {
+    part(".quiet").append("It has no guess until it has a sentence.");
+  } else if (meaning === undefined) {
+    part(".quiet").append(`Confidence that the first is right or close: ${percent(confidence)}`);
+    for (const { word: guess, probability } of learned.guesses.slice(0, GUESSES)) {
+      const answer = (said: Step[0]) => act([...keep, [said, word, guess]]);
+      const yes = button("Yes", answer("teach"), `Yes, ${word} means ${guess}`);
+      const no = button("No", answer("ruleOut"), `No, ${word} does not mean ${guess}`);
+      part(".guesses").append(barLine(guess, probability, yes, no));
+    }
   }
 
-  const forget = button("Forget this word", `Forget this word, ${word}`, () =>
-    actions.forget(word),
-  );
-  return element(
-    "article",
-    { ariaLabel: word },
-    element("h3", { tabIndex: -1 }, title),
-    ...(meaning === undefined ? guesses(learned, actions) : []),
-    taught(learned, actions),
-    teachForm(word, actions),
-    sentences.length > 0 && element("h4", {}, "Its sentences, with the weight of each word"),
-    element("ul", { className: "sentences" }, ...sentences),
-    kept !== null && element("div", {}, forget),
-  );
-}
-
-function guesses({ word, guesses, confidence }: Learned, actions: Actions): HTMLElement[] {
-  const lines = guesses.slice(0, GUESSES).map(({ word: guess, probability }) => {
-    const yes = button("Yes", `Yes, ${word} means ${guess}`, () => actions.teach(word, guess));
-    const no = button("No", `No, ${word} does not mean ${guess}`, () =>
-      actions.ruleOut(word, guess),
-    );
-    return barLine(guess, probability, yes, no);
-  });
-  const note =
-    confidence === null
-      ? "It has no guess until it has a sentence."
-      : `Confidence that the first is right or close: ${percent(confidence)}`;
-  return [
-    element("ul", { className: "bars guesses" }, ...lines),
-    element("p", { className: "quiet" }, note),
-  ];
-}
-
-function taught({ word, meaning, ruled_out = [] }: Learned, actions: Actions): HTMLElement {
-  const undo = (said: string, what: string) => {
-    const text = `Undo “${said} ${what}”`;
-    return element(
-      "li",
-      {},
-      button(text, text, () => actions.unteach(word, what)),
-    );
-  };
-  const lines = ruled_out.map((wrong) => undo("not", wrong));
-  return element(
-    "ul",
-    { className: "chips" },
-    meaning !== undefined && undo("means", meaning),
-    ...lines,
-  );
-}
-
-function teachForm(word: string, actions: Actions): HTMLElement {
-  const input = element("input", {
-    required: true,
-    autocapitalize: "off",
-    placeholder: "a word, or a few",
-  });
-  const onsubmit = (event: Event) => {
+  for (const said of meaning === undefined ? ruled_out : [meaning, ...ruled_out]) {
+    const text = `Undo “${said === meaning ? "means" : "not"} ${said}”`;
+    part(".chips").append(element("li", {}, button(text, act([["unteach", word, said]]))));
+  }
+  part("label").prepend(`Say what ${word} means`);
+  part("form").onsubmit = (event) => {
     event.preventDefault();
-    actions.teach(word, input.value);
+    act([...keep, ...lesson(word, part("input").value)])();
   };
-  return element(
-    "form",
-    { className: "row", autocomplete: "off", onsubmit },
-    element("label", {}, `Say what ${word} means`, input),
-    element("button", {}, "Teach"),
-  );
+
+  const list = (sentence: Sentence, action: Node) =>
+    part(".sentences").append(element("li", {}, weighed(sentence), action));
+  if (draft !== null && !kept?.some(({ text }) => text === draft.text.trim())) {
+    list(draft, button("Keep", act(keep), `Keep for ${word}`));
+  }
+  for (const sentence of kept ?? []) {
+    const remove = act([["forgetSentence", word, sentence.text]], "Removed the sentence.");
+    list(sentence, button("Remove", remove, `Remove ${sentence.text}`));
+  }
+  const forget = act([["forget", word, ""]], `Forgot ${word}.`);
+  part("div").append(kept ? button("Forget this word", forget, `Forget this word, ${word}`) : "");
+  return card;
+}
+
+/** "not a lamp" rules out lamp, and "a heater, not a lamp" also teaches heater. */
+function lesson(word: string, typed: string): Step[] {
+  if (!DENIAL.test(typed)) {
+    return [["teach", word, typed]];
+  }
+  return typed.split(/[,;.!]|\sbut\s/i).flatMap((clause) => {
+    const [meant = "", ...denied] = clause.split(DENIAL);
+    const meanings = [meant, ...denied.flatMap((text) => text.split(/\sor\s/i))];
+    const bare = meanings.map((text) => text.trim().replace(FILLER, ""));
+    const steps = bare.map((text, index): Step => [index === 0 ? "teach" : "ruleOut", word, text]);
+    return steps.filter(([, , text]) => text !== "");
+  });
 }
 
 function weighed({ text, context }: Sentence): HTMLElement {
