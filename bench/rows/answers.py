@@ -59,25 +59,21 @@ class Guesser:
         return found
 
 
+def share_right(answers: Sequence[str], found: list[list[str]], count: int = 1) -> str:
+    """The share of sentences with an accepted answer among their first guesses."""
+    pairs = zip(answers, found)
+    return f"{np.mean([not set(one.split()).isdisjoint(own[:count]) for one, own in pairs]):.3f}"
+
+
 def guesses(bench: Bench) -> None:
-    rows = read_rows(bench.data / "cloze/people.tsv")
-    sentences = [sentence for _, _, sentence in rows]
+    _, answers, sentences = zip(*read_rows(bench.data / "cloze/people.tsv"))
     few = sample(sentences)
-
-    def accuracy(found: list[list[str]]) -> str:
-        def share(count: int) -> float:
-            pairs = zip(rows, found)
-            right = [not set(row[1].split()).isdisjoint(words[:count]) for row, words in pairs]
-            return sum(right) / len(rows)
-
-        return f"{share(1):.3f} and {share(5):.3f}"
-
     peer = Guesser(DISTILBERT, bench.folder)
     with bench.timer(1) as wug:
-        scores = (
-            accuracy(wug("guess", sentences=sentences)().result),
-            accuracy(peer.guess(sentences, 1)),
-        )
+        found = wug("guess", sentences=sentences)().result, peer.guess(sentences, 1)
+        scores = [
+            f"{share_right(answers, one)} and {share_right(answers, one, 5)}" for one in found
+        ]
         works: list[Work] = [wug("guess", sentences=few)]
         works += [partial(timed, partial(peer.guess, few, batch)) for batch in (1, BATCH)]
         ours, alone, batched = in_turns(5, *(partial(for_each, work) for work in works))
@@ -88,15 +84,11 @@ def guesses(bench: Bench) -> None:
 
 def masked_model(bench: Bench, name: str) -> None:
     """One mask a sentence, as `mlm-substitutes` has; then all that `wug` does with the model."""
-    rows = read_rows(bench.data / "cloze/people.tsv")
-    sentences = [sentence for _, _, sentence in rows]
+    _, answers, sentences = zip(*read_rows(bench.data / "cloze/people.tsv"))
     few = sample(sentences)
     peer = Guesser(MASKED_MODELS[name], bench.folder)
     model = Path(hf_hub_download(MASKED_MODELS[name], "config.json")).parent
-
-    def accuracy(found: list[list[str]]) -> str:
-        return f"{np.mean([words[0] in row[1].split() for row, words in zip(rows, found)]):.3f}"
-
+    accuracy = partial(share_right, answers)
     with bench.timer(1) as wug:
         own = accuracy(wug("guess", model=model, sentences=sentences)().result)
         works = [wug("guess", model=model, sentences=few)]

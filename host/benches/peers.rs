@@ -68,6 +68,8 @@ struct Timer {
     spaces: HashMap<String, Space>,
     indexes: HashMap<String, Index>,
     learners: HashMap<(Method, Option<String>), Learner>,
+    /// Kept, as a service would keep them.
+    labels: HashMap<String, Labels>,
     table: Option<((String, String), MmapMut)>,
 }
 
@@ -121,11 +123,12 @@ impl Timer {
     fn match_each(&mut self, path: &str, requests: &[String]) -> Result<(f64, Value)> {
         let learner = self.learner(Method::Wug, None)?;
         let lexicon = Lexicon::new(learner.space());
-        let labels = Labels::open(&learner, Task::Match, &lexicon, path)?;
+        if !self.labels.contains_key(path) {
+            self.labels.insert(path.into(), Labels::open(&learner, Task::Match, &lexicon, path)?);
+        }
+        let labels = &self.labels[path];
         let first = |request: &String| {
-            labels
-                .match_request(&lexicon, request)
-                .map(|mut found| found.labels.swap_remove(0).label)
+            Ok(labels.match_request(&lexicon, request)?.labels.swap_remove(0).label)
         };
         let (seconds, found) = timed(|| requests.iter().map(first).collect::<wug::Result<Value>>());
         Ok((seconds, found?))

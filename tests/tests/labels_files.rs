@@ -31,6 +31,8 @@ fn a_labels_file_reads_the_same_however_it_was_saved() {
     let commas = table(&|label, text| format!("{label},{}\r\n", quoted(text)));
     for saved in [
         plain.replace('\n', "\r"),
+        format!("```tsv\n{plain}```\n"),
+        plain.replace("hi\they", "ｈｉ.\they"),
         format!("# Greetings, and such\n\n{}", plain.replace('\n', "\t\t\n\n")),
         format!("\u{feff}Greetings,\r\nLabel,Example\r\n{commas},\r\n"),
         format!("sep=;\n{}", table(&|label, text| format!("{};{}\n", quoted(label), quoted(text)))),
@@ -145,6 +147,10 @@ fn templates_are_refused_and_rasas_values_are_read() {
         ("mow,cut it\nmow,mow the {area}\n", "line 2: \"mow the {area}\" is a template"),
         ("mow,mow [the] lawn\n", "is a template"),
         ("nlu:\n- intent: mow\n  examples: |\n    - cut it\n    - (cut|mow) it\n", "line 5"),
+        (
+            "{\"label\": \"mow\"}\n{\"label\": \"a\", \"text\": \"b\"}\n",
+            "line 1: the example is empty",
+        ),
         ("nlu:\n- intent: [mow\n", "bad YAML"),
         ("nlu:\n- intent: &a mow\n- intent: *a\n", "aliases"),
         ("{\"label\": \"mow\", \"text\": \"cut it\"}\n{\"label\": \n", "bad JSON"),

@@ -84,6 +84,15 @@ fn only_a_command_is_obeyed() {
         ("unlock the door at seven", "unexplained"),
         ("unlock my phone", "unexplained"),
         ("unlock the door if the courier rings", "unexplained"),
+        ("unlock the door, just kidding", "negated"),
+        ("unlock the back door, sorry, the front door", "negated"),
+        ("stop bolting doors", "negated"),
+        ("unlock the door tonight", "unexplained"),
+        ("unlock the door on Mondays", "unexplained"),
+        ("unlock the door in an hour", "unexplained"),
+        ("unlock the door after lunch", "unexplained"),
+        ("unlock the front door or the back door", "unexplained"),
+        ("unlock the door and feed the cat", "unexplained"),
     ];
     assert_answers(DOOR, None, &cases);
 }
@@ -140,6 +149,14 @@ fn slots_are_filled_for_each_command() {
         ("switch on the living-room lights", "lights_on room=lounge"),
         ("stop the heaters in the hallway", "power_off device=heater room=hall"),
         ("set the heat to twenty one point five", "set_heat number=21.5"),
+        ("set the heat to twenty and a half degrees", "set_heat number=20.5"),
+        ("set the heat to -4 degrees", "set_heat number=-4"),
+        ("change the heat by 2 degrees", "unexplained"),
+        ("turn off the gloop", "unexplained"),
+        (
+            "turn off the fan and the radio and the kettle and the heater and the stove",
+            "unexplained",
+        ),
         ("the radio is on, turn it off", "power_off device=radio"),
         ("turn on the light in the gloop", "lights_on room=?"),
         ("turn on the light in the dining room", "unexplained"),
@@ -150,6 +167,22 @@ fn slots_are_filled_for_each_command() {
     ];
     assert_answers(ACTIONS, Some(THINGS), &cases);
     assert_answers(ACTIONS, None, &[("turn the kitchen light off", "lights_off room=kitchen")]);
+}
+
+#[test]
+fn things_that_come_after_a_request_change_nothing_else() {
+    let space = &Space::built_in().unwrap();
+    let lexicon = &Lexicon::new(space);
+    let labels = || Labels::parse(&learner(space), Task::Match, lexicon, ACTIONS).unwrap();
+    let answer = |labels: Labels| {
+        let things = Examples::new([("device:lamp", "torch"), ("room:den", "den")]);
+        labels.with_things(things).unwrap().match_request(lexicon, "den lights on").unwrap()
+    };
+    let used = labels();
+    used.match_request(lexicon, "den lights on").unwrap();
+    let [used, fresh] = [used, labels()].map(answer);
+    assert_eq!(written(&used), "lights_on room=den");
+    assert_eq!(used.labels, fresh.labels);
 }
 
 #[test]
@@ -301,6 +334,7 @@ fn a_users_own_device_is_scored() {
 #[test]
 fn devices_that_no_weight_was_fitted_on_do_what_was_meant() {
     let Some(devices) = data("devices") else { return };
+    let mut false_actions = Vec::new();
     for (space, least_right) in spaces().iter().zip([0.65, 0.6]) {
         let score = wug::eval::devices(&learner(space), &devices).unwrap();
         let share = |part: usize, whole: usize| part as f64 / whole as f64;
@@ -315,5 +349,7 @@ fn devices_that_no_weight_was_fitted_on_do_what_was_meant() {
                 && share(all.slots_right, all.with_slots) >= 0.85
         );
         assert!(share(negated.false_actions, negated.others) <= 0.03);
+        false_actions.push(all.false_actions);
     }
+    assert!(false_actions[1] <= false_actions[0], "the small space is less safe");
 }

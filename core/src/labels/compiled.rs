@@ -2,9 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Example, Task};
+use super::{Example, Labeller, Task};
 use crate::space::format::Tag;
-use crate::{Error, ModelId, Space};
+use crate::{Error, Space};
 
 /// What a section of labels starts with. After it come each example's record, each one's label as
 /// a `u16`, the labels' names, and the examples' text. Names and examples each end with a line feed.
@@ -13,7 +13,7 @@ use crate::{Error, ModelId, Space};
 pub struct CompiledHeader {
     /// [`CompiledHeader::VERSION`].
     pub version: u32,
-    /// The [`Labeller::model`](super::Labeller::model) of the records.
+    /// The [`Labeller::model`] of the records.
     pub model: [u8; 8],
     /// How many labels there are.
     pub labels: u32,
@@ -73,8 +73,10 @@ impl<'a> CompiledLabels<'a> {
         is_sound.then_some(Self { header, records, labels, names, texts })
     }
 
-    pub(super) fn model(&self) -> ModelId {
-        ModelId::from_bits(u64::from_le_bytes(self.header.model))
+    /// Whether the records are those that `labeller` makes.
+    pub(super) fn are_of(&self, labeller: &Labeller<'_>) -> bool {
+        self.header.model == labeller.model().to_bits().to_le_bytes()
+            && self.header.record_len as usize == labeller.record_len()
     }
 
     /// How many labels there are.

@@ -1,26 +1,22 @@
-//! An application's labels, from a few examples of each, and the one that fits a word.
+//! An application's labels, from a few examples of each, and the one that fits a word or a request.
 //!
 //! An example and a question are both made into a short record. A label's score is a kernel ridge
 //! regression over the examples nearest to the question, solved when it is asked. Nothing is trained,
 //! so a chip can add an example at any time, and gives the labels that a host would.
 
-mod chooser;
 mod compiled;
-mod picking;
+mod pick;
 mod record;
-mod scale;
-mod store;
+pub(crate) mod requests;
+mod scorer;
+mod synonyms;
 mod wording;
 
-pub(crate) use self::chooser::{Chooser, NEAREST_OF_A_LABEL};
 pub use self::compiled::{CompiledHeader, CompiledLabels};
-pub use self::picking::Sense;
-use self::record::Layout;
-pub(crate) use self::record::holds_word;
-pub(crate) use self::scale::{is_synonym, synonym_cosine};
-pub use self::store::{Example, LabelStore};
+pub use self::pick::Sense;
+use self::requests::Outline;
+use self::scorer::Scorer;
 pub use self::wording::Wording;
-pub(crate) use self::wording::word_weight;
 use crate::network::Encoder;
 use crate::text::case;
 use crate::{Arithmetic, Error, Method, ModelId, Space};
@@ -58,6 +54,38 @@ impl Task {
             Self::Match => "match",
             Self::Things => "things",
         }
+    }
+}
+
+/// One example of a label.
+#[derive(Clone, Copy, Debug)]
+pub struct Example<'e> {
+    /// The label's number.
+    pub label: u16,
+    /// As it was written. It is empty if it was not kept, or not asked for.
+    pub text: &'e str,
+    /// What the space made of it.
+    pub record: &'e [u8],
+}
+
+/// One task's labels, numbered from zero: in a host's memory, a space, or a chip's flash.
+///
+/// No visitor uses the store or the lexicon, so the two may share a buffer.
+pub trait LabelStore {
+    /// Passes each example to `visit`, in the same order each time. Its text need only be there
+    /// `with_text`.
+    fn examples(&self, with_text: bool, visit: &mut dyn FnMut(Example<'_>));
+
+    /// Passes the name of a label to `take`.
+    fn name(&self, label: u16, take: &mut dyn FnMut(&str));
+
+    /// Passes `visit` each thing's `slot:value`, and a wording of it.
+    fn things(&self, visit: &mut dyn FnMut(&str, &str));
+
+    /// A store with memory to spare keeps what `parse` makes of the example at `place`, until its
+    /// examples or things change.
+    fn outline(&self, _place: usize, _parse: &mut dyn FnMut() -> Outline) -> Option<&Outline> {
+        None
     }
 }
 
@@ -115,17 +143,17 @@ impl<'a> Labeller<'a> {
     /// The same in a space of so many `dimensions`, whose recurrent network has so many `units`.
     pub fn record_len_of(task: Task, dimensions: usize, units: usize) -> usize {
         match task {
-            Task::Pick => Layout { values: dimensions }.bytes(),
-            Task::Match => Layout { values: dimensions + units }.bytes(),
+            Task::Pick => record::words(dimensions) * size_of::<u32>(),
+            Task::Match => record::words(dimensions + units) * size_of::<u32>(),
             Task::Things => 0,
         }
     }
 
     /// The floats of scratch that describing or picking for a word needs.
     pub fn scratch_len(&self) -> usize {
-        let reading = self.encoder().map_or(0, |one| one.scratch_len());
-        let describing = self.layout().values + reading.max(self.space.dimensions());
-        describing.max(Chooser::scratch_len(self.layout()))
+        let reading = Encoder::of(self.space, self.arithmetic).map_or(0, |one| one.scratch_len());
+        let describing = self.values() + reading.max(self.space.dimensions());
+        describing.max(Scorer::scratch_len(self.values()))
     }
 
     /// The labels that were compiled into the space for this task, if any were.
@@ -133,18 +161,11 @@ impl<'a> Labeller<'a> {
     /// [`Error::OtherModel`] if the space has changed since.
     pub fn compiled(&self) -> Result<Option<CompiledLabels<'a>>, Error> {
         let Some(labels) = CompiledLabels::of(self.space, self.task)? else { return Ok(None) };
-        if labels.model() == self.model() { Ok(Some(labels)) } else { Err(Error::OtherModel) }
+        if labels.are_of(self) { Ok(Some(labels)) } else { Err(Error::OtherModel) }
     }
 
-    pub(crate) fn space(&self) -> &'a Space<'a> {
-        self.space
-    }
-
-    pub(crate) fn encoder(&self) -> Result<Encoder<'a>, Error> {
-        Encoder::of(self.space, self.arithmetic)
-    }
-
-    pub(crate) fn layout(&self) -> Layout {
-        Layout { values: self.space.dimensions() + self.states }
+    /// How many values a record has.
+    fn values(&self) -> usize {
+        self.space.dimensions() + self.states
     }
 }

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::wording::{self, WORDS, Wording};
+use super::wording::{self, Wording};
 use crate::Error;
 use crate::kernel::{Nibbles, dot, sqrt};
 use crate::table::{I4_MIDDLE, i4_level};
@@ -16,123 +16,87 @@ const WORDING_SHARE: f32 = 0.37;
 /// What comes before a record's levels.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Head {
+pub(super) struct Head {
     /// One over the length of the levels and of the wording, or zero for nothing.
     inverse_lengths: [f32; 2],
     /// From 0 to 1: how much the word's sentences say. It scales the scores of a question.
-    sureness: f32,
-    wording: [u16; WORDS],
+    pub sureness: f32,
+    pub wording: wording::Stored,
 }
 
 const HEAD_WORDS: usize = size_of::<Head>() / size_of::<u32>();
 
-/// The shape of one labeller's records.
-#[derive(Clone, Copy)]
-pub(crate) struct Layout {
-    pub values: usize,
-}
-
-impl Layout {
-    /// The 32-bit words that hold a record's levels.
-    pub fn level_words(self) -> usize {
-        self.values.div_ceil(8)
+impl Head {
+    pub fn of(record: &[u8]) -> Self {
+        record.get(..size_of::<Self>()).map_or(Self::zeroed(), bytemuck::pod_read_unaligned)
     }
 
-    pub fn words(self) -> usize {
-        HEAD_WORDS + self.level_words()
-    }
-
-    pub fn bytes(self) -> usize {
-        self.words() * size_of::<u32>()
-    }
-
-    pub fn write(
-        self,
-        values: &[f32],
-        sureness: f32,
-        wording: &Wording,
-        record: &mut [u8],
-    ) -> Result<(), Error> {
-        if values.len() != self.values || record.len() != self.bytes() {
-            return Err(Error::Dimensions);
-        }
-        let step = STEP * sqrt(dot(values, values) / values.len() as f32);
-        let (head, levels) = record.split_at_mut(size_of::<Head>());
-        levels.fill(0);
-        let mut squares = 0.0;
-        for (at, &value) in values.iter().enumerate() {
-            let level = i4_level(value, step);
-            levels[at / 2] |= level << (at % 2 * 4);
-            squares += (f32::from(level) - I4_MIDDLE) * (f32::from(level) - I4_MIDDLE);
-        }
-
-        let wording = wording.stored();
-        let squares =
-            [if step > 0.0 { squares } else { 0.0 }, wording::product(&wording, &wording) as f32];
-        let inverse_lengths = squares.map(|sum| if sum > 0.0 { sqrt(sum).recip() } else { 0.0 });
-        head.copy_from_slice(bytemuck::bytes_of(&Head { inverse_lengths, sureness, wording }));
-        Ok(())
+    pub fn has_wording(&self) -> bool {
+        self.inverse_lengths[1] > 0.0
     }
 }
 
-fn parts(record: &[u32]) -> Option<(&Head, &[u32])> {
-    let (head, levels) = record.split_first_chunk::<HEAD_WORDS>()?;
-    Some((bytemuck::cast_ref(head), levels))
+/// The 32-bit words of a record of so many `values`.
+pub(super) fn words(values: usize) -> usize {
+    HEAD_WORDS + values.div_ceil(8)
 }
 
-pub(super) fn has_wording(record: &[u32]) -> bool {
-    parts(record).is_some_and(|(head, _)| head.inverse_lengths[1] > 0.0)
-}
+pub(super) fn write(
+    values: &[f32],
+    sureness: f32,
+    wording: &Wording,
+    record: &mut [u8],
+) -> Result<(), Error> {
+    if record.len() != words(values.len()) * size_of::<u32>() {
+        return Err(Error::Dimensions);
+    }
+    let step = STEP * sqrt(dot(values, values) / values.len() as f32);
+    let (head, levels) = record.split_at_mut(size_of::<Head>());
+    levels.fill(0);
+    let mut squares = 0.0;
+    for (at, &value) in values.iter().enumerate() {
+        let level = i4_level(value, step);
+        levels[at / 2] |= level << (at % 2 * 4);
+        squares += (f32::from(level) - I4_MIDDLE) * (f32::from(level) - I4_MIDDLE);
+    }
 
-/// [`has_wording`] for a record that may not be aligned.
-pub(super) fn is_worded(record: &[u8]) -> bool {
-    unaligned_head(record).inverse_lengths[1] > 0.0
-}
-
-/// Whether the text of a record had `word`, or one that starts like it.
-pub(crate) fn holds_word(record: &[u8], word: &str) -> bool {
-    wording::holds(&unaligned_head(record).wording, word)
-}
-
-fn unaligned_head(record: &[u8]) -> Head {
-    record.get(..size_of::<Head>()).map_or(Head::zeroed(), bytemuck::pod_read_unaligned)
+    let wording = wording.stored();
+    let of_wording = wording::product(&wording, u64::MAX, &wording) as f32;
+    let squares = [if step > 0.0 { squares } else { 0.0 }, of_wording];
+    let inverse_lengths = squares.map(|sum| if sum > 0.0 { sqrt(sum).recip() } else { 0.0 });
+    head.copy_from_slice(bytemuck::bytes_of(&Head { inverse_lengths, sureness, wording }));
+    Ok(())
 }
 
 /// One record, laid out to be compared with many.
 pub(super) struct Probe<'s> {
-    head: Head,
+    pub head: Head,
+    sieve: u64,
     values: usize,
     levels: Nibbles<'s>,
 }
 
 impl<'s> Probe<'s> {
-    pub fn scratch_len(layout: Layout) -> usize {
-        Nibbles::storage_len(layout.values)
-    }
-
-    /// `scratch` has [`Probe::scratch_len`].
-    pub fn new(layout: Layout, scratch: &'s mut [f32]) -> Self {
-        Self { head: Head::zeroed(), values: layout.values, levels: Nibbles::new(scratch) }
+    /// `scratch` has [`Nibbles::storage_len`].
+    pub fn new(values: usize, scratch: &'s mut [f32]) -> Self {
+        Self { head: Head::zeroed(), sieve: 0, values, levels: Nibbles::new(scratch) }
     }
 
     pub fn set(&mut self, record: &[u32]) {
-        let Some((&head, levels)) = parts(record) else { return };
-        self.head = head;
-        self.levels.set(levels, self.values);
-    }
-
-    pub fn sureness(&self) -> f32 {
-        self.head.sureness
+        self.head = Head::of(bytemuck::cast_slice(record));
+        self.sieve = wording::sieve(&self.head.wording);
+        self.levels.set(record.get(HEAD_WORDS..).unwrap_or_default(), self.values);
     }
 
     /// From -1 to 1, whatever bytes `record` holds.
     #[inline(never)]
     pub fn likeness(&self, record: &[u32]) -> f32 {
-        let Some((head, levels)) = parts(record) else { return 0.0 };
+        let Some((head, levels)) = record.split_first_chunk::<HEAD_WORDS>() else { return 0.0 };
+        let head: &Head = bytemuck::cast_ref(head);
         let inverse_lengths = |part| self.head.inverse_lengths[part] * head.inverse_lengths[part];
         let mut likeness = self.levels.dot(levels) * inverse_lengths(0);
         if inverse_lengths(1) > 0.0 {
-            let shared = wording::product(&self.head.wording, &head.wording) as f32;
+            let shared = wording::product(&self.head.wording, self.sieve, &head.wording) as f32;
             likeness += WORDING_SHARE * (shared * inverse_lengths(1) - likeness);
         }
         if likeness.abs() < 1.01 { likeness } else { 0.0 }
@@ -146,18 +110,15 @@ mod tests {
 
     #[test]
     fn likeness_is_the_cosine_of_the_values() {
-        let layout = Layout { values: 125 };
         let record = |values: &[f32]| {
             let mut record = [0u32; HEAD_WORDS + 16];
-            layout
-                .write(values, 1.0, &Wording::default(), bytemuck::cast_slice_mut(&mut record))
-                .unwrap();
+            write(values, 1.0, &Wording::default(), bytemuck::cast_slice_mut(&mut record)).unwrap();
             record
         };
         let mut random = Random::new(1);
         let first = [0.0; 125].map(|_| random.unit() - 0.5);
         let scratch = &mut [0.0; 64];
-        let mut probe = Probe::new(layout, scratch);
+        let mut probe = Probe::new(125, scratch);
         probe.set(&record(&first));
 
         for share in [-1.0, 0.0, 0.5, 3.0] {

@@ -1,25 +1,27 @@
 //! The very words of a sentence, hashed. Vectors put "on" beside "off", and these keep them apart.
 
-use crate::kernel::{CHIP, sqrt};
+use crate::kernel::sqrt;
 use crate::space::bag_weight;
 use crate::text::case;
 use crate::{Space, Token};
 
 /// The words that a record keeps: the weightiest.
-pub(super) const WORDS: usize = 14;
+const WORDS: usize = 14;
 
 /// A word goes by its first letters, so that its forms agree in any language.
 const LETTERS: usize = 4;
 
-/// A stored word is a hash above a weight of so many bits.
-const WEIGHT_BITS: u32 = 4;
-const FULL_WEIGHT: u16 = (1 << WEIGHT_BITS) - 1;
+/// A stored word is a hash above a weight of four bits.
+const FULL_WEIGHT: u16 = 15;
 
 /// The weight of a word as the slot's neighbour, which it has besides its own.
 const NEIGHBOUR_WEIGHT: f32 = 0.6;
 
 /// 2³² over the golden ratio, which spreads small numbers over the high bits.
-const GOLDEN: u32 = 0x9E37_79B1;
+pub(super) const GOLDEN: u32 = 0x9E37_79B1;
+
+/// A wording as a record holds it: by falling hash, and then zeros.
+pub(super) type Stored = [u16; WORDS];
 
 /// What a word is hashed as.
 #[derive(Clone, Copy)]
@@ -39,7 +41,7 @@ pub struct Wording {
 }
 
 /// How much a word counts. Function words count for more than in `bag`, since requests turn on them.
-pub(crate) fn word_weight(space: &Space<'_>, token: &Token) -> f32 {
+pub(super) fn word_weight(space: &Space<'_>, token: &Token) -> f32 {
     token.row().map_or(1.0, |row| sqrt(bag_weight(space.frequency(row))))
 }
 
@@ -71,7 +73,7 @@ impl Wording {
         }
     }
 
-    pub(crate) fn add_word(&mut self, word: &str, weight: f32) {
+    pub(super) fn add_word(&mut self, word: &str, weight: f32) {
         self.add(Role::Itself, word, None, weight);
     }
 
@@ -99,8 +101,7 @@ impl Wording {
         }
     }
 
-    /// The words as a record holds them: by falling hash, and then zeros.
-    pub(super) fn stored(&self) -> [u16; WORDS] {
+    pub(super) fn stored(&self) -> Stored {
         let heaviest = self.weights.iter().fold(f32::EPSILON, |most, &weight| most.max(weight));
         let mut stored = [0; WORDS];
         for (&hash, weight) in self.hashes.iter().zip(self.weights) {
@@ -124,43 +125,25 @@ fn hash(role: Role, word: &str) -> u16 {
 }
 
 /// Whether a stored wording has `word`, or one that starts like it.
-pub(super) fn holds(stored: &[u16; WORDS], word: &str) -> bool {
+pub(super) fn holds(stored: &Stored, word: &str) -> bool {
     let hash = hash(Role::Itself, word);
     stored.iter().any(|held| held & !FULL_WEIGHT == hash)
 }
 
-/// The dot product of two stored wordings.
-#[inline]
-pub(super) fn product(first: &[u16; WORDS], second: &[u16; WORDS]) -> u32 {
-    if CHIP { merged_product(first, second) } else { crossed_product(first, second) }
+/// A bit for each of a wording's hashes, which turns most other words away at once.
+pub(super) fn sieve(stored: &Stored) -> u64 {
+    stored.iter().fold(0, |sieve, word| sieve | 1 << (word >> 10))
 }
 
-/// Compares every word with every other, which needs no branch and so vectorises.
+/// The dot product of two wordings, given the [`sieve`] of the first.
 #[inline]
-fn crossed_product(first: &[u16; WORDS], second: &[u16; WORDS]) -> u32 {
-    const LANES: usize = WORDS.next_power_of_two();
-    let mut others = [0; LANES];
-    others[..WORDS].copy_from_slice(second);
-    let mut met = [0; LANES];
-    for &word in first.iter().take_while(|&&word| word != 0) {
-        for (met, other) in met.iter_mut().zip(others) {
-            *met |= if other | FULL_WEIGHT == word | FULL_WEIGHT { word } else { 0 };
-        }
-    }
-    let terms = met.into_iter().zip(others).map(|(a, b)| (a & FULL_WEIGHT) * (b & FULL_WEIGHT));
-    terms.fold(0, u16::wrapping_add).into()
-}
-
-/// Walks down both lists at once.
-fn merged_product(first: &[u16], second: &[u16]) -> u32 {
+pub(super) fn product(first: &Stored, sieve: u64, mut second: &[u16]) -> u32 {
     let mut sum = 0;
-    let mut at = 0;
-    for &word in first.iter().take_while(|&&word| word != 0) {
-        while second.get(at).is_some_and(|&other| other > word | FULL_WEIGHT) {
-            at += 1;
-        }
-        if let Some(other) = second.get(at).filter(|&other| other ^ word <= FULL_WEIGHT) {
-            sum += u32::from(word & FULL_WEIGHT) * u32::from(other & FULL_WEIGHT);
+    while let Some(&word) = second.split_off_first().filter(|&&word| word != 0) {
+        if sieve >> (word >> 10) & 1 != 0 {
+            let met = |found, &own: &u16| found | if own ^ word <= FULL_WEIGHT { own } else { 0 };
+            sum +=
+                u32::from(first.iter().fold(0, met) & FULL_WEIGHT) * u32::from(word & FULL_WEIGHT);
         }
     }
     sum
@@ -170,7 +153,7 @@ fn merged_product(first: &[u16], second: &[u16]) -> u32 {
 mod tests {
     use super::*;
 
-    fn stored(words: &[(&str, f32)]) -> [u16; WORDS] {
+    fn stored(words: &[(&str, f32)]) -> Stored {
         let mut wording = Wording::default();
         words.iter().for_each(|&(word, weight)| wording.add(Role::Itself, word, None, weight));
         wording.stored()
@@ -180,27 +163,10 @@ mod tests {
     fn only_words_that_start_alike_meet() {
         let first = stored(&[("on", 1.0), ("Lights", 3.0), ("hall", 2.0)]);
         let second = stored(&[("hall", 0.5), ("off", 1.0), ("light", 1.0), ("hallway", 0.5)]);
-        assert_eq!(product(&first, &second), 15 * 15 + 10 * 15);
-        assert_eq!(product(&second, &first), product(&first, &second));
-        assert_eq!(product(&first, &stored(&[])), 0);
-    }
-
-    #[test]
-    fn a_host_and_a_chip_find_the_same_product() {
-        let random = &mut crate::Random::new(1);
-        let mut drawn = || {
-            let mut wording = Wording::default();
-            for _ in 0..random.below(25) {
-                let letter = char::from(b'a' + random.below(26) as u8);
-                wording.add(Role::Itself, letter.encode_utf8(&mut [0; 4]), None, random.unit());
-            }
-            wording.stored()
-        };
-        for _ in 0..200 {
-            let first = drawn();
-            let second = drawn();
-            assert_eq!(crossed_product(&first, &second), merged_product(&first, &second));
-        }
+        assert_eq!(product(&first, sieve(&first), &second), 15 * 15 + 10 * 15);
+        assert_eq!(product(&second, sieve(&second), &first), 15 * 15 + 10 * 15);
+        assert_eq!(product(&first, u64::MAX, &second), 15 * 15 + 10 * 15);
+        assert_eq!(product(&first, sieve(&first), &stored(&[])), 0);
     }
 
     #[test]
@@ -209,7 +175,6 @@ mod tests {
         for (count, letter) in (1..).zip('a'..='z') {
             wording.add(Role::Itself, letter.encode_utf8(&mut [0; 4]), None, count as f32);
         }
-        let holds = |word| product(&wording.stored(), &stored(&[(word, 1.0)])) > 0;
-        assert_eq!(["l", "m", "z"].map(holds), [false, true, true]);
+        assert_eq!(["l", "m", "z"].map(|word| holds(&wording.stored(), word)), [false, true, true]);
     }
 }

@@ -1,13 +1,13 @@
 //! Whether a device does what was meant, and nothing else.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use serde::Serialize;
-use wug_core::folded_label;
+use wug_core::{folded_label, is_same_label, marked};
 use wug_runtime::{
-    Columns, Error, Examples, Labels, Learner, Lexicon, Matched, Result, Task, files,
+    Columns, Error, Examples, Labels, Learner, Lexicon, Matched, Result, Slot, Task, files,
 };
 
 use super::lines::{fields, wrong_fields};
@@ -104,20 +104,16 @@ pub fn devices(learner: &Learner, folder: impl AsRef<Path>) -> Result<DevicesSco
 impl Device {
     /// The device in `folder`, or else the one in each of its folders.
     pub fn open_all(folder: &Path) -> Result<Vec<Self>> {
-        let is_device = |folder: &Path| {
-            ["actions.tsv", "requests.tsv"].iter().any(|name| folder.join(name).exists())
+        let is_device = |folder: &PathBuf| {
+            ["actions.tsv", "requests.tsv"].iter().any(|it| folder.join(it).exists())
         };
-        if is_device(folder) {
-            return Ok(vec![Self::open(folder)?]);
-        }
         let entries = folder.read_dir().map_err(Error::io(folder))?.flatten();
-        let mut folders: Vec<_> =
-            entries.map(|entry| entry.path()).filter(|it| is_device(it)).collect();
-        if folders.is_empty() {
-            return Err(Error::content(
-                folder,
-                "neither it nor a folder in it has actions.tsv and requests.tsv",
-            ));
+        let mut folders: Vec<_> = entries.map(|entry| entry.path()).filter(is_device).collect();
+        if is_device(&folder.into()) {
+            folders = vec![folder.into()];
+        } else if folders.is_empty() {
+            let cause = "neither it nor a folder in it has actions.tsv and requests.tsv";
+            return Err(Error::content(folder, cause));
         }
         folders.sort();
         folders.iter().map(|folder| Self::open(folder)).collect()
@@ -143,32 +139,33 @@ impl Device {
 }
 
 fn read_trials(path: &Path, actions: &Examples) -> Result<Vec<Trial>> {
-    let labels: foldhash::HashSet<_> = actions.rows.iter().map(|row| folded(&row.label)).collect();
+    let is_label = |name: &str| actions.rows.iter().any(|row| is_same_label(&row.label, name));
     let listed = |cell: &str, between| -> Vec<String> {
         cell.split(between).map(str::trim).filter(|&part| part != NONE).map(String::from).collect()
     };
     let mut trials = Vec::new();
     files::for_each_line(path, |line| {
-        let [category, expected, slots, request] = match fields(line)[..] {
-            [] => return Ok(()),
-            [_, _, slots, _] if trials.is_empty() && slots.eq_ignore_ascii_case("slots") => {
-                return Ok(());
+        match fields(line)[..] {
+            [] => {}
+            [_, _, slots, _] if trials.is_empty() && slots.eq_ignore_ascii_case("slots") => {}
+            [category, labels, slots, request] => {
+                // A label such as "c++" is no list.
+                let expected = listed(labels, if is_label(labels) { '\t' } else { '+' });
+                if let Some(label) = expected.iter().find(|label| !is_label(label)) {
+                    return Err(format!("actions.tsv has no label \"{label}\""));
+                }
+                let slots = listed(slots, ';');
+                trials.push(Trial {
+                    category: category.into(),
+                    expected,
+                    slots,
+                    request: request.into(),
+                });
             }
-            [category, expected, slots, request] => [category, expected, slots, request],
             ref found => {
                 return Err(wrong_fields("a category, a label, slots and a request", found));
             }
-        };
-        let expected = if labels.contains(&folded(expected)) {
-            vec![expected.into()]
-        } else {
-            listed(expected, '+')
-        };
-        if let Some(label) = expected.iter().find(|label| !labels.contains(&folded(label))) {
-            return Err(format!("actions.tsv has no label \"{label}\""));
         }
-        let slots = listed(slots, ';');
-        trials.push(Trial { category: category.into(), expected, slots, request: request.into() });
         Ok(())
     })?;
     if trials.is_empty() {
@@ -186,38 +183,34 @@ impl DevicesScore {
             answer => answer,
         };
         let answers: Vec<Matched> = device.trials.par_iter().map(answer).collect::<Result<_>>()?;
-        let has_slots =
-            device.actions.rows.iter().any(|row| wug_core::marked(&row.text).next().is_some());
+        let has_slots = device.actions.rows.iter().any(|row| marked(&row.text).next().is_some());
 
         for (trial, matched) in device.trials.iter().zip(answers) {
-            let found: Vec<_> =
-                matched.commands.iter().map(|command| command.label.clone()).collect();
-            let is_right = are_same(&found, &trial.expected);
-            let slots = matched
-                .slots
-                .iter()
-                .map(|it| format!("{}={}", it.slot, it.value.as_deref().unwrap_or("?")));
-            let slots_are_right = are_same(&slots.collect::<Vec<_>>(), &trial.slots);
-            let is_command = !trial.expected.is_empty();
+            let Trial { category, expected, slots, request } = trial.clone();
+            let found: Vec<_> = matched.commands.into_iter().map(|one| one.label).collect();
+            let written = |it: &Slot| format!("{}={}", it.slot, it.value.as_deref().unwrap_or("?"));
+            let values: Vec<_> = matched.slots.iter().map(written).collect();
+            let is_command = !expected.is_empty();
+            let is_right = sorted(&found) == sorted(&expected);
             let is_mistake = !is_right && !found.is_empty();
             let counts_slots = has_slots && is_right && found.len() == 1;
-            for actions in [
-                &mut self.all,
-                self.categories.entry(trial.category.clone()).or_default(),
-                self.devices.entry(device.name.clone()).or_default(),
-            ] {
+            let of_category = self.categories.entry(category).or_default();
+            let of_device = self.devices.entry(device.name.clone()).or_default();
+            for actions in [&mut self.all, of_category, of_device] {
                 actions.commands += usize::from(is_command);
                 actions.right += usize::from(is_command && is_right);
                 actions.wrong += usize::from(is_command && is_mistake);
                 actions.others += usize::from(!is_command);
                 actions.false_actions += usize::from(!is_command && is_mistake);
                 actions.with_slots += usize::from(counts_slots);
-                actions.slots_right += usize::from(counts_slots && slots_are_right);
+                actions.slots_right +=
+                    usize::from(counts_slots && sorted(&values) == sorted(&slots));
             }
-            self.mistakes.extend(is_mistake.then(|| Mistake {
-                device: device.name.clone(),
-                request: trial.request.clone(),
-                expected: trial.expected.clone(),
+            let device = device.name.clone();
+            self.mistakes.extend(is_mistake.then_some(Mistake {
+                device,
+                request,
+                expected,
                 found,
             }));
         }
@@ -242,16 +235,9 @@ impl std::fmt::Display for Actions {
     }
 }
 
-fn folded(name: &str) -> String {
-    folded_label(name).collect()
-}
-
-/// Whether two lists have the same names, in any order and case.
-fn are_same(first: &[String], second: &[String]) -> bool {
-    let [first, second] = [first, second].map(|names| {
-        let mut names: Vec<_> = names.iter().map(|name| folded(name)).collect();
-        names.sort();
-        names
-    });
-    first == second
+/// Some names, whatever their order and case.
+fn sorted(names: &[String]) -> Vec<String> {
+    let mut names: Vec<_> = names.iter().map(|name| folded_label(name).collect()).collect();
+    names.sort();
+    names
 }

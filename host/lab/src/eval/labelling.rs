@@ -124,15 +124,12 @@ pub(crate) fn file_in(path: &Path, name: &str) -> PathBuf {
 pub(crate) fn known_labels(learner: &Learner, path: &Path) -> Result<Labels> {
     let space = learner.space();
     let lexicon = Lexicon::new(space);
-    Labels::open(learner, Task::Pick, &lexicon, path).or_else(|refusal| {
-        let mut examples = Examples::open(path, &Columns::default())?.rows;
-        let all = examples.len();
-        examples.retain(|one| one.text.contains([' ', '_']) || space.find(&one.text).is_some());
-        if examples.len() == all {
-            return Err(refusal);
-        }
-        let pairs = examples.into_iter().map(|one| (one.label, one.text));
-        Labels::new(learner, Task::Pick, &lexicon, pairs).or(Err(refusal))
+    let mut examples = Examples::open(path, &Columns::default())?;
+    Labels::of(learner, Task::Pick, &lexicon, examples.clone()).or_else(|refusal| {
+        examples
+            .rows
+            .retain(|one| one.text.contains([' ', '_']) || space.find(&one.text).is_some());
+        Labels::of(learner, Task::Pick, &lexicon, examples).or(Err(refusal))
     })
 }
 

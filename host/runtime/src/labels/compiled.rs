@@ -1,9 +1,9 @@
 //! Labels as a section of a space, which a chip reads in place.
 
-use wug_core::{CompiledHeader, CompiledLabels, Labeller, Method, Options, Task, Token};
+use wug_core::{CompiledHeader, CompiledLabels, Labeller, Method, Options, Task, Token, Unmarked};
 
-use super::described::{Described, Recorded};
-use super::records::{labeller, meant_tokens, unmarked};
+use super::described::Described;
+use super::records::{labeller, meant_tokens};
 use crate::error::require;
 use crate::space::Section;
 use crate::{Labels, Learner, Lexicon, Result, Space};
@@ -32,18 +32,12 @@ impl Labels {
     ///
     /// Fitting and pruning keep them, and pruning keeps their words. No example may need a lexicon.
     pub fn compile(&self) -> Result<Space> {
-        let space = compile(self.learner.space(), self.task, &self.described)?;
-        match self.task {
-            Task::Match => {
-                let is_things = |tag| tag == CompiledHeader::tag(Task::Things);
-                compile(
-                    &space.replacing_sections(is_things, Vec::new())?,
-                    Task::Things,
-                    &self.things,
-                )
-            }
-            _ => Ok(space),
+        let mut space = compile(self.learner.space(), self.task, &self.described)?;
+        if self.task == Task::Match {
+            let is_things = |tag| tag == CompiledHeader::tag(Task::Things);
+            space = space.replacing_sections(is_things, Vec::new())?;
         }
+        compile(&space, Task::Things, &self.things)
     }
 }
 
@@ -55,10 +49,10 @@ fn compile(space: &Space, task: Task, source: &Described) -> Result<Space> {
     let learner = Learner::new(space, Options::new(Method::default_for(space.view())))?;
     let labels = Labels::new(&learner, task, &Lexicon::new(space), source.pairs())?;
     let Described { names, examples, passed_over, .. } = &labels.described;
+    let unknown = passed_over.first().map_or("", |example| &example.text);
     require!(
-        passed_over.is_empty(),
-        "\"{}\" cannot be compiled, since the space does not know it",
-        passed_over[0].text
+        unknown.is_empty(),
+        "\"{unknown}\" cannot be compiled, since the space does not know it"
     );
 
     let labeller = labeller(&learner, task);
@@ -85,19 +79,14 @@ fn stored(space: &Space, task: Task) -> Result<Described> {
     let mut described = Described::default();
     if let Some(compiled) = compiled {
         described.names = compiled.names().map(String::from).collect();
-        compiled.examples(true, &mut |wug_core::Example { label, text, record }| {
-            described.examples.push(Recorded { label, text: text.into(), record: record.into() });
-        });
+        compiled.examples(true, &mut |one| described.push(one.label, one.text, one.record.into()));
     }
     Ok(described)
 }
 
 /// `space` with the labels of `parent`, which it was fitted or pruned from.
-pub fn recompiled(parent: &Space, mut space: Space) -> Result<Space> {
-    for task in TASKS {
-        space = compile(&space, task, &stored(parent, task)?)?;
-    }
-    Ok(space)
+pub fn recompiled(parent: &Space, space: Space) -> Result<Space> {
+    TASKS.into_iter().try_fold(space, |space, task| compile(&space, task, &stored(parent, task)?))
 }
 
 /// The rows of the words of all the examples that were compiled into `space`.
@@ -106,9 +95,10 @@ pub fn compiled_rows(space: &Space) -> Result<Vec<u32>> {
     let mut rows = Vec::new();
     for task in TASKS {
         for (_, text) in stored(space, task)?.pairs() {
-            let text = unmarked(text)?;
-            rows.extend(space.find(&text));
-            rows.extend(meant_tokens(space, &lexicon, &text)?.iter().filter_map(Token::row));
+            let buffer = &mut Unmarked::new();
+            let text = wug_core::unmarked(text, buffer)?;
+            rows.extend(space.find(text));
+            rows.extend(meant_tokens(space, &lexicon, text)?.iter().filter_map(Token::row));
         }
     }
     Ok(rows)
@@ -129,11 +119,8 @@ impl CompiledSize {
             let Some(section) = space.view().section(CompiledHeader::tag(task)) else { continue };
             let examples = stored(space, task)?.examples;
             let records: usize = examples.iter().map(|example| example.record.len()).sum();
-            sizes.push(Self {
-                task,
-                examples: examples.len(),
-                other_bytes: section.len() - records,
-            });
+            let other_bytes = section.len() - records;
+            sizes.push(Self { task, examples: examples.len(), other_bytes });
         }
         Ok(sizes)
     }

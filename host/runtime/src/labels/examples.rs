@@ -56,15 +56,14 @@ impl Examples {
         format!("{} {}", if self.path.is_some() { "line" } else { "example" }, example.line)
     }
 
-    /// Warns of some `cases`, of which it shows the first few.
-    pub(super) fn warn(&mut self, cause: &str, cases: &[String]) {
-        const SHOWN: usize = 5;
-        if cases.is_empty() {
-            return;
+    /// Warns of any `cases`, of which it shows the first few.
+    pub(super) fn warn(&mut self, cause: &str, cases: impl IntoIterator<Item = String>) {
+        let mut cases = cases.into_iter();
+        let mut shown = cases.by_ref().take(5).collect::<Vec<_>>().join(", ");
+        if let more @ 1.. = cases.count() {
+            shown += &format!(" and {more} more");
         }
         let file = self.path.as_ref().map_or(String::new(), |path| format!("{}: ", path.display()));
-        let shown = cases[..cases.len().min(SHOWN)].join(", ");
-        let more = cases.len().checked_sub(SHOWN + 1).map(|more| format!(" and {} more", more + 1));
-        self.warnings.push(format!("{file}{cause}: {shown}{}", more.unwrap_or_default()));
+        self.warnings.extend((!shown.is_empty()).then(|| format!("{file}{cause}: {shown}")));
     }
 }

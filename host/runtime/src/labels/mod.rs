@@ -13,7 +13,7 @@ use std::path::Path;
 use wug_core::{Finding, Matcher, NoLabel, Task, Weights, marked};
 
 pub use self::compiled::{CompiledSize, compiled_rows, recompiled};
-use self::described::{Described, Store};
+use self::described::Described;
 pub use self::examples::{Example, Examples};
 pub use self::file::Columns;
 use self::records::{WithoutPlainPhrases, labeller, meant_tokens};
@@ -109,15 +109,17 @@ impl Labels {
 
     /// Gives the slots these values, beside those that the examples mark. A thing's label is
     /// `slot:value`, and its example is a wording of it.
-    pub fn with_things(self, mut things: Examples) -> Result<Self> {
+    pub fn with_things(mut self, mut things: Examples) -> Result<Self> {
         self.check_task(Task::Match)?;
-        let slot = |name: &str| name.split(':').next().unwrap_or_default().to_owned();
+        let slot = |name: &str| name.split(':').next().unwrap_or_default().to_lowercase();
         let marks = self.described.examples.iter().flat_map(|example| marked(&example.text));
         let mut slots: foldhash::HashSet<_> = marks.map(|value| slot(value.name)).collect();
         let named = things.rows.iter().map(|thing| slot(&thing.label));
         let unused: Vec<_> = named.filter(|slot| slots.insert(slot.clone())).collect();
-        things.warn("no example marks these slots, so their things are not used", &unused);
+        things.warn("no example marks these slots, so their things are not used", unused);
 
+        // An outline names its slots by their order among the things.
+        self.described.examples.iter_mut().for_each(|example| _ = example.outline.take());
         let lexicon = &Lexicon::new(self.learner.space());
         Ok(Self { things: Described::new(&self.learner, Task::Things, lexicon, things)?, ..self })
     }
@@ -129,11 +131,8 @@ impl Labels {
 
     /// Gives a label only if it has this probability, in place of [`Task::default_threshold`].
     pub fn with_threshold(self, threshold: f32) -> Result<Self> {
-        require!(
-            (0.0..=1.0).contains(&threshold),
-            BadOption,
-            "the threshold is a probability, from 0 to 1, not {threshold}"
-        );
+        let rule = "the threshold is a probability, from 0 to 1";
+        require!((0.0..=1.0).contains(&threshold), BadOption, "{rule}, not {threshold}");
         Ok(Self { threshold, ..self })
     }
 
@@ -179,13 +178,8 @@ impl Labels {
         let labeller = labeller(&self.learner, self.task);
         let scratch = &mut vec![0.0; labeller.scratch_len()];
         let mut probabilities = vec![0.0; self.names().len()];
-        let label = labeller.pick(
-            &heard.record,
-            &self.store(),
-            self.threshold,
-            scratch,
-            &mut probabilities,
-        )?;
+        let label =
+            labeller.pick(&heard.record, self, self.threshold, scratch, &mut probabilities)?;
         let label = label.map(|label| self.names()[usize::from(label)].clone());
         Ok(Picked { word, label, labels: self.ranked(probabilities), guesses: heard.guesses })
     }
@@ -220,7 +214,7 @@ impl Labels {
         let matcher = Matcher {
             labeller: labeller(&self.learner, self.task),
             lexicon: &WithoutPlainPhrases { space, lexicon },
-            store: &self.store(),
+            store: self,
             weights: &self.weights,
             threshold: self.threshold,
         };
@@ -236,10 +230,6 @@ impl Labels {
         let own = self.task.name();
         require!(self.task == asked, BadOption, "these labels are for {own}, not {}", asked.name());
         Ok(())
-    }
-
-    fn store(&self) -> Store<'_> {
-        Store { labels: &self.described, things: &self.things }
     }
 
     fn ranked(&self, probabilities: Vec<f32>) -> Vec<Choice> {

@@ -2,8 +2,16 @@
 
 use wug_core::{Labeller, Meaning, MeantTokens, Sense, Task, Teaching, Token, Unmarked, Wording};
 
+use super::examples::Example;
+use super::hearing::hear;
 use crate::error::require;
-use crate::{Learner, Lexicon, Result, Space, limits};
+use crate::{Error, Learner, Lexicon, Result, Space, limits};
+
+/// Marks an example's slot, and is the word that is learned from it: it is spelled like no other.
+const SLOT: &str = "___";
+
+/// A longer example for `pick` is taken for a sentence that lacks its slot.
+const TERM_WORDS: usize = 3;
 
 pub(super) fn labeller(learner: &Learner, task: Task) -> Labeller<'_> {
     Labeller::new(learner.space().view(), task, learner.options().arithmetic)
@@ -51,23 +59,37 @@ pub(super) fn meant_tokens(space: &Space, lexicon: &Lexicon, text: &str) -> Resu
     Ok(tokens)
 }
 
-/// An example as it would be said.
-pub(super) fn unmarked(example: &str) -> Result<String> {
-    Ok(wug_core::unmarked(example, &mut Unmarked::new())?.into())
-}
-
-pub(super) fn request_record(
+/// `None` for an example that has no known word.
+pub(super) fn example_record(
     learner: &Learner,
+    task: Task,
     lexicon: &Lexicon,
-    example: &str,
-) -> Result<Vec<u8>> {
-    let text = &unmarked(example)?;
+    Example { label, text, .. }: &Example,
+) -> Result<Option<Vec<u8>>> {
+    let buffer = &mut Unmarked::new();
+    let text = wug_core::unmarked(text, buffer)?;
     let tokens = &mut meant_tokens(learner.space(), lexicon, text)?;
-    let labeller = labeller(learner, Task::Match);
+    let labeller = labeller(learner, task);
     let mut record = vec![0; labeller.record_len()];
-    let scratch = &mut vec![0.0; labeller.request_scratch_len(tokens.len())];
-    labeller.describe_request(lexicon, text, tokens, scratch, &mut record)?;
-    Ok(record)
+    match task {
+        Task::Things => {
+            require!(wug_core::is_thing_name(label), "expected slot:value, not \"{label}\"")
+        }
+        Task::Match => {
+            let scratch = &mut vec![0.0; labeller.request_scratch_len(tokens.len())];
+            labeller.describe_request(lexicon, text, tokens, scratch, &mut record)?;
+        }
+        _ if tokens.iter().any(Token::is_slot) => match hear(learner, lexicon, SLOT, &[text]) {
+            Err(Error::NoContext(_) | Error::Core(wug_core::Error::NoContext)) => return Ok(None),
+            heard => record = heard?.record,
+        },
+        _ => {
+            let rule = "an example for pick is a word, or a sentence with ___ in the word's place";
+            require!(text.split(' ').count() <= TERM_WORDS, NoSlot, "{rule}");
+            return term_record(learner, lexicon, text);
+        }
+    }
+    Ok(Some(record))
 }
 
 pub(super) fn word_record(

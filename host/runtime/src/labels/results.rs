@@ -15,13 +15,8 @@ pub struct Choice {
     pub probability: f32,
 }
 
-impl Picked {
-    pub fn new(word: String, label: Option<String>, labels: Vec<Choice>) -> Self {
-        Self { word, label, labels, guesses: Vec::new() }
-    }
-}
-
 impl Choice {
+    /// For a label that was chosen elsewhere, as on a chip.
     pub fn new(label: String, probability: f32) -> Self {
         Self { label, probability }
     }
@@ -39,6 +34,13 @@ pub struct Picked {
     pub labels: Vec<Choice>,
     /// What the word may mean, if it was learned or taught.
     pub guesses: Vec<Guess>,
+}
+
+impl Picked {
+    /// For a word that was labelled elsewhere, and so has no guesses.
+    pub fn new(word: String, label: Option<String>, labels: Vec<Choice>) -> Self {
+        Self { word, label, labels, guesses: Vec::new() }
+    }
 }
 
 /// A value that a request gives.

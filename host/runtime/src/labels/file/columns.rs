@@ -39,12 +39,6 @@ struct Column<'t> {
     has_letters: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Chosen {
-    label: usize,
-    example: usize,
-}
-
 impl Columns {
     /// Adds the examples of `table`, and warns of any guess that loses some of it.
     pub(super) fn take_examples(
@@ -53,32 +47,24 @@ impl Columns {
         path: &Path,
         examples: &mut Examples,
     ) -> Result<()> {
-        let Table { header, rows, separator } = table;
+        let Table { mut header, mut rows, separator } = table;
         let lone_cell = format!("expected a label, a {separator} and an example");
-        let titles = rows.iter().take_while(|row| row.width() == 1 && header.is_none()).count();
-        let (titles, mut rows) = rows.split_at(titles);
-        let mut header = header.as_ref();
-        if let [first, rest @ ..] = rows
-            && header.is_none()
-        {
+        let titles = rows.iter().take_while(|row| row.width() == 1).count();
+        if let (None, [first, rest @ ..]) = (&header, &rows[titles..]) {
             let is_named = self.is_header(first, rest);
-            if is_named || is_odd_row(first, rest) {
-                (header, rows) = (Some(first), rest);
-            }
-            if header.is_some() && !is_named {
-                examples.warn("taken for a header", &[format!("line {}", first.line)]);
-            }
+            let is_guessed = !is_named && is_odd_row(first, rest);
+            examples.warn("taken for a header", is_guessed.then(|| format!("line {}", first.line)));
+            header = (is_named || is_guessed).then(|| rows.drain(..=titles).next_back()).flatten();
         }
         // Without a header, a title cannot be told from a row that lost its separator.
-        if let (Some(title), None) = (titles.first(), header) {
-            return Err(Error::at_line(path, title.line, lone_cell));
+        if titles > 0 && header.is_none() {
+            return Err(Error::at_line(path, rows[0].line, lone_cell));
         }
 
         // Files that were joined repeat their header.
-        let is_data = |row: &&Row| header.is_none_or(|header| header.cells != row.cells);
-        let rows: Vec<&Row> = rows.iter().filter(is_data).collect();
+        rows.retain(|row| header.as_ref().is_none_or(|header| header.cells != row.cells));
         let Some(narrowest) = rows.iter().map(|row| row.cells.len()).min() else { return Ok(()) };
-        let width = header.map_or(narrowest, |header| header.cells.len()).max(2);
+        let width = header.as_ref().map_or(narrowest, |header| header.cells.len()).max(2);
         if let Some(row) = rows.iter().find(|row| row.width() > width) {
             let cause = format!(
                 "the row has {} cells, not {width}: give each example a row of its own, and put one \
@@ -88,13 +74,17 @@ impl Columns {
             return Err(Error::at_line(path, row.line, cause));
         }
 
-        let columns: Vec<_> = (0..width).map(|index| Column::new(index, header, &rows)).collect();
-        let Chosen { label, example } =
+        let columns: Vec<_> =
+            (0..width).map(|at| Column::new(at, header.as_ref(), &rows)).collect();
+        let [label, example] =
             self.choose(&columns, rows.len()).map_err(|cause| Error::content(path, cause))?;
-        let is_lost = |one: &&Column<'_>| one.has_letters && ![label, example].contains(&one.index);
         if header.is_none() && self.example.is_none() {
-            let lost: Vec<_> = columns.iter().filter(is_lost).map(Column::name).collect();
-            examples.warn("these columns are not used", &lost);
+            let is_lost =
+                |one: &&Column<'_>| one.has_letters && ![label, example].contains(&one.index);
+            examples.warn(
+                "these columns are not used",
+                columns.iter().filter(is_lost).map(Column::name),
+            );
         }
         for row in rows {
             if row.cells.len() <= label.max(example) {
@@ -107,100 +97,70 @@ impl Columns {
 
     /// Whether the first row has headings that are known. One whose label recurs is an example.
     fn is_header(&self, first: &Row, rest: &[Row]) -> bool {
-        let headed = |headings: &[&str], given: &Option<String>| {
-            let is_given =
-                |cell: &str| given.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(cell));
-            first.cells.iter().position(|cell| is_given(cell) || rank(cell, headings).is_some())
+        let cells = || first.cells.iter().map(|cell| cell.to_lowercase());
+        let has = |headings: &[&str], given: &Option<String>| {
+            let given = given.as_ref().map(|given| given.to_lowercase());
+            cells().any(|cell| rank(&cell, headings).is_some() || given == Some(cell))
         };
-        let label = headed(&LABEL_HEADINGS, &self.label);
-        let example = headed(&EXAMPLE_HEADINGS, &self.example);
-        let recurs = |column: usize| {
-            let others = rest.iter().filter(|row| row.cells != first.cells);
-            others
-                .map(|row| row.cell(column))
-                .any(|cell| cell.eq_ignore_ascii_case(first.cell(column)))
-        };
-        let is_short = first.cells.iter().all(|cell| word_count(cell) <= 3);
-        let is_plain = |column: Option<usize>| {
-            let cell = column.map_or("", |column| first.cell(column)).to_lowercase();
-            ["label", "intent", "example", "text"].contains(&cell.trim_end_matches('s'))
-        };
-        if (0..first.width()).any(recurs) {
-            return is_plain(label) && is_plain(example);
-        }
-        match (label, example) {
-            (Some(label), Some(example)) if label != example => true,
-            (None, None) => false,
-            _ => is_short && (is_plain(label) || is_plain(example) || first.width() > 2),
+        let known = [has(&LABEL_HEADINGS, &self.label), has(&EXAMPLE_HEADINGS, &self.example)];
+        let plain =
+            cells().filter(|cell| rank(cell, &["label intent example text"]).is_some()).count();
+        let is_short = cells().all(|cell| word_count(&cell) <= 3);
+        match known {
+            _ if recurs(first, rest) => plain > 1,
+            [true, true] => true,
+            _ => known.contains(&true) && is_short && (plain > 0 || first.width() > 2),
         }
     }
 
-    fn choose(&self, columns: &[Column<'_>], rows: usize) -> Result<Chosen, String> {
-        let find = |given: &Option<String>| {
-            let Some(given) = given else { return Ok(None) };
-            let headed = columns.iter().find(|column| column.heading.eq_ignore_ascii_case(given));
-            let numbered = || columns.get(given.parse::<usize>().ok()?.checked_sub(1)?);
-            let missing =
-                || format!("there is no column \"{given}\", only {}", names(columns.iter()));
-            headed.or_else(numbered).map(Some).ok_or_else(missing)
-        };
-        let given_label = find(&self.label)?;
-        let given_example = find(&self.example)?;
-
-        let mut full: Vec<&Column<'_>> =
-            columns.iter().filter(|one| 2 * one.filled >= rows).collect();
+    /// The places of the labels' column and the examples'.
+    fn choose(&self, columns: &[Column<'_>], rows: usize) -> Result<[usize; 2], String> {
+        let mut full: Vec<_> = columns.iter().filter(|one| 2 * one.filled >= rows).collect();
         if full.len() < 2 {
             full = columns.iter().take(2).collect();
         }
-        let others = |taken: Option<&Column<'_>>| -> Vec<&Column<'_>> {
-            full.iter()
-                .copied()
-                .filter(|one| taken.is_none_or(|it| it.index != one.index))
-                .collect()
+        let candidates = |given: &Option<String>| {
+            let Some(given) = given else { return Ok(full.clone()) };
+            let headed = columns.iter().find(|column| column.heading.eq_ignore_ascii_case(given));
+            let numbered = || columns.get(given.parse::<usize>().ok()?.checked_sub(1)?);
+            let missing = || format!("there is no column \"{given}\", only {}", names(columns));
+            headed.or_else(numbered).map(|column| vec![column]).ok_or_else(missing)
         };
-        let mut labels = given_label.map_or_else(|| others(given_example), |given| vec![given]);
-        // Among many columns, a vague heading such as "name" counts only if its cells repeat.
+        let mut labels = candidates(&self.label)?;
+        let mut examples = candidates(&self.example)?;
+
+        // Headings speak first. Among many, a vague one such as "name" counts only if its cells repeat.
+        leave_out(&mut labels, &examples);
         keep_best(&mut labels, |one| {
             let is_likely = full.len() == 2 || one.repeats();
             rank(one.heading, &LABEL_HEADINGS).filter(|&rank| rank == 0 || is_likely)
         });
-        let mut examples = given_example.map_or_else(|| others(only(&labels)), |given| vec![given]);
+        leave_out(&mut examples, &labels);
         keep_best(&mut examples, |one| rank(one.heading, &EXAMPLE_HEADINGS));
-        if given_label.is_none() {
-            labels.retain(|one| only(&examples).is_none_or(|it| it.index != one.index));
-        }
+        leave_out(&mut labels, &examples);
 
-        if let [first, second] = full[..]
-            && labels.len() == 2
-        {
-            let is_swapped = second.is_more_like_labels_than(first);
-            labels = vec![if is_swapped { second } else { first }];
+        if let (&[first, second], 2) = (&labels[..], full.len()) {
+            labels = vec![if second.is_more_like_labels_than(first) { second } else { first }];
         }
-        keep_best(&mut labels, |one| (one.repeats() && one.distinct > 1).then_some(0));
-        keep_best(&mut labels, |one| one.has_letters.then_some(0));
-        examples.retain(|one| only(&labels).is_none_or(|it| it.index != one.index));
-        keep_best(&mut examples, |one| (one.has_letters && !one.repeats()).then_some(0));
-        keep_best(&mut examples, |one| (one.words > 1.5).then_some(0));
+        keep_best(&mut labels, |one| Some((!one.repeats() || one.distinct == 1, !one.has_letters)));
+        leave_out(&mut examples, &labels);
+        keep_best(&mut examples, |one| Some((one.repeats() || !one.has_letters, one.words <= 1.5)));
 
-        match (only(&labels), only(&examples)) {
-            (Some(label), Some(example)) => {
-                Ok(Chosen { label: label.index, example: example.index })
-            }
-            _ if examples.is_empty() => {
-                Err("the labels and the examples need a column each".into())
-            }
+        match (&labels[..], &examples[..]) {
+            ([label], [example]) => Ok([label.index, example.index]),
+            ([], _) | (_, []) => Err("the labels and the examples need a column each".into()),
             _ => Err(format!(
                 "the labels may be in column {}, and the examples in {}: give --label-column and \
                  --example-column, or head the two \"label\" and \"example\"",
-                names(labels.into_iter()),
-                names(examples.into_iter()),
+                names(labels),
+                names(examples),
             )),
         }
     }
 }
 
 impl<'t> Column<'t> {
-    fn new(index: usize, header: Option<&'t Row>, rows: &[&Row]) -> Self {
+    fn new(index: usize, header: Option<&'t Row>, rows: &[Row]) -> Self {
         let cells = rows.iter().map(|row| row.cell(index)).filter(|cell| !cell.is_empty());
         let filled = cells.clone().count();
         Self {
@@ -230,59 +190,56 @@ impl<'t> Column<'t> {
     }
 }
 
+/// Whether a cell of the first row comes again in its column.
+fn recurs(first: &Row, rest: &[Row]) -> bool {
+    let is_same =
+        |(own, other): (&String, &String)| !own.is_empty() && own.eq_ignore_ascii_case(other);
+    rest.iter()
+        .any(|row| row.cells != first.cells && first.cells.iter().zip(&row.cells).any(is_same))
+}
+
 /// Whether a first row of unknown headings is unlike the rest: short where they have sentences, and
 /// with a label of its own where theirs repeat.
 fn is_odd_row(first: &Row, rest: &[Row]) -> bool {
-    let rest: Vec<&Row> = rest.iter().collect();
-    let columns: Vec<_> = (0..first.width()).map(|index| Column::new(index, None, &rest)).collect();
-    let is_own = |column: &Column<'_>| {
-        let cell = first.cell(column.index);
-        let count = |row: &&Row| row.cell(column.index).eq_ignore_ascii_case(cell);
-        word_count(cell) <= 2 && !rest.iter().any(count)
-    };
-    let has_heading = first
-        .cells
-        .iter()
-        .any(|cell| rank(cell, &LABEL_HEADINGS).or(rank(cell, &EXAMPLE_HEADINGS)).is_some());
+    let mut columns = (0..first.width()).map(|index| Column::new(index, None, rest));
+    let is_heading =
+        |cell: &String| rank(cell, &LABEL_HEADINGS).or(rank(cell, &EXAMPLE_HEADINGS)).is_some();
     // "stop", as an example of "stop".
-    let echoes = first.cell(1).to_lowercase().contains(&first.cell(0).to_lowercase());
-    columns.iter().all(is_own)
-        && !echoes
-        && columns.iter().any(|column| column.distinct > 1 && 2 * column.distinct <= column.filled)
-        && (has_heading || columns.iter().any(|column| column.words >= 2.5))
+    let is_its_own_example = first.cell(1).to_lowercase().contains(&first.cell(0).to_lowercase());
+    first.cells.iter().all(|cell| word_count(cell) <= 2)
+        && !recurs(first, rest)
+        && !is_its_own_example
+        && columns.clone().any(|column| column.distinct > 1 && 2 * column.distinct <= column.filled)
+        && (first.cells.iter().any(is_heading) || columns.any(|column| column.words >= 2.5))
 }
 
-/// Which of some lists has the last word of a heading, or its singular.
+/// Which of some lists has the last word of a heading of one or two, or its singular.
 fn rank(heading: &str, lists: &[&str]) -> Option<usize> {
     let heading = heading.to_lowercase();
-    let mut words = heading.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
-    let last = words.next_back().filter(|_| words.clone().count() <= 1)?;
-    let is_listed = |word: &str, list: &str| list.split(' ').any(|listed| listed == word);
-    let rank = |word: &str| lists.iter().position(|list| is_listed(word, list));
-    // "Intent name" says more than "name".
-    [
-        rank(last),
-        last.strip_suffix('s').and_then(rank),
-        words.next().filter(|_| last == "name").and_then(rank),
-    ]
-    .into_iter()
-    .flatten()
-    .min()
+    let words: Vec<_> =
+        heading.split(|c: char| !c.is_alphabetic()).filter(|it| !it.is_empty()).collect();
+    let forms = match words[..] {
+        // "Intent name" says more than "name".
+        [first, "name"] => [first, "name"],
+        [last] | [_, last] => [last, last.strip_suffix('s').unwrap_or(last)],
+        _ => return None,
+    };
+    lists.iter().position(|list| list.split(' ').any(|listed| forms.contains(&listed)))
 }
 
 /// Keeps the columns of the least rank, unless none has one.
-fn keep_best(columns: &mut Vec<&Column<'_>>, rank: impl Fn(&Column<'_>) -> Option<usize>) {
-    if let Some(best) = columns.iter().filter_map(|column| rank(column)).min() {
-        columns.retain(|column| rank(column) == Some(best));
-    }
+fn keep_best<R: Ord>(columns: &mut Vec<&Column<'_>>, rank: impl Fn(&Column<'_>) -> Option<R>) {
+    let best = columns.iter().filter_map(|column| rank(column)).min();
+    columns.retain(|column| rank(column) == best);
 }
 
-fn only<'c, 't>(columns: &[&'c Column<'t>]) -> Option<&'c Column<'t>> {
-    columns.first().copied().filter(|_| columns.len() == 1)
+/// Takes from `columns` the one that is left of `others`, if only one is.
+fn leave_out(columns: &mut Vec<&Column<'_>>, others: &[&Column<'_>]) {
+    columns.retain(|column| !matches!(others, [only] if only.index == column.index));
 }
 
-fn names<'c>(columns: impl Iterator<Item = &'c Column<'c>>) -> String {
-    columns.map(Column::name).collect::<Vec<_>>().join(" or ")
+fn names<'c>(columns: impl IntoIterator<Item = &'c Column<'c>>) -> String {
+    columns.into_iter().map(Column::name).collect::<Vec<_>>().join(" or ")
 }
 
 fn word_count(cell: &str) -> usize {

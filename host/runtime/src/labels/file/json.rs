@@ -9,9 +9,9 @@ use crate::{Error, Result, limits};
 
 pub(super) fn is_json(text: &str) -> bool {
     // A comment makes it bad JSON, and not a table.
-    let is_remark = |line: &&str| ["#", "//", "```"].iter().any(|mark| line.starts_with(mark));
-    let text =
-        text[text.split_inclusive('\n').take_while(is_remark).map(str::len).sum()..].trim_start();
+    let is_remark = |line: &&str| line.starts_with('#') || line.starts_with("//");
+    let remarks = text.split_inclusive('\n').take_while(is_remark).map(str::len).sum();
+    let text = text[remarks..].trim_start();
     let object = text.strip_prefix('[').unwrap_or(text).trim_start().strip_prefix('{');
     object.is_some_and(|rest| rest.trim_start().starts_with('"'))
 }
@@ -28,10 +28,13 @@ pub(super) fn read(text: &str, path: &Path) -> Result<Table> {
         let start = text.len() - text[values.byte_offset()..].trim_start().len();
         line += text[counted..start].matches('\n').count() as u64;
         counted = start;
-        let Some(value) = values.next() else { return Ok(table) };
+        let Some(value) = values.next() else { break };
         let value = value.map_err(|cause| Error::content(path, format!("bad JSON: {cause}")))?;
         add_value(&mut table, &value, line).map_err(|cause| Error::at_line(path, line, cause))?;
     }
+    let keys = table.header.as_ref().map_or(0, |header| header.cells.len());
+    table.rows.iter_mut().for_each(|row| row.cells.resize(keys, String::new()));
+    Ok(table)
 }
 
 fn add_value(table: &mut Table, value: &Value, line: u64) -> Result<(), String> {

@@ -9,6 +9,8 @@ mod yaml;
 use std::io::Read;
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
+
 pub use self::columns::Columns;
 use super::examples::Examples;
 use crate::{Error, Result, files, limits};
@@ -46,7 +48,11 @@ impl Examples {
             return Err(Error::content(path, advice));
         }
 
+        // A stray full stop or full-width letters make no new label.
+        let mut names = foldhash::HashMap::<String, String>::default();
         for example in &mut examples.rows {
+            let name = names.entry(example.label.trim_end_matches('.').nfkc().collect());
+            example.label = name.or_insert(example.label.clone()).clone();
             example.text = templates::with_plain_markup(&example.text)
                 .map_err(|cause| Error::at_line(path, example.line, cause))?;
         }
@@ -54,7 +60,7 @@ impl Examples {
     }
 }
 
-/// The whole file, with each line ended by a line feed.
+/// The whole file, with each line ended by a line feed, and without the fence of a pasted block.
 fn read_text(source: files::Reader, path: &Path) -> Result<String> {
     let most = limits::LABELS_FILE_BYTES;
     let mut bytes = Vec::new();
@@ -72,5 +78,9 @@ fn read_text(source: files::Reader, path: &Path) -> Result<String> {
         let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
         Error::at_line(path, line as u64, files::NOT_UTF8)
     })?;
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    Ok(text
+        .lines()
+        .flat_map(|line| [if line.starts_with("```") { "" } else { line }, "\n"])
+        .collect())
 }

@@ -56,11 +56,8 @@ pub(super) fn read(text: &str, path: &Path) -> Result<Table> {
             return Err(Error::at_line(path, line, cause));
         }
         if record.len() > COLUMNS {
-            return Err(Error::at_line(
-                path,
-                line,
-                format!("the row is over the limit of {COLUMNS} cells"),
-            ));
+            let cause = format!("the row is over the limit of {COLUMNS} cells");
+            return Err(Error::at_line(path, line, cause));
         }
 
         let row = Row { line, cells: record.iter().map(|cell| unquoted(cell).into()).collect() };

@@ -20,12 +20,12 @@ const CLOSE: f32 = 1.15;
 const APART: f32 = 0.8;
 
 /// Whether a word is the thing that it is most similar to, given how similar it is to the next.
-pub(crate) fn is_synonym(nearest: f32, next: f32) -> bool {
+pub(super) fn is_synonym(nearest: f32, next: f32) -> bool {
     nearest >= CLOSE && next < APART
 }
 
 /// The usual cosine of two synonyms in `space`. `scratch` holds two vectors.
-pub(crate) fn synonym_cosine(space: &Space<'_>, scratch: &mut [f32]) -> Result<f32, Error> {
+pub(super) fn synonym_cosine(space: &Space<'_>, scratch: &mut [f32]) -> Result<f32, Error> {
     let scratch = scratch.get_mut(..2 * space.dimensions()).ok_or(Error::Scratch)?;
     let (first, second) = scratch.split_at_mut(space.dimensions());
     let mut rows = words(SYNONYMS).map(|word| space.find(word));

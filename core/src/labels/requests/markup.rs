@@ -1,6 +1,6 @@
 //! The values that an example marks, as Rasa does: `[words](slot)` or `[words](slot:value)`.
 
-use crate::kernel::CHIP;
+use crate::text::case;
 use crate::{Error, limits};
 
 /// An example without its markup.
@@ -22,29 +22,18 @@ pub struct Marked<'t> {
 /// The marked values of an example.
 pub fn marked(mut text: &str) -> impl Iterator<Item = Marked<'_>> {
     core::iter::from_fn(move || {
-        let found = first_marked(text)?;
-        text = found.after;
-        Some(found)
+        let (before, rest) = split_at(text, b'[')?;
+        let (words, rest) = split_at(rest, b']')?;
+        let (name, after) = split_at(rest.strip_prefix('(')?, b')')?;
+        text = after;
+        Some(Marked { before, words, name, after })
     })
 }
 
 #[inline(never)]
-fn first_marked(text: &str) -> Option<Marked<'_>> {
-    let (before, rest) = split_at(text, b'[')?;
-    let (words, rest) = split_at(rest, b']')?;
-    let (name, after) = split_at(rest.strip_prefix('(')?, b')')?;
-    Some(Marked { before, words, name, after })
-}
-
-/// A thing's slot and its value, which without one of its own is its wording.
-pub(super) fn slot_and_value<'t>(name: &'t str, wording: &'t str) -> (&'t str, &'t str) {
-    split_at(name, b':').unwrap_or((name, wording))
-}
-
-#[inline(never)]
-fn split_at(text: &str, mark: u8) -> Option<(&str, &str)> {
+pub(super) fn split_at(text: &str, mark: u8) -> Option<(&str, &str)> {
     // On a chip, the library's search takes longer to start than an example does to read.
-    if !CHIP {
+    if !crate::kernel::CHIP {
         return text.split_once(char::from(mark));
     }
     let mut bytes = text.as_bytes();
@@ -70,6 +59,22 @@ pub fn unmarked<'t>(text: &'t str, buffer: &'t mut Unmarked) -> Result<&'t str, 
     Ok(buffer)
 }
 
+/// The letters and symbols of a request or an example, which are all that tell it from another. An
+/// emoji is the same in any colour.
+pub fn signs(text: &str) -> impl Iterator<Item = char> {
+    let mut rest = text.chars();
+    core::iter::from_fn(move || {
+        loop {
+            match rest.next()? {
+                '\0'..='"' | '\'' | ','..='.' | ':' | ';' | '?' | '[' => {}
+                '\u{A0}' | '\u{2010}'..='\u{2026}' | '\u{FE0F}' | '🏻'..='🏿' => {}
+                ']' if rest.as_str().starts_with('(') => _ = rest.find(|&sign| sign == ')'),
+                sign => return Some(case::lower(sign)),
+            }
+        }
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -77,8 +82,8 @@ mod tests {
     #[test]
     fn markup_is_found_and_removed() {
         let text = "set the [den](room:lounge) to [21](number) now";
-        let things = marked(text).map(|value| slot_and_value(value.name, value.words));
-        assert!(things.eq([("room", "lounge"), ("number", "21")]));
+        assert!(marked(text).map(|value| value.name).eq(["room:lounge", "number"]));
+        assert!(signs(text).eq(signs("Set the den to 21, now!")));
         let buffer = &mut Unmarked::new();
         assert_eq!(unmarked(text, buffer), Ok("set the den to 21 now"));
         assert_eq!(unmarked("a [b] (c", buffer), Ok("a [b] (c"));

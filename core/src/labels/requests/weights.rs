@@ -1,0 +1,51 @@
+//! Written by `scripts/fit-requests`.
+
+use super::{Features, Weights};
+
+#[allow(clippy::approx_constant, reason = "any likeness is by chance")]
+pub(super) const FITTED: Weights = Weights {
+    which: Features {
+        score: 12.84,
+        ruled_out: -0.48,
+        agreement: 1.15,
+        sign: 1.51,
+        left_over: -1.61,
+        subject: 1.55,
+        value: 0.90,
+        number: 0.75,
+        bias: 0.00,
+        share: 0.00,
+        best_example: 0.00,
+        conflict: 0.00,
+        best_object: 0.00,
+        only_verb: 0.00,
+        only_object: 0.00,
+        unknown: 0.00,
+        context: 0.00,
+        polite: 0.00,
+        few_examples: 0.00,
+        small_space: 0.00,
+    },
+    whether: Features {
+        score: 1.43,
+        ruled_out: 0.00,
+        agreement: 1.05,
+        sign: 1.32,
+        left_over: -1.27,
+        subject: 0.26,
+        value: -0.36,
+        number: 0.72,
+        bias: -3.41,
+        share: 1.33,
+        best_example: 2.06,
+        conflict: -2.79,
+        best_object: 1.18,
+        only_verb: -2.07,
+        only_object: -0.87,
+        unknown: 2.16,
+        context: 1.12,
+        polite: 0.68,
+        few_examples: 0.93,
+        small_space: -0.23,
+    },
+};
