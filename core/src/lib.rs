@@ -47,7 +47,6 @@ mod method;
 pub mod neighbours;
 pub mod network;
 mod random;
-mod requests;
 mod sentence;
 pub mod space;
 mod table;
@@ -62,6 +61,10 @@ pub mod kernel;
 pub use error::Error;
 pub use informativeness::{Cwi, ExactPass};
 pub use kernel::Arithmetic;
+pub use labels::requests::{
+    Features, Finding, Marked, Matcher, NoLabel, Outline, Unmarked, Weights, marked, signs,
+    unmarked,
+};
 pub use labels::{
     CompiledHeader, CompiledLabels, Example, LabelStore, Labeller, Sense, Task, Wording,
     folded_label, is_same_label, is_thing_name,
@@ -72,9 +75,6 @@ pub use method::Method;
 pub use neighbours::{Neighbour, cosine};
 pub use network::guesses::{Guess, OwnWords};
 pub use random::Random;
-pub use requests::{
-    Features, Finding, Marked, Matcher, NoLabel, Unmarked, Weights, marked, signs, unmarked,
-};
 pub use sentence::{Sentence, slot_window};
 pub use space::{Casing, Space};
 pub use table::{Encoding, Table};
