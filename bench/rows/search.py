@@ -66,13 +66,11 @@ def nearest(bench: Bench) -> None:
         queries = units[np.arange(count) * 100 % len(units)]
         with bench.timer(threads) as wug, threadpool_limits(threads):
             works: list[Work] = [
-                wug("nearest", queries=count, indexed=False),
-                wug("nearest", queries=count, indexed=True),
+                wug("nearest", queries=count),
                 partial(timed, partial(numpy_nearest, units, queries)),
                 partial(timed, partial(flat.search, queries, 10)),
             ]
-            exact, indexed, numpy, theirs = in_turns(rounds, *(partial(rested, w) for w in works))
+            ours, numpy, theirs = in_turns(rounds, *(partial(rested, w) for w in works))
         work = f"{count:,} {'queries' if count > 1 else 'query'}, {threads} thread{'s' * (threads > 1)}"
-        for name, ours in [("top 10 by an `Index`", indexed), ("top 10 without one", exact)]:
-            peers = {"NumPy": numpy, "faiss": theirs}
-            compare(f"{name}, {work}", ours, peers, recall(ours[0], numpy[0]))
+        peers = {"NumPy": numpy, "faiss": theirs}
+        compare(f"top 10, {work}", ours, peers, recall(ours[0], numpy[0]))

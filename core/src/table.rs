@@ -18,13 +18,14 @@ pub(crate) fn scale_of(bits: u16) -> f32 {
 }
 
 /// How a table stores its values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 // A table then has no padding, which a chip would copy byte by byte.
 #[repr(u32)]
 pub enum Encoding {
     /// Single precision.
+    #[default]
     F32,
     /// Half precision.
     F16,

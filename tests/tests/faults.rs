@@ -1,8 +1,10 @@
-//! Signals, full disks, closed pipes and caps on memory.
+//! Signals, full disks, damaged spaces, terminals, closed pipes and caps on memory.
 
 use std::io::Write;
 use std::process::{Command, Output, Stdio};
 
+use wug::Space;
+use wug_runtime::space::Section;
 use wug_tests::{Folder, toy_corpus};
 
 use crate::folder;
@@ -41,6 +43,111 @@ fn a_full_disk_or_a_kill_in_the_middle_of_a_write_leaves_the_old_file() {
             assert!(folder.read("out") == old, "{writer:?}");
         }
     }
+}
+
+#[test]
+fn the_next_writer_removes_the_text_that_a_killed_one_left() {
+    let folder = folder();
+    let sentences = ["the zorp hid my secret", "the zorp sang"];
+    folder.text(&[&["learn", "zorp", "--lexicon", "words.lex"], &sentences[..]].concat());
+    let drafts = || {
+        let names = std::fs::read_dir(folder.path("")).unwrap();
+        names
+            .filter(|name| name.as_ref().unwrap().file_name().as_encoded_bytes()[0] == b'.')
+            .count()
+    };
+    let forget = |sentence| ["lexicon", "forget", "words.lex", "zorp", "--sentence", sentence];
+    for _ in 0..2 {
+        assert_eq!(after(&folder, "ulimit -f 1", &forget(sentences[1])).status.code(), None);
+        assert_eq!(drafts(), 1);
+    }
+    folder.text(&forget(sentences[0]));
+    assert_eq!(drafts(), 0);
+}
+
+#[test]
+fn one_flipped_bit_in_any_section_keeps_a_space_from_opening() {
+    let folder = folder().with_toy_space();
+    let toy = Space::open(folder.path("toy.wug")).unwrap();
+    // So large a space is read and checked on several threads.
+    let large = toy.with_sections(vec![Section::bytes(*b"FILL", vec![7; 17 << 20])]).unwrap();
+    for (space, sections) in [(toy, usize::MAX), (large, 1)] {
+        space.save(folder.path("s.wug")).unwrap();
+        assert!(Space::open(folder.path("s.wug")).unwrap().view().bytes() == space.view().bytes());
+        for entry in space.view().directory().iter().rev().take(sections) {
+            let mut bytes = space.view().bytes().to_vec();
+            bytes[(entry.offset + entry.length - 1) as usize] ^= 1;
+            assert!(Space::from_bytes(&bytes).unwrap_err().to_string().contains("is damaged"));
+            folder.write("s.wug", bytes);
+            for command in [&["near", "cat"][..], &["learn", "x", "a x"], &["export", "-o", "out"]]
+            {
+                let arguments = [command, &["--space", "s.wug"]].concat();
+                folder.fails(&arguments, "s.wug: the space is damaged");
+            }
+        }
+    }
+    assert!(!folder.path("out").exists());
+}
+
+/// An escape sequence, the same in one C1 character, a delete, and two changes of direction.
+const STEERING: &str = "a\x1b[2J\u{9b}2J\x7f\u{202e}\u{2066}z";
+
+#[track_caller]
+fn assert_plain(output: &Output) {
+    for stream in [&output.stdout, &output.stderr] {
+        let text = str::from_utf8(stream).unwrap();
+        assert!(text.chars().all(|c| c == '\n' || (' '..='~').contains(&c)), "{text:?}");
+    }
+}
+
+#[test]
+fn a_usage_error_shows_control_characters_as_escapes() {
+    let flag = format!("--{STEERING}");
+    let misuses: [&[&str]; 5] = [
+        &[STEERING],
+        &["near", "cat", &flag],
+        &["near", "cat", STEERING],
+        &["near", "cat", "--top", STEERING],
+        &["import", "in", "-o", "out", "--encoding", STEERING],
+    ];
+    for arguments in misuses {
+        let output = folder().command(arguments).env("CLICOLOR_FORCE", "1").output().unwrap();
+        assert_eq!(output.status.code(), Some(2));
+        assert_plain(&output);
+        assert!(String::from_utf8_lossy(&output.stderr).contains(r"a\u{1b}[2J\u{9b}2J"));
+    }
+}
+
+#[test]
+fn words_with_control_characters_stay_text_in_results_json_and_exports() {
+    let folder = folder();
+    folder.write("vectors", format!("cat 1 0\n{STEERING} 1 1\n"));
+    folder.text(&["import", "vectors", "-o", "s.wug"]);
+    let commands: [&[&str]; 4] = [
+        &["near", "cat"],
+        &["near", "cat", "--json"],
+        &["export", "-o", "/dev/stdout"],
+        &["export", "-o", "out", "--counts", "/dev/stdout", "--json"],
+    ];
+    for command in commands {
+        let output = folder.command(&[command, &["--space", "s.wug"]].concat()).output().unwrap();
+        assert!(output.status.success() && output.stdout.contains(&b'z'), "{output:?}");
+        assert_plain(&output);
+    }
+    let near = folder.json(&["near", "cat", "--space", "s.wug"]);
+    assert_eq!(near["neighbours"][0]["word"], STEERING);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn raw_floats_are_not_exported_to_a_terminal() {
+    let folder = folder();
+    folder.write("vectors", "cat 1 0\n");
+    folder.text(&["import", "vectors", "-o", "s.wug"]);
+    // Opening this makes a new terminal, of the command's own.
+    let export = ["export", "--space", "s.wug", "-o", "/dev/ptmx", "--format"];
+    folder.fails(&[&export[..], &["word2vec-binary"]].concat(), "a terminal cannot show");
+    folder.text(&[&export[..], &["glove"]].concat());
 }
 
 #[test]

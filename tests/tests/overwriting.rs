@@ -9,6 +9,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use wug::{Error, ExportOptions, Space};
+use wug_runtime::files;
 use wug_tests::Folder;
 
 const SIGINT: i32 = 2;
@@ -100,45 +101,77 @@ fn a_space_may_be_replaced_by_its_own_refit_or_pruning() {
     }
 }
 
-/// Windows cannot replace a file that is still mapped.
 #[test]
-#[cfg(target_os = "linux")]
-fn a_fitted_or_pruned_space_does_not_keep_its_parent_mapped() {
+fn an_open_space_outlives_its_file_being_written_over() {
     let folder = crate::folder().with_toy_space();
-    let path = folder.path("toy.wug").canonicalize().unwrap();
-    let is_mapped =
-        || fs::read_to_string("/proc/self/maps").unwrap().contains(path.to_str().unwrap());
-
-    let parent = Space::open(&path).unwrap();
-    let fitting = wug::FitOptions::new(wug::Method::ALaCarte);
-    let _fitted = wug::fit(&parent, &[folder.path("toy.txt")], &fitting).unwrap();
-    let _pruned = wug::prune(&parent, &wug::PruneOptions::new(1 << 20)).unwrap();
-    assert!(is_mapped());
-    drop(parent);
-    assert!(!is_mapped());
-}
-
-#[test]
-fn a_loaded_space_outlives_its_file_being_written_over() {
-    let folder = crate::folder().with_toy_space();
-    let space = Space::load(folder.path("toy.wug")).unwrap();
+    let space = Space::open(folder.path("toy.wug")).unwrap();
     let before = folder.read("toy.wug");
     folder.write("toy.wug", "");
 
     assert!(space.view().bytes() == before);
-    assert!(matches!(Space::load(folder.path("toy.wug")), Err(Error::Content { .. })));
+    assert!(matches!(Space::open(folder.path("toy.wug")), Err(Error::Content { .. })));
+}
+
+fn mode_of(path: &Path) -> u32 {
+    fs::metadata(path).unwrap().permissions().mode() & 0o777
 }
 
 #[test]
-fn a_damaged_space_is_not_exported() {
-    let folder = crate::folder().with_toy_space();
-    let mut bytes = folder.read("toy.wug");
-    let middle = bytes.len() / 2;
-    bytes[middle] ^= 1;
-    folder.write("toy.wug", bytes);
+fn a_private_file_is_so_from_its_first_byte_unless_its_owner_has_shared_it() {
+    let folder = crate::folder();
+    let path = &folder.path("words");
+    let write = || {
+        files::replace_private(path, |draft| {
+            assert_eq!(draft.get_ref().metadata()?.permissions().mode() & 0o777, 0o600);
+            draft.write_all(b"my PIN")
+        })
+    };
+    write().unwrap();
+    assert_eq!(mode_of(path), 0o600);
+    fs::set_permissions(path, fs::Permissions::from_mode(0o664)).unwrap();
+    write().unwrap();
+    assert_eq!(mode_of(path), 0o664);
 
-    folder.fails(&arguments("export --space toy.wug -o out"), "toy.wug: the space is damaged");
-    assert!(!folder.path("out").exists());
+    folder.write("usual", "");
+    files::replace(&folder.path("public"), |_| Ok(())).unwrap();
+    assert_eq!(mode_of(&folder.path("public")), mode_of(&folder.path("usual")));
+}
+
+#[test]
+fn writers_of_one_file_never_take_each_others_drafts() {
+    let folder = crate::folder();
+    let path = &folder.path("out");
+    std::thread::scope(|threads| {
+        for byte in 0..4 {
+            threads.spawn(move || {
+                for _ in 0..20 {
+                    files::check_writable(path).unwrap();
+                    files::replace(path, |draft| draft.write_all(&[byte; 100_000])).unwrap();
+                    let found = fs::read(path).unwrap();
+                    assert!(found == [found[0]; 100_000]);
+                }
+            });
+        }
+    });
+    assert_eq!(names_in(&folder.path("")), ["out"]);
+}
+
+#[test]
+fn a_link_in_the_place_of_a_draft_is_not_followed() {
+    let folder = crate::folder();
+    let mut names = Vec::new();
+    let note_draft = |_: &mut std::io::BufWriter<&fs::File>| {
+        names = names_in(&folder.path(""));
+        Ok(())
+    };
+    files::replace(&folder.path("out"), note_draft).unwrap();
+    folder.write("other", "precious");
+    symlink("other", folder.path(&names[0])).unwrap();
+
+    files::replace(&folder.path("out"), |draft| draft.write_all(b"new")).unwrap();
+    assert_eq!(folder.read("other"), b"precious");
+    assert_eq!(folder.read("out"), b"new");
+    assert_eq!(names_in(&folder.path("")).len(), 2);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Every quick search against a plain one.
 
-use wug::{Index, Learner, Method, Options, PruneOptions, Space};
+use wug::{Learner, Method, Options, PruneOptions, Space};
 use wug_core::{Arithmetic, Random, cosine};
 
 /// The vectors of `count` words from all over the space, end to end.
@@ -37,28 +37,6 @@ fn a_batch_finds_what_a_plain_scan_does_however_it_is_shared_out() {
         }
     }
     assert!(space.nearest_to_each(&vec![1.0; dimensions + 1], 10).is_err());
-}
-
-#[test]
-fn the_index_finds_what_a_scan_does() {
-    let toy = crate::folder().with_toy_space();
-    for space in [Space::built_in().unwrap(), Space::open(toy.path("toy.wug")).unwrap()] {
-        let index = Index::new(&space);
-        for (count, top) in [(1, 10), (7, 100), (300, 10), (2, 0), (2, 6000)] {
-            let vectors = queries(&space, count);
-            let found = index.nearest_to_each(&vectors, top).unwrap();
-            let found = found.concat();
-            let exact = space.nearest_to_each(&vectors, top).unwrap().concat();
-            assert_eq!(found.len(), exact.len());
-            assert!(
-                found.iter().zip(exact).all(|(a, b)| (a.similarity - b.similarity).abs() < 1e-5)
-            );
-        }
-        for odd in [0.0, f32::NAN, f32::INFINITY] {
-            let vector = vec![odd; space.view().dimensions()];
-            assert_eq!(index.nearest_to_each(&vector, 3).unwrap().len(), 1);
-        }
-    }
 }
 
 #[test]

@@ -34,22 +34,18 @@ impl<'a> Container<'a> {
         }
         let directory = bytemuck::try_cast_slice(directory).map_err(|_| Error::Damaged(HEAD))?;
         let container = Self { bytes, directory };
-        container.check(|entry| container.padded(entry).is_some())?;
-        Ok(container)
+        let astray = directory.iter().find(|entry| container.padded(entry).is_none());
+        astray.map_or(Ok(container), |entry| Err(Error::Damaged(entry.tag)))
     }
 
-    pub fn verify(&self) -> Result<(), Error> {
-        self.check(|entry| self.padded(entry).map(format::checksum) == Some(entry.checksum))
+    pub fn verify(&self, entry: &Entry) -> Result<(), Error> {
+        let is_sound = self.padded(entry).map(format::checksum) == Some(entry.checksum);
+        if is_sound { Ok(()) } else { Err(Error::Damaged(entry.tag)) }
     }
 
     pub fn section(&self, tag: Tag) -> Option<&'a [u8]> {
         let entry = self.directory.iter().find(|entry| entry.tag == tag)?;
         self.padded(entry)?.get(..entry.length as usize)
-    }
-
-    fn check(&self, is_sound: impl Fn(&Entry) -> bool) -> Result<(), Error> {
-        let unsound = self.directory.iter().find(|entry| !is_sound(entry));
-        unsound.map_or(Ok(()), |entry| Err(Error::Damaged(entry.tag)))
     }
 
     fn padded(&self, entry: &Entry) -> Option<&'a [u8]> {

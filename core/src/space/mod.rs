@@ -97,7 +97,12 @@ impl<'a> Space<'a> {
 
     /// Checks every section against its checksum, which reads the whole space.
     pub fn verify(&self) -> Result<(), Error> {
-        self.container.verify()
+        self.directory().iter().try_for_each(|entry| self.verify_section(entry))
+    }
+
+    /// Checks one section of the [directory](Space::directory), so that threads can share the work.
+    pub fn verify_section(&self, entry: &format::Entry) -> Result<(), Error> {
+        self.container.verify(entry)
     }
 
     /// The whole space, as it is stored.
@@ -219,7 +224,7 @@ impl<'a> Space<'a> {
     }
 
     /// The directory, whose checksums stand for the sections without their being read.
-    pub(crate) fn directory(&self) -> &'a [format::Entry] {
+    pub fn directory(&self) -> &'a [format::Entry] {
         self.container.directory
     }
 

@@ -55,11 +55,12 @@ fn part_name(tag: Tag) -> &'static str {
         [b'L', b'B', ..] => "labels",
         [b'O', b'L', _, _] => "older spaces' maps",
         format::META | format::NOTE => "header",
-        _ => TableKind::ALL
-            .iter()
-            .find(|kind| kind.tag() == tag)
-            .map_or("fitted models", |kind| kind.name()),
+        _ => table_kind(tag).map_or("fitted models", TableKind::name),
     }
+}
+
+fn table_kind(tag: Tag) -> Option<TableKind> {
+    TableKind::ALL.iter().copied().find(|kind| kind.tag() == tag)
 }
 
 impl Space {
@@ -69,16 +70,11 @@ impl Space {
         let mut parts: Vec<Part> = Vec::new();
         let padded = |tag| view.section(tag).unwrap_or_default().len().next_multiple_of(ALIGNMENT);
         let directory = view.bytes().len().saturating_sub(view.tags().map(padded).sum());
-        for (tag, bytes) in
-            view.tags().map(|tag| (tag, padded(tag))).chain([(format::META, directory)])
-        {
+        let sections = view.tags().map(|tag| (tag, padded(tag)));
+        for (tag, bytes) in sections.chain([(format::META, directory)]) {
             let name = part_name(tag);
-            let table = TableKind::ALL
-                .iter()
-                .find(|kind| kind.tag() == tag)
-                .and_then(|&kind| view.table(kind));
-            let table =
-                table.map(|table| (table.rows(), table.dimensions(), table.encoding().name()));
+            let table = table_kind(tag).and_then(|kind| view.table(kind));
+            let table = table.map(|one| (one.rows(), one.dimensions(), one.encoding().name()));
             match parts.iter_mut().find(|part| part.name == name) {
                 Some(part) => part.bytes += bytes,
                 None => parts.push(Part { name, bytes, table }),

@@ -23,6 +23,7 @@ pub struct Near {
 }
 
 impl Near {
+    /// One that was found elsewhere, such as on a chip.
     pub fn new(word: String, vector: Vec<f32>, neighbours: Vec<Neighbour>) -> Self {
         Self { word, vector, neighbours }
     }

@@ -36,10 +36,12 @@ pub fn bar(_: &'static str, _: u64) -> ProgressBar {
     ProgressBar
 }
 
+/// Stands in for a terminal's bar.
 #[cfg(target_family = "wasm")]
 pub struct ProgressBar;
 
 #[cfg(target_family = "wasm")]
+#[allow(missing_docs, reason = "they are indicatif's methods")]
 impl ProgressBar {
     pub fn inc(&self, _: u64) {}
 

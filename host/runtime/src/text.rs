@@ -26,13 +26,22 @@ pub fn spelled(word: &str, casing: Casing) -> Option<String> {
     fold(&word, casing, &mut Spelling::new()).filter(|word| !word.is_empty()).map(String::from)
 }
 
-/// `text` with control characters written as escapes, so that a terminal shows it as text.
+/// Whether `c` could command a terminal, or turn round the text that follows it.
+pub fn steers_terminal(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// `text` with such characters written as escapes, so that a terminal shows it as text.
 pub fn printable(text: &str) -> String {
-    let steers =
-        |c: char| c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    text.chars()
-        .map(|c| if steers(c) { c.escape_default().to_string() } else { c.into() })
-        .collect()
+    let show =
+        |c: char| if steers_terminal(c) { c.escape_default().collect() } else { c.to_string() };
+    text.chars().map(show).collect()
+}
+
+/// The start of some text, in quotes, for a message.
+pub fn quoted(text: &str) -> String {
+    let start: String = text.chars().take(40).collect();
+    format!("\"{start}{}\"", if start.len() < text.len() { "…" } else { "" })
 }
 
 /// A word or term that a user named, spelled for a space of this casing, with single spaces.

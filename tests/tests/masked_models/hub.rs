@@ -11,7 +11,8 @@ use super::tiny::{Architecture, Tiny};
 use super::tokenisers::Tokeniser;
 use crate::folder;
 
-/// Serves `files` as the model `owner/tiny` on the loopback, and returns the server's address.
+/// Serves `files` on the loopback, as the model `owner/tiny` and, for a token, `owner/gated`. It
+/// returns the server's address.
 fn serve(files: PathBuf) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = format!("http://{}", listener.local_addr().unwrap());
@@ -19,8 +20,10 @@ fn serve(files: PathBuf) -> String {
         for mut stream in listener.incoming().map(Result::unwrap) {
             let lines = BufReader::new(&stream).lines().map(Result::unwrap);
             let request: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
-            let name =
-                request[0].split(' ').nth(1).unwrap().strip_prefix("/owner/tiny/resolve/main/");
+            let has_token = request.iter().any(|line| line == "authorization: Bearer made-up");
+            let path = request[0].split(' ').nth(1).unwrap();
+            let gated = path.strip_prefix("/owner/gated/resolve/main/").filter(|_| has_token);
+            let name = path.strip_prefix("/owner/tiny/resolve/main/").or(gated);
             let body = name.and_then(|name| std::fs::read(files.join(name)).ok());
             let (status, body) =
                 body.map_or(("404 Not Found", Vec::new()), |body| ("200 OK", body));
@@ -40,6 +43,7 @@ fn by_name(folder: &Folder, name: &str, hub: &str, offline: &str) -> String {
     command
         .env("HF_HOME", folder.path("home"))
         .env("HF_ENDPOINT", hub)
+        .env("HF_TOKEN", "made-up")
         .env("NO_PROXY", "127.0.0.1");
     let output =
         command.env("HF_HUB_OFFLINE", offline).env_remove("HF_HUB_CACHE").output().unwrap();
@@ -60,6 +64,8 @@ fn a_model_is_downloaded_once_or_found_in_the_cache() {
         assert!(by_name(&folder, "owner/other", hub, "0").contains("check the name"));
         assert_eq!(by_name(&folder, "owner/tiny", hub, "0"), expected);
         assert_eq!(by_name(&folder, "owner/tiny", hub, "1"), expected);
+
+        assert_eq!(by_name(&folder, "owner/gated", hub, "0"), expected);
 
         let cached = "home/hub/models--owner--cached";
         tiny.write(&folder.path(&format!("{cached}/snapshots/abc")));

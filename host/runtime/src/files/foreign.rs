@@ -29,28 +29,26 @@ const ZIPPED: &[(&[u8], &str)] = &[
 const DOCX: &str =
     "this is a Word (docx) file: convert it first, with `pandoc FILE.docx -t plain -o FILE.txt`";
 
-/// Where a tar archive has its signature.
-const TAR_SIGNATURE_AT: usize = 257;
-
 /// The bytes in which zeros show that a file is not text. Exports leave a stray one now and then.
 const TELLING_BYTES: usize = 1024;
 const STRAY_ZEROS: usize = 3;
 
-/// What a file is and what to do with it, if its first unpacked bytes show that it is not text.
-pub fn not_text(start: &[u8]) -> Option<&'static str> {
-    if let Some((_, advice)) = SIGNATURES.iter().find(|(mark, _)| start.starts_with(mark)) {
-        return Some(advice);
-    }
+/// What a file is and what to do with it, if it is an archive or an office's document.
+pub fn foreign_format(start: &[u8]) -> Option<&'static str> {
     if start.starts_with(b"PK\x03\x04") {
-        let holds = |name: &[u8]| start.windows(name.len()).any(|window| window == name);
-        let kind = ZIPPED.iter().find(|(name, _)| holds(name));
+        let kind = ZIPPED.iter().find(|(name, _)| memchr::memmem::find(start, name).is_some());
         return Some(kind.map_or("this is a zip archive: unpack it first", |(_, advice)| advice));
     }
-    if start.iter().take(TELLING_BYTES).filter(|&&byte| byte == 0).count() <= STRAY_ZEROS {
-        return None;
+    // A tar archive starts with a name that is padded with zeros.
+    if start.get(257..262) == Some(b"ustar") && start[99] == 0 {
+        return Some("this is a tar archive: unpack it first");
     }
-    Some(match start.get(TAR_SIGNATURE_AT..).is_some_and(|rest| rest.starts_with(b"ustar")) {
-        true => "this is a tar archive: unpack it first",
-        false => "this is not text, or it is UTF-16 without a byte-order mark: save it as UTF-8",
-    })
+    SIGNATURES.iter().find(|(mark, _)| start.starts_with(mark)).map(|(_, advice)| *advice)
+}
+
+/// The same for any file whose first unpacked bytes show that it is not text.
+pub fn not_text(start: &[u8]) -> Option<&'static str> {
+    let zeros = start.iter().take(TELLING_BYTES).filter(|&&byte| byte == 0).count();
+    let advice = "this is not text, or it is UTF-16 without a byte-order mark: save it as UTF-8";
+    foreign_format(start).or((zeros > STRAY_ZEROS).then_some(advice))
 }

@@ -7,8 +7,6 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use tempfile::NamedTempFile;
-
 /// The number of a signal that the program has yet to act on, or zero.
 ///
 /// No file is put in place meanwhile. Ctrl-C also ends a program that pipes text in, and what was
@@ -40,53 +38,51 @@ pub fn remove_all_and(exit: impl FnOnce()) {
 
 /// A file that is removed when it is dropped, or by [`remove_all_and`].
 pub struct Temporary {
-    // Dropped in this order, so that the file is listed for as long as it exists.
-    file: NamedTempFile,
-    _listing: Listing,
-}
-
-struct Listing(PathBuf);
-
-impl Drop for Listing {
-    fn drop(&mut self) {
-        live().retain(|path| *path != self.0);
-    }
+    file: File,
+    /// Empty once the file has been kept.
+    path: PathBuf,
 }
 
 impl Temporary {
     /// A file in the system's temporary folder that only its owner can read.
     pub fn private(prefix: &str) -> io::Result<Self> {
-        Self::listed(|| tempfile::Builder::new().prefix(prefix).tempfile())
+        let (file, path) = tempfile::Builder::new().prefix(prefix).tempfile()?.keep()?;
+        Ok(Self::new(file, path))
     }
 
-    /// A file with the usual permissions, in the folder of `target`.
-    pub(super) fn beside(target: &Path) -> io::Result<Self> {
-        let folder = target.parent().unwrap_or(target);
-        let create = |path: &Path| File::options().write(true).create_new(true).open(path);
-        Self::listed(|| tempfile::Builder::new().prefix(".wug-").make_in(folder, create))
+    /// Takes charge of `file`, which is at `path`.
+    pub(super) fn new(file: File, path: PathBuf) -> Self {
+        live().push(path.clone());
+        Self { file, path }
     }
 
-    fn listed(create: impl FnOnce() -> io::Result<NamedTempFile>) -> io::Result<Self> {
-        let mut paths = live();
-        let file = create()?;
-        paths.push(file.path().into());
-        Ok(Self { _listing: Listing(file.path().into()), file })
-    }
-
+    /// The open file.
     pub fn file(&self) -> &File {
-        self.file.as_file()
+        &self.file
     }
 
+    /// Where it is.
     pub fn path(&self) -> &Path {
-        self.file.path()
+        &self.path
     }
 
     /// Renames the file to `target`, where it stays.
-    pub(super) fn keep_as(self, target: &Path) -> io::Result<()> {
+    pub(super) fn keep_as(mut self, target: &Path) -> io::Result<()> {
         wait_for_signal();
-        let paths = live();
-        let kept = self.file.persist(target).map(drop).map_err(io::Error::from);
-        drop(paths);
-        kept
+        let mut paths = live();
+        fs::rename(&self.path, target)?;
+        paths.retain(|path| *path != self.path);
+        self.path.clear();
+        Ok(())
+    }
+}
+
+impl Drop for Temporary {
+    fn drop(&mut self) {
+        let mut paths = live();
+        if let Some(place) = paths.iter().position(|path| *path == self.path) {
+            // A destructor can do no more about a file that stays.
+            let _ = fs::remove_file(paths.swap_remove(place));
+        }
     }
 }

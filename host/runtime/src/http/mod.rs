@@ -1,17 +1,16 @@
 //! The client that every download goes through. It waits, tries again, and resumes.
 
 mod proxy;
-mod setback;
 
-use std::io::{self, Read};
+use std::io::{self, ErrorKind, Read};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
-use ureq::http::Response;
+use ureq::config::RedirectAuthHeaders;
+use ureq::http::StatusCode;
 use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Agent, Body, BodyReader};
+use ureq::{Agent, BodyReader};
 
-use self::setback::Setback;
 use crate::{Result, progress};
 
 /// The tries in a row that may bring no new byte.
@@ -20,14 +19,25 @@ const TRIES: u32 = 5;
 /// For a connection, and then for the start of a reply.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-pub struct Client(Agent);
+/// The first pauses, which double. Limits on requests are mostly counted by the minute.
+const AFTER_FAULT: Duration = Duration::from_millis(250);
+const AFTER_TOO_MANY: Duration = Duration::from_secs(5);
+
+/// A server that asks for a longer wait is left alone, and the user is told.
+const LONGEST_PAUSE: Duration = Duration::from_secs(600);
+
+/// Downloads files from one server.
+pub struct Client {
+    agent: Agent,
+    /// A bearer token. It does not follow a redirect to another host.
+    pub token: Option<String>,
+}
 
 impl Client {
     /// A client for the server at `url`, with the system's certificates and the proxy that the
     /// environment names. A transfer that outlasts `timeout` is broken off and resumed.
     pub fn new(url: &str, timeout: Duration) -> Result<Self> {
-        let proxy = proxy::for_url(url, |name| std::env::var(name).ok())?;
-        Ok(Self::through(proxy, timeout))
+        Ok(Self::through(proxy::for_url(url, |name| std::env::var(name).ok())?, timeout))
     }
 
     /// A client that uses this proxy or none, whatever the environment says.
@@ -41,116 +51,188 @@ impl Client {
             .tls_config(tls.build())
             .proxy(proxy)
             .http_status_as_error(false)
+            .redirect_auth_headers(RedirectAuthHeaders::SameHost)
             .timeout_connect(Some(PATIENCE))
             .timeout_recv_response(Some(PATIENCE))
             .timeout_recv_body(Some(timeout));
-        Self(config.build().into())
+        Self { agent: config.build().into(), token: None }
     }
 
-    /// Starts a download. A file that the server lacks gives [`io::ErrorKind::NotFound`].
+    /// Starts a download. A file that the server lacks gives [`ErrorKind::NotFound`].
     pub fn get(&self, url: &str) -> io::Result<Download<'_>> {
-        let mut download = Download {
-            agent: &self.0,
-            url: url.into(),
-            body: None,
-            length: None,
-            version: None,
-            received: 0,
-            failures: 0,
-        };
-        download.connect()?;
+        let mut download = Download { client: self, url: url.into(), at: Progress::default() };
+        download.retrying(Download::connect)?;
         Ok(download)
     }
 }
 
 /// The bytes of one file, over as many connections as it takes.
 pub struct Download<'a> {
-    agent: &'a Agent,
+    client: &'a Client,
     url: String,
+    at: Progress,
+}
+
+#[derive(Default)]
+struct Progress {
     body: Option<BodyReader<'static>>,
-    pub length: Option<u64>,
+    length: Option<u64>,
     /// The file's ETag, so that two versions are never joined.
     version: Option<String>,
     received: u64,
-    failures: u32,
 }
 
 impl Download<'_> {
-    fn connect(&mut self) -> io::Result<()> {
-        while self.body.is_none() {
-            match self.request() {
-                Ok(body) => self.body = Some(body),
-                Err(setback) => self.wait_out(setback)?,
-            }
-        }
-        Ok(())
+    /// The file's size, if the server gave it.
+    pub fn length(&self) -> Option<u64> {
+        self.at.length
     }
 
-    fn request(&mut self) -> Result<BodyReader<'static>, Setback> {
-        let mut request = self.agent.get(&self.url);
-        if self.received > 0 {
-            request = request.header("Range", format!("bytes={}-", self.received));
+    fn retrying<T>(
+        &mut self,
+        mut attempt: impl FnMut(&mut Self) -> Result<T, Failure>,
+    ) -> io::Result<T> {
+        let mut failures = 0;
+        loop {
+            let failure = match attempt(self) {
+                Ok(done) => return Ok(done),
+                Err(failure) => failure,
+            };
+            self.at.body = None;
+            failures += 1;
+            let pause = failure.pause(failures).filter(|_| failures < TRIES);
+            let error = failure.into_error();
+            let Some(pause) = pause else { return Err(error) };
+            progress::tell(&format!("{error}: trying again in {:.1} s", pause.as_secs_f32()));
+            std::thread::sleep(pause);
+        }
+    }
+
+    fn connect(&mut self) -> Result<(), Failure> {
+        let Self { client, url, at } = self;
+        let mut request = client.agent.get(&*url);
+        if let Some(token) = &client.token {
+            request = request.header("Authorization", format!("Bearer {token}"));
+        }
+        if at.received > 0 {
+            request = request.header("Range", format!("bytes={}-", at.received));
         }
         let reply = request.call()?;
-        if !matches!(reply.status().as_u16(), 200 | 206) {
-            return Err(Setback::of_status(reply.status(), header(&reply, "Retry-After")));
-        }
-
-        let version = header(&reply, "ETag").map(String::from);
-        if self.received == 0 {
-            self.length = reply.body().content_length();
-            self.version.clone_from(&version);
-        }
-        let repeated = first_byte(&reply).and_then(|first| self.received.checked_sub(first));
-        let Some(repeated) = repeated.filter(|_| version == self.version) else {
-            return Err(Setback::lasting("the file changed while it was being downloaded"));
+        let header = |name| reply.headers().get(name)?.to_str().ok();
+        let first_byte =
+            |range: &str| range.strip_prefix("bytes ")?.split_once('-')?.0.parse().ok();
+        let first = match reply.status().as_u16() {
+            // A server may ignore the range, and send the file from its start.
+            200 => Some(0),
+            206 => header("Content-Range").and_then(first_byte),
+            _ => return Err(Failure::refused(reply.status(), header("Retry-After"))),
         };
-        // A server may ignore the range, and send the file from its start.
-        let mut body = reply.into_body().into_reader();
-        io::copy(&mut body.by_ref().take(repeated), &mut io::sink()).map_err(ureq::Error::from)?;
-        Ok(body)
-    }
-
-    fn wait_out(&mut self, setback: Setback) -> io::Result<()> {
-        self.body = None;
-        self.failures += 1;
-        match setback.pause(self.failures).filter(|_| self.failures < TRIES) {
-            Some(pause) => {
-                let seconds = pause.as_secs_f32();
-                progress::tell(&format!("{}: trying again in {seconds:.1} s", setback.error));
-                std::thread::sleep(pause);
-                Ok(())
-            }
-            None => Err(setback.error),
+        if at.received == 0 {
+            at.length = reply.body().content_length();
+            at.version = header("ETag").map(String::from);
         }
+        let repeated = first.and_then(|first| at.received.checked_sub(first));
+        let repeated = repeated.filter(|_| header("ETag") == at.version.as_deref());
+        let changed = || io::Error::other("the file changed while it was being downloaded");
+        let repeated = repeated.ok_or_else(changed)?;
+        let body = at.body.insert(reply.into_body().into_reader());
+        io::copy(&mut body.take(repeated), &mut io::sink())?;
+        Ok(())
     }
 }
 
 impl Read for Download<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            self.connect()?;
-            match self.body.as_mut().map_or(Ok(0), |body| body.read(buffer)) {
-                Ok(length) => {
-                    self.received += length as u64;
-                    self.failures = 0;
-                    return Ok(length);
-                }
-                Err(fault) => self.wait_out(ureq::Error::from(fault).into())?,
+        self.retrying(|download| {
+            if download.at.body.is_none() {
+                download.connect()?;
             }
+            let length = download.at.body.as_mut().map_or(Ok(0), |body| body.read(buffer))?;
+            download.at.received += length as u64;
+            Ok(length)
+        })
+    }
+}
+
+enum Failure {
+    /// With the wait that the server asked for.
+    Refused(StatusCode, Option<Duration>),
+    Broken(ureq::Error),
+}
+
+impl<E: Into<ureq::Error>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self::Broken(error.into())
+    }
+}
+
+impl Failure {
+    /// `Retry-After` holds seconds or a date (RFC 9110, 10.2.3).
+    fn refused(status: StatusCode, retry_after: Option<&str>) -> Self {
+        let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default();
+        let wait = |value: &str| match value.trim().parse() {
+            Ok(seconds) => Some(Duration::from_secs(seconds)),
+            Err(_) => httpdate::parse_http_date(value).ok().map(until),
+        };
+        Self::Refused(status, retry_after.and_then(wait))
+    }
+
+    /// How long to wait after so many failures in a row, unless waiting is of no use.
+    fn pause(&self, failures: u32) -> Option<Duration> {
+        use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, TimedOut, UnexpectedEof};
+        let passing = [BrokenPipe, ConnectionAborted, ConnectionReset, TimedOut, UnexpectedEof];
+        let first = match self {
+            Self::Refused(status, asked) => match (status.as_u16(), *asked) {
+                (403 | 408 | 429 | 500.., Some(asked)) if asked <= LONGEST_PAUSE => {
+                    return Some(asked);
+                }
+                (429, None) => AFTER_TOO_MANY,
+                (408 | 500.., None) => AFTER_FAULT,
+                _ => return None,
+            },
+            Self::Broken(ureq::Error::Io(cause)) if passing.contains(&cause.kind()) => AFTER_FAULT,
+            Self::Broken(ureq::Error::Timeout(_)) => AFTER_FAULT,
+            Self::Broken(_) => return None,
+        };
+        Some(first * (1 << (failures - 1)))
+    }
+
+    fn into_error(self) -> io::Error {
+        match self {
+            Self::Refused(status, asked) => {
+                let minutes = asked.filter(|&asked| asked > LONGEST_PAUSE);
+                let minutes = minutes.map(|asked| asked.as_secs().div_ceil(60));
+                let wait = minutes.map(|minutes| format!(", and to wait {minutes} minutes"));
+                let kind = if status == 404 { ErrorKind::NotFound } else { ErrorKind::Other };
+                io::Error::new(
+                    kind,
+                    format!("the server said {status}{}", wait.unwrap_or_default()),
+                )
+            }
+            Self::Broken(error) => io::Error::other(error.into_io()),
         }
     }
 }
 
-fn header<'a>(reply: &'a Response<Body>, name: &str) -> Option<&'a str> {
-    reply.headers().get(name)?.to_str().ok()
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// Where in the file a reply's body starts.
-fn first_byte(reply: &Response<Body>) -> Option<u64> {
-    if reply.status() != 206 {
-        return Some(0);
+    #[test]
+    fn the_pause_is_what_the_server_asks_or_else_doubles() {
+        let seconds = |status, retry_after, failures| {
+            let failure = Failure::refused(StatusCode::from_u16(status).unwrap(), retry_after);
+            failure.pause(failures).map(|pause| pause.as_secs())
+        };
+        let soon = httpdate::fmt_http_date(SystemTime::now() + Duration::from_secs(300));
+        assert_eq!(seconds(429, Some("7"), 3), Some(7));
+        assert!(matches!(seconds(503, Some(&soon), 1), Some(200..=300)));
+        assert_eq!(seconds(503, Some("Sun, 06 Nov 1994 08:49:37 GMT"), 1), Some(0));
+        assert_eq!(seconds(429, Some("later"), 1), Some(5));
+        assert_eq!(seconds(429, Some("later"), 2), Some(10));
+        assert_eq!(seconds(502, None, 4), Some(2));
+        for (status, retry_after) in [(429, Some("86400")), (404, Some("1")), (403, None)] {
+            assert_eq!(seconds(status, retry_after, 1), None);
+        }
     }
-    let range = header(reply, "Content-Range")?.strip_prefix("bytes ")?;
-    range.split_once('-')?.0.parse().ok()
 }

@@ -4,23 +4,25 @@ use std::borrow::Cow;
 
 use bytemuck::bytes_of;
 use memmap2::MmapMut;
-use rayon::prelude::*;
 use wug_core::kernel::dot;
 use wug_core::space::format::{self, ALIGNMENT, Entry, Header, Meta, Packed, Tag};
 use wug_core::space::{bag_weight, negative_weight};
 use wug_core::{Encoding, Table, TableKind};
 
-use super::{Mapped, Space};
+use super::{Held, Space};
 use crate::error::require;
 use crate::{Error, Result, limits};
 
 /// One tagged part of a space.
 pub struct Section<'a> {
+    /// Its name.
     pub tag: Tag,
+    /// What it holds, without padding.
     pub bytes: Cow<'a, [u8]>,
 }
 
 impl<'a> Section<'a> {
+    /// A section of these bytes.
     pub fn bytes(tag: Tag, bytes: impl Into<Cow<'a, [u8]>>) -> Self {
         Self { tag, bytes: bytes.into() }
     }
@@ -34,7 +36,12 @@ impl<'a> Section<'a> {
     }
 
     /// [`Section::table`] for values that are not needed again, which are freed as it is written.
-    pub fn drained(tag: Tag, encoding: Encoding, values: Vec<f32>, dimensions: usize) -> Self {
+    pub(super) fn drained(
+        tag: Tag,
+        encoding: Encoding,
+        values: Vec<f32>,
+        dimensions: usize,
+    ) -> Self {
         let shape = [values.len() / dimensions, dimensions];
         let mut bytes = vec![0; encoding.table_bytes(shape[0], dimensions) as usize];
         drain(values, dimensions, |start, values| {
@@ -43,6 +50,7 @@ impl<'a> Section<'a> {
         Self::bytes(tag, bytes)
     }
 
+    /// A section of plain floats.
     pub fn floats(tag: Tag, values: &[f32]) -> Self {
         Self::bytes(tag, bytemuck::cast_slice(values).to_vec())
     }
@@ -70,7 +78,9 @@ fn drain<T>(mut items: Vec<T>, unit: usize, mut take: impl FnMut(usize, &[T])) {
 /// Distinct words by falling count.
 #[derive(Default)]
 pub struct Vocabulary {
+    /// Their spellings.
     pub words: Vec<String>,
+    /// How often each occurs.
     pub counts: Vec<u64>,
     /// For each word, the sentences that hold it, if they were counted.
     pub sentence_counts: Option<Vec<u64>>,
@@ -137,15 +147,18 @@ fn running_totals(values: impl Iterator<Item = u64>) -> Vec<u64> {
 
 /// A space before its derived sections (index, norms, fingerprint) are worked out.
 pub struct Draft<'a> {
+    /// Its words.
     pub vocabulary: Vocabulary,
     /// The meaning table, and any other tables and fitted models.
     pub sections: Vec<Section<'a>>,
     /// The mean vector, where it is not that of the meaning table's own rows.
     pub mean: Option<Vec<f32>>,
+    /// How it was made, and whom to credit.
     pub note: String,
 }
 
 impl Draft<'_> {
+    /// The finished space.
     pub fn build(self) -> Result<Space> {
         let Self { vocabulary, mut sections, mean, note } = self;
         let words = vocabulary.words.len();
@@ -164,11 +177,8 @@ impl Draft<'_> {
 
         let mut derived = vocabulary.sections();
         let mut hash = xxhash_rust::xxh3::Xxh3::new();
-        derived
-            .iter()
-            .take(2)
-            .chain(section(TableKind::Meaning))
-            .for_each(|part| hash.update(&part.bytes));
+        let identifying = derived[..2].iter().chain(section(TableKind::Meaning));
+        identifying.for_each(|part| hash.update(&part.bytes));
         let meta = Meta { fingerprint: hash.digest(), ..vocabulary.meta };
         derived.push(Section::bytes(format::META, bytes_of(&meta).to_vec()));
         derived.push(Section::floats(format::INVERSE_NORMS, &inverse_norms));
@@ -209,27 +219,24 @@ pub(super) fn assemble(sections: Vec<Section<'_>>) -> Result<Space> {
         (size_of::<Header>() + sections.len() * size_of::<Entry>()).next_multiple_of(ALIGNMENT);
     let padded = |section: &Section<'_>| section.bytes.len().next_multiple_of(ALIGNMENT);
     let length = head + sections.iter().map(padded).sum::<usize>();
-    let no_memory =
-        |cause| Error::request(format!("no memory for a space of {length} bytes: {cause}"));
-    let mut memory = MmapMut::map_anon(length).map_err(no_memory)?;
+    let mut memory = MmapMut::map_anon(length).map_err(|cause| {
+        Error::request(format!("no memory for a space of {length} bytes: {cause}"))
+    })?;
 
-    let (head_bytes, mut rest) = memory.split_at_mut(head);
-    let mut places = Vec::new();
+    let mut directory = Vec::new();
+    let mut offset = head;
     for section in sections {
-        let offset = length - rest.len();
-        let place = rest.split_off_mut(..padded(&section));
-        places.extend(place.map(|place| (section, offset, place)));
-    }
-    let fill = |(section, offset, place): (Section<'_>, usize, &mut [u8])| {
+        let place = &mut memory[offset..][..padded(&section)];
         let length = section.bytes.len() as u64;
         let mut copy = |start, part: &[u8]| place[start..][..part.len()].copy_from_slice(part);
         match section.bytes {
             Cow::Borrowed(bytes) => copy(0, bytes),
             Cow::Owned(bytes) => drain(bytes, ALIGNMENT, copy),
         }
-        Entry { tag: section.tag, checksum: format::checksum(place), offset: offset as u64, length }
-    };
-    let directory: Vec<Entry> = places.into_par_iter().map(fill).collect();
+        let checksum = format::checksum(place);
+        directory.push(Entry { tag: section.tag, checksum, offset: offset as u64, length });
+        offset += place.len();
+    }
 
     let mut header = Header {
         magic: format::MAGIC,
@@ -239,8 +246,8 @@ pub(super) fn assemble(sections: Vec<Section<'_>>) -> Result<Space> {
         sections: directory.len() as u32,
     };
     let bytes = [bytes_of(&header), bytemuck::cast_slice(&directory)].concat();
-    head_bytes[..bytes.len()].copy_from_slice(&bytes);
-    header.checksum = format::checksum(&head_bytes[format::CHECKED_FROM..]);
-    head_bytes[..size_of::<Header>()].copy_from_slice(bytes_of(&header));
-    Ok(Space { mapped: Mapped::new(memory.make_read_only().map_err(no_memory)?)?, path: None })
+    memory[..bytes.len()].copy_from_slice(&bytes);
+    header.checksum = format::checksum(&memory[format::CHECKED_FROM..head]);
+    memory[..size_of::<Header>()].copy_from_slice(bytes_of(&header));
+    Ok(Space { held: Held::new(memory)?, path: None })
 }

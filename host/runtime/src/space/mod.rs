@@ -1,23 +1,26 @@
-//! Spaces on a host: mapped from a file, built in, or just made.
+//! Spaces on a host: read from a file, built in, or just made.
 
 mod draft;
-mod mapping;
+mod held;
 pub mod vectors;
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
-use memmap2::Mmap;
+use rayon::prelude::*;
 use wug_core::space::format;
 use wug_core::{Casing, Table};
 
 pub use self::draft::{Draft, Section, Vocabulary};
-use self::mapping::Mapped;
-pub use self::mapping::map;
+use self::held::Held;
 use crate::{Error, Result, files, text};
 
-/// A read-only word space. Cloning one is cheap.
+/// A smaller space is checked before threads could be started.
+const THREADED_BYTES: usize = 16 << 20;
+
+/// A read-only word space, whose every byte has been checked. Cloning one is cheap.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;
@@ -29,41 +32,56 @@ use crate::{Error, Result, files, text};
 /// ```
 #[derive(Clone)]
 pub struct Space {
-    mapped: Mapped,
+    held: Held,
     path: Option<PathBuf>,
 }
 
 impl Space {
-    /// Maps a `.wug` file, reading only its headers.
-    ///
-    /// While it is open the file may be replaced by a rename, as wug does. Writing over it in
-    /// place, as `cp` does, can kill the process with SIGBUS. [`Space::load`] is safe from that.
+    /// Reads a `.wug` file into memory and verifies it. Nothing done to the file matters after that.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::read(path.as_ref(), mapping::map)
-    }
-
-    /// Reads a `.wug` file into memory, after which nothing done to the file matters.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Self::read(path.as_ref(), mapping::copy)
-    }
-
-    fn read(path: &Path, bytes_of: fn(&File) -> io::Result<Mmap>) -> Result<Self> {
+        let path = path.as_ref();
         if path.is_dir() {
             return Err(Error::content(path, "this is a folder, not a space"));
         }
-        let memory = File::open(path).and_then(|file| bytes_of(&file)).map_err(Error::io(path))?;
-        let mapped = Mapped::new(memory).map_err(|cause| Error::content(path, cause))?;
-        Ok(Self { mapped, path: Some(path.into()) })
+        let file = File::open(path).map_err(Error::io(path))?;
+        // Gigabytes of something else are refused unread.
+        let mut start = Vec::new();
+        (&file)
+            .take(format::MAGIC.len() as u64)
+            .read_to_end(&mut start)
+            .map_err(Error::io(path))?;
+        if !format::MAGIC.starts_with(&start) {
+            return Err(Error::content(path, wug_core::Error::NotASpace));
+        }
+        let held = Held::new(files::read_whole(&file).map_err(Error::io(path))?);
+        let held = held.map_err(|cause| Error::content(path, cause))?;
+        Self { held, path: Some(path.into()) }.verified()
     }
 
-    /// A copy of the space in the bytes of a `.wug` file.
+    /// The same as [`Space::open`].
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open(path)
+    }
+
+    /// A verified copy of the space in the bytes of a `.wug` file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        Ok(Self { mapped: Mapped::copy_of(bytes)?, path: None })
+        // Words are aligned as a space must be.
+        let mut words = vec![0_u32; bytes.len().div_ceil(size_of::<u32>())];
+        bytemuck::cast_slice_mut(&mut words)[..bytes.len()].copy_from_slice(bytes);
+        Self { held: Held::new(words)?, path: None }.verified()
     }
 
-    /// The English space that is built into wug.
+    /// The English space that is built into wug. It is verified on the first call.
     pub fn built_in() -> Result<Self> {
-        Ok(Self { mapped: Mapped::from_static(wug_english::SPACE)?, path: None })
+        static BUILT_IN: LazyLock<Result<Held, wug_core::Error>> = LazyLock::new(|| {
+            let held = Held::new(wug_english::SPACE)?;
+            held.view().verify().map(|()| held)
+        });
+        Ok(Self { held: BUILT_IN.clone()?, path: None })
+    }
+
+    fn verified(self) -> Result<Self> {
+        self.verify().map(|()| self)
     }
 
     /// Writes the space, replacing any file at `path` atomically.
@@ -73,7 +91,7 @@ impl Space {
 
     /// The words and tables.
     pub fn view(&self) -> &wug_core::Space<'_> {
-        self.mapped.view()
+        self.held.view()
     }
 
     /// The file that the space was opened from.
@@ -86,9 +104,14 @@ impl Space {
         String::from_utf8_lossy(self.view().section(format::NOTE).unwrap_or_default()).into()
     }
 
-    /// Checks every section against its checksum.
+    /// Checks every section against its checksum, as opening the space did.
     pub fn verify(&self) -> Result<()> {
-        self.view().verify().map_err(|cause| self.blame(cause))
+        let view = self.view();
+        let verdict = match view.bytes().len() {
+            ..THREADED_BYTES => view.verify(),
+            _ => view.directory().par_iter().try_for_each(|entry| view.verify_section(entry)),
+        };
+        verdict.map_err(|cause| self.blame(cause))
     }
 
     /// The row of `word`, however its accents are composed: as written, or else in lower case.
@@ -103,6 +126,7 @@ impl Space {
         Some(self.row_vector(self.find(word)?))
     }
 
+    /// The vector of the word at `row`.
     pub fn row_vector(&self, row: u32) -> Vec<f32> {
         let mut vector = vec![0.0; self.view().dimensions()];
         self.view().meaning().read(row, &mut vector);

@@ -14,12 +14,6 @@ pub(super) const TOKENISER: &str = "tokenizer.json";
 pub(super) const VOCABULARY: &str = "vocab.txt";
 pub(super) const TOKENISER_SETTINGS: &str = "tokenizer_config.json";
 
-/// Whether a folder that other tools filled has all that is needed.
-pub(super) fn is_whole(folder: &Path) -> bool {
-    let has = |file| folder.join(file).is_file();
-    has(CONFIG) && has(WEIGHTS) && (has(TOKENISER) || (has(VOCABULARY) && has(TOKENISER_SETTINGS)))
-}
-
 pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let text = files::decode(files::open(path)?);
     serde_json::from_reader(text).map_err(|cause| Error::content(path, cause))

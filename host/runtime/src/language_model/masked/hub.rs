@@ -1,11 +1,12 @@
 //! Finds a model's folder: as named, in Hugging Face's cache, or by downloading it.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs, io};
 
 use super::config::Config;
-use super::folder::{CONFIG, TOKENISER, TOKENISER_SETTINGS, VOCABULARY, WEIGHTS, is_whole};
+use super::folder::{CONFIG, TOKENISER, TOKENISER_SETTINGS, VOCABULARY, WEIGHTS};
 use crate::error::require;
 use crate::http::Client;
 use crate::{Error, Result, files, progress};
@@ -19,30 +20,30 @@ pub(super) fn folder(model: &Path) -> Result<PathBuf> {
     if model.is_dir() {
         return Ok(model.into());
     }
-    let name = model.to_str().filter(|name| is_hub_name(name) && !model.exists());
-    let name = name.ok_or_else(|| {
+    let Some(name) = model.to_str().filter(|name| is_hub_name(name) && !model.exists()) else {
         let cause = "this is neither a model's folder nor a Hugging Face name, such as \
                      distilbert/distilbert-base-uncased";
-        Error::content(model, cause)
-    })?;
-    let home = home()?;
+        return Err(Error::content(model, cause));
+    };
+    let caches = setting("XDG_CACHE_HOME").map(PathBuf::from);
+    let caches = caches.or_else(|| Some(env::home_dir()?.join(".cache")));
+    let home = setting("HF_HOME").map(PathBuf::from).or(caches.map(|all| all.join("huggingface")));
+    let home = home.ok_or(Error::request("there is no home folder for models: set HF_HOME"))?;
+
     let flat_name = name.replace('/', "--");
-    let cache = env::var_os("HF_HUB_CACHE").map_or_else(|| home.join("hub"), PathBuf::from);
+    let cache = setting("HF_HUB_CACHE").map_or(home.join("hub"), PathBuf::from);
     if let Some(snapshot) = snapshot(&cache.join(format!("models--{flat_name}"))) {
         return Ok(snapshot);
     }
     let folder = home.join("wug").join(flat_name);
     if !folder.join(WEIGHTS).is_file() {
-        let offline = env::var("HF_HUB_OFFLINE").unwrap_or_default().to_lowercase();
-        require!(
-            !["1", "true", "yes", "on"].contains(&offline.as_str()),
-            Download,
-            "{name} is not a folder and has not been downloaded, and HF_HUB_OFFLINE is set"
-        );
-        let hub = &env::var("HF_ENDPOINT").unwrap_or_else(|_| HUB.into());
-        Download { client: Client::new(hub, TIMEOUT)?, hub, name, folder: &folder }.run()?;
+        download(name, &folder)?;
     }
     Ok(folder)
+}
+
+fn setting(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 fn is_hub_name(name: &str) -> bool {
@@ -53,75 +54,53 @@ fn is_hub_name(name: &str) -> bool {
     name.split('/').count() <= 2 && name.split('/').all(is_part)
 }
 
-/// Where Hugging Face's own tools keep their files.
-fn home() -> Result<PathBuf> {
-    let caches = env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
-    let caches = caches.or_else(|| Some(env::home_dir()?.join(".cache")));
-    let home =
-        env::var_os("HF_HOME").map(PathBuf::from).or(caches.map(|all| all.join("huggingface")));
-    home.ok_or_else(|| Error::request("there is no home folder to keep models in: set HF_HOME"))
-}
-
-/// The main branch of a model that those tools have downloaded.
+/// The main branch of a model that Hugging Face's own tools have downloaded, if it is whole.
 fn snapshot(repository: &Path) -> Option<PathBuf> {
     let commit = fs::read_to_string(repository.join("refs/main")).ok()?;
     let folder = repository.join("snapshots").join(commit.trim());
-    is_whole(&folder).then_some(folder)
+    let has = |file| folder.join(file).is_file();
+    let has_tokeniser = has(TOKENISER) || (has(VOCABULARY) && has(TOKENISER_SETTINGS));
+    (has(CONFIG) && has(WEIGHTS) && has_tokeniser).then_some(folder)
 }
 
-struct Download<'a> {
-    client: Client,
-    hub: &'a str,
-    name: &'a str,
-    folder: &'a Path,
-}
-
-impl Download<'_> {
-    /// The weights come last, so that a folder that has them is whole.
-    fn run(&self) -> Result<()> {
-        self.fetch(CONFIG)?;
-        // Before hundreds of megabytes of a model that cannot be run.
-        Config::read(self.folder)?;
-
-        let has_vocabulary = self.fetch_if_there(VOCABULARY)?;
-        if !has_vocabulary {
-            self.fetch(TOKENISER)?;
-        } else if !self.fetch_if_there(TOKENISER_SETTINGS)? {
-            self.fetch_if_there(TOKENISER)?;
-        }
-        self.fetch(WEIGHTS)
-    }
-
-    fn fetch(&self, file: &str) -> Result<()> {
-        match self.fetch_if_there(file)? {
-            true => Ok(()),
-            false => Err(self.failure(file, "there is no such file")),
-        }
-    }
-
-    fn fetch_if_there(&self, file: &str) -> Result<bool> {
-        let body = match self.client.get(&self.url(file)) {
-            Err(fault) if fault.kind() == io::ErrorKind::NotFound => return Ok(false),
-            reply => reply.map_err(|cause| self.failure(file, cause))?,
+fn download(name: &str, folder: &Path) -> Result<()> {
+    let offline = setting("HF_HUB_OFFLINE").unwrap_or_default().to_lowercase();
+    require!(
+        !["1", "true", "yes", "on"].contains(&offline.as_str()),
+        Download,
+        "{name} is not a folder and has not been downloaded, and HF_HUB_OFFLINE is set"
+    );
+    let hub = setting("HF_ENDPOINT").unwrap_or(HUB.into());
+    let mut client = Client::new(&hub, TIMEOUT)?;
+    client.token = setting("HF_TOKEN").map(|token| token.trim().into());
+    // False for a file that is not there, and is not needed.
+    let fetch = |file: &str, is_needed: bool| {
+        let url = format!("{}/{name}/resolve/main/{file}", hub.trim_end_matches('/'));
+        let failure = |cause: &dyn Display| {
+            Error::Download(format!(
+                "{name} is not a folder, and {url} could not be downloaded ({cause}): check the \
+                 name and HF_TOKEN, or give a folder that holds {CONFIG}, {TOKENISER} and {WEIGHTS}"
+            ))
         };
-        fs::create_dir_all(self.folder).map_err(Error::io(self.folder))?;
-        let bar = progress::bar("downloading", body.length.unwrap_or(0));
-        let mut bytes = bar.wrap_read(body);
-        files::replace(&self.folder.join(file), |to| io::copy(&mut bytes, to).map(drop))
-            .map_err(|cause| self.failure(file, cause))?;
-        Ok(true)
-    }
+        let body = match client.get(&url) {
+            Err(fault) if fault.kind() == io::ErrorKind::NotFound && !is_needed => {
+                return Ok(false);
+            }
+            reply => reply.map_err(|cause| failure(&cause))?,
+        };
+        fs::create_dir_all(folder).map_err(Error::io(folder))?;
+        let mut bytes = progress::bar("downloading", body.length().unwrap_or(0)).wrap_read(body);
+        let saved = files::replace(&folder.join(file), |to| io::copy(&mut bytes, to).map(drop));
+        saved.map(|()| true).map_err(|cause| failure(&cause))
+    };
 
-    fn url(&self, file: &str) -> String {
-        format!("{}/{}/resolve/main/{file}", self.hub.trim_end_matches('/'), self.name)
+    fetch(CONFIG, true)?;
+    // Before hundreds of megabytes of a model that cannot be run.
+    Config::read(folder)?;
+    let has_vocabulary = fetch(VOCABULARY, false)?;
+    if !has_vocabulary || !fetch(TOKENISER_SETTINGS, false)? {
+        fetch(TOKENISER, !has_vocabulary)?;
     }
-
-    fn failure(&self, file: &str, cause: impl std::fmt::Display) -> Error {
-        Error::Download(format!(
-            "{} is not a folder, and {} could not be downloaded ({cause}): check the name, or give \
-             a folder that holds {CONFIG}, {TOKENISER} and {WEIGHTS}",
-            self.name,
-            self.url(file)
-        ))
-    }
+    // The weights come last, so that a folder that has them is whole.
+    fetch(WEIGHTS, true).map(drop)
 }

@@ -1,14 +1,113 @@
-//! Makes a space of vectors that a program already holds.
+//! Makes a space of other tools' vectors: orders their rows, and matches further tables to them.
 
-mod builder;
-pub mod rows;
+mod rows;
 
+use std::cmp::Reverse;
+
+use wug_core::space::format::{CASED, ESTIMATED_COUNTS, Meta};
 use wug_core::{Encoding, TableKind};
 
-pub use self::builder::Builder;
-use self::rows::{Rows, check_shape, check_values, spelling};
+pub use self::rows::Rows;
+use super::{Draft, Section, Vocabulary};
 use crate::error::require;
+use crate::text::{composed, quoted};
 use crate::{Error, Result, Space};
+
+/// The tokens in a usual sentence, since no foreign format counts sentences.
+const SENTENCE_TOKENS: u64 = 20;
+
+/// A vocabulary, and the tables that have been matched to it so far.
+pub struct Builder {
+    vocabulary: Vocabulary,
+    /// Those of the last table of input vectors, which its output weights must share.
+    dimensions: usize,
+    encoding: Encoding,
+    sections: Vec<Section<'static>>,
+    /// What was odd about the rows, in sentences for the user.
+    pub remarks: Vec<String>,
+}
+
+impl Builder {
+    /// Starts with the meaning table.
+    pub fn new(mut rows: Rows, encoding: Encoding) -> Result<Self, String> {
+        rows.check_values()?;
+        let mut remarks = std::mem::take(&mut rows.remarks);
+        let mut order = rows.usable(&mut remarks);
+        if order.is_empty() {
+            return Err("every word is empty, not UTF-8, or over the limit on length".into());
+        }
+        let mut flags = if rows.counts.is_none() { ESTIMATED_COUNTS } else { 0 };
+        let counts = match &rows.counts {
+            Some(counts) => {
+                order.sort_by_key(|&row| Reverse(counts[row]));
+                order.iter().map(|&row| counts[row].max(1)).collect()
+            }
+            None => estimate_counts(order.len()),
+        };
+        let tokens = counts.iter().try_fold(0_u64, |total, &count| total.checked_add(count));
+        let tokens = tokens.ok_or("the counts are too large to add up")?;
+        rows.select(&order);
+
+        let Rows { words, dimensions, values, .. } = rows;
+        // A marker such as <UNK> does not make a space cased, nor does a sign such as ℝ.
+        let is_capital = |c: char| c.is_uppercase() && c.to_lowercase().ne([c]);
+        if words.iter().any(|word| !word.starts_with(['<', '[']) && word.contains(is_capital)) {
+            flags |= CASED;
+        }
+        let sentences = tokens.div_ceil(SENTENCE_TOKENS);
+        let meta = Meta { tokens, sentences, flags, ..Meta::default() };
+        let vocabulary = Vocabulary { words, counts, sentence_counts: None, meta };
+        let meaning = Section::drained(TableKind::Meaning.tag(), encoding, values, dimensions);
+        Ok(Self { vocabulary, dimensions, encoding, sections: vec![meaning], remarks })
+    }
+
+    /// Adds a table, matched by spelling. It may lack the rarest words, but no others. Tables must
+    /// come in the order of [`TableKind::ALL`].
+    pub fn add(&mut self, kind: TableKind, mut rows: Rows) -> Result<(), String> {
+        rows.check_values()?;
+        let name = kind.name();
+        let dimensions = rows.dimensions;
+        if kind != TableKind::CbowInput && dimensions != self.dimensions {
+            return Err(format!(
+                "the {name} table has {dimensions} dimensions, but its input vectors have {}",
+                self.dimensions
+            ));
+        }
+        self.dimensions = dimensions;
+
+        let index = rows.index();
+        let words = &self.vocabulary.words;
+        let order: Vec<_> = words.iter().map_while(|word| index.get(&**word).copied()).collect();
+        if let [missing, later @ ..] = &words[order.len()..] {
+            if order.is_empty() || later.iter().any(|word| index.contains_key(&**word)) {
+                return Err(format!(
+                    "the {name} table has no row for {}: it may lack only the rarest words",
+                    quoted(missing)
+                ));
+            }
+            self.remarks.push(format!("The {name} table ends after word {}.", order.len()));
+        }
+        rows.select(&order);
+        self.sections.push(Section::drained(kind.tag(), self.encoding, rows.values, dimensions));
+        Ok(())
+    }
+
+    /// The space, whose note starts with its `origin`.
+    pub fn build(self, origin: &str) -> Result<Space> {
+        let Self { vocabulary, sections, mut remarks, .. } = self;
+        if vocabulary.meta.flags & ESTIMATED_COUNTS != 0 {
+            remarks.insert(0, "Counts are estimated from the order of the rows.".into());
+        }
+        remarks.insert(0, origin.into());
+        Draft { note: remarks.join("\n"), vocabulary, sections, mean: None }.build()
+    }
+}
+
+/// Counts by Zipf's law, as from a corpus of 100M tokens, or more where the vocabulary needs it.
+fn estimate_counts(words: usize) -> Vec<u64> {
+    let commonest = (50 * words as u64).max(8_000_000);
+    (1..=words as u64).map(|rank| commonest / rank).collect()
+}
 
 impl Space {
     /// A space of vectors in memory, which lie end to end, one for each word.
@@ -36,44 +135,35 @@ impl Space {
         mut tables: Vec<(TableKind, Vec<f32>)>,
         counts: Option<&[u64]>,
     ) -> Result<Self> {
-        require!(!words.is_empty(), "there are no words");
-        let given = counts.map_or(words.len(), <[_]>::len);
-        require!(given == words.len(), "there are {given} counts for {} words", words.len());
-        let mut take = |kind: TableKind| {
-            let at = tables.iter().position(|(given, _)| *given == kind);
-            let table = at.map(|at| tables.swap_remove(at));
-            let rows = table.map(|(_, values)| rows_of(words, values)).transpose();
-            rows.map_err(|cause| Error::request(format!("the {} table: {cause}", kind.name())))
+        let height = words.len();
+        require!(height > 0, "there are no words");
+        let given = counts.map_or(height, <[_]>::len);
+        require!(given == height, "there are {given} counts for {height} words");
+        let times = |kind| tables.iter().filter(|(given, _)| *given == kind).count();
+        require!(TableKind::ALL.iter().all(|&kind| times(kind) < 2), "a table is given twice");
+        require!(times(TableKind::Meaning) == 1, "there is no meaning table");
+        let is_paired = times(TableKind::CbowInput) == times(TableKind::CbowOutput);
+        require!(is_paired, "the two CBOW tables go together");
+
+        let rows = |values: Vec<f32>| match values.len() {
+            length if length.is_multiple_of(height) => Ok(Rows {
+                words: words.iter().map(|word| composed(word.as_ref()).into()).collect(),
+                counts: counts.map(Vec::from),
+                values,
+                ..Rows::new(height, length / height)?
+            }),
+            length => Err(format!("{length} values do not divide among {height} words")),
         };
-        let meaning = take(TableKind::Meaning)?;
-        let meaning = meaning.ok_or_else(|| Error::request("there is no meaning table"))?;
-        let mut builder = Builder::new(meaning, counts.map(<[_]>::to_vec), Encoding::F32)
-            .map_err(Error::request)?;
-        let mut add =
-            |kind, rows, dimensions| builder.add(kind, rows, dimensions).map_err(Error::request);
-        if let Some(rows) = take(TableKind::SkipGramOutput)? {
-            add(TableKind::SkipGramOutput, rows, None)?;
+        let blame = |kind: TableKind| {
+            move |why| Error::request(format!("the {} table: {why}", kind.name()))
+        };
+        tables.sort_by_key(|&(kind, _)| kind as u8);
+        let (kind, meaning) = tables.remove(0);
+        let builder = rows(meaning).and_then(|rows| Builder::new(rows, Encoding::F32));
+        let mut builder = builder.map_err(blame(kind))?;
+        for (kind, values) in tables {
+            rows(values).and_then(|rows| builder.add(kind, rows)).map_err(blame(kind))?;
         }
-        let input = take(TableKind::CbowInput)?;
-        let output = take(TableKind::CbowOutput)?;
-        require!(input.is_some() == output.is_some(), "the two CBOW tables go together");
-        if let (Some(input), Some(output)) = (input, output) {
-            let dimensions = Some(input.dimensions);
-            add(TableKind::CbowInput, input, dimensions)?;
-            add(TableKind::CbowOutput, output, dimensions)?;
-        }
-        require!(tables.is_empty(), "a table is given twice");
         builder.build("Made from vectors in memory.")
     }
-}
-
-fn rows_of(words: &[impl AsRef<str>], values: Vec<f32>) -> Result<Rows, String> {
-    if !values.len().is_multiple_of(words.len()) {
-        return Err(format!("{} values do not divide among {} words", values.len(), words.len()));
-    }
-    let dimensions = values.len() / words.len();
-    check_shape(words.len() as u64, dimensions as u64)?;
-    let words = words.iter().map(|word| spelling(word.as_ref().as_bytes())).collect();
-    let rows = Rows { words, values, ..Rows::new(dimensions) };
-    check_values(&rows).map(|()| rows)
 }
