@@ -108,6 +108,7 @@ fn files_of_many_blocks_keep_their_order_and_line_numbers() {
         assert!(meaning(&import(&file)) == rows);
     }
     let windows = String::from_utf8(glove(&rows)).unwrap().replace('\n', "\r\n");
+    assert!(meaning(&import(windows.replace('\n', "").as_bytes())) == rows);
     refused((windows + "last 0.5\r\n").as_bytes(), "line 14001");
 }
 

@@ -1,6 +1,6 @@
 //! `wug prune`, and ranking in the parent.
 
-use wug::{Method, PruneOptions, Space};
+use wug::{Error, Learner, Method, Options, PruneOptions, Space};
 use wug_core::{TableKind, cosine};
 use wug_tests::words;
 
@@ -102,7 +102,7 @@ fn the_parent_supplies_the_gold_and_the_competition() {
 #[test]
 fn an_encoder_that_fits_is_carried_over_whole() {
     let neighbours = |space: &Space| {
-        let learner = wug::Learner::new(space, wug::Options::new(Method::Wug)).unwrap();
+        let learner = Learner::new(space, Options::new(Method::Wug)).unwrap();
         let vector =
             learner.learn("zorp", &["She played the zorp in a string quartet."]).unwrap().vector;
         let found = space.nearest(&wug::Lexicon::new(space), &vector, "", 20).unwrap();
@@ -117,13 +117,65 @@ fn an_encoder_that_fits_is_carried_over_whole() {
     }
 }
 
+fn guesses(space: &Space, sentence: &str) -> Vec<String> {
+    let learner = Learner::new(space, Options::new(Method::Wug)).unwrap();
+    learner.learn("zq", &[sentence]).unwrap().guesses.into_iter().map(|guess| guess.word).collect()
+}
+
 #[test]
-fn a_space_too_small_for_its_parents_network_says_so_and_still_finds_the_topic() {
+fn two_megabytes_keep_the_built_in_network_and_its_answers() {
+    let space = pruned(2_000_000, &[Method::Wug]);
+    assert!(space.info().words > 5000);
+    for (sentence, expected) in [
+        ("She poured some ___ into her coffee.", "milk"),
+        ("The ___ barked at the postman.", "dog"),
+        ("He unlocked the door with his ___.", "key"),
+    ] {
+        let found = guesses(&space, sentence);
+        assert!(found[..3].iter().any(|word| word == expected), "{sentence} {found:?}");
+    }
+}
+
+#[test]
+fn a_network_that_cannot_be_kept_is_refused_or_left_out_but_never_untrained() {
     let folder = folder();
-    let prune = ["prune", "--budget", "128KiB", "--methods", "wug", "-o", "small.wug"];
-    let output = folder.command(&prune).output().unwrap();
-    assert!(String::from_utf8_lossy(&output.stderr).contains("give a corpus"));
+    for (flags, cause) in [
+        (
+            ["--budget=128KiB", "--words=99"],
+            "too large for a budget of 131072 bytes: give a corpus",
+        ),
+        (["--budget=1200KB", "--words=99"], "too large for a budget"),
+        (["--budget=8MB", "--dim=64"], "needs at least 128 dimensions"),
+    ] {
+        folder.fails(&[&["prune", "--methods", "wug", "-o", "s.wug"], &flags[..]].concat(), cause);
+        assert!(!folder.path("s.wug").exists());
+    }
+
+    let output = folder.command(&["prune", "--budget", "256KiB", "-o", "s.wug"]).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("wug is left out"));
     let sentence = "Fry the zorp in butter with garlic and salt.";
-    let answer = folder.text(&["learn", "zorp", sentence, "--space", "small.wug"]);
+    folder.fails(&["learn", "zorp", sentence, "--space", "s.wug", "--method", "wug"], "wug fit");
+    let answer = folder.text(&["learn", "zorp", sentence, "--space", "s.wug"]);
     assert!(["sugar", "sauce", "bread"].iter().any(|food| answer.contains(food)), "{answer}");
+}
+
+#[test]
+fn a_pooling_network_is_kept_as_it_is_or_refused() {
+    let parent = Space::from_bytes(include_bytes!("../files/space-v1.wug")).unwrap();
+    let sentence = format!("{} ___ {}", parent.view().word(3), parent.view().word(27));
+    let vector = |space: &Space| {
+        let learner = Learner::new(space, Options::new(Method::Wug)).unwrap();
+        learner.learn("zq", &[&sentence]).unwrap().vector
+    };
+    let mut options = PruneOptions::new(64 << 10);
+    options.methods = vec![Method::Wug];
+    options.keep = vec![parent.view().word(27).into()];
+    for words in [20, 4] {
+        options.words = Some(words);
+        let space = wug::prune(&parent, &options).unwrap();
+        assert_eq!(space.info().words, words + 1);
+        assert!(cosine(&vector(&space), &vector(&parent)) > 0.999, "{words} words");
+    }
+    options.dimensions = Some(8);
+    assert!(matches!(wug::prune(&parent, &options), Err(Error::BadOption(_))));
 }

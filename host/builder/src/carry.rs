@@ -24,11 +24,8 @@ pub fn carry(old: &Space, new: &Space) -> Result<Space> {
 
 /// [`carry`] for up to 16 spaces. Their maps take the place of any that `new` has.
 pub fn carry_all(old: &[Space], new: &Space) -> Result<Space> {
-    require!(
-        old.len() <= MOST_REPLACED,
-        OverLimit,
-        "a space replaces at most {MOST_REPLACED} others"
-    );
+    let most = MOST_REPLACED;
+    require!(old.len() <= most, OverLimit, "a space replaces at most {most} others");
     let fingerprints = old.iter().flat_map(|old| old.view().fingerprint().to_le_bytes());
     let mut sections = vec![Section::bytes(REPLACED, fingerprints.collect::<Vec<_>>())];
     let meaning = new.view().meaning();

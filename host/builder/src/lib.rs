@@ -14,7 +14,7 @@ mod train;
 pub use carry::{carry, carry_all};
 pub use fit::{FitOptions, Network, fit};
 pub use formats::{
-    ExportOptions, Exported, Format, ImportOptions, companions, export, import, import_with_remarks,
+    ExportOptions, Exported, Format, ImportOptions, export, import, import_with_remarks,
 };
 pub use prune::{PruneOptions, prune};
 pub use review::{ReviewFormat, ReviewOptions, review};

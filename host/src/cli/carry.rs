@@ -22,8 +22,6 @@ impl Carry {
     pub fn run(self, output: Output) -> Result<()> {
         check_outputs(&self.old, [&self.output])?;
         let old = self.old.iter().map(Space::open).collect::<Result<Vec<_>>>()?;
-        // The new space is dropped here, since Windows cannot replace a file that is mapped.
-        let carrying = crate::carry_all(&old, &self.space.load()?)?;
-        save_and_describe(&carrying, &self.output, output)
+        save_and_describe(&crate::carry_all(&old, &self.space.open()?)?, &self.output, output)
     }
 }

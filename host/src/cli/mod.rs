@@ -39,9 +39,6 @@ use wug_runtime::text;
 use self::output::Output;
 use crate::{Error, Result, Space};
 
-/// A larger space is always mapped, since a copy of it might not fit in memory.
-const LOADED_BYTES: u64 = 1 << 30;
-
 /// Learns what a new word means from as little as one sentence.
 #[derive(Parser)]
 #[command(name = "wug", version)]
@@ -113,16 +110,6 @@ impl SpaceArg {
     fn open(&self) -> Result<Space> {
         self.space.as_ref().map_or_else(Space::built_in, Space::open)
     }
-
-    /// For long work, which another program should not end by writing over a mapped file.
-    fn load(&self) -> Result<Space> {
-        match &self.space {
-            Some(path) if path.metadata().is_ok_and(|file| file.len() <= LOADED_BYTES) => {
-                Space::load(path)
-            }
-            _ => self.open(),
-        }
-    }
 }
 
 /// The words of a list file that a flag may name.
@@ -180,12 +167,20 @@ fn run(cli: Cli) -> Result<()> {
 
 /// Runs the command that the process's arguments give.
 pub fn main() -> ExitCode {
-    match run(Cli::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            // With standard error closed there is nobody left to tell.
-            let _ = writeln!(std::io::stderr(), "error: {}", text::printable(&error.to_string()));
-            ExitCode::FAILURE
-        }
-    }
+    let (message, status) = match Cli::try_parse().map(run) {
+        Ok(Ok(())) => return ExitCode::SUCCESS,
+        Ok(Err(error)) => (format!("error: {}", text::printable(&error.to_string())), 1),
+        Err(help) if !help.use_stderr() => help.exit(),
+        Err(misuse) => (usage_error(misuse), 2),
+    };
+    // With standard error closed there is nobody left to tell.
+    let _ = writeln!(std::io::stderr(), "{message}");
+    ExitCode::from(status)
+}
+
+/// clap quotes arguments as they came, so it is asked again with their control characters escaped.
+fn usage_error(misuse: clap::Error) -> String {
+    let escaped = std::env::args_os().map(|argument| text::printable(&argument.to_string_lossy()));
+    let again = Cli::try_parse_from(escaped).err().filter(|again| again.kind() == misuse.kind());
+    again.unwrap_or(misuse).to_string().lines().map(text::printable).collect::<Vec<_>>().join("\n")
 }

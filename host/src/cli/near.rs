@@ -51,10 +51,8 @@ impl Near {
             }
         };
         output.print(&space.near_among(&lexicon, &self.word, self.top.top, among)?, |near| {
-            [format!("{} is near:", near.word)]
-                .into_iter()
-                .chain(neighbour_lines(&near.neighbours))
-                .collect()
+            let heading = format!("{} is near:", near.word);
+            [heading].into_iter().chain(neighbour_lines(&near.neighbours)).collect()
         })
     }
 }

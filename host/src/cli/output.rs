@@ -21,11 +21,23 @@ impl Output {
         describe: impl FnOnce(&T) -> Vec<String>,
     ) -> Result<()> {
         let lines = match self.json {
-            true => vec![serde_json::to_string(result).map_err(Error::request)?],
+            true => vec![escaped(&serde_json::to_string(result).map_err(Error::request)?)],
             false => describe(result).iter().map(|line| text::printable(line.trim_end())).collect(),
         };
         write_lines(lines.iter().map(String::as_str))
     }
+}
+
+/// The same JSON, but safe on a terminal. The format itself asks only for C0 controls to be escaped.
+fn escaped(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        match text::steers_terminal(c) {
+            true => escaped += &format!("\\u{:04x}", u32::from(c)),
+            false => escaped.push(c),
+        }
+    }
+    escaped
 }
 
 pub(super) fn write_lines<'a>(mut lines: impl Iterator<Item = &'a str>) -> Result<()> {

@@ -1,29 +1,21 @@
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use wug_core::network::{self, recurrent};
 use wug_runtime::files;
 
-use super::fit::NetworkFlag;
 use super::info::save_and_describe;
 use super::learning::method_parser;
 use super::output::warn;
 use super::{Output, SpaceArg, word_list};
-use crate::{Encoding, Method, PruneOptions, Result, Space};
+use crate::{Method, PruneOptions, Result, Space};
 
 #[derive(clap::Args)]
 pub(super) struct Prune {
-    /// Text to refit the wug method on, which is much better than carrying it over
-    corpus: Vec<PathBuf>,
-    /// The same as CORPUS
-    #[arg(long = "corpus", value_name = "FILE", num_args = 1.., hide = true)]
-    flagged_corpus: Vec<PathBuf>,
     #[command(flatten)]
     space: SpaceArg,
     /// The most that the file may take, such as 768KiB or 3MB
     #[arg(long, value_name = "SIZE", value_parser = |size: &str| parse_size::parse_size(size))]
     budget: u64,
-    /// Keep only the tables that these methods need [default: all]
+    /// Keep only the tables that these methods need [default: all that can be kept]
     #[arg(long, value_name = "M,...", value_delimiter = ',', value_parser = method_parser(), ignore_case = true)]
     methods: Vec<Method>,
     /// A file of words that stay however rare they are
@@ -32,85 +24,36 @@ pub(super) struct Prune {
     /// The space to write
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// Keep at most this many of the most frequent words
-    #[arg(long, value_name = "N")]
-    words: Option<usize>,
-    /// The length of a vector [default: to suit the budget]
-    #[arg(long, value_name = "N")]
-    dim: Option<usize>,
-    /// How values are stored [default: to suit the budget]
-    #[arg(long, value_parser = encoding_parser())]
-    encoding: Option<Encoding>,
-    /// Rows of the CBOW output table, which set what CWI costs [default: to suit the budget]
-    #[arg(long, value_name = "N")]
-    cwi_rows: Option<usize>,
-    /// Rows of the skip-gram output table: Nonce2Vec takes no step on a rarer word [default: all]
-    #[arg(long, value_name = "N")]
-    output_rows: Option<usize>,
-    /// The network of the wug method [default: recurrent, if there is a corpus or one that fits]
-    #[arg(long, value_enum)]
-    network: Option<NetworkFlag>,
+    #[command(flatten)]
+    options: PruneOptions,
     /// A file of words that are never targets when wug is refitted
     #[arg(long, value_name = "WORDS")]
     exclude: Option<PathBuf>,
     /// The examples that wug is refitted on [default: to suit the corpus]
     #[arg(long, value_name = "N")]
     train_words: Option<u64>,
-    /// How hard the pooling network is kept from echoing a sentence's words: 0 ranks best, 0.1 reads better
-    #[arg(long, value_name = "X", default_value_t = 0.0)]
-    echo_penalty: f32,
-}
-
-pub(super) fn encoding_parser() -> impl TypedValueParser<Value = Encoding> {
-    let named = |name: String| {
-        Encoding::ALL
-            .iter()
-            .copied()
-            .find(|encoding| encoding.name() == name)
-            .ok_or("no such encoding")
-    };
-    PossibleValuesParser::new(Encoding::ALL.iter().map(|encoding| encoding.name())).try_map(named)
 }
 
 impl Prune {
     pub fn run(self, output: Output) -> Result<()> {
-        let corpus = [self.corpus, self.flagged_corpus].concat();
-        files::check_outputs(corpus.iter().chain(&self.keep).chain(&self.exclude), [&self.output])?;
-
-        let refit_flags =
-            self.exclude.is_some() || self.train_words.is_some() || self.echo_penalty != 0.0;
-        if refit_flags && corpus.is_empty() {
-            warn("without a corpus, --exclude, --train-words and --echo-penalty are ignored");
+        let mut options = self.options;
+        let inputs = options.corpus.iter().chain(&self.keep).chain(&self.exclude);
+        files::check_outputs(inputs, [&self.output])?;
+        if options.corpus.is_empty() && (self.exclude.is_some() || self.train_words.is_some()) {
+            warn("without a corpus, --exclude and --train-words are ignored");
         }
-
-        let mut options = PruneOptions::new(self.budget);
+        options.budget = self.budget;
         options.methods = self.methods;
         options.keep = word_list(self.keep.as_ref())?;
-        options.words = self.words;
-        options.dimensions = self.dim;
-        options.encoding = self.encoding;
-        options.cwi_rows = self.cwi_rows;
-        options.output_rows = self.output_rows;
-        options.corpus = corpus;
-        options.fit.network = self.network.map(Into::into);
         options.fit.exclude = word_list(self.exclude.as_ref())?;
         options.fit.train_words = self.train_words;
-        options.fit.echo_penalty = self.echo_penalty;
-        // The parent is dropped here, since Windows cannot replace a file that is mapped.
-        let pruned = prune(self.space.load()?, &options)?;
+
+        let parent = self.space.open()?;
+        let pruned = crate::prune(&parent, &options)?;
+        let has_wug = |space: &Space| space.methods().any(|method| method == Method::Wug);
+        if options.methods.is_empty() && has_wug(&parent) && !has_wug(&pruned) {
+            warn("wug is left out, since its network does not fit: give a corpus to fit one on");
+        }
         save_and_describe(&pruned, &self.output, output)
     }
-}
-
-fn prune(parent: Space, options: &PruneOptions) -> Result<Space> {
-    let pruned = crate::prune(&parent, options)?;
-    let is_recurrent = |space: &Space| network::version(space.view()) == recurrent::VERSION;
-    let keeps_wug = pruned.methods().any(|method| method == Method::Wug);
-    if keeps_wug && options.corpus.is_empty() && is_recurrent(&parent) && !is_recurrent(&pruned) {
-        warn(
-            "the space's network is not kept, so wug gets an untrained one that ranks below bag: \
-             give a corpus to fit a smaller one on",
-        );
-    }
-    Ok(pruned)
 }

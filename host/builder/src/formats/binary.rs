@@ -1,40 +1,41 @@
 //! word2vec's binary format: after a header line, each row is a word, a space and raw `f32`s.
 
-use std::io::{self, Read, Write};
+use std::io::Read;
 use std::path::Path;
 
 use wug_runtime::files::Reader;
-use wug_runtime::space::vectors::rows::{Rows, quoted, spelling};
+use wug_runtime::space::vectors::Rows;
+use wug_runtime::text::quoted;
 use wug_runtime::{Error, Result, limits};
 
-use super::listing::Listing;
-use super::source::Wanted;
+use super::charset::Charset;
 
-/// Reads at most `limit` rows. `reader` is past the header.
+/// Adds at most `limit` rows. `reader` is past the header.
 pub(super) fn read(
     path: &Path,
     mut reader: Reader,
-    dimensions: usize,
-    Wanted { limit, charset, .. }: Wanted,
+    mut rows: Rows,
+    limit: usize,
+    charset: Charset,
 ) -> Result<Rows> {
-    let mut rows = Rows::new(dimensions);
-    let row_bytes = 4 * dimensions;
+    let row_bytes = 4 * rows.dimensions;
     // The longest row, and the word that follows it.
     let reach = limits::LINE_BYTES + row_bytes + limits::WORD_BYTES;
     let mut buffer = Vec::new();
     let mut at = 0;
-    let mut ended = false;
     while rows.words.len() < limit {
-        if !ended && buffer.len() - at < reach {
+        if buffer.len() - at < reach && !reader.fill_buf().map_err(Error::io(path))?.is_empty() {
             buffer.drain(..std::mem::take(&mut at));
-            let mut part = reader.by_ref().take(4 * reach as u64);
-            ended = part.read_to_end(&mut buffer).map_err(Error::io(path))? < 4 * reach;
+            reader
+                .by_ref()
+                .take(4 * reach as u64)
+                .read_to_end(&mut buffer)
+                .map_err(Error::io(path))?;
         }
-        let rest = &buffer[at..];
-        match rest {
+        match &buffer[at..] {
             [] => break,
             [b'\n' | b'\r', ..] => at += 1,
-            _ => {
+            rest => {
                 let number = rows.words.len() + 1;
                 let blame = |cause| Error::content(path, format!("row {number}: {cause}"));
                 let end = word_end(rest, row_bytes).map_err(blame)?;
@@ -53,36 +54,24 @@ pub(super) fn read(
 /// A word may hold spaces of its own, and nothing marks the last. It is the first one that is
 /// followed by likely values, and those by another word or the end.
 fn word_end(bytes: &[u8], row_bytes: usize) -> Result<usize, String> {
-    let first = match memchr::memchr(b' ', bytes) {
-        Some(first) if first <= limits::LINE_BYTES => first,
-        _ if bytes.len() > limits::LINE_BYTES => {
-            return Err(format!("the word is over the limit of {} bytes", limits::LINE_BYTES));
-        }
-        _ => bytes.len(),
-    };
-    let word = || quoted(&spelling(&bytes[..first]));
-    if bytes.len() <= first + row_bytes {
-        return Err(format!(
-            "the file ends early, in the row of {}, or the header's dimensions are wrong",
-            word()
-        ));
+    let first = memchr::memchr(b' ', bytes).unwrap_or(bytes.len());
+    if first > limits::LINE_BYTES {
+        return Err(format!("the word is over the limit of {} bytes", limits::LINE_BYTES));
     }
     let ends_word = |&end: &usize| {
         let parts = bytes[end + 1..].split_at_checked(row_bytes);
         parts.is_some_and(|(values, next)| are_likely(values) && starts_row(next))
     };
-    let text = bytes.iter().enumerate().take(limits::WORD_BYTES + 1);
-    let text = text.take_while(|(_, byte)| !byte.is_ascii_control());
-    let mut spaces = text.filter(|(_, byte)| **byte == b' ').map(|(at, _)| at);
-    match spaces.find(ends_word) {
-        Some(end) => Ok(end),
-        None if bytes[..first].contains(&0) || bytes[..first].contains(&b'\n') => Err(format!(
-            "{} is not a word: the header's dimensions are wrong, the values are not 32-bit, or \
-             the file is damaged",
-            word()
-        )),
-        None => Ok(first),
-    }
+    let text =
+        bytes.iter().take(limits::WORD_BYTES + 1).take_while(|byte| !byte.is_ascii_control());
+    let cause = match memchr::memchr_iter(b' ', &bytes[..text.count()]).find(ends_word) {
+        Some(end) => return Ok(end),
+        None if bytes.len() <= first + row_bytes => "is where the file ends early",
+        None if memchr::memchr2(0, b'\n', &bytes[..first]).is_none() => return Ok(first),
+        None => "is not a word: the file is damaged, the values are not 32-bit",
+    };
+    let word = quoted(&String::from_utf8_lossy(&bytes[..first]));
+    Err(format!("{word} {cause}, or the header's dimensions are wrong"))
 }
 
 /// Text, and floats read out of step, give magnitudes that no vector has.
@@ -96,11 +85,9 @@ fn starts_row(bytes: &[u8]) -> bool {
     word.take_while(|&&byte| byte != b' ').all(|byte| !byte.is_ascii_control())
 }
 
-/// Ends each row with a newline, as word2vec itself does.
-pub(super) fn write(file: &mut dyn Write, listing: &Listing<'_>) -> io::Result<()> {
-    listing.write_rows(file, |word, vector, row| {
-        for part in [word.as_bytes(), b" ", bytemuck::cast_slice(vector), b"\n"] {
-            row.extend(part);
-        }
-    })
+/// Ends the row with a newline, as word2vec itself does.
+pub(super) fn write_row(word: &str, vector: &[f32], row: &mut Vec<u8>) {
+    for part in [word.as_bytes(), b" ", bytemuck::cast_slice(vector), b"\n"] {
+        row.extend(part);
+    }
 }

@@ -1,35 +1,35 @@
 //! The character set of a file's words. Binary files cannot go through iconv.
 
 use encoding_rs::{Encoding, UTF_8};
-use wug_runtime::space::vectors::rows::{Rows, quoted, spelling};
+use wug_runtime::space::vectors::Rows;
+use wug_runtime::text::{composed, quoted};
 use wug_runtime::{Error, Result};
 
+/// The set that the user named. Without one, words are taken to be UTF-8.
 #[derive(Clone, Copy)]
-pub(super) struct Charset(&'static Encoding);
+pub(super) struct Charset(Option<&'static Encoding>);
 
 impl Charset {
     pub fn named(label: Option<&str>) -> Result<Self> {
-        let Some(label) = label else { return Ok(Self(UTF_8)) };
+        let Some(label) = label else { return Ok(Self(None)) };
         let known = Encoding::for_label(label.as_bytes()).filter(|set| set.is_ascii_compatible());
-        known.map(Self).ok_or_else(|| {
-            Error::BadOption(format!(
-                "\"{label}\" is not a character set that vectors can be in: try one such as \
-                 latin1, windows-1251 or gbk"
-            ))
-        })
+        let unknown = format!("vectors cannot be in \"{label}\": try latin1, windows-1251 or gbk");
+        known.map(Some).map(Self).ok_or(Error::BadOption(unknown))
     }
 
-    /// Text as a space stores it, with U+FFFD for whatever is not in this set.
+    /// Text as a space stores it. Whatever is not in this set becomes U+FFFD, so that a word that
+    /// was cut short never passes for a shorter one.
     pub fn text(self, bytes: &[u8]) -> String {
-        spelling(self.0.decode_without_bom_handling(bytes).0.as_bytes())
+        composed(&self.0.unwrap_or(UTF_8).decode_without_bom_handling(bytes).0).into()
     }
 
     /// Names the next row. Trainers cut long words at a byte, so the last character may be short.
     pub fn push_word(self, rows: &mut Rows, bytes: &[u8]) {
-        let is_cut = self.0 == UTF_8
+        let set = self.0.unwrap_or(UTF_8);
+        let is_cut = set == UTF_8
             && str::from_utf8(bytes)
                 .is_err_and(|fault| fault.error_len().is_none() && fault.valid_up_to() > 0);
-        if is_cut || self.0.decode_without_bom_handling_and_without_replacement(bytes).is_some() {
+        if is_cut || set.decode_without_bom_handling_and_without_replacement(bytes).is_some() {
             rows.words.push(self.text(bytes));
         } else {
             rows.undecodable.push(rows.words.len());
@@ -37,22 +37,20 @@ impl Charset {
         }
     }
 
-    /// Refuses a file in another set. There, most words that are not ASCII come out damaged.
+    /// Refuses a file in a set that was not named. There, most words beyond ASCII come out damaged.
     pub fn check(self, rows: &Rows) -> Result<(), String> {
-        let is_cut = |word: &String| word.ends_with(char::REPLACEMENT_CHARACTER);
-        let cut = rows.words.iter().filter(|word| is_cut(word)).count();
+        let (None, Some(&first)) = (self.0, rows.undecodable.first()) else { return Ok(()) };
+        let cut = rows.words.iter().filter(|word| word.ends_with('\u{FFFD}')).count();
         let sound = rows.words.iter().filter(|word| !word.is_ascii()).count() - cut;
         let damaged = rows.undecodable.len() + cut;
-        match rows.undecodable.first() {
-            Some(&first) if damaged > sound.max(1) => Err(format!(
-                "{damaged} words are not {}, first {} in row {}: name their character set, as in \
-                 --charset windows-1251 or --charset latin1, or pass --charset utf-8 to leave \
-                 them out",
-                self.0.name(),
-                quoted(&rows.words[first]),
-                first + 1
-            )),
-            _ => Ok(()),
+        if damaged <= sound.max(1) {
+            return Ok(());
         }
+        Err(format!(
+            "{damaged} words are not UTF-8, first {} in row {}: name their character set, as in \
+             --charset windows-1251 or --charset latin1, or pass --charset utf-8 to leave them out",
+            quoted(&rows.words[first]),
+            first + 1
+        ))
     }
 }

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use foldhash::HashMap;
-use wug_runtime::space::vectors::rows::quoted;
-use wug_runtime::{Error, Result, files};
+use wug_runtime::files::{self, Lines};
+use wug_runtime::space::vectors::Rows;
+use wug_runtime::text::quoted;
+use wug_runtime::{Error, Result};
 
 use super::charset::Charset;
-use super::lines::Blocks;
 
 /// The largest whole number that a float holds exactly, which is far past any corpus.
 const LARGEST_COUNT: f64 = (1_u64 << 53) as f64;
@@ -20,66 +21,72 @@ const THOUSANDS: [char; 7] = [',', ' ', '\'', '’', '_', '\u{A0}', '\u{202F}'];
 
 type Counts<'a> = HashMap<&'a str, Option<u64>>;
 
-/// The count of each of `words` that the file lists. Where it lists one twice, the first holds.
-pub(super) fn read(path: &Path, words: &[String], charset: Charset) -> Result<Vec<Option<u64>>> {
-    let mut counts: Counts<'_> = words.iter().map(|word| (word.as_str(), None)).collect();
-    let mut blocks = Blocks::new(path, files::decode(files::open(path)?));
-    let mut layout = None;
-    let mut started = false;
+/// Gives each row the first count that the file lists for its word, or else the smallest of those.
+pub(super) fn read(path: &Path, charset: Charset, rows: &mut Rows) -> Result<()> {
+    let mut counts: Counts<'_> = rows.words.iter().map(|word| (word.as_str(), None)).collect();
+    let lines = Lines::new(path, files::decode(files::open(path)?));
+    let mut lines = lines.map(|line| line.map(|line| (line.number, charset.text(&line.bytes))));
+    let sample = lines.by_ref().take(SAMPLE_LINES).collect::<Result<Vec<_>>>()?;
+    let layout = Layout::of(&sample, &counts);
+    let doubt = |number, line: &str| {
+        let advice = "write counts in digits alone, or put a tab before each";
+        let cause = format!("{} may hold a thousands separator: {advice}", quoted(line));
+        Error::at_line(path, number, cause)
+    };
+    if let Some((number, line)) = layout.first_split_count(&sample) {
+        return Err(doubt(*number, line));
+    }
+
     // Words that are known only without the digits beside them, which may be a count's thousands.
     let mut doubts = Vec::new();
-    while let Some(block) = blocks.next()? {
-        let lines = block.lines().map(|line| (line.number, charset.text(line.bytes)));
-        let lines: Vec<_> = lines.collect();
-        let layout = match layout {
-            Some(layout) => layout,
-            None => *layout.insert(Layout::of(path, &lines, &counts)?),
-        };
-        for (number, text) in lines {
-            let Some((word, count)) = layout.parse(&text, &counts) else {
-                let is_empty_row = text.trim_matches([',', ';']).is_empty();
-                if is_empty_row || text.starts_with("# ") || (!started && is_heading(&text)) {
-                    continue;
-                }
-                return Err(Error::at_line(path, number, fault(&text)));
-            };
+    let mut started = false;
+    for line in sample.into_iter().map(Ok).chain(lines) {
+        let (number, line) = line?;
+        if let Some((word, count)) = layout.parse(&line, &counts) {
             started = true;
-            if let Some(slot) = counts.get_mut(word.as_str()) {
-                slot.get_or_insert(count);
+            if let Some(listed) = counts.get_mut(word.as_str()) {
+                listed.get_or_insert(count);
             } else if let Some((&known, None)) = counts.get_key_value(layout.without_digits(&word))
             {
-                doubts.push((known, Error::at_line(path, number, split_count(&text))));
+                doubts.push((known, doubt(number, &line)));
             }
+        } else if !is_comment(&line) && (started || !is_heading(&line)) {
+            let mut numbers = line.split(|c: char| !c.is_ascii_digit() && c != '.');
+            if numbers.any(|number| is_grouped(number, '.')) {
+                return Err(doubt(number, &line));
+            }
+            let cause = format!("{} is not a word and its count, a whole number", quoted(&line));
+            return Err(Error::at_line(path, number, cause));
         }
     }
-    match doubts.into_iter().find(|(word, _)| counts[word].is_none()) {
-        Some((_, error)) => Err(error),
-        None => Ok(words.iter().map(|word| counts[word.as_str()]).collect()),
+    if let Some((_, error)) = doubts.into_iter().find(|(word, _)| counts[word].is_none()) {
+        return Err(error);
     }
+
+    let rarest = counts.values().flatten().min().ok_or_else(|| {
+        Error::content(path, "none of its words has a vector: each line is a word, then its count")
+    })?;
+    let missing: Vec<_> =
+        rows.words.iter().filter(|word| counts[word.as_str()].is_none()).collect();
+    rows.remarks.extend(missing.first().map(|first| {
+        format!(
+            "Words without a count, now the rarest: {}, first {}.",
+            missing.len(),
+            quoted(first)
+        )
+    }));
+    rows.counts = Some(rows.words.iter().map(|word| counts[&**word].unwrap_or(*rarest)).collect());
+    Ok(())
+}
+
+/// A spreadsheet's empty row counts as one.
+fn is_comment(line: &str) -> bool {
+    line.starts_with("# ") || line.trim_matches([',', ';']).is_empty()
 }
 
 /// Names of columns, or the number of words, which fastText puts first.
 fn is_heading(line: &str) -> bool {
     !line.contains(char::is_numeric) || line.parse::<u64>().is_ok()
-}
-
-fn fault(line: &str) -> String {
-    let mut numbers = line.split(|c: char| !c.is_ascii_digit() && c != '.');
-    match numbers.find(|number| is_grouped(number, '.')) {
-        Some(number) => format!(
-            "in \"{number}\" the full stop may be a thousands separator or a decimal point: write \
-             counts in digits alone"
-        ),
-        None => format!("{} is not a word and its count, a whole number", quoted(line)),
-    }
-}
-
-fn split_count(line: &str) -> String {
-    format!(
-        "in {} the separator of columns may also be a thousands separator: write counts in digits \
-         alone, or put a tab before each",
-        quoted(line)
-    )
 }
 
 /// Whether `text` is digits in groups of three, as in "12,000".
@@ -95,12 +102,9 @@ fn is_grouped(text: &str, separator: char) -> bool {
 
 fn whole_number(field: &str) -> Option<u64> {
     let field = field.trim_matches([' ', '\t', '"']);
-    if is_grouped(field, '.') {
-        return None;
-    }
     let count: f64 = match THOUSANDS.into_iter().find(|&mark| is_grouped(field, mark)) {
         Some(mark) => field.replace(mark, "").parse().ok()?,
-        None => field.parse().ok()?,
+        None => field.parse().ok().filter(|_| !is_grouped(field, '.'))?,
     };
     (count.fract() == 0.0 && (0.0..=LARGEST_COUNT).contains(&count)).then_some(count as u64)
 }
@@ -122,62 +126,46 @@ struct Layout {
 }
 
 impl Layout {
-    const USUAL: Self = Self { separators: &[' ', '\t'], count: Column::Last };
-
     /// The layout under which most lines name a known word. One line cannot tell: a word may be a
-    /// number, or hold a comma.
-    fn of(path: &Path, lines: &[(u64, String)], known: &Counts<'_>) -> Result<Self> {
-        let lines = &lines[..lines.len().min(SAMPLE_LINES)];
+    /// number, or hold a comma. Of equals, the first wins.
+    fn of(lines: &[(u64, String)], known: &Counts<'_>) -> Self {
+        const GAPS: &[char] = &[' ', '\t'];
         let hits = |layout: &Self| {
             let parsed = lines.iter().filter_map(|(_, line)| layout.parse(line, known));
             parsed.filter(|(word, _)| known.contains_key(word.as_str())).count()
         };
         let layouts = [Column::Last, Column::First, Column::Second].into_iter().flat_map(|count| {
-            let mut choices = [Self::USUAL.separators, &['\t'], &[';'], &[',']];
             // Between tabs, "50 000" is one column, though spaces would name as many words.
-            if count == Column::Second {
-                choices.swap(0, 1);
-            }
-            choices.map(|separators| Self { separators, count })
+            let first: &[char] = if count == Column::Second { &['\t'] } else { GAPS };
+            [first, GAPS, &['\t'], &[';'], &[',']].map(|separators| Self { separators, count })
         });
-        let layout = layouts.rev().max_by_key(hits).unwrap_or(Self::USUAL);
-        match layout.first_split_count(lines) {
-            Some((number, line)) => Err(Error::at_line(path, *number, split_count(line))),
-            None => Ok(layout),
-        }
+        layouts.rev().max_by_key(hits).unwrap_or(Self { separators: GAPS, count: Column::Last })
     }
 
     /// A line such as `the,50,000`, unless the others show that a third column is meant.
     fn first_split_count(self, lines: &[(u64, String)]) -> Option<&(u64, String)> {
-        let separator = *self.separators.first().filter(|mark| THOUSANDS.contains(mark))?;
-        let rows = lines.iter().filter(|(_, line)| !is_heading(line) && !line.contains('"'));
-        let groups = |line: &str| {
-            let mut fields = line.trim_ascii().split(separator).skip(1);
-            Some(format!("{},{}", fields.next()?, fields.next()?))
-                .filter(|groups| is_grouped(groups, ','))
+        let mark = self.separators[0];
+        let is_grouped = |(_, line): &&(u64, String)| {
+            let fields: Vec<_> = line.trim_ascii().split(mark).skip(1).take(2).collect();
+            THOUSANDS.contains(&mark) && is_grouped(&fields.join(","), ',')
         };
         let width = |line: &str| line.split(self.separators).filter(|one| !one.is_empty()).count();
-        let first = rows.clone().find(|(_, line)| groups(line).is_some())?;
-        let is_split = rows.clone().all(|(_, line)| groups(line).is_some())
-            || rows.clone().any(|(_, line)| width(line) != width(&first.1))
-            || rows.filter_map(|(_, line)| groups(line)).any(|groups| groups.contains(",0"));
-        (self.count == Column::Second && is_split).then_some(first)
+        let mut rows = lines.iter().filter(|(_, line)| !is_heading(line) && !line.contains('"'));
+        let first = rows.clone().find(is_grouped).filter(|_| self.count == Column::Second)?;
+        let is_ragged = rows.clone().any(|(_, line)| width(line) != width(&first.1));
+        (is_ragged || rows.all(|row| is_grouped(&row))).then_some(first)
     }
 
     /// `word` without any digits that could be part of its count.
     fn without_digits(self, word: &str) -> &str {
-        let Some(&separator) = self.separators.first().filter(|mark| THOUSANDS.contains(mark))
-        else {
-            return word;
+        let mark = self.separators[0];
+        let is_digits = |part: &str| part.chars().all(|c| c.is_ascii_digit() || c == mark);
+        let mut cuts = word.match_indices(mark).map(|(at, _)| (&word[..at], &word[at + 1..]));
+        let bare = match self.count {
+            Column::First => cuts.rfind(|(start, _)| is_digits(start)).map(|(_, end)| end),
+            _ => cuts.find(|(_, end)| is_digits(end)).map(|(start, _)| start),
         };
-        let is_part = |c: char| c.is_ascii_digit() || c == separator;
-        match self.count {
-            Column::First => Some(word.trim_start_matches(is_part))
-                .filter(|rest| word[..word.len() - rest.len()].ends_with(separator)),
-            _ => Some(word.trim_end_matches(is_part))
-                .filter(|rest| word[rest.len()..].starts_with(separator)),
-        }
-        .unwrap_or(word)
+        bare.filter(|_| THOUSANDS.contains(&mark)).unwrap_or(word)
     }
 
     fn parse(self, line: &str, known: &Counts<'_>) -> Option<(String, u64)> {
@@ -192,8 +180,7 @@ impl Layout {
             }
         };
         let word = word.trim_ascii();
-        let unquoted = word.strip_prefix('"').and_then(|word| word.strip_suffix('"'));
-        let word = match unquoted {
+        let word = match word.strip_prefix('"').and_then(|word| word.strip_suffix('"')) {
             Some(inner) if !known.contains_key(word) => inner.replace("\"\"", "\""),
             _ => word.into(),
         };
@@ -202,8 +189,7 @@ impl Layout {
 
     /// The first field and the rest. A field in quotes may hold the separator.
     fn split_first(self, line: &str) -> Option<(&str, &str)> {
-        let closing = line.strip_prefix('"').and_then(|rest| rest.find('"'));
-        let from = closing.map_or(0, |at| at + 2);
+        let from = line.strip_prefix('"').and_then(|rest| rest.find('"')).map_or(0, |at| at + 2);
         let end = from + line[from..].find(self.separators)?;
         Some((&line[..end], &line[end + 1..]))
     }

@@ -7,12 +7,11 @@ use bytemuck::cast_slice;
 use rayon::prelude::*;
 use wug_core::kernel::add_scaled;
 use wug_runtime::files::Reader;
-use wug_runtime::space::vectors::rows::{Rows, check_shape};
+use wug_runtime::space::vectors::Rows;
 use wug_runtime::{Error, Result, limits};
 
 use super::charset::Charset;
 use super::listing::Listing;
-use super::source::{Source, Wanted};
 
 pub(super) const MAGIC: i32 = 793_712_314;
 const VERSION: i32 = 12;
@@ -56,10 +55,22 @@ impl Subwords {
     }
 }
 
-/// Reads the first words, each with the vector that fastText itself would give it.
-pub(super) fn read(path: &Path, reader: Reader, wanted: Wanted) -> Result<Source> {
-    let mut model = Model { reader, charset: wanted.charset, part: "settings" };
-    model.read(wanted.limit).map_err(|fault| match fault.kind() {
+/// Whether this is a model from before there was a [`MAGIC`]: its settings are all small numbers.
+pub(super) fn is_unsigned(start: &[u8]) -> bool {
+    let settings = start.get(..32).map(bytemuck::pod_read_unaligned::<[i32; 8]>);
+    matches!(settings, Some([1..65_536, 1..65_536, _, _, _, _, 1..=3, 1..=3]))
+}
+
+/// The first `limit` words, each with the vector that fastText itself would give it, and any output
+/// weights.
+pub(super) fn read(
+    path: &Path,
+    reader: Reader,
+    limit: usize,
+    charset: Charset,
+) -> Result<(Rows, Option<Rows>)> {
+    let mut model = Model { reader, charset, part: "settings" };
+    model.read(limit).map_err(|fault| match fault.kind() {
         io::ErrorKind::UnexpectedEof => {
             Error::content(path, format!("the file ends early, in the model's {}", model.part))
         }
@@ -80,7 +91,7 @@ struct Model {
 }
 
 impl Model {
-    fn read(&mut self, limit: usize) -> io::Result<Source> {
+    fn read(&mut self, limit: usize) -> io::Result<(Rows, Option<Rows>)> {
         let [_, version, dimensions, _, _, _, _, _, loss, kind, buckets, shortest, longest, _] =
             self.take::<[i32; 14]>()?;
         let _sampling: f64 = self.take()?;
@@ -88,7 +99,7 @@ impl Model {
         ensure(longest <= LONGEST_SUBWORD, "the n-grams are over the limit of 64 characters")?;
         let [entries, words, _labels] = self.take::<[u32; 3]>()?;
         let [_tokens, pruned] = self.take::<[i64; 2]>()?;
-        check_shape(entries.max(words).into(), dimensions as u64).map_err(io::Error::other)?;
+        Rows::new(entries.max(words) as usize, dimensions as usize).map_err(io::Error::other)?;
         ensure(words <= entries && buckets >= 0, "the model's settings are damaged")?;
         // Format 11's classifiers ignored their n-gram settings.
         let longest = if version == 11 && kind == SUPERVISED { 0 } else { longest.max(0) as usize };
@@ -116,7 +127,7 @@ impl Model {
             output = Some(self.matrix(words, dimensions, &spellings)?)
                 .filter(|output| output.values.iter().any(|&value| value != 0.0));
         }
-        Ok(Source { format: "fastText binary", rows, counts: Some(counts), output })
+        Ok((Rows { counts: Some(counts), ..rows }, output))
     }
 
     fn take<T: bytemuck::Pod>(&mut self) -> io::Result<T> {
@@ -148,7 +159,7 @@ impl Model {
     fn matrix(&mut self, height: usize, dimensions: usize, words: &[Vec<u8>]) -> io::Result<Rows> {
         let fits = self.take::<[u64; 2]>()? == [height as u64, dimensions as u64];
         ensure(fits, &format!("the {} does not have the shape that the settings give", self.part))?;
-        let mut rows = Rows::new(dimensions);
+        let mut rows = Rows { dimensions, ..Rows::default() };
         for word in words {
             let vector = rows.grow(1).map_err(io::Error::other)?;
             self.reader.read_exact(bytemuck::cast_slice_mut(vector))?;
@@ -187,11 +198,8 @@ impl Model {
             self.reader.read_exact(bytemuck::cast_slice_mut(&mut vector))?;
             next = users[0].0 + 1;
             for &(_, row) in users {
-                add_scaled(
-                    &mut rows.values[row as usize * dimensions..][..dimensions],
-                    1.0,
-                    &vector,
-                );
+                let sum = &mut rows.values[row as usize * dimensions..][..dimensions];
+                add_scaled(sum, 1.0, &vector);
             }
         }
         for (vector, terms) in rows.values.chunks_exact_mut(dimensions).zip(terms) {
@@ -208,32 +216,29 @@ pub(super) fn write(
     output: Option<&Listing<'_>>,
 ) -> io::Result<()> {
     let words = input.words.len();
-    let dimensions = input.dimensions();
+    let dimensions = input.table.dimensions();
     // fastText's defaults: window, epochs, least count, negatives and word n-grams.
     let training = [5, 5, 5, 5, 1, NEGATIVE_SAMPLING, SKIP_GRAM];
     let no_subwords = [0, 0, 0];
     let rate_updates = 100;
     let sampling = 1e-4_f64;
-    let identity = [MAGIC, VERSION, dimensions as i32];
-    file.write_all(cast_slice(
-        &[&identity[..], &training, &no_subwords, &[rate_updates]].concat(),
-    ))?;
+    let settings =
+        [&[MAGIC, VERSION, dimensions as i32][..], &training, &no_subwords, &[rate_updates]];
+    file.write_all(cast_slice(&settings.concat()))?;
     file.write_all(&sampling.to_le_bytes())?;
 
     let tokens = input.words.iter().fold(0, |total: u64, word| total.saturating_add(word.count));
     file.write_all(cast_slice(&[words as u32, words as u32, 0]))?;
     file.write_all(cast_slice(&[tokens as i64, -1]))?;
     for word in input.words {
-        file.write_all(
-            &[word.spelling.as_bytes(), &[0], &word.count.to_le_bytes(), &[0]].concat(),
-        )?;
+        let entry = [word.spelling.as_bytes(), &[0], &word.count.to_le_bytes(), &[0]];
+        file.write_all(&entry.concat())?;
     }
 
     for matrix in [Some(input), output] {
         file.write_all(&[&[0], cast_slice(&[words as u64, dimensions as u64])].concat())?;
         if let Some(matrix) = matrix {
-            matrix
-                .write_rows(file, |_, vector, bytes| bytes.extend(cast_slice::<_, u8>(vector)))?;
+            matrix.write_rows(file, |_, row, bytes| bytes.extend(cast_slice::<_, u8>(row)))?;
         }
         let missing = words - matrix.map_or(0, |matrix| matrix.words.len());
         io::copy(&mut io::repeat(0).take((4 * missing * dimensions) as u64), file)?;

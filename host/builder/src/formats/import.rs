@@ -4,47 +4,60 @@ use std::path::{Path, PathBuf};
 
 use wug_core::{Encoding, TableKind};
 use wug_runtime::space::vectors::Builder;
-use wug_runtime::space::vectors::rows::{Rows, quoted};
 use wug_runtime::{Error, Result, Space, require};
 
 use super::charset::Charset;
-use super::counts;
-use super::source::{self, Source, Wanted};
+use super::{counts, model, source};
 
-/// The settings of [`import`]. Each file may be in any format that [`import`] reads.
-#[derive(Clone, Debug)]
+/// The settings of [`import`]. Each table may be in any format that [`import`] reads.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
 #[non_exhaustive]
 pub struct ImportOptions {
-    /// The output weights that go with the vectors, which Nonce2Vec and informativeness need.
+    /// The output weights that go with the vectors, for Nonce2Vec and informativeness.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     pub output_vectors: Option<PathBuf>,
     /// A CBOW model's input vectors, for informativeness.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     pub cbow_input: Option<PathBuf>,
     /// That model's output weights.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     pub cbow_output: Option<PathBuf>,
     /// Lines of a word and its count. Without counts, they are estimated from the order of rows.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     pub counts: Option<PathBuf>,
     /// How the tables are stored.
+    #[cfg_attr(feature = "clap", arg(long, default_value = "f32", value_parser = encodings()))]
     pub encoding: Encoding,
-    /// Reads only so many of the first vectors.
+    /// Read only so many of the first vectors.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub limit: Option<usize>,
-    /// Whom the space's note credits.
+    /// Whom the space's note credits for the vectors.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "TEXT", default_value = ""))]
     pub credit: String,
-    /// The character set of every file's words, such as `windows-1251`, if it is not UTF-8.
+    /// The character set of the words, such as latin1 or windows-1251, if it is not UTF-8.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME"))]
     pub charset: Option<String>,
 }
 
-impl Default for ImportOptions {
-    fn default() -> Self {
-        Self {
-            output_vectors: None,
-            cbow_input: None,
-            cbow_output: None,
-            counts: None,
-            encoding: Encoding::F32,
-            limit: None,
-            credit: String::new(),
-            charset: None,
-        }
+#[cfg(feature = "clap")]
+pub(crate) fn encodings() -> impl clap::builder::TypedValueParser<Value = Encoding> {
+    use clap::builder::{PossibleValuesParser, TypedValueParser};
+    let all = || Encoding::ALL.iter().copied();
+    let named = move |name| all().find(|one| one.name() == name).ok_or("no such encoding");
+    PossibleValuesParser::new(all().map(Encoding::name)).try_map(named)
+}
+
+impl ImportOptions {
+    /// Every file that importing `vectors` reads.
+    pub fn inputs(&self, vectors: &Path) -> Result<Vec<PathBuf>> {
+        let others = [&self.output_vectors, &self.cbow_input, &self.cbow_output, &self.counts];
+        let mut paths = match model::files(vectors)? {
+            Some(model) => [model.weights, vec![model.vocabulary]].concat(),
+            None => vec![vectors.into()],
+        };
+        paths.extend(others.into_iter().flatten().cloned());
+        Ok(paths)
     }
 }
 
@@ -68,61 +81,39 @@ pub fn import(vectors: impl AsRef<Path>, options: &ImportOptions) -> Result<Spac
 
 /// [`import`], with the lines of the note that the user should be warned of.
 pub fn import_with_remarks(path: &Path, options: &ImportOptions) -> Result<(Space, Vec<String>)> {
-    let ImportOptions { output_vectors, cbow_input, cbow_output, counts, .. } = options;
     require!(
-        cbow_input.is_some() == cbow_output.is_some(),
+        options.cbow_input.is_some() == options.cbow_output.is_some(),
         BadOption,
         "--cbow-input and --cbow-output go together: give both or neither"
     );
     require!(options.limit != Some(0), BadOption, "--limit must be at least 1");
     // A mistyped name should not wait for gigabytes to be read.
-    for other in [output_vectors, cbow_input, cbow_output, counts].into_iter().flatten() {
-        other.metadata().map_err(Error::io(other))?;
+    for input in options.inputs(path)? {
+        input.metadata().map_err(Error::io(&input))?;
     }
 
     let charset = Charset::named(options.charset.as_deref())?;
-    let all = Wanted { limit: usize::MAX, charset, is_charset_sure: options.charset.is_some() };
-    let Source { format, mut rows, counts: own_counts, output } =
-        source::read(path, Wanted { limit: options.limit.unwrap_or(all.limit), ..all })?;
-    let counts =
-        counts.as_deref().map(|path| listed_counts(path, charset, &mut rows)).transpose()?;
-    let mut builder = Builder::new(rows, counts.or(own_counts), options.encoding)
-        .map_err(|cause| Error::content(path, cause))?;
-    let read = |path: &Path, wants_output: bool| {
-        let Source { rows, output, .. } = source::read(path, all)?;
-        Ok::<_, Error>(output.filter(|_| wants_output).unwrap_or(rows))
-    };
-    let mut add = |kind, path: &Path, rows, dimensions| {
-        builder.add(kind, rows, dimensions).map_err(|cause| Error::content(path, cause))
-    };
-    match (output_vectors, output) {
-        (Some(path), _) => add(TableKind::SkipGramOutput, path, read(path, true)?, None)?,
-        (None, Some(output)) => add(TableKind::SkipGramOutput, path, output, None)?,
-        (None, None) => {}
+    let mut source = source::read(path, options.limit.unwrap_or(usize::MAX), charset)?;
+    if let Some(counts) = &options.counts {
+        counts::read(counts, charset, &mut source.rows)?;
     }
-    if let (Some(input), Some(output)) = (cbow_input, cbow_output) {
-        let rows = read(input, false)?;
-        let dimensions = Some(rows.dimensions);
-        add(TableKind::CbowInput, input, rows, dimensions)?;
-        add(TableKind::CbowOutput, output, read(output, true)?, dimensions)?;
+    let blame = |cause| Error::content(path, cause);
+    let mut builder = Builder::new(source.rows, options.encoding).map_err(blame)?;
+    if let Some(output) = source.output.filter(|_| options.output_vectors.is_none()) {
+        builder.add(TableKind::SkipGramOutput, output).map_err(blame)?;
+    }
+    for (kind, path) in [
+        (TableKind::SkipGramOutput, &options.output_vectors),
+        (TableKind::CbowInput, &options.cbow_input),
+        (TableKind::CbowOutput, &options.cbow_output),
+    ] {
+        let Some(path) = path else { continue };
+        let table = source::read(path, usize::MAX, charset)?;
+        let rows = table.output.filter(|_| kind != TableKind::CbowInput).unwrap_or(table.rows);
+        builder.add(kind, rows).map_err(|cause| Error::content(path, cause))?;
     }
     let name = path.file_name().unwrap_or_default().display();
-    let origin = format!("Imported from {name} ({format}). {}", options.credit);
+    let origin = format!("Imported from {name} ({}). {}", source.format, options.credit);
     let remarks = builder.remarks.clone();
     Ok((builder.build(origin.trim_end())?, remarks))
-}
-
-/// A count for each row, from a file. A word that it lacks is taken to be as rare as any.
-fn listed_counts(path: &Path, charset: Charset, rows: &mut Rows) -> Result<Vec<u64>> {
-    let counts = counts::read(path, &rows.words, charset)?;
-    let rarest = counts.iter().flatten().copied().min().ok_or_else(|| {
-        Error::content(path, "none of its words has a vector: each line is a word, then its count")
-    })?;
-    if let Some(first) = counts.iter().position(Option::is_none) {
-        let missing = counts.iter().filter(|count| count.is_none()).count();
-        let word = quoted(&rows.words[first]);
-        rows.remarks
-            .push(format!("Words without a count, now the rarest: {missing}, first {word}."));
-    }
-    Ok(counts.iter().map(|count| count.unwrap_or(rarest)).collect())
 }

@@ -1,17 +1,17 @@
 //! Text vectors: a word and its numbers on each line. word2vec and fastText put a header first.
 
-use std::io::{self, Write};
 use std::path::Path;
 
 use rayon::prelude::*;
-use wug_runtime::files::Reader;
-use wug_runtime::space::vectors::rows::{Rows, check_shape, quoted};
+use wug_runtime::files::Line;
+use wug_runtime::space::vectors::Rows;
+use wug_runtime::text::quoted;
 use wug_runtime::{Error, Result};
 
 use super::charset::Charset;
-use super::lines::{Blocks, Line};
-use super::listing::Listing;
-use super::source::{Header, Wanted};
+
+/// So many bytes of lines are parsed while the next are read.
+const BATCH_BYTES: usize = 1 << 20;
 
 /// The lines that decide the dimensions of a file without a header.
 const SAMPLE_LINES: usize = 25;
@@ -19,67 +19,56 @@ const SAMPLE_LINES: usize = 25;
 /// The numbers that may end a word, as in "web 2.0", where the other rows vouch for the width.
 const NUMBERS_IN_WORD: usize = 2;
 
-/// Reads at most `limit` rows. `reader` is at the start of the file, before any header.
+/// Reads a row from each line. A header has already given the `headed` rows their width.
 pub(super) fn read(
     path: &Path,
-    reader: Reader,
-    header: Option<Header>,
-    Wanted { limit, charset, .. }: Wanted,
+    mut lines: impl Iterator<Item = Result<Line>> + Send,
+    headed: Option<Rows>,
+    charset: Charset,
 ) -> Result<Rows> {
-    let mut blocks = Blocks::new(path, reader);
-    let mut rows = header.map(|header| Rows::new(header.dimensions));
-    let mut skipped = usize::from(header.is_some());
-    let mut spare_numbers = None;
-    let mut next = blocks.next()?;
-    while let Some(block) = next {
-        let room = limit - rows.as_ref().map_or(0, |rows| rows.words.len());
-        if room == 0 {
-            break;
-        }
-        let lines: Vec<_> = block.lines().skip(skipped).take(room).collect();
-        skipped = skipped.saturating_sub(block.lines().count());
-        let parse = || {
-            if rows.is_none() && !lines.is_empty() {
-                rows = Some(Rows::new(dimensions_of(path, &lines)?));
-            }
-            let Some(rows) = rows.as_mut().filter(|_| !lines.is_empty()) else { return Ok(()) };
-            let spare = *spare_numbers.get_or_insert_with(|| {
-                let is_sure = is_width_sure(&lines, rows.dimensions, header.is_some());
-                if is_sure { NUMBERS_IN_WORD } else { 0 }
-            });
-            append(path, &lines, spare, charset, rows)
-        };
-        let (parsed, following) = rayon::join(parse, || blocks.next());
-        parsed?;
-        next = if lines.len() == room { None } else { following? };
-    }
-    rows.ok_or_else(|| Error::content(path, "the file is empty"))
-}
-
-/// The commonest count of numbers at the end of a line, since a word too may end in a number.
-fn dimensions_of(path: &Path, lines: &[Line<'_>]) -> Result<usize> {
-    let counts: Vec<_> =
-        lines.iter().take(SAMPLE_LINES).map(|line| trailing_numbers(line.bytes)).collect();
-    let votes = |count: &usize| (*count > 0, counts.iter().filter(|&other| other == count).count());
-    let dimensions = counts.iter().copied().rev().max_by_key(votes).unwrap_or(0);
-    let checked = match dimensions {
-        0 => Err(fault(lines[0].bytes, None)),
-        _ => check_shape(0, dimensions as u64),
+    let mut batch = lines.by_ref().take(SAMPLE_LINES).collect::<Result<Vec<_>>>()?;
+    let Some(first) = batch.first() else {
+        return headed.ok_or_else(|| Error::content(path, "the file is empty"));
     };
-    checked.map_err(|cause| Error::at_line(path, lines[0].number, cause))?;
-    Ok(dimensions)
+    // A word too may end in a number, so the commonest width wins. A header has a vote of its own.
+    let widths: Vec<_> = batch.iter().map(|line| trailing_numbers(&line.bytes)).collect();
+    let votes = |width: usize| widths.iter().filter(|&&other| other == width).count();
+    let header_votes = usize::from(headed.is_some());
+    let commonest = widths.iter().rev().filter(|&&width| width > 0).max_by_key(|&&one| votes(one));
+    let rows = match (headed, commonest) {
+        (Some(rows), _) => Ok(rows),
+        (None, Some(&width)) => Rows::new(0, width),
+        (None, None) => Err(fault(&first.bytes, None)),
+    };
+    let mut rows = rows.map_err(|cause| Error::at_line(path, first.number, cause))?;
+    let is_sure = 2 * votes(rows.dimensions) + header_votes > widths.len();
+    let spare_numbers = if is_sure { NUMBERS_IN_WORD } else { 0 };
+
+    while !batch.is_empty() {
+        let (appended, next) = rayon::join(
+            || append(path, &batch, spare_numbers, charset, &mut rows),
+            || next_batch(&mut lines),
+        );
+        batch = appended.and(next)?;
+    }
+    Ok(rows)
 }
 
-/// Whether most of the first lines have just so many numbers. A header counts as one of them.
-fn is_width_sure(lines: &[Line<'_>], dimensions: usize, has_header: bool) -> bool {
-    let sample = &lines[..lines.len().min(SAMPLE_LINES)];
-    let exact = sample.iter().filter(|line| trailing_numbers(line.bytes) == dimensions).count();
-    exact + usize::from(has_header) > sample.len() - exact
+fn next_batch(lines: &mut impl Iterator<Item = Result<Line>>) -> Result<Vec<Line>> {
+    let mut batch = Vec::new();
+    let mut bytes = 0;
+    while bytes < BATCH_BYTES
+        && let Some(line) = lines.next().transpose()?
+    {
+        bytes += line.bytes.len();
+        batch.push(line);
+    }
+    Ok(batch)
 }
 
 fn append(
     path: &Path,
-    lines: &[Line<'_>],
+    lines: &[Line],
     spare_numbers: usize,
     charset: Charset,
     rows: &mut Rows,
@@ -91,9 +80,9 @@ fn append(
     let values = rows.grow(lines.len()).map_err(|cause| Error::content(path, cause))?;
     let parsed = lines.par_iter().zip(values.par_chunks_mut(dimensions));
     let words: Vec<_> =
-        parsed.map(|(line, vector)| parse_row(line.bytes, spare_numbers, vector)).collect();
+        parsed.map(|(line, vector)| parse_row(&line.bytes, spare_numbers, vector)).collect();
     for (line, word) in lines.iter().zip(words) {
-        let refusal = || Error::at_line(path, line.number, fault(line.bytes, Some(dimensions)));
+        let refusal = || Error::at_line(path, line.number, fault(&line.bytes, Some(dimensions)));
         charset.push_word(rows, word.ok_or_else(refusal)?);
     }
     Ok(())
@@ -156,62 +145,53 @@ fn trailing_numbers(line: &[u8]) -> usize {
 
 /// Why a line is not a row.
 fn fault(line: &[u8], dimensions: Option<usize>) -> String {
-    let found = trailing_numbers(line);
     let show = |bytes| quoted(&String::from_utf8_lossy(bytes));
+    let found = trailing_numbers(line);
+    let is_short = dimensions.is_none_or(|wanted| found < wanted);
     let separates = |pair: &[u8]| pair[0].is_ascii_digit() && b",;|".contains(&pair[1]);
     let stray = fields(line).skip(1).filter(|field| number(field).is_none()).last();
     // Such as "-" or "1e", at the end of the line.
     let is_cut = |field: &[u8]| line.ends_with(field) && number(&[field, b"0"].concat()).is_some();
-    match (dimensions, stray) {
+    let cause = match (dimensions, stray) {
         (None, _) if line.contains(&0) => {
-            "this is not text, and binary vectors need a first line with the numbers of words and \
+            "is not text, and binary vectors need a first line with the numbers of words and \
              dimensions"
-                .into()
         }
-        _ if dimensions.is_none_or(|wanted| found < wanted) && line.windows(2).any(separates) => {
-            format!(
-                "{} has commas or another separator: put spaces or tabs between numbers, and \
-                 write them with a decimal point",
-                show(line)
-            )
+        _ if is_short && line.windows(2).any(separates) => {
+            "has commas or another separator: put spaces or tabs between numbers, and write them \
+             with a decimal point"
         }
         (_, Some(stray)) if is_cut(stray) => {
-            format!("{} is not a number: the row or the file ends early", show(stray))
+            "stops inside a number: the row or the file ends early"
         }
         (_, Some([b'"', inner @ .., b'"'])) if number(inner).is_some() => {
-            "the numbers are in quotes: save the file without them".into()
+            "has its numbers in quotes: save the file without them"
         }
-        (Some(wanted), Some(stray)) if found < wanted && fields(line).count() > wanted => {
-            format!("{} is not a number", show(stray))
+        (Some(wanted), Some(stray)) if is_short && fields(line).count() > wanted => {
+            return format!("{} is not a number", show(stray));
         }
-        (Some(_), Some(_)) if found == 0 => {
-            format!("{} is not a word followed by numbers, or the file ends early", show(line))
+        (None, _) => "is not a word followed by numbers",
+        (_, Some(_)) if found == 0 => "is not a word followed by numbers, or the file ends early",
+        (Some(wanted), _) => {
+            let cause =
+                if is_short { "the row or the file ends early" } else { "the row is too long" };
+            &format!(
+                "has {found} numbers, not {wanted}: {cause}, or the header's dimensions are wrong"
+            )
         }
-        (Some(wanted), _) if found < wanted => format!(
-            "{} has {found} numbers, not {wanted}: the row or the file ends early, or the \
-             header's dimensions are wrong",
-            show(line)
-        ),
-        (Some(wanted), _) => format!(
-            "{} has {found} numbers, not {wanted}: the row is too long, or the header's \
-             dimensions are wrong",
-            show(line)
-        ),
-        (None, _) => format!("{} is not a word followed by numbers", show(line)),
-    }
+    };
+    format!("{} {cause}", show(line))
 }
 
 /// Writes each value in the fewest digits that read back as the same `f32`.
-pub(super) fn write(file: &mut dyn Write, listing: &Listing<'_>) -> io::Result<()> {
-    listing.write_rows(file, |word, vector, line| {
-        let mut digits = zmij::Buffer::new();
-        line.extend(word.as_bytes());
-        for &value in vector {
-            line.push(b' ');
-            line.extend(digits.format(value).as_bytes());
-        }
-        line.push(b'\n');
-    })
+pub(super) fn write_row(word: &str, vector: &[f32], line: &mut Vec<u8>) {
+    let mut digits = zmij::Buffer::new();
+    line.extend(word.as_bytes());
+    for &value in vector {
+        line.push(b' ');
+        line.extend(digits.format(value).as_bytes());
+    }
+    line.push(b'\n');
 }
 
 #[cfg(test)]

@@ -4,17 +4,15 @@ mod groups;
 mod network;
 mod options;
 mod plan;
-mod projection;
 mod tables;
 
 use wug_runtime::labels::{CompiledSize, recompiled};
-use wug_runtime::space::{Draft, Section, Vocabulary};
-use wug_runtime::{Result, Space, require};
+use wug_runtime::space::{Draft, Vocabulary};
+use wug_runtime::{Method, Result, Space, require};
 
-use self::network::Chooser;
+use self::network::Network;
 pub use self::options::PruneOptions;
-use self::plan::{Plan, Planner};
-use self::tables::Tables;
+use self::plan::Planner;
 
 /// A smaller space that remembers its parent, and how the parent's coordinates map to its own.
 /// It keeps any compiled labels, and their words.
@@ -34,40 +32,33 @@ pub fn prune(space: &Space, options: &PruneOptions) -> Result<Space> {
         BadOption,
         "words, dim, cwi-rows and output-rows must be at least 1"
     );
-    let methods = &options.methods_for(space)?;
-    let kept = &options.kept_rows(space)?;
-    let note = space.note();
-    let networks = Chooser::new(space, options)?;
-    let labels = &CompiledSize::of(space)?;
-    let plan = Planner { space, options, methods, kept, networks, note_bytes: note.len(), labels }
-        .plan()?;
-    // The new space gets new checksums, which would hide any damage.
-    space.verify()?;
+    let methods = options.methods_for(space)?;
+    let network = match methods.contains(&Method::Wug).then(|| Network::choose(space, options)) {
+        // Unless it was asked for, `wug` stays only if it can.
+        Some(Err(_)) if options.methods.is_empty() => None,
+        chosen => chosen.transpose()?,
+    };
+    let kept = options.kept_rows(space)?;
+    let labels = CompiledSize::of(space)?;
+    let plan = Planner { space, options, methods, kept, network, labels }.plan()?;
 
-    let Tables { map, sections } = Tables::new(space, &plan)?;
-    let mut sections: Vec<Section<'_>> = sections;
+    let mut vocabulary = Vocabulary::of(space, plan.rows.iter().copied());
+    vocabulary.meta.parent = space.view().fingerprint();
+    vocabulary.sentence_counts.take_if(|_| !plan.has_sentence_counts);
+    let (mut sections, map) = tables::cut(space, &plan)?;
     sections.extend(plan.carry_maps(space));
     let mean = Some(map.apply(space.view().mean().to_vec()));
-    let mut pruned =
-        Draft { vocabulary: vocabulary(space, &plan), sections, mean, note }.build()?;
-    if plan.grouped {
+    let mut pruned = Draft { vocabulary, sections, mean, note: space.note() }.build()?;
+    if plan.is_grouped {
         pruned = pruned.with_sections(groups::sections(&pruned))?;
     }
-    if let Some(size) = plan.encoder {
-        pruned = size.added_to(space, &pruned, &map, &plan.rows, options)?;
+    if let Some(network) = network {
+        pruned = network.added_to(space, &pruned, &map, &plan.rows, options)?;
     }
     let pruned = recompiled(space, pruned)?;
-
     require!(
         pruned.view().bytes().len() as u64 <= options.budget,
-        "the space came out over budget: check it with `wug info --verify`"
+        "the space came out over budget"
     );
     Ok(pruned)
-}
-
-fn vocabulary(parent: &Space, plan: &Plan) -> Vocabulary {
-    let mut vocabulary = Vocabulary::of(parent, plan.rows.iter().copied());
-    vocabulary.meta.parent = parent.view().fingerprint();
-    vocabulary.sentence_counts = vocabulary.sentence_counts.filter(|_| plan.sentence_counts);
-    vocabulary
 }

@@ -1,55 +1,106 @@
-//! Which network the `wug` method gets in a pruned space, and how wide.
+//! Where a pruned space's `wug` method gets its network. It is never an untrained one.
 
-use wug_runtime::{Result, Space, require};
+use wug_core::network::input::{SPECIAL_ROWS, WORDS};
+use wug_runtime::space::{Section, decoded_rows};
+use wug_runtime::{Error, Result, Space};
 
-use super::options::{CHIP_BUDGET, PruneOptions};
-use crate::fit::{Map, Network, pooling, recurrent};
+use super::options::{CHIP_BUDGET, PruneOptions, SLOW_CHIP_BUDGET};
+use crate::fit::{Map, recurrent};
 
-/// The widest networks for a chip: the pooling one then runs in half a million instructions.
-const CHIP_POOLING_UNITS: usize = 96;
-const CHIP_RECURRENT_UNITS: usize = 64;
+/// The widest network that a chip has the memory and the time for.
+const CHIP_UNITS: usize = 64;
 
-/// The most dimensions of a recurrent network that is fitted for a chip.
-const CHIP_RECURRENT_DIMENSIONS: usize = 64;
-
-/// A budget under this suggests a slower chip, and the widest recurrent network for that.
-const SMALL_BUDGET: u64 = 256 << 10;
-const SMALL_RECURRENT_UNITS: usize = 32;
-
-/// Beyond these, a pruned space gains more from words than from a wider network.
-const HOST_POOLING_UNITS: usize = 256;
-const HOST_RECURRENT_UNITS: usize = 128;
-
-/// A network takes at most one part in so many of a budget.
-const POOLING_SHARE: u64 = 6;
-const RECURRENT_SHARE: u64 = 4;
-
-/// A recurrent network that is not kept leaves nothing to learn from, so it may take more.
-const PARENTS_SHARE: u64 = 2;
+/// The most dimensions of a network that is fitted for a chip.
+const CHIP_DIMENSIONS: usize = 64;
 
 const FEWEST_UNITS: usize = 16;
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Size {
-    Pooling(pooling::Size),
-    Recurrent(recurrent::Size),
+#[derive(Clone, Copy)]
+pub(super) enum Network {
+    /// A new one, fitted on the corpus.
+    Fitted { budget: u64, most_units: usize },
+    /// The parent's, carried into so many `dimensions`, or more once every word fits.
+    Carried { own: recurrent::Size, dimensions: usize },
+    /// The parent's pooling network. It has no trainer, so the coordinates stay as they are too.
+    Pooling,
 }
 
-impl Size {
-    pub fn recurrent_units(self) -> usize {
+impl Network {
+    /// Fails if there is no corpus, and the parent's network cannot be kept.
+    pub fn choose(parent: &Space, options: &PruneOptions) -> Result<Self> {
+        let view = parent.view();
+        let budget = options.budget;
+        if !options.corpus.is_empty() {
+            // Beyond the last, a space gains more from words than from a wider network.
+            let most_units = match budget {
+                ..SLOW_CHIP_BUDGET => CHIP_UNITS / 2,
+                SLOW_CHIP_BUDGET..=CHIP_BUDGET => CHIP_UNITS,
+                _ => 2 * CHIP_UNITS,
+            };
+            // A small parent has too few words to teach a wide network.
+            return Ok(Self::Fitted {
+                budget,
+                most_units: most_units.min(2 * view.words().isqrt()),
+            });
+        }
+
+        let all = view.dimensions();
+        let asked = options.dimensions.map(|asked| asked.min(all));
+        let own = recurrent::Size::of(parent);
+        // With under half of its dimensions, a network's guesses are soon worthless.
+        let fewest = if own.is_some() { all.div_ceil(2) } else { all };
+        let narrowest = asked.unwrap_or(0).max(fewest);
+        // Past three fifths of the budget, the words that it displaces are the greater loss.
+        let room = if view.bytes().len() as u64 <= budget { budget } else { budget / 5 * 3 };
+        let is_too_wide = budget <= CHIP_BUDGET && own.is_some_and(|own| own.units > CHIP_UNITS);
+        for dimensions in (narrowest..=asked.unwrap_or(all)).rev().step_by(8) {
+            let network = own.map_or(Self::Pooling, |own| Self::Carried { own, dimensions });
+            let bytes: u64 = network.section_bytes(parent, dimensions, view.words()).iter().sum();
+            if bytes <= room && !is_too_wide {
+                return Ok(network);
+            }
+        }
+        let cause = match asked {
+            Some(asked) if asked < fewest => format!("needs at least {fewest} dimensions"),
+            _ => format!("is too large for a budget of {budget} bytes"),
+        };
+        Err(Error::BadOption(format!(
+            "the space's network {cause}: give a corpus to fit a smaller one on, prune a smaller \
+             space, or leave wug out of --methods"
+        )))
+    }
+
+    /// The dimensions to start from and the most to have, where the network has a say.
+    pub fn dimensions(self) -> (Option<usize>, usize) {
         match self {
-            Self::Pooling(_) => 0,
-            Self::Recurrent(size) => size.units,
+            Self::Fitted { budget: ..=CHIP_BUDGET, .. } => (None, CHIP_DIMENSIONS),
+            Self::Fitted { .. } => (None, usize::MAX),
+            Self::Carried { dimensions, .. } => (Some(dimensions), usize::MAX),
+            Self::Pooling => (Some(usize::MAX), usize::MAX),
         }
     }
 
-    /// The bytes of each of the method's sections, in a space of so many `words`.
-    pub fn section_bytes(self, words: usize) -> Vec<u64> {
+    /// Its size in a space of this shape, if it is recurrent.
+    pub fn size(self, dimensions: usize, words: usize) -> Option<recurrent::Size> {
         match self {
-            Self::Pooling(size) => size.section_bytes().collect(),
-            Self::Recurrent(size) => {
-                size.section_bytes().chain(size.calibration_bytes(words)).collect()
+            Self::Fitted { budget, most_units } => {
+                let sized = |units| recurrent::Size::with_units(units, dimensions, words);
+                let mut sizes = (FEWEST_UNITS..most_units + 1).step_by(8).rev().map(sized);
+                let fits = |size: &recurrent::Size| size.section_bytes().sum::<u64>() <= budget / 4;
+                Some(sizes.find(fits).unwrap_or(sized(FEWEST_UNITS)))
             }
+            Self::Carried { own, .. } => {
+                Some(recurrent::Size { dimensions, words: own.words.min(words), ..own })
+            }
+            Self::Pooling => None,
+        }
+    }
+
+    /// The most bytes that each of its sections takes in a space of this shape.
+    pub fn section_bytes(self, parent: &Space, dimensions: usize, words: usize) -> Vec<u64> {
+        match self.size(dimensions, words) {
+            Some(size) => size.section_bytes().chain(size.calibration_bytes(words)).collect(),
+            None => own_sections(parent).map(|section| section.bytes.len() as u64).collect(),
         }
     }
 
@@ -62,129 +113,32 @@ impl Size {
         rows: &[u32],
         options: &PruneOptions,
     ) -> Result<Space> {
-        let pooling = |size| pooling::Pruned { parent, space, map, size };
-        space.with_sections(match (self, &options.corpus[..]) {
-            (Self::Pooling(size), []) => {
-                require!(
-                    options.fit.network != Some(Network::Recurrent),
-                    BadOption,
-                    "the space has no recurrent network that fits the budget: give a corpus to fit \
-                     one on"
-                );
-                pooling(size).carry_over()
+        match (self, self.size(map.to, rows.len())) {
+            (Self::Fitted { .. }, size) => {
+                recurrent::fit(space, &options.corpus, &options.fit, size.map(|size| size.units))
             }
-            (Self::Pooling(size), corpus) => pooling(size).refit(corpus, &options.fit),
-            (Self::Recurrent(size), []) => recurrent::transplant(parent, space, map, rows, size),
-            (Self::Recurrent(size), corpus) => {
-                return recurrent::fit(space, corpus, &options.fit, Some(size.units));
+            (_, Some(size)) => {
+                space.with_sections(recurrent::transplant(parent, space, map, rows, size)?)
             }
-        }?)
+            (_, None) => {
+                let whole = space.with_sections(own_sections(parent).collect())?;
+                whole.with_sections(Vec::from_iter(own_word_rows(parent, rows)))
+            }
+        }
     }
 }
 
-/// Chooses a network for each shape of space that a plan considers.
-pub(super) struct Chooser {
-    budget: u64,
-    source: Source,
-    /// The parent's network, if it is a pooling one.
-    own_pooling: Option<pooling::Size>,
-    /// A bigger parent can fill a wider network, but a small one has too few words to teach it.
-    most_units: usize,
-    /// Whether a pooling network has a corpus, or a parent's, to learn from.
-    pooling_is_taught: bool,
+fn own_sections(parent: &Space) -> impl Iterator<Item = Section<'_>> {
+    let tags = parent.view().tags().filter(|tag| tag.starts_with(b"WG"));
+    tags.filter_map(|tag| Some(Section::bytes(tag, parent.view().section(tag)?)))
 }
 
-/// Where a recurrent network can come from.
-enum Source {
-    Corpus,
-    Parent(recurrent::Size),
-    Nowhere,
-}
-
-impl Chooser {
-    pub fn new(parent: &Space, options: &PruneOptions) -> Result<Self> {
-        let budget = options.budget;
-        let suits =
-            |own: &recurrent::Size| budget > CHIP_BUDGET || own.units <= CHIP_RECURRENT_UNITS;
-        let source = if options.corpus.is_empty() {
-            let is_wanted = options.fit.network != Some(Network::Pooling);
-            let own = recurrent::Size::of(parent).filter(|own| is_wanted && suits(own));
-            own.map_or(Source::Nowhere, Source::Parent)
-        } else if options.fit.chosen_network()? == Network::Recurrent {
-            Source::Corpus
-        } else {
-            Source::Nowhere
-        };
-        let most_units = 2 * parent.view().words().isqrt();
-        let own_pooling = pooling::Size::of(parent);
-        let pooling_is_taught = own_pooling.is_some() || !options.corpus.is_empty();
-        Ok(Self { budget, source, own_pooling, most_units, pooling_is_taught })
-    }
-
-    /// The most dimensions that the space should have, unless it is asked for more.
-    pub fn most_dimensions(&self) -> usize {
-        let is_fitted = matches!(self.source, Source::Corpus);
-        if is_fitted && self.budget <= CHIP_BUDGET { CHIP_RECURRENT_DIMENSIONS } else { usize::MAX }
-    }
-
-    /// Whether the parent's network fits as it is. Fewer words then cost less than fewer dimensions.
-    pub fn keeps_dimensions(&self) -> bool {
-        matches!(self.source, Source::Parent(own) if self.has_room_for(own))
-    }
-
-    fn has_room_for(&self, own: recurrent::Size) -> bool {
-        own.section_bytes().sum::<u64>() <= self.budget / PARENTS_SHARE
-    }
-
-    /// The network for a space of so many `words`, of which the first so many are the `common` ones
-    /// of the parent. The parent's own comes first, since it has had the longest training.
-    pub fn size(&self, dimensions: usize, words: usize, common: usize) -> Size {
-        match self.source {
-            Source::Corpus => Size::Recurrent(self.widest_recurrent(dimensions, words)),
-            Source::Parent(own) => {
-                let own = recurrent::Size { dimensions, words: own.words.min(words), ..own };
-                match self.has_room_for(own) {
-                    true => Size::Recurrent(own),
-                    false => Size::Pooling(self.pooling(dimensions, common)),
-                }
-            }
-            Source::Nowhere => Size::Pooling(self.pooling(dimensions, common)),
-        }
-    }
-
-    fn fits_recurrent(&self, size: &recurrent::Size) -> bool {
-        size.section_bytes().sum::<u64>() <= self.budget / RECURRENT_SHARE
-    }
-
-    fn widest_recurrent(&self, dimensions: usize, words: usize) -> recurrent::Size {
-        let most = match self.budget {
-            ..SMALL_BUDGET => SMALL_RECURRENT_UNITS,
-            SMALL_BUDGET..=CHIP_BUDGET => CHIP_RECURRENT_UNITS,
-            _ => HOST_RECURRENT_UNITS,
-        };
-        let sized = |units| recurrent::Size::with_units(units, dimensions, words);
-        self.widest(most, sized, |size| self.fits_recurrent(size))
-    }
-
-    fn pooling(&self, dimensions: usize, words: usize) -> pooling::Size {
-        if !self.pooling_is_taught {
-            return pooling::Size::with_units(FEWEST_UNITS, dimensions, words);
-        }
-        let is_for_chip = self.budget <= CHIP_BUDGET;
-        let fits =
-            |size: &pooling::Size| size.section_bytes().sum::<u64>() <= self.budget / POOLING_SHARE;
-        if let Some(own) = self.own_pooling {
-            let own = pooling::Size { dimensions, words: own.words.min(words), ..own };
-            if fits(&own) && (!is_for_chip || own.units <= CHIP_POOLING_UNITS) {
-                return own;
-            }
-        }
-        let most = if is_for_chip { CHIP_POOLING_UNITS } else { HOST_POOLING_UNITS };
-        self.widest(most, |units| pooling::Size::with_units(units, dimensions, words), fits)
-    }
-
-    fn widest<S>(&self, most: usize, sized: impl Fn(usize) -> S, fits: impl Fn(&S) -> bool) -> S {
-        let widths = (FEWEST_UNITS..most.min(self.most_units) + 1).step_by(8);
-        widths.rev().map(&sized).find(fits).unwrap_or_else(|| sized(FEWEST_UNITS))
-    }
+/// The network's own rows for the commonest words, cut to `rows` if any of those words is dropped.
+fn own_word_rows(parent: &Space, rows: &[u32]) -> Option<Section<'static>> {
+    let table = parent.view().tagged_table(WORDS)?;
+    let special = SPECIAL_ROWS as u32;
+    let kept = (0..special).chain(rows.iter().map(|row| special + row));
+    let kept: Vec<u32> = kept.take_while(|&row| (row as usize) < table.rows()).collect();
+    let values = (kept.len() < table.rows()).then(|| decoded_rows(&table, kept.into_iter()))?;
+    Some(Section::table(WORDS, table.encoding(), &values, table.dimensions()))
 }

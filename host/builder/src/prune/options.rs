@@ -8,69 +8,67 @@ use wug_runtime::{Learner, Result, Space, require};
 
 use crate::fit::FitOptions;
 
-/// A budget up to this suggests a chip.
+/// A budget up to this suggests a chip, and one under the second a slow chip.
 pub(super) const CHIP_BUDGET: u64 = 1 << 20;
+pub(super) const SLOW_CHIP_BUDGET: u64 = 256 << 10;
 
 /// The settings of [`prune`](super::prune). Whatever is `None` is chosen to suit the budget.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
 #[non_exhaustive]
 pub struct PruneOptions {
     /// The most bytes that the file may take.
+    #[cfg_attr(feature = "clap", arg(skip))]
     pub budget: u64,
-    /// The methods to keep tables for. If empty, all that the space serves and that can be pruned.
+    /// The methods to keep tables for. If empty, all that the space serves and that can be kept.
+    #[cfg_attr(feature = "clap", arg(skip))]
     pub methods: Vec<Method>,
     /// Words that stay however rare they are. The space must have them.
+    #[cfg_attr(feature = "clap", arg(skip))]
     pub keep: Vec<String>,
-    /// The most frequent words to consider.
+    /// Keep at most so many of the most frequent words.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub words: Option<usize>,
-    /// The dimensions of the meaning table.
+    /// The length of a vector.
+    #[cfg_attr(feature = "clap", arg(long = "dim", value_name = "N"))]
     pub dimensions: Option<usize>,
-    /// The encoding of the word tables.
+    /// How the word tables are stored.
+    #[cfg_attr(feature = "clap", arg(long, value_parser = crate::formats::encodings()))]
     pub encoding: Option<Encoding>,
     /// The rows of the CBOW output table, which set what CWI costs.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub cwi_rows: Option<usize>,
-    /// The rows of the skip-gram output table. Nonce2Vec takes no step on a rarer word.
+    /// The rows of the skip-gram output table, if not all. Nonce2Vec takes no step on a rarer word.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub output_rows: Option<usize>,
-    /// Text to refit `wug` on. Without any, the space's own network is carried over if it fits, and
-    /// is otherwise imitated by a pooling one.
+    /// Text to fit the wug method a new network on. Without any, the space's own is kept if it fits.
     pub corpus: Vec<PathBuf>,
-    /// How `wug` is refitted on `corpus`. Its width follows from the budget.
+    /// How that network is fitted. Its width follows from the budget.
+    #[cfg_attr(feature = "clap", arg(skip))]
     pub fit: FitOptions,
 }
 
 impl PruneOptions {
     /// The best space that fits `budget` bytes.
     pub fn new(budget: u64) -> Self {
-        Self {
-            budget,
-            methods: Vec::new(),
-            keep: Vec::new(),
-            words: None,
-            dimensions: None,
-            encoding: None,
-            cwi_rows: None,
-            output_rows: None,
-            corpus: Vec::new(),
-            fit: FitOptions::new(Method::Wug),
-        }
+        Self { budget, ..Self::default() }
     }
 
     pub(super) fn methods_for(&self, space: &Space) -> Result<Vec<Method>> {
-        let refitted = |method| method == Method::Wug && !self.corpus.is_empty();
+        let refitted = (!self.corpus.is_empty()).then_some(Method::Wug);
         if self.methods.is_empty() {
-            let served: Vec<Method> =
-                space.methods().filter(|&method| can_be_pruned(method)).collect();
-            let stays = |&method: &Method| served.contains(&method) || refitted(method);
-            return Ok(Method::ALL.iter().copied().filter(stays).collect());
+            // A language model is not cut down with its space.
+            let served = space.methods().filter(|method| !method.runs_language_model());
+            return Ok(served.chain(refitted).collect());
         }
         require!(
-            self.corpus.is_empty() || self.methods.contains(&Method::Wug),
+            refitted.is_none_or(|wug| self.methods.contains(&wug)),
             BadOption,
             "a corpus is only for refitting wug, which is not among the methods"
         );
-        for &method in self.methods.iter().filter(|&&method| !refitted(method)) {
+        for &method in self.methods.iter().filter(|&&method| Some(method) != refitted) {
             require!(
-                can_be_pruned(method),
+                !method.runs_language_model(),
                 BadOption,
                 "{method} cannot be pruned: prune first, then run `wug fit`"
             );
@@ -96,9 +94,4 @@ impl PruneOptions {
         rows.dedup();
         Ok(rows)
     }
-}
-
-/// A language model is not cut down with its space.
-fn can_be_pruned(method: Method) -> bool {
-    !method.runs_language_model()
 }

@@ -1,97 +1,102 @@
-//! The parent's tables, cut to a plan.
+//! The parent's tables, cut to a plan. Fewer dimensions are its principal axes, turned at random.
 
-use wug_core::kernel::add_scaled;
-use wug_core::space::format;
+use wug_core::kernel::{add_scaled, normalise};
+use wug_core::space::format::{A_LA_CARTE, CENTRE, PROJECTION};
 use wug_core::{Table, TableKind};
+use wug_runtime::matrix::Matrix;
 use wug_runtime::space::{Section, decoded, decoded_rows};
 use wug_runtime::{Result, Space};
 
-use super::plan::{CbowShapes, Plan, Shape};
-use super::projection::{projection, scatter};
-use crate::axes::subtract_mean;
+use super::plan::Plan;
+use crate::axes::{principal_axes, random_turn, row_by_row, subtract_mean};
 use crate::fit::Map;
 
-pub(super) struct Tables {
-    /// From the parent's coordinates to theirs.
-    pub map: Map,
-    pub sections: Vec<Section<'static>>,
-}
+/// The most rows that the axes are estimated from.
+const SAMPLE_ROWS: usize = 40_000;
 
-impl Tables {
-    pub fn new(parent: &Space, plan: &Plan) -> Result<Self> {
-        let mut tables = match plan.projection {
-            Some(shape) => Self::projected(parent, shape),
-            None => Self { map: Map::identity(parent.view().dimensions()), sections: Vec::new() },
-        };
-        tables.add_words(parent, plan, TableKind::Meaning, plan.meaning);
-        if let Some(shape) = plan.skip_gram_output {
-            tables.add_words(parent, plan, TableKind::SkipGramOutput, shape);
-        }
-        if parent.view().section(format::CENTRE).is_some() {
-            let centre = tables.map.apply(parent.view().centre().to_vec());
-            tables.sections.push(Section::floats(format::CENTRE, &centre));
-        }
-        if let Some(shapes) = plan.cbow {
-            tables.add_cbow(parent, plan, shapes);
-        }
-        if let Some(shape) = plan.a_la_carte {
-            tables.add_a_la_carte(parent, shape)?;
-        }
-        Ok(tables)
-    }
+/// The tables, and the map from the parent's coordinates to theirs.
+pub(super) fn cut<'a>(parent: &'a Space, plan: &Plan) -> Result<(Vec<Section<'a>>, Map)> {
+    let view = parent.view();
+    let from = view.dimensions();
+    let section = |tag, values: &[f32]| {
+        plan.table(tag).map(|shape| Section::table(tag, shape.encoding, values, shape.dimensions))
+    };
+    let kept = |kind: TableKind| {
+        let table = view.table(kind)?;
+        let rows = &plan.rows[..plan.table(kind.tag())?.rows];
+        Some((table, decoded_rows(&table, rows.iter().copied())))
+    };
 
-    fn projected(parent: &Space, shape: Shape) -> Self {
-        let meaning = parent.view().meaning();
-        let exact =
-            projection(&scatter(&meaning, meaning.rows(), &[]), shape.rows, shape.dimensions);
-        let section = Section::table(format::PROJECTION, shape.encoding, &exact, shape.dimensions);
+    let mut sections = Vec::new();
+    let mut map = Map::identity(from);
+    if plan.table(PROJECTION).is_some() {
+        let exact = projection(&scatter(&view.meaning(), view.words(), &[]), from, plan.dimensions);
+        sections.extend(section(PROJECTION, &exact));
         // The matrix as stored is the one applied, so that ranking in the parent can repeat it.
-        let stored = Table::parse(&section.bytes).map_or(exact, |stored| decoded(&stored));
-        Self { map: Map::new(stored, shape.dimensions), sections: vec![section] }
+        let stored = Table::parse(&sections[0].bytes).map_or(exact, |stored| decoded(&stored));
+        map = Map::new(stored, plan.dimensions);
+    }
+    for kind in [TableKind::Meaning, TableKind::SkipGramOutput] {
+        sections.extend(kept(kind).and_then(|(_, rows)| section(kind.tag(), &map.apply(rows))));
+    }
+    if view.section(CENTRE).is_some() {
+        sections.push(Section::floats(CENTRE, &map.apply(view.centre().to_vec())));
     }
 
-    fn add_words(&mut self, parent: &Space, plan: &Plan, kind: TableKind, shape: Shape) {
-        if let Some(table) = parent.view().table(kind) {
-            let rows = self.map.apply(kept_rows(&table, plan, shape));
-            self.add(kind, shape, &rows);
-        }
-    }
-
-    /// The CBOW pair has a projection of its own: only its products with itself matter.
-    fn add_cbow(&mut self, parent: &Space, plan: &Plan, shapes: CbowShapes) {
-        let Some(input) = parent.view().table(TableKind::CbowInput) else { return };
-        let Some(output) = parent.view().table(TableKind::CbowOutput) else { return };
-        let inputs = kept_rows(&input, plan, shapes.input);
-        let mut outputs = kept_rows(&output, plan, shapes.output);
+    // The CBOW pair has a projection of its own: only its products with itself matter.
+    if let Some((input, inputs)) = kept(TableKind::CbowInput)
+        && let Some((output, mut outputs)) = kept(TableKind::CbowOutput)
+        && let Some(shape) = plan.table(TableKind::CbowOutput.tag())
+    {
         // A softmax ignores what all output rows share, so no bits need go to it.
         let shared = subtract_mean(&mut outputs, input.dimensions());
-
-        let mut both = scatter(&output, shapes.output.rows, &shared);
-        add_scaled(&mut both, 1.0, &scatter(&input, shapes.output.rows.min(input.rows()), &[]));
-        let to = shapes.input.dimensions;
-        let map = Map::new(projection(&both, input.dimensions(), to), to);
-
-        self.add(TableKind::CbowInput, shapes.input, &map.apply(inputs));
-        self.add(TableKind::CbowOutput, shapes.output, &map.apply(outputs));
+        let mut both = scatter(&output, shape.rows, &shared);
+        add_scaled(&mut both, 1.0, &scatter(&input, shape.rows.min(input.rows()), &[]));
+        let own =
+            Map::new(projection(&both, input.dimensions(), shape.dimensions), shape.dimensions);
+        sections.extend(section(TableKind::CbowInput.tag(), &own.apply(inputs)));
+        sections.extend(section(TableKind::CbowOutput.tag(), &own.apply(outputs)));
     }
 
-    fn add_a_la_carte(&mut self, parent: &Space, shape: Shape) -> Result<()> {
-        let Self { map, sections } = self;
-        let fits =
-            |matrix: &Table<'_>| matrix.rows() == map.from && matrix.dimensions() == map.from;
-        let Some(matrix) = parent.view().tagged_table(format::A_LA_CARTE).filter(fits) else {
-            return Err(parent.blame(wug_core::Error::Damaged(format::A_LA_CARTE)));
-        };
-        let values = map.apply_to_inputs(map.apply(decoded(&matrix)));
-        sections.push(Section::table(format::A_LA_CARTE, shape.encoding, &values, map.to));
-        Ok(())
+    if plan.table(A_LA_CARTE).is_some() {
+        let fits = |matrix: &Table<'_>| matrix.rows() == from && matrix.dimensions() == from;
+        let matrix = view.tagged_table(A_LA_CARTE).filter(fits);
+        let matrix = matrix.ok_or(parent.blame(wug_core::Error::Damaged(A_LA_CARTE)))?;
+        sections.extend(section(A_LA_CARTE, &map.apply_to_inputs(map.apply(decoded(&matrix)))));
     }
-
-    fn add(&mut self, kind: TableKind, shape: Shape, rows: &[f32]) {
-        self.sections.push(Section::table(kind.tag(), shape.encoding, rows, shape.dimensions));
-    }
+    Ok((sections, map))
 }
 
-fn kept_rows(table: &Table<'_>, plan: &Plan, shape: Shape) -> Vec<f32> {
-    decoded_rows(table, plan.rows[..shape.rows].iter().copied())
+/// The mean outer product of a table's rows, each taken from `origin` and scaled to unit length.
+fn scatter(table: &Table<'_>, rows: usize, origin: &[f32]) -> Vec<f32> {
+    let dimensions = table.dimensions();
+    let mut values = decoded_rows(table, (0..rows as u32).step_by(rows.div_ceil(SAMPLE_ROWS)));
+    for row in values.chunks_exact_mut(dimensions) {
+        add_scaled(row, -1.0, origin);
+        normalise(row);
+    }
+    let share = dimensions as f32 / values.len() as f32;
+    let sample = Matrix::new(&values, dimensions);
+    sample.transposed().times(sample).into_iter().map(|sum| sum * share).collect()
+}
+
+/// A `from` by `to` matrix with orthonormal columns that keeps the most of `scatter`.
+fn projection(scatter: &[f32], from: usize, to: usize) -> Vec<f32> {
+    let (axes, _) = principal_axes(scatter, from);
+    row_by_row(&(axes.columns(0, to) * random_turn(to)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_projection_keeps_lengths_along_the_strongest_axes_alone() {
+        let scatter = [1.0, 0.0, 0.0, 0.0, 0.01, 0.0, 0.0, 0.0, 5.0];
+        let rows = projection(&scatter, 3, 2);
+        let lengths: Vec<f32> = rows.chunks(2).map(|row| row[0].hypot(row[1])).collect();
+        for (found, expected) in lengths.iter().zip([1.0, 0.0, 1.0]) {
+            assert!((found - expected).abs() < 1e-6);
+        }
+    }
 }

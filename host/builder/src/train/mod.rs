@@ -1,25 +1,21 @@
 //! Trains skip-gram and CBOW with negative sampling over one vocabulary.
 
+mod counting;
 mod kernel;
 mod options;
 mod shared_rows;
-mod stop;
 mod trainer;
 
 use std::path::Path;
 
-use wug_core::{Casing, TableKind};
+use wug_core::TableKind;
 use wug_runtime::space::Draft;
-use wug_runtime::{Result, Space, files, text};
+use wug_runtime::{Result, Space, files};
 
+use self::counting::count_words;
 pub use self::options::{Model, TrainOptions};
-pub use self::stop::Stop;
+pub use self::trainer::Stop;
 use self::trainer::Trainer;
-use crate::corpus::{Splitting, count_words};
-
-/// Where a model's inputs and outputs go: as the space's meanings, or beside another model's.
-const FIRST_TABLES: [TableKind; 2] = [TableKind::Meaning, TableKind::SkipGramOutput];
-const SECOND_TABLES: [TableKind; 2] = [TableKind::CbowInput, TableKind::CbowOutput];
 
 /// Trains a space on text files with a sentence on each line: plain, gzip or xz.
 ///
@@ -47,29 +43,21 @@ pub fn train_until(
 ) -> Result<(Space, Option<String>)> {
     options.check()?;
     let paths = &files::rereadable(corpus)?;
-    let casing = if options.cased { Casing::Cased } else { Casing::Lower };
-    let splitting = Splitting { tokenised: options.tokenised, casing };
-    let excluded = options.exclude.iter().filter_map(|word| text::spelled(word, casing)).collect();
-    let vocabulary = count_words(paths, splitting, options.min_count, &excluded)?;
-    let trainer = Trainer::new(paths, splitting, &vocabulary, options)?;
-
+    let vocabulary = count_words(paths, options)?;
+    let trainer = Trainer::new(paths, &vocabulary, options, stop)?;
     let models: &[Model] = match options.model {
         Model::Both => &[Model::SkipGram, Model::Cbow],
         one => &[one],
     };
     let mut sections = Vec::new();
     let mut cut = None;
-    stop.begin_training();
-    for (&model, kinds) in models.iter().zip([FIRST_TABLES, SECOND_TABLES]) {
-        let trained = trainer.train(model, kinds, stop)?;
-        sections.extend(trained.tables);
-        cut = trained.cut;
-        if cut.is_some() {
-            break;
+    // The first model's inputs are the space's meanings.
+    for (&model, kinds) in models.iter().zip(TableKind::ALL.chunks(2)) {
+        if cut.is_none() {
+            cut = trainer.train(model, kinds, &mut sections)?;
         }
     }
-
-    let mut note = options.note(&vocabulary);
+    let mut note = options.note(vocabulary.meta.tokens);
     note.extend(cut.iter().map(|cut| format!("\nInterrupted {cut}.")));
     Ok((Draft { note, vocabulary, sections, mean: None }.build()?, cut))
 }

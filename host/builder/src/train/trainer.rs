@@ -2,7 +2,7 @@
 
 use std::mem::take;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -16,8 +16,7 @@ use wug_runtime::{Error, Result, progress, require};
 use super::kernel::{Network, Train};
 use super::options::{Model, TrainOptions};
 use super::shared_rows::SharedRows;
-use super::stop::Stop;
-use crate::corpus::{EncodedCorpus, Splitting};
+use crate::corpus::EncodedCorpus;
 use crate::sampler::Sampler;
 
 /// Words that are trained at one learning rate, and in one call of the kernel.
@@ -29,8 +28,23 @@ const FINAL_RATE: f32 = 1e-4;
 /// A value this large means that training diverged.
 const LARGEST_VALUE: f32 = 1e6;
 
+/// Ends a training run early, from another thread.
+#[derive(Default)]
+pub struct Stop {
+    training: AtomicBool,
+    asked: AtomicBool,
+}
+
+impl Stop {
+    /// Asks the run to stop. False if it has nothing to keep yet, or was asked before.
+    pub fn ask(&self) -> bool {
+        !self.asked.swap(true, Relaxed) && self.training.load(Relaxed)
+    }
+}
+
 pub(super) struct Trainer<'a> {
     options: &'a TrainOptions,
+    stop: &'a Stop,
     corpus: EncodedCorpus,
     tokens: u64,
     /// For each word, the probability that it survives subsampling.
@@ -38,110 +52,84 @@ pub(super) struct Trainer<'a> {
     negatives: Sampler,
 }
 
-pub(super) struct Trained {
-    /// Inputs, then outputs.
-    pub tables: [Section<'static>; 2],
-    /// How far training had come, if it was cut short.
-    pub cut: Option<String>,
-}
-
 impl<'a> Trainer<'a> {
     pub fn new(
         paths: &[PathBuf],
-        splitting: Splitting,
         vocabulary: &Vocabulary,
         options: &'a TrainOptions,
+        stop: &'a Stop,
     ) -> Result<Self> {
         let rows: HashMap<&str, u32> =
-            vocabulary.words.iter().map(String::as_str).zip(0..).collect();
-        let encode = |line: &str, codes: &mut Vec<u32>| {
-            splitting.for_each_word(line, |word| codes.extend(rows.get(word)))
-        };
-
+            vocabulary.words.iter().map(|word| &**word).zip(0..).collect();
+        let corpus = EncodedCorpus::new(paths, |line, codes| {
+            options.for_each_word(line, |word| codes.extend(rows.get(word)))
+        })?;
         let tokens = vocabulary.meta.tokens;
         let sample = if options.sample > 0.0 { options.sample } else { 1.0 };
         let keep = |&count: &u64| keep_probability(count as f32 / tokens as f32, sample);
-        Ok(Self {
-            options,
-            corpus: EncodedCorpus::new(paths, encode)?,
-            tokens,
-            keep_probabilities: vocabulary.counts.iter().map(keep).collect(),
-            negatives: Sampler::new(vocabulary.counts.iter().copied().map(negative_weight)),
-        })
+        let keep_probabilities = vocabulary.counts.iter().map(keep).collect();
+        let negatives = Sampler::new(vocabulary.counts.iter().copied().map(negative_weight));
+        stop.training.store(true, Relaxed);
+        Ok(Self { options, stop, corpus, tokens, keep_probabilities, negatives })
     }
 
-    /// Trains `model`, whose inputs and outputs become tables of these `kinds`.
-    pub fn train(&self, model: Model, kinds: [TableKind; 2], stop: &Stop) -> Result<Trained> {
+    /// Trains `model`, and adds its inputs and outputs to `tables` as these two `kinds`. If it was
+    /// cut short, it says how far it had come.
+    pub fn train(
+        &self,
+        model: Model,
+        kinds: &[TableKind],
+        tables: &mut Vec<Section<'_>>,
+    ) -> Result<Option<String>> {
+        let TrainOptions { dimensions, window, negatives, seed, .. } = *self.options;
         let label = if model == Model::Cbow { "CBOW" } else { "skip-gram" };
         let alpha = if model == Model::Cbow { self.options.cbow_alpha } else { self.options.alpha };
-        let random = &mut Random::stream(self.options.seed, model as u64);
-        let network = self.untrained(model, random)?;
-
-        let total = self.tokens * u64::from(self.options.epochs_for(self.tokens));
-        let bar = progress::bar(label, total);
-        let read = AtomicU64::new(0);
-        let advance = |words: u64| {
-            bar.inc(words);
-            alpha * (1.0 - read.fetch_add(words, Relaxed) as f32 / total as f32).max(FINAL_RATE)
-        };
-        let is_finished = self.train_epochs(&network, random, stop, &advance)?;
-        let percent = 100 * read.into_inner() / total;
-
-        let dimensions = self.options.dimensions;
-        let table = |kind: TableKind, rows: SharedRows| {
-            let values = rows.into_values(dimensions);
-            let is_bounded = values.iter().all(|value| value.abs() < LARGEST_VALUE);
-            require!(is_bounded, Diverged, "{label} diverged: lower its alpha");
-            Ok(Section::table(kind.tag(), Encoding::F32, &values, dimensions))
-        };
-        Ok(Trained {
-            tables: [table(kinds[0], network.inputs)?, table(kinds[1], network.outputs)?],
-            cut: (!is_finished).then(|| format!("at {percent}% of {label}'s training")),
-        })
-    }
-
-    fn untrained(&self, model: Model, random: &mut Random) -> Result<Network<'_>> {
-        let TrainOptions { dimensions, window, negatives, .. } = *self.options;
+        let random = &mut Random::stream(seed, model as u64);
         let words = self.keep_probabilities.len();
         let no_memory = |cause| Error::request(format!("no memory for the tables: {cause}"));
         let start = || (2.0 * random.unit() - 1.0) / dimensions as f32;
-        Ok(Network {
+        let network = Network {
             model,
             inputs: SharedRows::new(words, dimensions, start).map_err(no_memory)?,
             outputs: SharedRows::new(words, dimensions, || 0.0).map_err(no_memory)?,
             negatives: &self.negatives,
             negative_count: negatives,
             window,
-        })
-    }
+        };
 
-    /// False if `stop` cut them short.
-    fn train_epochs(
-        &self,
-        network: &Network<'_>,
-        random: &mut Random,
-        stop: &Stop,
-        advance: &(impl Fn(u64) -> f32 + Sync),
-    ) -> Result<bool> {
+        let epochs = self.options.epochs_for(self.tokens);
+        let total = self.tokens * u64::from(epochs);
+        let bar = progress::bar(label, total);
+        let read = AtomicU64::new(0);
+        let advance = |words: u64| {
+            bar.inc(words);
+            alpha * (1.0 - read.fetch_add(words, Relaxed) as f32 / total as f32).max(FINAL_RATE)
+        };
+        let is_stopped = || self.stop.asked.load(Relaxed);
         let mut order: Vec<usize> = (0..self.corpus.pieces()).collect();
-        for _ in 0..self.options.epochs_for(self.tokens) {
+        for _ in (0..epochs).take_while(|_| !is_stopped()) {
             random.shuffle(&mut order);
             let seed = random.bits();
             let next = AtomicUsize::new(0);
             (0..rayon::current_num_threads()).into_par_iter().try_for_each(|_| {
-                while !stop.is_asked()
+                while !is_stopped()
                     && let Some(&piece) = order.get(next.fetch_add(1, Relaxed))
                 {
                     let random = &mut Random::stream(seed, piece as u64);
-                    self.train_piece(network, piece, random, advance)?;
+                    self.train_piece(&network, piece, random, &advance)?;
                 }
                 Ok::<_, Error>(())
             })?;
-            if next.into_inner() < order.len() {
-                return Ok(false);
-            }
         }
-        Ok(true)
+
+        for (kind, rows) in kinds.iter().zip([network.inputs, network.outputs]) {
+            let values = rows.into_values(dimensions);
+            let is_bounded = values.iter().all(|value| value.abs() < LARGEST_VALUE);
+            require!(is_bounded, Diverged, "{label} diverged: lower its alpha");
+            tables.push(Section::table(kind.tag(), Encoding::F32, &values, dimensions));
+        }
+        let percent = 100 * read.into_inner() / total;
+        Ok((is_stopped() && percent < 100).then(|| format!("at {percent}% of {label}'s training")))
     }
 
     /// `advance` is told how many words were read, and answers with the learning rate.

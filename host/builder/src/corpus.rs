@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use wug_core::{NoLexicon, Random, Tokens};
@@ -47,28 +48,24 @@ impl EncodedCorpus {
     /// Encodes each line with `encode`, which appends its rows.
     pub fn new(paths: &[PathBuf], encode: impl Fn(&str, &mut Vec<u32>) + Sync) -> Result<Self> {
         let file = Mutex::new(tempfile::tempfile().map_err(scratch_fault)?);
-        let extents =
-            fold_chunks(paths, "encoding", |(extents, any): &mut (Vec<Extent>, bool), chunk| {
-                let mut codes = Vec::new();
-                for line in chunk.lines() {
-                    encode(line, &mut codes);
-                    codes.push(SENTENCE_END);
-                }
-                *any |= codes.iter().any(|&code| code < SENTENCE_END);
-                codes.iter_mut().for_each(|code| *code = code.wrapping_add(BIAS));
-                let bytes = postcard::to_stdvec(&codes).map_err(Error::request)?;
-                let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
-                let offset = file.stream_position().map_err(scratch_fault)?;
-                extents.push(Extent { place: chunk.place, offset, bytes: bytes.len() });
-                file.write_all(&bytes).map_err(scratch_fault)
-            })?;
-        require!(
-            extents.iter().any(|(_, any)| *any),
-            TooLittleText,
-            "the corpus holds no word that the space knows"
-        );
-        let mut pieces: Vec<Extent> =
-            extents.into_iter().flat_map(|(extents, _)| extents).collect();
+        let knows_a_word = AtomicBool::new(false);
+        let extents = fold_chunks(paths, "encoding", |extents: &mut Vec<Extent>, chunk| {
+            let mut codes = Vec::new();
+            for line in chunk.lines() {
+                encode(line, &mut codes);
+                codes.push(SENTENCE_END);
+            }
+            knows_a_word.fetch_or(codes.iter().any(|&code| code < SENTENCE_END), Relaxed);
+            codes.iter_mut().for_each(|code| *code = code.wrapping_add(BIAS));
+            let bytes = postcard::to_stdvec(&codes).map_err(Error::request)?;
+            let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
+            let offset = file.stream_position().map_err(scratch_fault)?;
+            extents.push(Extent { place: chunk.place, offset, bytes: bytes.len() });
+            file.write_all(&bytes).map_err(scratch_fault)
+        })?;
+        let knows_a_word = knows_a_word.into_inner();
+        require!(knows_a_word, TooLittleText, "the corpus holds no word that the space knows");
+        let mut pieces: Vec<Extent> = extents.into_iter().flatten().collect();
         pieces.sort_unstable_by_key(|extent| extent.place);
         Ok(Self { file, pieces })
     }
@@ -105,12 +102,10 @@ impl EncodedCorpus {
     pub fn piece(&self, index: usize) -> Result<Piece> {
         let Extent { offset, bytes, .. } = self.pieces[index];
         let mut bytes = vec![0; bytes];
-        {
-            let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-            file.seek(SeekFrom::Start(offset))
-                .and_then(|_| file.read_exact(&mut bytes))
-                .map_err(scratch_fault)?;
-        }
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(offset)).map_err(scratch_fault)?;
+        file.read_exact(&mut bytes).map_err(scratch_fault)?;
+        drop(file);
         let mut codes: Vec<u32> = postcard::from_bytes(&bytes).map_err(Error::request)?;
         codes.iter_mut().for_each(|code| *code = code.wrapping_sub(BIAS));
         Ok(Piece(codes))
