@@ -128,8 +128,8 @@ fn two_megabytes_keep_the_built_in_network_and_its_answers() {
     assert!(space.info().words > 5000);
     for (sentence, expected) in [
         ("She poured some ___ into her coffee.", "milk"),
-        ("The ___ barked at the postman.", "dog"),
-        ("He unlocked the door with his ___.", "key"),
+        ("He took the ___ for a walk on a lead.", "dog"),
+        ("She played the ___ in a string quartet.", "violin"),
     ] {
         let found = guesses(&space, sentence);
         assert!(found[..3].iter().any(|word| word == expected), "{sentence} {found:?}");
@@ -151,7 +151,7 @@ fn a_network_that_cannot_be_kept_is_refused_or_left_out_but_never_untrained() {
         assert!(!folder.path("s.wug").exists());
     }
 
-    let output = folder.command(&["prune", "--budget", "256KiB", "-o", "s.wug"]).output().unwrap();
+    let output = folder.command(&["prune", "--budget", "1MiB", "-o", "s.wug"]).output().unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("wug is left out"));
     let sentence = "Fry the zorp in butter with garlic and salt.";
     folder.fails(&["learn", "zorp", sentence, "--space", "s.wug", "--method", "wug"], "wug fit");
