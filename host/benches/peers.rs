@@ -10,8 +10,7 @@ use memmap2::MmapMut;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wug::{
-    Cwi, Encoding, Index, Labels, Learner, Lexicon, MaskedModel, Method, Options, Space, TableKind,
-    Task,
+    Cwi, Encoding, Labels, Learner, Lexicon, MaskedModel, Method, Options, Space, TableKind, Task,
 };
 use wug_core::kernel::{BLOCK_ROWS, Isa, Job, Queries, Simd};
 use wug_core::{Arithmetic, Table};
@@ -43,7 +42,6 @@ enum Request {
     Nearest {
         space: String,
         queries: usize,
-        indexed: bool,
     },
     /// Each sentence's guesses, with the built-in space and the default settings.
     Guess {
@@ -66,7 +64,6 @@ enum Request {
 #[derive(Default)]
 struct Timer {
     spaces: HashMap<String, Space>,
-    indexes: HashMap<String, Index>,
     learners: HashMap<(Method, Option<String>), Learner>,
     table: Option<((String, String), MmapMut)>,
 }
@@ -177,15 +174,10 @@ impl Timer {
                 self.substitute(model, &sentences, batch)
             }
             Request::Dots { space, encoding } => self.dots(space, encoding),
-            Request::Nearest { space: path, queries, indexed } => {
+            Request::Nearest { space: path, queries } => {
                 let space = self.space(&path)?;
                 let vectors = rows(&space, (0..).step_by(100).take(queries));
-                let index = indexed
-                    .then(|| &*self.indexes.entry(path).or_insert_with(|| Index::new(&space)));
-                let (seconds, found) = timed(|| match index {
-                    Some(index) => index.nearest_to_each(&vectors, 10),
-                    None => space.nearest_to_each(&vectors, 10),
-                });
+                let (seconds, found) = timed(|| space.nearest_to_each(&vectors, 10));
                 let found = found?.concat();
                 Ok((seconds, found.iter().map(|found| space.view().find(&found.word)).collect()))
             }

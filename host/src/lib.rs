@@ -31,7 +31,7 @@ pub use wug_lab::eval;
 #[doc(inline)]
 pub use wug_runtime::{
     Among, Answer, Arithmetic, Choice, Columns, Command, ContextWord, Cwi, Encoding, Entry, Error,
-    Example, Examples, Guess, Index, Info, Labels, Learned, Learner, LeftBehind, Lexicon, Listened,
+    Example, Examples, Guess, Info, Labels, Learned, Learner, LeftBehind, Lexicon, Listened,
     MaskedModel, Matched, Method, Migration, Near, Neighbour, NoLabel, Options, OtherSense, Part,
     PassedOver, Picked, ReadOptions, Reading, Reason, Reread, Result, SentenceReport, Shown, Slot,
     Space, Substitute, TableKind, Task, WordSense, limits, read_terms, read_words, show_progress,

@@ -1,5 +1,6 @@
 //! What the tests share: the data folder, a scratch folder to run the command in, and a toy corpus.
 
+mod checksums;
 mod flash;
 
 use std::ffi::OsStr;
@@ -10,6 +11,7 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 use wug_core::Random;
 
+pub use self::checksums::mend_checksums;
 pub use self::flash::Flash;
 
 /// A path under `WUG_DATA`. Without that variable it says that the test is skipped, or fails in CI.

@@ -85,9 +85,10 @@ fn damage_anywhere_is_found_by_verifying_and_never_panics() {
         let at = random.below(SPACE.len() as u32) as usize;
         bytes[at] ^= 1 + random.below(255) as u8;
         bytes.iter_mut().skip(at + 1).take(random.below(4) as usize).for_each(|byte| *byte = 0xFF);
-        folder.write("s.wug", bytes);
-        let Ok(space) = Space::open(folder.path("s.wug")) else { continue };
-        assert!(space.verify().is_err(), "damage at {at} was missed");
+        folder.write("s.wug", &bytes);
+        assert!(Space::open(folder.path("s.wug")).is_err(), "damage at {at} was missed");
+        wug_tests::mend_checksums(&mut bytes);
+        let Ok(space) = Space::from_bytes(&bytes) else { continue };
         let lexicon = &mut Lexicon::new(&space);
         for method in space.methods() {
             // Any answer will do, so long as there is one.

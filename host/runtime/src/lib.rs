@@ -52,7 +52,7 @@ pub use near::Near;
 pub use passage::Passage;
 pub use progress::show_progress;
 pub use read::{OtherSense, PassedOver, ReadOptions, Reading, Reason, read_terms};
-pub use search::{Among, Index, Neighbour};
+pub use search::{Among, Neighbour};
 pub use space::Space;
 pub use unused::unused_options;
 pub use upkeep::{Answer, LeftBehind, Listened, Migration, Reread, Shown, WordSense};

@@ -31,7 +31,7 @@ pub(super) struct Compile {
 impl Compile {
     pub fn run(self, output: Output) -> Result<()> {
         check_outputs(self.pick.iter().chain(&self.matching).chain(&self.things), [&self.output])?;
-        let mut space = self.space.load()?;
+        let mut space = self.space.open()?;
         // The new space gets new checksums, which would hide any damage.
         space.verify()?;
         for (task, path) in [(Task::Pick, &self.pick), (Task::Match, &self.matching)] {

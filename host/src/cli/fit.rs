@@ -123,7 +123,7 @@ impl Fit {
         options.checkpoint = self.checkpoint;
         warn_of_unused(&[options.method], &options.unused());
 
-        let fitted = crate::fit(&self.space.load()?, &self.corpus, &options)?;
+        let fitted = crate::fit(&self.space.open()?, &self.corpus, &options)?;
         save_and_describe(&fitted, &self.output, output)
     }
 }

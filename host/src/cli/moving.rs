@@ -144,7 +144,7 @@ impl Migrate {
     pub fn run(self, lexicon: Option<PathBuf>, space: &SpaceArg, output: Output) -> Result<()> {
         let source = named(self.file.or(lexicon))?;
         check_outputs(&space.space, [&self.output])?;
-        let space = space.load()?;
+        let space = space.open()?;
 
         let file = LockedLexicon::open(&self.output)?;
         let migration = Lexicon::open(&source)?.migrate(&space)?;

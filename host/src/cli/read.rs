@@ -71,7 +71,7 @@ struct Report<'a> {
 
 impl Read {
     pub fn run(self, output: Output) -> Result<()> {
-        let space = self.space.load()?;
+        let space = self.space.open()?;
         let mut options = Options::new(Method::default_for(space.view()));
         options.spelling = !self.no_spelling;
         let mut learner = self.keep.apply(Learner::new(&space, options)?);

@@ -39,7 +39,7 @@ pub(super) struct Reproduce {
 impl Reproduce {
     pub fn run(self, output: Output) -> Result<()> {
         let plan = Plan {
-            space: self.space.load()?,
+            space: self.space.open()?,
             parent: self.parent.map(Space::open).transpose()?,
             masked_model: self.mlm.map(MaskedModel::open).transpose()?,
             data: super::data_folder(self.data),

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::lock::Lock;
 use super::records::{self, Header, MAGIC, Records, VERSION};
 use super::{Lexicon, version_1};
-use crate::{Error, Result, files, space};
+use crate::{Error, Result, files};
 
 const DAMAGED: &str = "the lexicon is damaged or cut short";
 const NOT_A_LEXICON: &str = "not a wug lexicon";
@@ -68,7 +68,7 @@ impl LockedLexicon {
         if !cfg!(unix) {
             return Self::open(path);
         }
-        Self::open_by(path, |path| Ok(Box::new(space::map(&File::open(path)?)?)))
+        Self::open_by(path, |path| Ok(Box::new(fs::read(path)?)))
     }
 
     fn open_by(path: &Path, load: fn(&Path) -> io::Result<Bytes>) -> Result<Self> {

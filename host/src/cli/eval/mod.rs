@@ -86,7 +86,7 @@ pub(super) struct Eval {
 impl Eval {
     pub fn run(self, output: Output) -> Result<()> {
         self.check_flags()?;
-        let space = self.space.load()?;
+        let space = self.space.open()?;
         let path = &self.paths[0];
         let method = self.learning.method(&space);
         let learner = self.learning.learner_by(&space, method)?;

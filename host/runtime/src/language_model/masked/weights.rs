@@ -14,12 +14,13 @@ use super::dense::Dense;
 use super::folder::WEIGHTS;
 use super::names::Names;
 use super::transformer::{Layer, Norm, Transformer};
-use crate::{Error, Result, space};
+use crate::{Error, Result, files};
 
 /// The transformer, and a hash of its file.
 pub(super) fn read(folder: &Path, config: &Config) -> Result<(Transformer, u64)> {
     let path = &folder.join(WEIGHTS);
-    let bytes = File::open(path).and_then(|file| space::map(&file)).map_err(Error::io(path))?;
+    let bytes =
+        File::open(path).and_then(|file| files::read_whole(&file)).map_err(Error::io(path))?;
     let tensors = SafeTensors::deserialize(&bytes).map_err(|cause| {
         Error::content(path, format!("not a whole safetensors file ({cause}): download it again"))
     })?;
