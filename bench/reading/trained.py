@@ -41,9 +41,7 @@ def word2vec(text: list[list[str]], dimensions: int) -> Word2Vec:
     return model
 
 
-def peers(
-    text: list[list[str]], space: KeyedVectors, outputs: KeyedVectors
-) -> Iterator[tuple[str, list[Vectors]]]:
+def peers(text: list[list[str]], space: KeyedVectors) -> Iterator[tuple[str, list[Vectors]]]:
     """Each peer's name, and its vectors under each way of bringing them into the space."""
     fresh = word2vec(text, space.vector_size)
     words = fresh.wv.index_to_key
@@ -61,7 +59,6 @@ def peers(
     for row, word in enumerate(words):
         if word in space:
             continued.wv.vectors[row] = space[word]
-            continued.syn1neg[row] = outputs[word]
             continued.wv.vectors_lockf[row] = 0
     own = trained(continued)
     mean = space.vectors.mean(axis=0)

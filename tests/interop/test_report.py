@@ -86,6 +86,22 @@ def test_search_finds_words_and_sentences_by_keyboard(page, wug):
     expect(page.locator("h2").first).to_have_text(MANY[-1])
 
 
+def test_a_search_made_after_scrolling_shows_its_first_result(page):
+    page.mouse.wheel(0, 4000)
+    page.wait_for_function("scrollY > 3000")
+    page.get_by_label("Search").fill("butter")
+    first = page.locator("h2").first
+    expect(first).to_be_in_viewport()
+    search = page.locator("search").bounding_box()
+    assert first.bounding_box()["y"] >= search["y"] + search["height"]
+
+
+def test_it_names_each_sentences_file_and_the_way_to_correct_a_word(page):
+    expect(page.locator("header")).to_contain_text("wug teach WORD MEANING --lexicon words.lex")
+    page.get_by_label("Search").fill(MANY[0])
+    expect(page.locator("cite").first).to_have_text("text")
+
+
 def test_users_text_stays_text(page):
     page.get_by_label("Search").fill("blick")
     expect(page.locator(".sentence").first).to_have_text(MARKUP)

@@ -29,15 +29,21 @@ fn as_shown<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error
 pub(crate) struct Fault {
     line: Option<u64>,
     cause: String,
+    /// Why the file could not be opened, which a program may want to tell apart.
+    opening: Option<io::Error>,
 }
 
 impl Fault {
     pub fn new(cause: impl fmt::Display) -> Self {
-        Self { line: None, cause: cause.to_string() }
+        Self { line: None, cause: cause.to_string(), opening: None }
     }
 
     pub fn at(line: u64, cause: impl fmt::Display) -> Self {
-        Self { line: Some(line), cause: cause.to_string() }
+        Self { line: Some(line), ..Self::new(cause) }
+    }
+
+    pub fn opening(error: io::Error) -> Self {
+        Self { line: None, cause: error.to_string(), opening: Some(error) }
     }
 
     pub fn passing_over(self, path: &Path) -> PassedOver {
@@ -45,9 +51,10 @@ impl Fault {
     }
 
     pub fn refusing(self, path: &Path) -> Error {
-        match self.line {
-            Some(line) => Error::at_line(path, line, self.cause),
-            None => Error::content(path, self.cause),
+        match (self.opening, self.line) {
+            (Some(error), _) => Error::io(path)(error),
+            (_, Some(line)) => Error::at_line(path, line, self.cause),
+            _ => Error::content(path, self.cause),
         }
     }
 }

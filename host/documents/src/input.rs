@@ -16,10 +16,6 @@ pub const PIECE_BYTES: usize = 32 << 20;
 /// Enough to tell a format by, and to hold a table's first row.
 const START_BYTES: u64 = 1 << 14;
 
-pub(crate) fn is_standard_input(path: &Path) -> bool {
-    path.as_os_str() == "-"
-}
-
 /// Counts the bytes that a parser has taken since it last finished a piece. Parsers hold what they
 /// take, so a quote that is never closed would otherwise bring the whole file into memory.
 #[derive(Clone, Default)]
@@ -28,6 +24,10 @@ pub(crate) struct Meter(Rc<Cell<usize>>);
 impl Meter {
     pub fn reset(&self) {
         self.0.set(0);
+    }
+
+    pub fn held(&self) -> usize {
+        self.0.get()
     }
 }
 
@@ -43,9 +43,9 @@ pub(crate) struct Input {
 
 impl Input {
     pub fn open(path: &Path) -> Result<Self, Fault> {
-        let mut rest = files::decode(match is_standard_input(path) {
+        let mut rest = files::decode(match path == Path::new("-") {
             true => files::unpack(io::stdin())?,
-            false => files::unpack(File::open(path)?)?,
+            false => files::unpack(File::open(path).map_err(Fault::opening)?)?,
         });
         let mut start = Vec::new();
         rest.by_ref().take(START_BYTES).read_to_end(&mut start)?;
@@ -90,7 +90,7 @@ impl Input {
             return Err(Fault::at(self.line, files::NOT_UTF8));
         }
 
-        let held = self.meter.0.get() + bytes.len();
+        let held = self.meter.held() + bytes.len();
         self.meter.0.set(held);
         if held > PIECE_BYTES {
             let cause = format!(

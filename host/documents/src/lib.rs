@@ -7,41 +7,50 @@
 //!
 //! std::fs::write(folder.path().join("soup.html"), "<p>Fry the <b>zorp</b>.<script>go()</script>")?;
 //! let documents = Documents::open(&[folder.path()], &Options::default())?;
-//! assert_eq!(std::fs::read_to_string(&documents.files()[0])?, "Fry the zorp.\n\n");
+//! assert!(std::fs::read_to_string(&documents.files()[0])?.ends_with("\nFry the zorp.\n\n"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod batch;
 mod fault;
-mod finding;
 mod formats;
 mod input;
 mod prose;
 
 use std::collections::BTreeMap;
+use std::io::{self, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use walkdir::WalkDir;
 use wug_runtime::files::temporary::Temporary;
 use wug_runtime::{Error, Result, progress, require};
 
-use self::batch::Batch;
+use self::fault::Fault;
 pub use self::fault::PassedOver;
+use self::formats::may_hold_prose;
 pub use self::formats::{Format, Options};
+use self::input::Input;
 pub use self::input::PIECE_BYTES;
+use self::prose::Prose;
 
 /// Fixed, so that the text comes out the same on any number of threads.
 const BATCHES: usize = 32;
 
 /// The prose of some documents, as files of plain text that last until this is dropped.
 ///
-/// Plain text stays where it is. The rest is converted once, into private temporary files, where a
-/// blank line follows each paragraph.
+/// Plain text stays where it is. The rest is converted once, into private temporary files, where
+/// each document follows [its name](wug_runtime::DOCUMENT_MARK) and a blank line each paragraph.
+#[derive(Default)]
 pub struct Documents {
     files: Vec<PathBuf>,
     count: usize,
     passed_over: Vec<PassedOver>,
-    _converted: Vec<Temporary>,
+    converted: Vec<Temporary>,
+}
+
+struct Document {
+    path: PathBuf,
+    is_named: bool,
 }
 
 impl Documents {
@@ -51,35 +60,106 @@ impl Documents {
     /// in a folder.
     pub fn open(paths: &[impl AsRef<Path>], options: &Options) -> Result<Self> {
         require!(!paths.is_empty(), BadOption, "name at least one file or folder");
-        let mut passed_over = Vec::new();
+        let mut all = Self::default();
         let mut found = Vec::new();
-        for path in paths {
-            finding::find(path.as_ref(), options, &mut found, &mut passed_over)?;
+        for path in paths.iter().map(AsRef::as_ref) {
+            match path.is_dir() && path != Path::new("-") {
+                true => all.walk(path, options, &mut found),
+                false => found.push(Document { path: path.into(), is_named: true }),
+            }
         }
 
         let bar = progress::bar("opening", found.len() as u64);
+        let convert = |documents: &[Document]| -> Result<Self> {
+            let mut batch = Self::default();
+            for document in documents {
+                match batch.add(document, options).map_err(Error::io(&std::env::temp_dir()))? {
+                    Ok(()) => batch.count += 1,
+                    Err(fault) if document.is_named => return Err(fault.refusing(&document.path)),
+                    Err(fault) => batch.passed_over.push(fault.passing_over(&document.path)),
+                }
+                bar.inc(1);
+            }
+            Ok(batch)
+        };
         let size = found.len().div_ceil(BATCHES).max(1);
-        let convert = |documents| Batch::convert(documents, options, &bar);
-        let batches: Vec<_> = found.par_chunks(size).map(convert).collect();
-
-        let mut all = Self { files: Vec::new(), count: 0, passed_over, _converted: Vec::new() };
-        for batch in batches {
-            all.add(batch?);
+        for batch in found.par_chunks(size).map(convert).collect::<Vec<_>>() {
+            let batch = batch?;
+            all.count += batch.count;
+            all.files.extend(batch.files);
+            all.files.extend(batch.converted.iter().map(|file| file.path().to_owned()));
+            all.converted.extend(batch.converted);
+            all.passed_over.extend(batch.passed_over);
         }
         if all.count == 0 {
-            let mut causes = vec!["there is no document to read here".to_owned()];
-            causes.extend(all.warnings());
-            return Err(Error::content(paths[0].as_ref(), causes.join("; ")));
+            let causes = [vec!["there is no document to read here".into()], all.warnings()];
+            return Err(Error::content(paths[0].as_ref(), causes.concat().join("; ")));
         }
         Ok(all)
     }
 
-    fn add(&mut self, batch: Batch) {
-        self.count += batch.count;
-        self.files.extend(batch.plain);
-        self.files.extend(batch.converted.iter().map(|file| file.path().to_owned()));
-        self._converted.extend(batch.converted);
-        self.passed_over.extend(batch.passed_over);
+    fn walk(&mut self, folder: &Path, options: &Options, found: &mut Vec<Document>) {
+        let mut pass = |path: &Path, cause: &str| {
+            self.passed_over.push(Fault::new(cause).passing_over(path));
+        };
+        let mut entries = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
+        while let Some(entry) = entries.next() {
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(fault) => {
+                    let cause = fault.io_error().map(ToString::to_string).unwrap_or_default();
+                    pass(fault.path().unwrap_or(folder), &cause);
+                    continue;
+                }
+            };
+            let path = entry.path();
+            if entry.file_name().as_encoded_bytes().starts_with(b".") {
+                pass(path, "hidden files and folders are read only when they are named");
+                if entry.file_type().is_dir() {
+                    entries.skip_current_dir();
+                }
+            } else if entry.file_type().is_dir() {
+                continue;
+            } else if !path.is_file() {
+                pass(path, "pipes and links to folders are read only when they are named");
+            } else if options.format.is_none() && !may_hold_prose(path) {
+                pass(
+                    path,
+                    "by its extension this is not a document: name it to read it all the same",
+                );
+            } else {
+                found.push(Document { path: path.into(), is_named: false });
+            }
+        }
+    }
+
+    /// The outer error is the temporary file's, and the inner one the document's.
+    fn add(&mut self, document: &Document, options: &Options) -> io::Result<Result<(), Fault>> {
+        let path = &document.path;
+        let input = match Input::open(path) {
+            Ok(input) => input,
+            Err(fault) => return Ok(Err(fault)),
+        };
+        let format = options.format.unwrap_or_else(|| Format::of(path, &input.start));
+        if format == Format::Text && path.is_file() && path != Path::new("-") {
+            // One bad file in a folder must not stop the reading halfway.
+            let checked = if document.is_named { Ok(()) } else { input.for_each_block(|_| {}) };
+            return Ok(checked.map(|()| self.files.push(path.clone())));
+        }
+
+        if self.converted.is_empty() {
+            self.converted.push(Temporary::private("wug-text-")?);
+        }
+        let mut file = self.converted[0].file();
+        let start = file.stream_position()?;
+        let mut prose = Prose::new(file, path);
+        let outcome = format.convert(input, options, &mut prose);
+        prose.finish()?;
+        if outcome.is_err() {
+            file.set_len(start)?;
+            file.seek(SeekFrom::Start(start))?;
+        }
+        Ok(outcome.map(|part| self.passed_over.extend(part.map(|part| part.passing_over(path)))))
     }
 
     /// The files of plain text, which may be compressed. Each can be read any number of times.

@@ -2,6 +2,9 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use wug_runtime::{DOCUMENT_MARK, text};
 
 /// Writes paragraphs, each followed by a blank line. A failure to write is kept for
 /// [`finish`](Self::finish), so that a full disk never passes for a fault of the document.
@@ -13,8 +16,12 @@ pub(crate) struct Prose<'a> {
 }
 
 impl<'a> Prose<'a> {
-    pub fn new(file: &'a File) -> Self {
-        Self { file: BufWriter::new(file), written: Ok(()), in_paragraph: false, owes_space: false }
+    /// Starts the document at `path`.
+    pub fn new(file: &'a File, path: &Path) -> Self {
+        let mut file = BufWriter::new(file);
+        let written =
+            write!(file, "{DOCUMENT_MARK}{}\n\n", text::printable(&path.to_string_lossy()));
+        Self { file, written, in_paragraph: false, owes_space: false }
     }
 
     /// Adds to the paragraph. Any run of white space becomes one space.
@@ -43,14 +50,6 @@ impl<'a> Prose<'a> {
         if self.in_paragraph {
             self.verbatim(b"\n\n");
             self.in_paragraph = false;
-        }
-    }
-
-    /// Writes one value of a record, unless it is blank.
-    pub fn value(&mut self, text: &str) {
-        if !text.trim().is_empty() {
-            self.verbatim(text.trim().as_bytes());
-            self.end_paragraph();
         }
     }
 

@@ -16,7 +16,7 @@ const EXAMPLES: usize = 6;
 
 #[derive(clap::Args)]
 pub(super) struct Read {
-    /// Files or folders of text, HTML, Markdown, JSON or CSV, compressed or not, or - for standard input
+    /// Files or folders of text, HTML, XML, Markdown, JSON or CSV, compressed or not, or - for standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -33,7 +33,7 @@ pub(super) struct Read {
     /// Leave out new words that are in fewer sentences
     #[arg(long, value_name = "N", default_value_t = ReadOptions::default().min_count)]
     min_count: u64,
-    /// Learn at most this many words, the commonest first
+    /// Learn at most this many words: all of --terms, and then the commonest
     #[arg(long, value_name = "N", default_value_t = ReadOptions::default().max_words)]
     max_words: usize,
     /// Sentences run over the ends of lines, and a blank line ends a paragraph
@@ -54,7 +54,7 @@ pub(super) struct Read {
     /// Learn from context alone
     #[arg(long)]
     no_spelling: bool,
-    /// A masked language model, whose guesses then lead: a folder or a Hugging Face name
+    /// A masked language model, to read four sentences of each word: a folder or a Hugging Face name
     #[arg(long, value_name = "MODEL")]
     mlm: Option<PathBuf>,
     #[command(flatten)]

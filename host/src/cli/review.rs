@@ -18,10 +18,10 @@ pub(super) struct Review {
     /// Leave out words that are in fewer sentences
     #[arg(long, value_name = "N")]
     min_count: Option<u64>,
-    /// Leave out words with a lower confidence [default: 0; for synonyms 0.5]
+    /// Leave out words with a lower confidence [default: 0; for synonyms 0.85]
     #[arg(long, value_name = "P")]
     min_confidence: Option<f32>,
-    /// The most guesses of each word [default: 5; for synonyms 3]
+    /// The most guesses of each word [default: 5; for synonyms 1]
     #[arg(long, value_name = "N")]
     top: Option<usize>,
 }
@@ -48,9 +48,9 @@ impl Review {
         };
         let is_named = self.output.is_some();
         let path = self.output.unwrap_or_else(|| file.with_extension(extension));
-        // `book.lex` is often read from `book.html`, which must not be lost to a default.
+        // People edit a glossary or synonyms, which must not be lost to a default.
         wug_runtime::require!(
-            is_named || !path.exists(),
+            is_named || format == ReviewFormat::Report || !path.exists(),
             BadOption,
             "{} exists: name the file to write with -o",
             path.display()
@@ -61,6 +61,7 @@ impl Review {
         options.min_count = self.min_count.unwrap_or(options.min_count);
         options.min_confidence = self.min_confidence.unwrap_or(options.min_confidence);
         options.top = self.top.unwrap_or(options.top);
+        options.lexicon_name = file.display().to_string();
         let space = space.open()?;
         let lexicon = Lexicon::open_for(&file, &space)?;
         let words = crate::review(&space, &lexicon, &path, &options)?;

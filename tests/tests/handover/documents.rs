@@ -11,7 +11,7 @@ use crate::folder;
 fn text_of(documents: &Documents) -> Vec<String> {
     let texts = documents.files().iter().map(|path| fs::read_to_string(path).unwrap());
     let lines = |text: String| text.lines().map(String::from).collect::<Vec<_>>();
-    texts.flat_map(lines).filter(|line| !line.is_empty()).collect()
+    texts.flat_map(lines).filter(|line| !line.is_empty() && !line.starts_with('\u{1C}')).collect()
 }
 
 fn open(name: &str, bytes: impl AsRef<[u8]>, field: Option<&str>) -> wug::Result<Vec<String>> {
@@ -60,6 +60,27 @@ fn html_gives_what_a_browser_shows_without_code_or_navigation() {
     gives("unnamed", PAGE, None, &expected);
 }
 
+#[test]
+fn an_empty_element_or_an_unknown_one_costs_html_nothing() {
+    let page =
+        "<?xml version='1.0'?><html><title/><script/><p id=a>Stir the <x-pot>pot</x-pot> well.";
+    gives("page.xml", page, None, &["Stir the pot well."]);
+}
+
+const XML: &str = "<!DOCTYPE book PUBLIC '-//A//B' 'book.dtd'>\n<book><title/><select>Soups</select>
+<para role='tip'><term>Blicket</term> is <em>very</em> <ref id='r1'>cold</ref> &amp; thin&#33;&own;</para>
+<item><![CDATA[Stir if 1 < 2 > 0.]]></item><item><![CDATA[<p class=a>Chill <b>it</b>.</p>]]></item>
+<item>&lt;p&gt;Saut&eacute; it.&lt;/p&gt;</item><programlisting>let <b>x</b></programlisting></book>";
+
+#[test]
+fn xml_gives_all_of_its_text_and_none_of_its_markup() {
+    let expected =
+        ["Soups", "Blicket is very cold & thin!", "Stir if 1 < 2 > 0.", "Chill it.", "Sauté it."];
+    for name in ["a.xml", "a.dbk"] {
+        gives(name, XML, None, &expected);
+    }
+}
+
 const MARKDOWN: &str = "---\nlayout: post\n---\n# Soups {#top}\n\nChill the **blicket** with
 [ice](https://example.org/ice) and `stir_well`.\n\n```rust\nlet x;\n\nlet y;\n```\n\n    indented
 \n- one\n- two $\\frac{a}{b}$\n\n<script>\nrun()\n</script>\n\n| a b | c |\n|---|---|\n";
@@ -68,6 +89,16 @@ const MARKDOWN: &str = "---\nlayout: post\n---\n# Soups {#top}\n\nChill the **bl
 fn markdown_keeps_inline_code_and_drops_blocks_of_it() {
     let expected = ["Soups", "Chill the blicket with ice and stir_well.", "one", "two", "a b", "c"];
     gives("notes.md", MARKDOWN, None, &expected);
+}
+
+#[test]
+fn markdown_loses_nothing_between_two_rules_or_two_prices() {
+    let rules = "Stir.\n\n---\nNote: chill it.\n\nServe.\n\n---\n\nEat.";
+    gives("a.md", rules, None, &["Stir.", "Note: chill it.", "Serve.", "Eat."]);
+    gives("a.md", "---\nChill it well.\n\n---\n\nEat.", None, &["Chill it well.", "Eat."]);
+    gives("a.md", "+++\ndraft = true\n+++\nEat $x_i$ now.", None, &["Eat now."]);
+    let prices = "Pay $3 for one blicket or 5$ for two.";
+    gives("a.md", prices, None, &[prices]);
 }
 
 #[test]
@@ -124,13 +155,41 @@ fn a_table_gives_one_column_whatever_its_separator() {
         gives("a.csv", &table, Some("review"), &[review, "Fine"]);
         gives("a.csv", &format!("Our reviews\n\n{table}"), Some("review"), &[review, "Fine"]);
         gives("a.csv", &table, Some("2"), &["Review", review, "Fine"]);
-        gives("a.csv", &table, None, &[review, "the cook"]);
         gives("a.csv", &table.replace("Review", "Text"), None, &[review, "Fine"]);
         refused("a.csv", &table, Some("body"), "the columns are \"id\", \"Review\", \"by\"");
     }
     gives("a.csv", "text\nCold; sour\nFine\n", None, &["Cold; sour", "Fine"]);
     gives("a.csv", "text\nCold, sour\nFine\n", None, &["Cold, sour", "Fine"]);
     refused("a.csv", "text,id\nCold, thin,1\n", None, "line 2: the row has 3 cells");
+}
+
+#[test]
+fn records_give_their_sentences_and_no_names_or_addresses_unless_asked() {
+    let table = "id,customer,ship to,Home address,subject,notes
+1,Ann Zorpley,12 Isle of Man Road,flat 2 at the old mill,It is broken,The lid <b>fell</b> off.
+2,bo blick,4 Elm Street,next to the church,Refund,Great product
+";
+    let sentences = ["It is broken", "The lid fell off.", "Refund", "Great product"];
+    gives("a.csv", table, None, &sentences);
+    gives("a.csv", table, Some("customer"), &["Ann Zorpley", "bo blick"]);
+    refused(
+        "a.csv",
+        "who,where\nAnn Zorpley,4 Elm Street\n",
+        None,
+        "\"who\", \"where\" with --column",
+    );
+    let record =
+        r#"{"by": "Ann Zorpley", "address": "next to the church", "note": "It is broken"}"#;
+    gives("a.jsonl", record, None, &["It is broken"]);
+
+    let folder = folder();
+    folder.write("a.csv", table);
+    let warnings =
+        Documents::open(&[folder.path("a.csv")], &Options::default()).unwrap().warnings();
+    assert!(
+        warnings[0].contains("\"id\", \"customer\", \"ship to\", \"Home address\""),
+        "{warnings:?}"
+    );
 }
 
 #[test]
@@ -228,6 +287,7 @@ fn damaged_documents_never_panic() {
     let table = TABLE.replace('@', ",");
     let samples = [
         ("a.html", PAGE),
+        ("a.xml", XML),
         ("a.md", MARKDOWN),
         ("a.rst", RST),
         ("a.json", LINES),

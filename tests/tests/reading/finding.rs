@@ -193,6 +193,50 @@ fn repeated_phrases_are_terms() {
 }
 
 #[test]
+fn a_repeated_line_makes_no_term() {
+    let footer = |page| format!("Page {page}: keep the warranty card in a well-lit place.\n");
+    let footers: String = (1..30).map(footer).collect();
+    assert!(read(&footers).entries().is_empty());
+    assert_eq!(sorted_words(&read(&format!("{footers}Call Zorp today.\n").repeat(9))), ["zorp"]);
+}
+
+#[test]
+fn the_limit_on_words_spares_the_listed_terms() {
+    let text = "The zorp bit a zorp. A zorp saw the blick. The blick ate a fep and the dax.";
+    for (most, expected) in [(3, &["dax", "fep", "zorp"][..]), (1, &["dax", "fep"])] {
+        let (lexicon, _) = read_with(text, |options| {
+            options.max_words = most;
+            options.terms = vec!["fep".into(), "dax".into()];
+        });
+        assert_eq!(sorted_words(&lexicon), expected);
+    }
+}
+
+#[test]
+fn each_kept_sentence_knows_its_document() {
+    let folder = folder();
+    std::fs::create_dir(folder.path("site")).unwrap();
+    // Enough that documents share a temporary file, and that one of them fills several chunks.
+    for number in 0..40 {
+        let filler = "It rained.\n".repeat(if number == 2 { 200_000 } else { 0 });
+        let record = json!({"text": format!("{filler}The zorp is {number} years old.")});
+        folder.write(&format!("site/{number:02}.jsonl"), record.to_string());
+    }
+    folder.write("notes", "A zorp barked.");
+    folder.text(&["read", "site", "--lexicon", "a"]);
+    folder.text(&["read", "notes", "--lexicon", "b"]);
+    folder.text(&["lexicon", "merge", "a", "b", "-o", "both"]);
+
+    let lexicon = Lexicon::open(folder.path("both")).unwrap();
+    let zorp = lexicon.get("zorp").unwrap();
+    assert_eq!(zorp.document_of("A zorp barked."), Some("notes"));
+    for number in 0..40 {
+        let name = zorp.document_of(&format!("The zorp is {number} years old.")).unwrap();
+        assert!(name.ends_with(&format!("{number:02}.jsonl")), "{number}: {name}");
+    }
+}
+
+#[test]
 fn listed_terms_are_learned_whatever_they_look_like() {
     let folder = folder();
     folder.write(

@@ -1,8 +1,8 @@
 //! `wug read`: which words it finds, and what it learns of them together.
 
 mod finding;
+mod induction;
 mod recovery;
-mod studying;
 
 use wug::{Learner, Lexicon, Method, Options, ReadOptions, Reading, Space};
 

@@ -5,10 +5,9 @@ use std::io::{self, Write};
 use csv::{QuoteStyle, Terminator, WriterBuilder};
 use wug_runtime::text;
 
-use super::words::{Scored, Word};
+use super::words::Word;
 
-const COLUMNS: [&str; 8] =
-    ["word", "forms", "sentences", "confidence", "meaning", "guesses", "neighbours", "example"];
+const HEADER: &str = "word,forms,sentences,confidence,meaning,guesses,neighbours,example,file,note";
 
 /// What a formula may start with. Some spreadsheets take the full-width signs too.
 const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
@@ -19,7 +18,7 @@ pub(super) fn write(file: &mut dyn Write, words: &[Word]) -> io::Result<()> {
     if !rows.iter().flatten().all(|cell| cell.is_ascii()) {
         file.write_all("\u{FEFF}".as_bytes())?;
     }
-    write!(file, "{}\r\n", COLUMNS.join(","))?;
+    write!(file, "{HEADER}\r\n")?;
     let mut table = WriterBuilder::new()
         .quote_style(QuoteStyle::NonNumeric)
         .terminator(Terminator::CRLF)
@@ -28,18 +27,20 @@ pub(super) fn write(file: &mut dyn Write, words: &[Word]) -> io::Result<()> {
     table.flush()
 }
 
-fn row(word: &Word) -> [String; COLUMNS.len()] {
-    let list =
-        |words: &[Scored]| words.iter().map(|one| one.word.as_str()).collect::<Vec<_>>().join(", ");
+fn row(word: &Word) -> [String; 10] {
+    let guesses: Vec<&str> = word.guesses.iter().map(|guess| guess.word.as_str()).collect();
+    let example = word.sentences.first();
     [
         inert(&word.word),
         inert(&word.forms.join(", ")),
         word.count.to_string(),
         word.confidence.map(|confidence| format!("{confidence:.2}")).unwrap_or_default(),
         inert(word.meaning.as_deref().unwrap_or_default()),
-        inert(&list(&word.guesses)),
-        inert(&list(&word.neighbours)),
-        inert(word.sentences.first().map_or("", String::as_str)),
+        inert(&guesses.join(", ")),
+        inert(&word.neighbours.join(", ")),
+        inert(example.map_or("", |example| example.text.as_str())),
+        inert(example.and_then(|example| example.file.as_deref()).unwrap_or_default()),
+        if word.lacks_equivalent { "no everyday equivalent found".into() } else { String::new() },
     ]
 }
 

@@ -5,6 +5,7 @@ mod page;
 mod synonyms;
 mod words;
 
+use std::io::Read;
 use std::path::Path;
 
 use wug_runtime::{Lexicon, Result, Space, files, require};
@@ -29,23 +30,43 @@ pub struct ReviewOptions {
     pub format: ReviewFormat,
     /// Words in fewer sentences are left out.
     pub min_count: u64,
-    /// Words with a lower confidence are left out. Those of a method that gives none stay.
+    /// Words with a lower confidence are left out. Those of a method that gives none stay, but
+    /// among synonyms only if this is 0.
     pub min_confidence: f32,
     /// The most guesses, and the most neighbours, of each word.
     pub top: usize,
+    /// The lexicon's file, which the report names in the commands that correct a word.
+    pub lexicon_name: String,
 }
 
 impl ReviewOptions {
     /// The defaults for `format`. Synonyms are acted on without a person, so theirs are stricter.
     pub fn new(format: ReviewFormat) -> Self {
-        match format {
-            ReviewFormat::Synonyms => Self { format, min_count: 0, min_confidence: 0.5, top: 3 },
-            _ => Self { format, min_count: 0, min_confidence: 0.0, top: 5 },
-        }
+        let is_strict = format == ReviewFormat::Synonyms;
+        let (min_confidence, top) = if is_strict { (synonyms::CONFIDENCE, 1) } else { (0.0, 5) };
+        Self { format, min_count: 0, min_confidence, top, lexicon_name: "FILE".into() }
     }
 }
 
+/// Whether writing to `path` would lose nothing but an earlier file of this format.
+fn is_replaceable(path: &Path, format: ReviewFormat) -> bool {
+    let Some(file) = path.is_file().then(|| std::fs::File::open(path)) else { return true };
+    let mut start = Vec::new();
+    let is_read = file.and_then(|file| file.take(512).read_to_end(&mut start)).is_ok();
+    let start = String::from_utf8_lossy(&start);
+    let mark = match format {
+        ReviewFormat::Report => "<title>Learned words</title>",
+        ReviewFormat::Glossary => "word,forms,sentences,confidence,",
+        ReviewFormat::Synonyms => "# Each learned word, ",
+    };
+    is_read
+        && (start.is_empty()
+            || start.lines().any(|line| line.trim_start_matches('\u{FEFF}').starts_with(mark)))
+}
+
 /// Writes the words of `lexicon`, the commonest first, and says how many it wrote.
+///
+/// A new file is private to its owner. Only an earlier file of the same format is replaced.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;
@@ -72,15 +93,19 @@ pub fn review(
     require!(is_share, BadOption, "--min-confidence must be from 0 to 1");
     require!(options.top > 0, BadOption, "--top must be at least 1");
     files::check_writable(path)?;
+    require!(
+        is_replaceable(path, options.format),
+        BadOption,
+        "{} exists, and is not an earlier copy of this output: remove it, or name another file",
+        path.display()
+    );
 
     let mut words = words::chosen(space, lexicon, options)?;
-    match options.format {
-        ReviewFormat::Report => files::replace(path, |file| page::write(file, &words))?,
-        ReviewFormat::Glossary => files::replace(path, |file| glossary::write(file, &words))?,
-        ReviewFormat::Synonyms => {
-            words.retain(|word| synonyms::rule(word).is_some());
-            files::replace(path, |file| synonyms::write(file, &words))?;
-        }
-    }
+    words.retain(|word| options.format != ReviewFormat::Synonyms || synonyms::rule(word).is_some());
+    files::replace_private(path, |file| match options.format {
+        ReviewFormat::Report => page::write(file, &words, &options.lexicon_name),
+        ReviewFormat::Glossary => glossary::write(file, &words),
+        ReviewFormat::Synonyms => synonyms::write(file, &words),
+    })?;
     Ok(words.len())
 }

@@ -4,7 +4,7 @@ const PAGE_WORDS = 100;
 const byId = (id) => document.getElementById(id);
 const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const words = JSON.parse(byId("data").textContent);
+const [lexicon, words] = JSON.parse(byId("data").textContent);
 const collator = new Intl.Collator("en");
 const orders = {
   count: (a, b) => b.count - a.count || (b.confidence ?? 0) - (a.confidence ?? 0),
@@ -29,9 +29,10 @@ function patternOf(entry) {
   return new RegExp(`(?<![\\p{L}\\p{N}])(${forms.join("|")}|_{3,})(?![\\p{L}\\p{N}])`, "iu");
 }
 
-function sentence(text, pattern) {
+function sentence({ text, file }, pattern) {
   const parts = text.split(pattern).map((part, at) => (at % 2 ? element("mark", "", part) : part));
-  return element("p", "sentence", ...parts);
+  const source = file ? [element("cite", "", file)] : [];
+  return element("blockquote", "", element("p", "sentence", ...parts), ...source);
 }
 
 function line(label, ...content) {
@@ -57,16 +58,18 @@ function evidence(entry) {
   const share = (score) => element("small", "", score < 0.005 ? " <1%" : ` ${Math.round(100 * score)}%`);
   if (entry.meaning !== null) {
     made.append(line("Taught to mean", chip(entry.meaning)));
+  } else if (entry.lacks_equivalent) {
+    made.append(element("p", "", "No everyday equivalent found."));
   } else if (entry.guesses.length) {
-    made.append(line("May mean", ...entry.guesses.map((one) => chip(one.word, share(one.score)))));
+    const guesses = entry.guesses.map((one) => chip(one.word, share(one.probability)));
+    made.append(line("May mean", ...guesses));
   }
   if (entry.ruled_out.length) made.append(line("Is not", entry.ruled_out.join(", ")));
-  if (entry.neighbours.length) {
-    made.append(line("Near", entry.neighbours.map((one) => one.word).join(", ")));
-  }
+  const near = entry.lacks_equivalent ? "Near, among this text's terms" : "Near";
+  if (entry.neighbours.length) made.append(line(near, entry.neighbours.join(", ")));
 
   const pattern = patternOf(entry);
-  const [first, ...rest] = entry.sentences.map((text) => sentence(text, pattern));
+  const [first, ...rest] = entry.sentences.map((one) => sentence(one, pattern));
   if (first) made.append(first);
   if (rest.length) {
     const summary = element("summary", "", counted(rest.length, "more sentence"));
@@ -79,8 +82,8 @@ function evidence(entry) {
 function closeness(entry, query) {
   entry.texts ??= [
     [entry.word, ...entry.forms],
-    [...entry.guesses, ...entry.neighbours].map((one) => one.word),
-    entry.sentences,
+    [...entry.guesses.map((one) => one.word), ...entry.neighbours],
+    entry.sentences.map((one) => one.text),
   ].map((texts) => folded(texts.join("\n")));
   if (entry.texts[0].split("\n").includes(query)) return 0;
   const place = entry.texts.findIndex((text) => text.includes(query));
@@ -111,8 +114,14 @@ function update() {
     matches.length === words.length ? all : `${matches.length.toLocaleString("en")} of ${all}`;
   byId("words").replaceChildren();
   showMore();
+  // The search box stays in view, so the first result may be far above it.
+  const hidden = document.querySelector("search").getBoundingClientRect().bottom
+    - byId("status").getBoundingClientRect().top;
+  if (hidden > 0) scrollBy(0, -hidden);
 }
 
+const quoted = /^[\w./-]+$/.test(lexicon) ? lexicon : `'${lexicon.replaceAll("'", "'\\''")}'`;
+for (const place of document.querySelectorAll("header var")) place.replaceWith(quoted);
 document.querySelector("search").addEventListener("input", update);
 byId("more").addEventListener("click", showMore);
 update();

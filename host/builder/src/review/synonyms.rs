@@ -2,15 +2,21 @@
 
 use std::io::{self, Write};
 
-use wug_runtime::text;
+use wug_runtime::Guess;
 
 use super::words::Word;
+
+/// From this confidence on, over nine first guesses in ten are right.
+pub(super) const CONFIDENCE: f32 = 0.85;
 
 /// A guess with under this share of the first one's probability is only an also-ran.
 const LEAST_SHARE: f32 = 0.25;
 
-const HEADING: &str = "# Each learned word, then the words that it may mean. Most are guesses, and a guess \
-                       may be\n# only of the same kind: read them before use.";
+const HEADING: &str = "# Each learned word, then what it was taught or is very likely to mean.";
+
+/// Lucene's English stop words, which Solr, Elasticsearch and OpenSearch use too.
+const STOP_WORDS: &str = "a an and are as at be but by for if in into is it no not of on or such \
+    that the their then there these they this to was will with";
 
 pub(super) fn write(file: &mut dyn Write, words: &[Word]) -> io::Result<()> {
     writeln!(file, "{HEADING}")?;
@@ -35,24 +41,30 @@ fn meanings(word: &Word) -> Vec<&str> {
     match (&word.meaning, word.guesses.first()) {
         (Some(meaning), _) => vec![meaning],
         (None, Some(first)) => {
-            let likely = word.guesses.iter().filter(|one| one.score >= LEAST_SHARE * first.score);
-            likely.map(|guess| guess.word.as_str()).collect()
+            let is_likely = |one: &&Guess| one.probability >= LEAST_SHARE * first.probability;
+            word.guesses.iter().filter(is_likely).map(|guess| guess.word.as_str()).collect()
         }
-        (None, None) => word.neighbours.iter().map(|near| near.word.as_str()).collect(),
+        (None, None) => word.neighbours.iter().map(String::as_str).collect(),
     }
 }
 
-/// A term as the format spells it. The whole file is refused if an analyser reduces any term to
-/// nothing, as the usual ones do with stop words and punctuation, so those are left out.
+/// A term as the format spells it. Lucene refuses the whole file if its analyser leaves nothing of
+/// a term, or a gap in one, as the usual ones do at a stop word. So "bill of lading" is written as
+/// they leave it, and a term that would become another, as "vitamin a" would, is left out.
 fn term(word: &str) -> Option<String> {
-    let parts: Vec<_> = word.split(|c: char| c.is_whitespace() || c.is_control()).collect();
-    if parts.iter().all(|part| text::is_stop_word(part) || !part.contains(char::is_alphanumeric)) {
+    let is_stop_word =
+        |part: &str| STOP_WORDS.split(' ').any(|stop| stop.eq_ignore_ascii_case(part));
+    let parts = word.split(|c: char| !c.is_alphanumeric() && !"_'’".contains(c));
+    let parts: Vec<&str> = parts.filter(|part| part.contains(char::is_alphanumeric)).collect();
+    if is_stop_word(parts.first()?) || is_stop_word(parts.last()?) {
         return None;
     }
+    let content: Vec<&str> = parts.iter().copied().filter(|part| !is_stop_word(part)).collect();
+    let term = if content == parts { word.into() } else { content.join(" ") };
     let mut escaped = String::new();
-    for c in parts.join(" ").chars() {
+    for c in term.chars() {
         escaped.extend(['\\', ',', '=', '#'].contains(&c).then_some('\\'));
-        escaped.push(c);
+        escaped.push(if c.is_control() { ' ' } else { c });
     }
     Some(escaped)
 }

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 use serde::Serialize;
-use wug_runtime::{Entry, Lexicon, Result, SentenceReport, Shown, Space, progress};
+use wug_runtime::{Entry, Guess, Lexicon, Result, Shown, Space, progress};
 
-use super::ReviewOptions;
+use super::{ReviewFormat, ReviewOptions};
 
 /// The sentences that are shown of a word.
 const SENTENCES: usize = 5;
@@ -25,17 +25,16 @@ pub(super) struct Word {
     pub confidence: Option<f32>,
     pub meaning: Option<String>,
     pub ruled_out: Vec<String>,
-    /// With their probabilities.
-    pub guesses: Vec<Scored>,
-    /// With their cosines.
-    pub neighbours: Vec<Scored>,
-    pub sentences: Vec<String>,
+    pub lacks_equivalent: bool,
+    pub guesses: Vec<Guess>,
+    pub neighbours: Vec<String>,
+    pub sentences: Vec<Example>,
 }
 
 #[derive(Serialize)]
-pub(super) struct Scored {
-    pub word: String,
-    pub score: f32,
+pub(super) struct Example {
+    pub text: String,
+    pub file: Option<String>,
 }
 
 pub(super) fn chosen(
@@ -45,7 +44,8 @@ pub(super) fn chosen(
 ) -> Result<Vec<Word>> {
     let lexicon = lexicon.in_space(space)?;
     let is_wanted = |entry: &&Entry| {
-        let is_sure = entry.confidence.is_none_or(|sure| sure >= options.min_confidence);
+        let unknown = if options.format == ReviewFormat::Synonyms { 0.0 } else { 1.0 };
+        let is_sure = entry.confidence.unwrap_or(unknown) >= options.min_confidence;
         entry.meaning().is_some() || (entry.sentences >= options.min_count && is_sure)
     };
     let mut entries: Vec<&Entry> = lexicon.entries().iter().filter(is_wanted).collect();
@@ -72,8 +72,11 @@ fn describe(
     options: &ReviewOptions,
 ) -> Result<Word> {
     let nearest = if entry.has_vector() { options.top } else { 0 };
-    let neighbours = space.nearest(lexicon, &entry.vector, &entry.word, nearest)?.into_iter();
-    let guesses = shown.learned.guesses.into_iter().take(options.top);
+    let neighbours = space.telling_neighbours(lexicon, entry, nearest)?;
+    let mut sentences = shown.learned.sentences;
+    sentences.sort_by_key(|one| one.context.len().abs_diff(EXAMPLE_WORDS) + 2 * one.unknown.len());
+    let texts = sentences.into_iter().take(SENTENCES).map(|sentence| sentence.text);
+    let example = |text: String| Example { file: entry.document_of(&text).map(String::from), text };
     Ok(Word {
         word: entry.word.clone(),
         forms: shown.forms,
@@ -81,15 +84,9 @@ fn describe(
         confidence: entry.confidence,
         meaning: entry.meaning().map(String::from),
         ruled_out: entry.ruled_out().map(String::from).collect(),
-        guesses: guesses.map(|one| Scored { word: one.word, score: one.probability }).collect(),
-        neighbours: neighbours
-            .map(|one| Scored { word: one.word, score: one.similarity })
-            .collect(),
-        sentences: examples(shown.learned.sentences),
+        lacks_equivalent: entry.lacks_equivalent(),
+        guesses: shown.learned.guesses.into_iter().take(options.top).collect(),
+        neighbours: neighbours.into_iter().map(|near| near.word).collect(),
+        sentences: texts.map(example).collect(),
     })
-}
-
-fn examples(mut sentences: Vec<SentenceReport>) -> Vec<String> {
-    sentences.sort_by_key(|one| one.context.len().abs_diff(EXAMPLE_WORDS) + 2 * one.unknown.len());
-    sentences.into_iter().take(SENTENCES).map(|sentence| sentence.text).collect()
 }

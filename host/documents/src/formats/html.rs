@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use html5gum::{DefaultEmitter, IoReader, StartTag, Token, Tokenizer};
+use html5gum::{IoReader, StartTag, Token, Tokenizer, naive_next_state};
 
 use crate::fault::Fault;
 use crate::input::{Input, Meter};
@@ -11,6 +11,20 @@ use crate::prose::Prose;
 pub(super) fn convert(input: Input, prose: &mut Prose<'_>) -> Result<(), Fault> {
     let meter = input.meter.clone();
     Page::default().read(input, &meter, prose)
+}
+
+/// Whether `text` has an end tag or a line break, as a mere "<" in a sentence does not make.
+pub(super) fn has_tags(text: &str) -> bool {
+    text.split('<').skip(1).any(|tag| {
+        let name = tag.split_once('>').map_or("", |(name, _)| name.trim_end_matches([' ', '/']));
+        let ended = name.strip_prefix('/').filter(|name| name.chars().all(char::is_alphanumeric));
+        ended.is_some() || name.eq_ignore_ascii_case("br") || name.eq_ignore_ascii_case("p")
+    })
+}
+
+pub(super) fn write_fragment(html: &str, prose: &mut Prose<'_>) {
+    // Only reading can fail, and a string is always read.
+    let _ = Page::default().read(html.as_bytes(), &Meter::default(), prose);
 }
 
 /// Where in a page the reading is.
@@ -28,11 +42,16 @@ impl Page {
         meter: &Meter,
         prose: &mut Prose<'_>,
     ) -> Result<(), Fault> {
-        let mut emitter = DefaultEmitter::default();
-        emitter.naively_switch_states(true);
-        for token in Tokenizer::new_with_emitter(IoReader::new(html), emitter) {
+        let mut tokens = Tokenizer::new(IoReader::new(html));
+        while let Some(token) = tokens.next() {
             match token? {
-                Token::StartTag(tag) => self.open(&tag, prose),
+                Token::StartTag(tag) => {
+                    // XHTML's `<title/>` and `<script/>` have no raw text after them.
+                    if let Some(state) = naive_next_state(&tag.name).filter(|_| !tag.self_closing) {
+                        tokens.set_state(state);
+                    }
+                    self.open(&tag, prose);
+                }
                 Token::EndTag(tag) => self.close(&tag.name, prose),
                 Token::String(text) if self.depth == 0 => {
                     prose.text(&String::from_utf8_lossy(&text));
@@ -66,17 +85,22 @@ impl Page {
     }
 }
 
+/// The elements that end a paragraph. As in a browser, any other lies within one.
+const BLOCKS: &str = "address article aside blockquote body caption center dd details dialog div dl \
+    dt fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol \
+    option p pre section summary table td th title tr ul";
+
+/// Those that part two words.
+const SPACED: &str = "br button iframe img input label math script select style sup svg textarea";
+
 /// Marks the edge of an element, which may be within a word, between words or between paragraphs.
 fn separate(name: &[u8], prose: &mut Prose<'_>) {
-    match str::from_utf8(name).unwrap_or_default() {
-        "a" | "abbr" | "acronym" | "b" | "bdi" | "bdo" | "big" | "cite" | "code" | "data"
-        | "del" | "dfn" | "em" | "font" | "i" | "ins" | "kbd" | "mark" | "nobr" | "q" | "ruby"
-        | "rp" | "rt" | "s" | "samp" | "small" | "span" | "strike" | "strong" | "sub" | "time"
-        | "tt" | "u" | "var" | "wbr" => {}
-        "br" | "img" | "input" | "label" | "math" | "script" | "style" | "sup" | "svg" => {
-            prose.text(" ");
-        }
-        _ => prose.end_paragraph(),
+    let is_among =
+        |names: &str| names.as_bytes().split(|&byte| byte == b' ').any(|one| one == name);
+    if is_among(BLOCKS) {
+        prose.end_paragraph();
+    } else if is_among(SPACED) {
+        prose.text(" ");
     }
 }
 

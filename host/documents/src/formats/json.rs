@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{USUAL_FIELD, is_prose};
+use super::{USUAL_FIELD, is_personal, is_prose, write_value};
 use crate::fault::Fault;
 use crate::input::Input;
 use crate::prose::Prose;
@@ -84,46 +84,41 @@ impl Records<'_, '_> {
         let keys = record.as_object().into_iter().flat_map(|object| object.keys().cloned());
         self.first_keys.get_or_insert_with(|| keys.collect());
 
-        let mut found = false;
-        for_each_under(record, self.field.unwrap_or(USUAL_FIELD), &mut |text| {
-            found = true;
-            self.prose.value(text);
-        });
-        self.found_field |= found;
-        if !found && self.field.is_none() && record.get(USUAL_FIELD).is_none() {
-            for_each_string(record, &mut |text| {
-                if is_prose(text) {
-                    self.prose.value(text);
-                }
-            });
+        let mut values = Vec::new();
+        strings_under(record, self.field.unwrap_or(USUAL_FIELD), &mut values);
+        self.found_field |= !values.is_empty();
+        if values.is_empty() && self.field.is_none() && record.get(USUAL_FIELD).is_none() {
+            strings(record, |key| !is_personal(key), &mut values);
+            values.retain(|value| is_prose(value));
         }
+        values.into_iter().for_each(|value| write_value(value, self.prose));
     }
 }
 
-/// Visits the strings under a key. In `a.b`, `b` is a key of `a`, or of each item of `a`.
-fn for_each_under(value: &Value, path: &str, visit: &mut impl FnMut(&str)) {
+/// Finds the strings under a key, in any case. In `a.b`, `b` is a key of `a`, or of each item of `a`.
+fn strings_under<'a>(value: &'a Value, path: &str, found: &mut Vec<&'a str>) {
+    let get = |key: &str| {
+        let in_any_case =
+            value.as_object()?.iter().find(|(name, _)| name.eq_ignore_ascii_case(key));
+        value.get(key).or(in_any_case.map(|(_, inner)| inner))
+    };
     if let Value::Array(items) = value {
-        items.iter().for_each(|item| for_each_under(item, path, visit));
-    } else if let Some(inner) = get(value, path) {
-        for_each_string(inner, visit);
-    } else if let Some((key, rest)) = path.split_once('.')
-        && let Some(inner) = get(value, key)
-    {
-        for_each_under(inner, rest, visit);
+        items.iter().for_each(|item| strings_under(item, path, found));
+    } else if let Some(inner) = get(path) {
+        strings(inner, |_| true, found);
+    } else if let Some((key, rest)) = path.split_once('.') {
+        get(key).into_iter().for_each(|inner| strings_under(inner, rest, found));
     }
 }
 
-fn get<'a>(value: &'a Value, key: &str) -> Option<&'a Value> {
-    let object = value.as_object()?;
-    let in_any_case = || object.iter().find(|(name, _)| name.eq_ignore_ascii_case(key));
-    object.get(key).or_else(|| in_any_case().map(|(_, inner)| inner))
-}
-
-fn for_each_string(value: &Value, visit: &mut impl FnMut(&str)) {
+fn strings<'a>(value: &'a Value, is_wanted: fn(&str) -> bool, found: &mut Vec<&'a str>) {
     match value {
-        Value::String(text) => visit(text),
-        Value::Array(items) => items.iter().for_each(|item| for_each_string(item, visit)),
-        Value::Object(object) => object.values().for_each(|item| for_each_string(item, visit)),
+        Value::String(text) => found.push(text),
+        Value::Array(items) => items.iter().for_each(|item| strings(item, is_wanted, found)),
+        Value::Object(object) => {
+            let wanted = object.iter().filter(|(key, _)| is_wanted(key));
+            wanted.for_each(|(_, item)| strings(item, is_wanted, found));
+        }
         _ => {}
     }
 }

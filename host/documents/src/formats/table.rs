@@ -1,41 +1,59 @@
-//! CSV and its kin: one column, or every cell that holds prose.
+//! CSV and its kin: one column, or those that hold sentences.
 
 use csv::{ErrorKind, ReaderBuilder, StringRecord};
 
-use super::{USUAL_FIELD, is_prose};
+use super::{USUAL_FIELD, is_personal, is_prose, write_value};
 use crate::fault::Fault;
-use crate::input::Input;
+use crate::input::{Input, PIECE_BYTES};
 use crate::prose::Prose;
 
 /// The rows that decide the separator, and among which the header is sought: a title may come first.
 const FIRST_ROWS: usize = 10;
 
+/// The rows that show which columns hold sentences.
+const SAMPLE_ROWS: usize = 1000;
+
+/// Gives the columns that were left out, if none was asked for.
 pub(super) fn convert(
     input: Input,
     field: Option<&str>,
     prose: &mut Prose<'_>,
-) -> Result<(), Fault> {
+) -> Result<Option<Fault>, Fault> {
     let meter = input.meter.clone();
     let separator = separator(&input.start);
     let mut reader = parser(separator).from_reader(input);
-    let mut rows = reader.records().map(|row| row.map_err(fault)).inspect(|_| meter.reset());
-    let mut first: Vec<_> = rows.by_ref().take(FIRST_ROWS).collect::<Result<_, _>>()?;
-    let column = Column::find(&mut first, field)?;
+    let mut rows = reader.records().map(|row| row.map_err(fault));
+    let mut first: Vec<_> =
+        rows.by_ref().take(FIRST_ROWS).inspect(|_| meter.reset()).collect::<Result<_, _>>()?;
+    while first.len() < SAMPLE_ROWS && meter.held() < PIECE_BYTES / 32 {
+        let Some(row) = rows.next() else { break };
+        first.push(row?);
+    }
+    let Columns { indexes, width, left_out } = Columns::find(&mut first, field)?;
 
     for row in first.into_iter().map(Ok).chain(rows) {
         let row = row?;
-        match &column {
+        meter.reset();
+        match width {
             // A single column often comes without quotes, since it needs no separator.
-            Some(Column { width: Some(1), .. }) => {
-                prose.value(
-                    &row.iter().collect::<Vec<_>>().join(&char::from(separator).to_string()),
-                );
+            Some(1) => {
+                write_value(&Vec::from_iter(&row).join(&char::from(separator).to_string()), prose);
             }
-            Some(column) => prose.value(column.of(&row)?),
-            None => row.iter().filter(|cell| is_prose(cell)).for_each(|cell| prose.value(cell)),
+            Some(width) if filled(&row) > width => {
+                let cause = format!(
+                    "the row has {} cells, but the header has {width}: put text that holds the \
+                     separator in quotes",
+                    row.len()
+                );
+                return Err(Fault::at(row.position().map_or(1, |position| position.line()), cause));
+            }
+            _ => indexes
+                .iter()
+                .filter_map(|&at| row.get(at))
+                .for_each(|cell| write_value(cell, prose)),
         }
     }
-    Ok(())
+    Ok(left_out)
 }
 
 fn parser(separator: u8) -> ReaderBuilder {
@@ -70,54 +88,57 @@ fn fault(error: csv::Error) -> Fault {
     }
 }
 
-struct Column {
-    index: usize,
-    /// The cells of the header, if there is one.
+struct Columns {
+    indexes: Vec<usize>,
+    /// The cells of the header, if one was found by a name.
     width: Option<usize>,
+    left_out: Option<Fault>,
 }
 
-impl Column {
-    /// Finds the column to read, and takes its header and all above that out of `rows`.
-    fn find(rows: &mut Vec<StringRecord>, field: Option<&str>) -> Result<Option<Self>, Fault> {
+impl Columns {
+    /// Finds the columns to read, and takes their header and all above that out of `rows`.
+    fn find(rows: &mut Vec<StringRecord>, field: Option<&str>) -> Result<Self, Fault> {
         let name = field.unwrap_or(USUAL_FIELD).trim().to_lowercase();
         let is_name = |cell: &str| cell.trim().to_lowercase() == name;
         let width = rows.iter().map(filled).max().unwrap_or(0);
-        if let Some(index) = name.parse::<usize>().ok().and_then(|number| number.checked_sub(1))
-            && index < width
-        {
-            return Ok(Some(Self { index, width: None }));
+        if let Some(number) = name.parse().ok().filter(|number| (1..=width).contains(number)) {
+            return Ok(Self { indexes: vec![number - 1], width: None, left_out: None });
         }
 
         // A title has one cell. Past the first row of more, "text" is a value and not a heading.
-        let header = rows.iter().position(|row| filled(row) > 1).unwrap_or(0);
-        let searched = if field.is_some() { rows.len() } else { header + 1 };
+        let header = rows.iter().take(FIRST_ROWS).position(|row| filled(row) > 1).unwrap_or(0);
+        let searched = if field.is_some() { FIRST_ROWS } else { header + 1 };
         let place = |(at, row): (usize, &StringRecord)| Some((at, row.iter().position(is_name)?));
         if let Some((at, index)) = rows.iter().take(searched).enumerate().find_map(place) {
             let width = Some(rows[at].len());
             rows.drain(..=at);
-            return Ok(Some(Self { index, width }));
+            return Ok(Self { indexes: vec![index], width, left_out: None });
         }
-        match (field, rows.get(header)) {
-            (Some(field), Some(names)) => Err(Fault::new(format!(
-                "there is no column \"{field}\": the columns are {}",
-                names.iter().take(20).map(shortened).collect::<Vec<_>>().join(", ")
-            ))),
-            _ => Ok(None),
-        }
-    }
 
-    fn of<'a>(&self, row: &'a StringRecord) -> Result<&'a str, Fault> {
-        match self.width {
-            Some(width) if filled(row) > width => {
-                let cause = format!(
-                    "the row has {} cells, but the header has {width}: put text that holds the \
-                     separator in quotes",
-                    row.len()
-                );
-                Err(Fault::at(row.position().map_or(1, |position| position.line()), cause))
-            }
-            _ => Ok(row.get(self.index).unwrap_or_default()),
+        let names = rows.get(header).cloned().unwrap_or_default();
+        if !names.iter().any(is_prose) {
+            rows.drain(..rows.len().min(header + 1));
         }
+        let holds_sentences = |&index: &usize| {
+            let cells = rows.iter().filter_map(|row| row.get(index));
+            let cells = cells.filter(|cell| !cell.trim().is_empty());
+            let sentences = cells.clone().filter(|cell| is_prose(cell)).count();
+            let is_private =
+                names.get(index).is_some_and(|name| is_personal(name) && !is_prose(name));
+            sentences > 0 && 3 * sentences >= cells.count() && !is_private && field.is_none()
+        };
+        let (indexes, others): (Vec<usize>, Vec<usize>) = (0..width).partition(holds_sentences);
+        let others = others.iter().filter_map(|&index| names.get(index)).take(20);
+        let others = others.map(shortened).collect::<Vec<_>>().join(", ");
+        if indexes.is_empty() && width > 0 {
+            return Err(Fault::new(match field {
+                Some(field) => format!("there is no column \"{field}\": the columns are {others}"),
+                None => format!("no column holds sentences: choose among {others} with --column"),
+            }));
+        }
+        let cause =
+            format!("the columns {others}, which hold no sentences: --column reads any one");
+        Ok(Self { indexes, width: None, left_out: (!others.is_empty()).then(|| Fault::new(cause)) })
     }
 }
 

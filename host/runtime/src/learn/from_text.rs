@@ -1,16 +1,17 @@
-//! Joins what the study of a whole lexicon says of a word with what the network says.
+//! The vector and the guesses of a word that was read, from what its whole lexicon says of it.
 
 use wug_core::WordState;
 use wug_core::kernel::{add_scaled, normalise, scale};
 
+use super::conclusion::Conclusion;
 use super::{GUESSES, Grounds, Guess, Handling, Learner};
-use crate::lexicon::{FromText, Origin, Studied};
+use crate::lexicon::{Origin, Studied};
 use crate::{Entry, Result};
 
-/// `bag` adds little to a study, which holds much the same sum.
+/// `bag` adds little to an induced vector, which holds much the same sum.
 const BAG_SHARE: f32 = 0.25;
 
-/// The length of the evidence that a studied word's guesses are drawn from.
+/// The length of the evidence that an induced vector's guesses are drawn from.
 const GUESSING_LENGTH: f32 = 40.0;
 
 /// The rows whose lengths stand for the space's.
@@ -22,7 +23,7 @@ impl Learner {
         self.masked_model.is_some() && self.masked_model == entry.origin.masked_model
     }
 
-    /// [`Learner::settle`], except that a word that was read waits for its lexicon to be studied.
+    /// [`Learner::settle`], except that a word that was read waits for the rest of its lexicon.
     pub(crate) fn settle_or_defer(&self, origin: Origin) -> Result<Entry> {
         match origin.from_text {
             Some(_) if origin.sentences.texts().next().is_some() => Ok(self.pending(origin)),
@@ -30,13 +31,16 @@ impl Learner {
         }
     }
 
-    /// An entry of a word that was read. It has no vector until the lexicon is studied.
+    /// An entry of a word that was read. It has no vector until the lexicon's are induced.
     pub(crate) fn pending(&self, mut origin: Origin) -> Entry {
         origin.order_forms();
         origin.model = self.model;
         origin.total = None;
-        let thorough = origin.from_text.as_ref().is_some_and(|from_text| from_text.thorough);
-        origin.from_text = Some(FromText { thorough, studied: None, pending: true });
+        let from_text = origin.from_text.get_or_insert_default();
+        from_text.studied = None;
+        from_text.pending = true;
+        let kept = || origin.sentences.held().iter().take(origin.sentences.most_texts());
+        from_text.documents.retain(|(hash, _)| kept().any(|held| held.hash == *hash));
 
         let word = origin.forms.remove(0);
         let vector = vec![0.0; self.space.view().dimensions()];
@@ -44,20 +48,27 @@ impl Learner {
         Entry { origin, ..entry }
     }
 
-    /// Mixes `studied` into the `vector` that so many sentences gave. The more there are, the more
-    /// the study is to be trusted.
-    pub(super) fn add_studied(&self, studied: &Studied, sentences: u64, vector: &mut [f32]) {
+    /// The weight of this learner's own vector beside an induced one, which gains more from each
+    /// further sentence.
+    pub(crate) fn share_beside_induced(&self, sentences: u64) -> f32 {
         let share = if let Handling::Network = self.handling { 1.0 } else { BAG_SHARE };
+        share
+            * (crate::induction::k("NA", 0.4)
+                + crate::induction::k("NB", 0.9) / (sentences.max(1) as f32).sqrt())
+    }
+
+    /// Mixes `studied` into the `vector` that so many sentences gave.
+    pub(super) fn add_studied(&self, studied: &Studied, sentences: u64, vector: &mut [f32]) {
         normalise(vector);
-        scale(vector, share * (0.4 + 0.9 / (sentences.max(1) as f32).sqrt()));
+        scale(vector, self.share_beside_induced(sentences));
         add_scaled(vector, 1.0, &studied.meaning());
         self.give_typical_length(vector);
     }
 
-    /// Makes `entry` what its study alone says.
+    /// Makes `entry` what was induced of it, and nothing more.
     pub(crate) fn settle_by_study(&self, entry: &mut Entry) {
         let Some(studied) = entry.origin.studied() else { return };
-        entry.vector = studied.meaning();
+        entry.vector.copy_from_slice(&studied.meaning());
         self.give_typical_length(&mut entry.vector);
         entry.confidence = matches!(self.handling, Handling::Network).then_some(studied.confidence);
         entry.origin.total = None;
@@ -72,15 +83,18 @@ impl Learner {
         scale(vector, if mean > 0.0 { mean.recip() } else { 1.0 });
     }
 
-    /// The guesses of a word that the network has not read: those that its vector points at.
+    /// The guesses of a word that has an induced vector and no evidence.
     pub(crate) fn guesses_by_study(&self, entry: &Entry) -> Result<Vec<Guess>> {
-        let Some(mut evidence) = entry.origin.studied().map(Studied::meaning) else {
-            return Ok(Vec::new());
-        };
+        let Some(studied) = entry.origin.studied() else { return Ok(Vec::new()) };
+        Ok(self.conclude_induced(&entry.word, studied)?.guesses)
+    }
+
+    /// The guesses that an induced vector points at, and how well they agree.
+    pub(crate) fn conclude_induced(&self, word: &str, studied: &Studied) -> Result<Conclusion> {
+        let mut evidence = studied.meaning();
         normalise(&mut evidence);
         scale(&mut evidence, GUESSING_LENGTH);
         let state = WordState::resume(self.model, 1, evidence);
-        let grounds = Grounds::new(&entry.word, state, false);
-        Ok(self.conclude(&grounds, GUESSES)?.guesses)
+        self.conclude(&Grounds::new(word, state, false), GUESSES)
     }
 }

@@ -1,20 +1,82 @@
 //! What a word has for having been read in running text.
 //!
-//! These types are stored as they are declared: a change needs a new version of the file.
+//! [`Stored`] and [`Studied`] are stored as they are declared, so they may only gain variants.
+
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use wug_core::SentenceHash;
 use wug_core::kernel::{dot, normalise, scale};
 
 use super::{Entry, Lexicon, Origin};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// A word with so many sentences, and no more confidence than this, has no everyday equivalent.
+const TELLING_SENTENCES: u64 = 8;
+const LEAST_CONFIDENCE: f32 = 0.3;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(from = "Stored", into = "Stored")]
 pub(crate) struct FromText {
     /// Whether the network reads its sentences however large the lexicon is.
     pub thorough: bool,
     pub studied: Option<Studied>,
     /// Whether its vector has yet to follow from its sentences.
-    #[serde(skip)]
     pub pending: bool,
+    /// The document of each kept sentence, in the order of their hashes.
+    pub documents: Vec<(SentenceHash, Arc<str>)>,
+}
+
+/// The names of its documents are no part of what a word is.
+impl PartialEq for FromText {
+    fn eq(&self, other: &Self) -> bool {
+        (self.thorough, &self.studied, self.pending)
+            == (other.thorough, &other.studied, other.pending)
+    }
+}
+
+impl FromText {
+    /// Of two documents with one sentence, the first by name stays, so that order does not matter.
+    pub fn note_document(&mut self, hash: SentenceHash, name: &Arc<str>) {
+        match self.documents.binary_search_by_key(&hash, |&(hash, _)| hash) {
+            Ok(index) if *name < self.documents[index].1 => self.documents[index].1 = name.clone(),
+            Ok(_) => {}
+            Err(index) => self.documents.insert(index, (hash, name.clone())),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+enum Stored {
+    Quick(Option<Studied>),
+    Thorough(Option<Studied>),
+    /// In a record, this variant's number starts a masked model's predictions.
+    Reserved,
+    WithDocuments(bool, Option<Studied>, Vec<(SentenceHash, String)>),
+}
+
+impl From<FromText> for Stored {
+    fn from(FromText { thorough, studied, documents, .. }: FromText) -> Self {
+        let documents =
+            Vec::from_iter(documents.iter().map(|(hash, name)| (*hash, name.to_string())));
+        match (documents.is_empty(), thorough) {
+            (true, false) => Self::Quick(studied),
+            (true, true) => Self::Thorough(studied),
+            (false, _) => Self::WithDocuments(thorough, studied, documents),
+        }
+    }
+}
+
+impl From<Stored> for FromText {
+    fn from(stored: Stored) -> Self {
+        let (thorough, studied, documents) = match stored {
+            Stored::Quick(studied) => (false, studied, Vec::new()),
+            Stored::Thorough(studied) => (true, studied, Vec::new()),
+            Stored::Reserved => Default::default(),
+            Stored::WithDocuments(thorough, studied, documents) => (thorough, studied, documents),
+        };
+        let documents = documents.into_iter().map(|(hash, name)| (hash, name.into())).collect();
+        Self { thorough, studied, pending: false, documents }
+    }
 }
 
 /// What the sentences of all the words that were read say of one of them.
@@ -23,7 +85,7 @@ pub(crate) struct Studied {
     /// A byte for each dimension.
     direction: Vec<i8>,
     length: f32,
-    /// For a word that the network has not read.
+    /// The chance that its first guess is the word or a synonym.
     pub confidence: f32,
 }
 
@@ -32,11 +94,12 @@ impl Studied {
     pub fn new(meaning: &[f32], confidence: f32) -> Option<Self> {
         let largest = meaning.iter().fold(0.0, |largest, value| value.abs().max(largest));
         let length = dot(meaning, meaning).sqrt();
-        let direction = meaning.iter().map(|value| (value / largest * 127.0).round() as i8);
+        let step = 127.0 / largest;
+        let direction = meaning.iter().map(|value| (value * step + 0.5_f32.copysign(*value)) as i8);
         length.is_normal().then(|| Self { direction: direction.collect(), length, confidence })
     }
 
-    /// It is less the space's mean, and of about unit length if there was much to go on.
+    /// It is less the space's mean.
     pub fn meaning(&self) -> Vec<f32> {
         let mut meaning: Vec<f32> = self.direction.iter().map(|&value| value.into()).collect();
         normalise(&mut meaning);
@@ -54,28 +117,16 @@ impl Origin {
         self.from_text.as_ref()?.studied.as_ref()
     }
 
-    /// Whether it has no sentence or form that `earlier`, which it holds all of, lacks.
-    pub fn has_heard_only(&self, earlier: &Self) -> bool {
-        self.forms == earlier.forms
-            && self.sentences.hashes() == earlier.sentences.hashes()
-            && self.sentences.count() == earlier.sentences.count()
+    /// Whether it was read, and neither given by a person nor read thoroughly.
+    pub fn is_only_read(&self) -> bool {
+        self.from_text.as_ref().is_some_and(|from_text| !from_text.thorough)
     }
 
-    /// Whether it keeps the same texts as `earlier`, and has the same models read them.
-    pub fn is_read_as(&self, earlier: &Self) -> bool {
-        let settings = |origin: &Self| {
-            let thorough = origin.from_text.as_ref().map(|from_text| from_text.thorough);
-            (
-                origin.model,
-                origin.masked_model,
-                origin.spelling,
-                origin.center,
-                thorough,
-                origin.sentences.most_texts(),
-            )
-        };
-        let kept = self.sentences.texts().take(self.sentences.most_texts());
-        settings(self) == settings(earlier) && kept.eq(earlier.sentences.texts())
+    /// Whether it has evidence that its kept texts and the network would not give again.
+    pub fn keeps_evidence(&self) -> bool {
+        self.masked_model.is_some()
+            || !self.has_all_texts()
+            || self.sentences.most_texts() < self.sentences.used().len()
     }
 
     /// Puts the shortest spelling first. It is the base, if the base has been seen.
@@ -92,7 +143,28 @@ impl Origin {
         };
         let mut merged = self.from_text.as_ref().or(other.from_text.as_ref())?.clone();
         merged.thorough = is_thorough(self) || is_thorough(other);
+        for (hash, name) in other.from_text.iter().flat_map(|other| &other.documents) {
+            merged.note_document(*hash, name);
+        }
         Some(merged)
+    }
+}
+
+impl Entry {
+    /// The name of the document in which one of its [kept sentences](Self::kept_sentences) was read.
+    pub fn document_of(&self, sentence: &str) -> Option<&str> {
+        let mut held = self.origin.sentences.held().iter();
+        let hash = held.find(|held| held.text.as_deref() == Some(sentence))?.hash;
+        let mut documents = self.origin.from_text.as_ref()?.documents.iter();
+        documents.find(|(own, _)| *own == hash).map(|(_, name)| &**name)
+    }
+
+    /// Whether it was read in many sentences, and yet no known word is likely to mean the same. Its
+    /// neighbours among the learned words then say more than its guesses do.
+    pub fn lacks_equivalent(&self) -> bool {
+        self.origin.from_text.is_some()
+            && self.sentences >= TELLING_SENTENCES
+            && self.confidence.is_some_and(|confidence| confidence < LEAST_CONFIDENCE)
     }
 }
 

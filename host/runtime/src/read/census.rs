@@ -1,21 +1,21 @@
 //! The first pass: counts a text's new words, its runs of words and its junk, in bounded memory.
 
 use std::collections::BTreeMap;
-use std::hash::Hash;
-use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::hash::{BuildHasher, Hash};
+use std::sync::{Mutex, MutexGuard};
 
 use foldhash::HashMap;
-use wug_core::text::Spelling;
-use xxhash_rust::xxh3::xxh3_64;
+use foldhash::fast::FixedState;
+use wug_core::text::{Spelling, fold};
 
-use super::report::{EXAMPLES, Reason};
-use crate::files::fold_chunks;
-use crate::terms::{Glossary, Scan, Sense, mended, paragraphs};
+use super::passes::{Sentence, Text};
+use super::report::EXAMPLES;
+use super::{Reading, lock};
+use crate::terms::{Kind, Reason, Vocabulary, Word};
 use crate::{Result, Space, limits, text};
 
-/// What a thread gathers before it hands it over.
-const THREAD_ITEMS: usize = 1_000_000;
+/// The parts of a table that threads lock apart.
+const SHARDS: usize = 256;
 
 /// The most characters of an example of junk.
 const EXAMPLE_CHARS: usize = 40;
@@ -30,17 +30,15 @@ const ARTICLES: [&str; 3] = ["the", "a", "an"];
 /// phrase but a name.
 const GENERAL_ROWS: u32 = 400;
 
-/// Names a word in a run: its row, or a hash of its spelling with this bit set.
+/// A word's id is its row, or else a hash of its spelling with this bit set.
 pub(super) const UNKNOWN: u32 = 1 << 31;
 
 /// Ends a run of two words.
 pub(super) const NO_WORD: u32 = u32::MAX;
 
-pub(super) type Counts = HashMap<Box<str>, u64>;
-
-/// How two or three words with only spaces between them, and no stop word, were found.
+/// How often something was found, and where.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Run {
+pub(super) struct Tally {
     pub count: u32,
     /// After an article or the like.
     pub introduced: u32,
@@ -48,27 +46,85 @@ pub(super) struct Run {
     pub capitalised: u32,
     /// Before an article.
     pub takes_object: u32,
+    /// Each sentence sets one bit, by its words. A line that is repeated, as a footer is, sets one.
+    pub sentences: u32,
 }
 
-#[derive(Default)]
-pub(super) struct JunkFound {
-    pub count: u64,
-    /// By their hashes, of which the smallest stay, so that the choice ignores order.
-    pub examples: BTreeMap<u64, String>,
+/// A word or compound that the space lacks.
+#[derive(Clone, Default)]
+pub(super) struct Unknown {
+    pub spelling: Box<str>,
+    pub kind: Kind,
+    /// It has sentences only for a phrase.
+    pub tally: Tally,
 }
 
-#[derive(Default)]
+impl Unknown {
+    /// Whether it is known words with hyphens between them.
+    pub fn is_compound(&self) -> bool {
+        self.kind == Kind::New && self.tally.sentences != 0
+    }
+}
+
+/// A table that all threads add to. Past [`limits::COUNTED_WORDS`] it forgets the rarest.
+pub(super) struct Table<K, V>(Vec<Mutex<HashMap<K, V>>>);
+
+impl<K: Copy + Hash + Eq, V: Clone + Default> Table<K, V> {
+    fn new() -> Self {
+        Self((0..SHARDS).map(|_| Mutex::default()).collect())
+    }
+
+    fn shard(&self, key: &K) -> MutexGuard<'_, HashMap<K, V>> {
+        lock(&self.0[FixedState::default().hash_one(key) as usize % SHARDS])
+    }
+
+    fn update(&self, key: K, count: fn(&V) -> u32, change: impl FnOnce(&mut V)) {
+        let mut shard = self.shard(&key);
+        change(shard.entry(key).or_default());
+        if shard.len() > limits::COUNTED_WORDS / SHARDS {
+            let mut counts: Vec<u32> = shard.values().map(count).collect();
+            let median = *counts.select_nth_unstable(shard.len() / 2).1;
+            shard.retain(|_, value| count(value) > median);
+        }
+    }
+
+    pub fn get(&self, key: &K) -> Option<V> {
+        self.shard(key).get(key).cloned()
+    }
+
+    pub fn select(&self, is_wanted: impl Fn(&K, &V) -> bool) -> HashMap<K, V> {
+        let mut selected = HashMap::default();
+        for shard in self.0.iter().map(lock) {
+            let wanted = shard.iter().filter(|(key, value)| is_wanted(key, value));
+            selected.extend(wanted.map(|(&key, value)| (key, value.clone())));
+        }
+        selected
+    }
+}
+
 pub(super) struct Census {
-    pub tokens: u64,
-    /// New words, and the terms that were looked for.
-    pub words: Counts,
-    /// Regular forms of known words.
-    pub forms: Counts,
-    /// Known words with hyphens between them.
-    pub compounds: Counts,
-    pub rows: Vec<u32>,
-    pub runs: HashMap<[u32; 3], Run>,
-    pub junk: BTreeMap<Reason, JunkFound>,
+    /// By the hashes of their spellings.
+    pub unknown: Table<u64, Unknown>,
+    /// Two or three ids of words with only spaces between them, of which none is a stop word.
+    pub runs: Table<[u32; 3], Tally>,
+    /// The count of each row.
+    pub rows: Vec<u64>,
+}
+
+/// What one thread counts.
+#[derive(Default)]
+struct Local {
+    tokens: u64,
+    rows: Vec<u64>,
+    junk: BTreeMap<Reason, Junk>,
+    links: Vec<Link>,
+}
+
+#[derive(Default)]
+struct Junk {
+    count: u64,
+    /// By their hashes, of which the smallest stay, so that the choice ignores order.
+    examples: BTreeMap<u64, String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -79,260 +135,188 @@ enum Role {
     Article,
 }
 
-pub(super) struct Counter<'a> {
-    space: &'a Space,
-    glossary: &'a Glossary<'a>,
-    /// By the numbers that `glossary` gives them.
-    terms: &'a [String],
-    /// For each row. It is empty if runs are not counted.
-    roles: Vec<Role>,
-}
-
-/// A word of the run that is being read.
-#[derive(Clone, Copy)]
+/// A word, as a part of a run.
 struct Link {
     id: u32,
-    introduced: bool,
+    role: Role,
+    /// Whether only a space parts it from the word before.
+    follows: bool,
     capitalised: bool,
 }
 
-pub(super) fn unknown_id(spelling: &str) -> u32 {
-    (xxh3_64(spelling.as_bytes()) as u32 | UNKNOWN).min(NO_WORD - 1)
+pub(super) fn unknown_id(hash: u64) -> u32 {
+    (hash as u32 | UNKNOWN).min(NO_WORD - 1)
 }
 
-impl<'a> Counter<'a> {
-    pub fn new(
-        space: &'a Space,
-        glossary: &'a Glossary<'a>,
-        terms: &'a [String],
-        finds_phrases: bool,
-    ) -> Self {
-        let mut roles = vec![Role::Content; if finds_phrases { space.view().words() } else { 0 }];
-        let stops = text::stop_words().map(|word| (word, Role::Stop));
-        let introducers = INTRODUCERS.map(|word| (word, Role::Introducer));
-        let articles = ARTICLES.map(|word| (word, Role::Article));
-        for (word, role) in stops.chain(introducers).chain(articles) {
-            let capitalised = word[..1].to_uppercase() + &word[1..];
-            for row in [word, &capitalised].into_iter().filter_map(|word| space.view().find(word)) {
-                roles.get_mut(row as usize).into_iter().for_each(|own| *own = role);
-            }
+/// The role of each row.
+fn roles(space: &Space) -> Vec<Role> {
+    let mut roles = vec![Role::Content; space.view().words()];
+    let stops = text::stop_words().map(|word| (word, Role::Stop));
+    let introducers = INTRODUCERS.map(|word| (word, Role::Introducer));
+    for (word, role) in stops.chain(introducers).chain(ARTICLES.map(|word| (word, Role::Article))) {
+        let capitalised = word[..1].to_uppercase() + &word[1..];
+        for row in [word, &capitalised].into_iter().filter_map(|word| space.view().find(word)) {
+            roles[row as usize] = role;
         }
-        Self { space, glossary, terms, roles }
     }
+    roles
+}
 
-    pub fn count(&self, paths: &[PathBuf], wrapped: bool) -> Result<Census> {
-        let all = Mutex::new(Census::default());
-        let remainders = fold_chunks(paths, "counting", |own: &mut Census, chunk| {
-            own.rows.resize(self.roles.len(), 0);
-            let codes = chunk.text().matches('\u{1B}').count() as u64;
-            own.junk.entry(Reason::TerminalCode).or_default().count += codes;
-            let scan = &mut Scan::default();
-            paragraphs(self.space, chunk.text(), wrapped, |paragraph| {
-                let paragraph = mended(paragraph);
-                self.glossary.scan(&paragraph, scan);
-                self.count_scanned(&paragraph, scan, own);
-            });
-            if own.words.len() + own.forms.len() + own.compounds.len() + own.runs.len()
-                > THREAD_ITEMS
-            {
-                all.lock().unwrap_or_else(PoisonError::into_inner).absorb(std::mem::take(own));
-            }
-            Ok(())
-        })?;
-        let mut all = all.into_inner().unwrap_or_else(PoisonError::into_inner);
-        remainders.into_iter().for_each(|own| all.absorb(own));
-        Ok(all)
-    }
+struct Counter<'a> {
+    space: &'a Space,
+    /// By the numbers that the vocabulary gives them.
+    terms: &'a [String],
+    roles: Vec<Role>,
+    finds_phrases: bool,
+    census: Census,
+}
 
-    fn count_scanned(&self, text: &str, scan: &Scan, census: &mut Census) {
-        census.tokens += scan.words.len() as u64;
-        let buffer = &mut Spelling::new();
-        let mut next = 0;
-        for phrase in &scan.phrases {
-            self.count_words(text, scan, next..phrase.words.start, census);
-            next = phrase.words.end;
-            match phrase.sense {
-                Sense::Term(number) => count(&mut census.words, &self.terms[number as usize]),
-                Sense::New if !self.roles.is_empty() => {
-                    let spelling = self.glossary.spelled(&text[scan.span(&phrase.words)], buffer);
-                    spelling
-                        .into_iter()
-                        .for_each(|spelling| count(&mut census.compounds, spelling));
-                }
-                _ => {}
-            }
+/// Counts `text`, in which `vocabulary` finds `terms`. The tokens and the junk go into `reading`.
+pub(super) fn count(
+    text: &mut Text,
+    vocabulary: &Vocabulary<'_>,
+    terms: &[String],
+    finds_phrases: bool,
+    reading: &mut Reading,
+) -> Result<Census> {
+    let space = vocabulary.space;
+    let rows = vec![0; space.view().words()];
+    let census = Census { unknown: Table::new(), runs: Table::new(), rows };
+    let counter = Counter { space, terms, roles: roles(space), finds_phrases, census };
+    let (locals, codes) =
+        text.fold("counting", vocabulary, |local, sentence| counter.add(local, &sentence))?;
+
+    let mut census = counter.census;
+    let mut junk: BTreeMap<Reason, Junk> = BTreeMap::new();
+    for local in locals {
+        reading.tokens += local.tokens;
+        census.rows.iter_mut().zip(local.rows).for_each(|(count, more)| *count += more);
+        for (reason, more) in local.junk {
+            junk.entry(reason).or_default().count += more.count;
+            junk.entry(reason).or_default().examples.extend(more.examples);
         }
-        self.count_words(text, scan, next..scan.words.len(), census);
     }
+    for (reason, Junk { count, examples }) in junk {
+        reading.pass_over(reason, count, examples.into_values());
+    }
+    reading.pass_over(Reason::TerminalCode, codes, None::<String>);
+    Ok(census)
+}
 
-    fn count_words(
-        &self,
-        text: &str,
-        scan: &Scan,
-        words: std::ops::Range<usize>,
-        census: &mut Census,
-    ) {
-        let buffer = &mut Spelling::new();
-        let mut last: [Option<Link>; 2] = [None; 2];
+impl Counter<'_> {
+    fn add(&self, local: &mut Local, &Sentence { text, scan, .. }: &Sentence<'_>) {
+        local.tokens += scan.words.len() as u64;
+        local.rows.resize(self.roles.len(), 0);
+        // Numbers and junk are left out, since they are what varies in a footer.
+        let words =
+            scan.words.iter().filter(|word| !matches!(word.kind, Kind::Number | Kind::Junk(_)));
+        let bit = 1 << (words.fold(0, |sum: u64, word| sum.wrapping_add(word.hash)) >> 59);
+
+        local.links.clear();
+        let mut phrases = scan.phrases.iter().peekable();
+        let mut index = 0;
         let mut last_end = 0;
-        let mut introduced = false;
-        for word in &scan.words[words] {
-            let written = &text[word.span.clone()];
-            let (id, role) =
-                match word.sense {
-                    Sense::Known(row) => {
-                        census
-                            .rows
-                            .get_mut(row as usize)
-                            .into_iter()
-                            .for_each(|own| *own = own.saturating_add(1));
-                        (row, self.roles.get(row as usize).copied().unwrap_or(Role::Stop))
-                    }
-                    Sense::Junk(junk) => {
-                        census.junk.entry(Reason::of(junk)).or_default().add(written);
-                        (NO_WORD, Role::Stop)
-                    }
-                    Sense::Number => (NO_WORD, Role::Stop),
-                    Sense::Term(number) => {
-                        self.count_spelling(&mut census.words, Some(&self.terms[number as usize]))
-                    }
-                    Sense::Form(_) => self
-                        .count_spelling(&mut census.forms, self.glossary.spelled(written, buffer)),
-                    Sense::New => self
-                        .count_spelling(&mut census.words, self.glossary.spelled(written, buffer)),
-                };
-
-            let follows_word = text.get(last_end..word.span.start) == Some(" ");
-            if !follows_word {
-                last = [None; 2];
-            }
-            last_end = word.span.end;
-            let is_content = role == Role::Content
-                && written.len() > 1
-                && written.starts_with(char::is_alphabetic);
-            // "See Section" is no name: a common word has its capital for starting a sentence.
-            let capitalised =
-                written.starts_with(char::is_uppercase) && (follows_word || id >= GENERAL_ROWS);
-            let link = Link { id, introduced, capitalised };
-            introduced = matches!(role, Role::Introducer | Role::Article);
-            if let (Role::Article, [Some(first), Some(second)]) = (role, last)
-                && let Some(run) = census.runs.get_mut(&[first.id, second.id, NO_WORD])
-                && (first.id >= GENERAL_ROWS || first.capitalised && second.capitalised)
+        while let Some(word) = scan.words.get(index) {
+            let Some(phrase) = phrases.next_if(|phrase| phrase.words.start == index) else {
+                let follows = text.get(last_end..word.span.start) == Some(" ");
+                let link = self.add_word(local, word, &text[word.span.clone()], follows);
+                local.links.push(link);
+                last_end = word.span.end;
+                index += 1;
+                continue;
+            };
+            if matches!(phrase.kind, Kind::Term(_))
+                || phrase.kind == Kind::New && self.finds_phrases
             {
-                run.takes_object = run.takes_object.saturating_add(1);
+                self.add_unknown(&text[scan.span(&phrase.words)], phrase.kind, Some(bit));
             }
-            if let (true, Some(second)) = (is_content, last[1]) {
-                census.count_run(&[second, link]);
-                last[0].into_iter().for_each(|first| census.count_run(&[first, second, link]));
-            }
-            last = if is_content { [last[1], Some(link)] } else { [None; 2] };
+            local.links.push(Link {
+                id: NO_WORD,
+                role: Role::Stop,
+                follows: false,
+                capitalised: false,
+            });
+            index = phrase.words.end;
+        }
+        if self.finds_phrases {
+            (0..local.links.len()).for_each(|start| self.add_runs(&local.links, start, bit));
         }
     }
 
-    fn count_spelling(&self, counts: &mut Counts, spelling: Option<&str>) -> (u32, Role) {
-        let Some(spelling) = spelling else { return (NO_WORD, Role::Stop) };
-        count(counts, spelling);
-        (unknown_id(spelling), if self.roles.is_empty() { Role::Stop } else { Role::Content })
-    }
-}
-
-fn count(counts: &mut Counts, spelling: &str) {
-    match counts.get_mut(spelling) {
-        Some(count) => *count += 1,
-        None => _ = counts.insert(spelling.into(), 1),
-    }
-}
-
-impl Census {
-    fn count_run(&mut self, links: &[Link]) {
-        let key = std::array::from_fn(|index| links.get(index).map_or(NO_WORD, |link| link.id));
-        let capitalised = links.iter().all(|link| link.capitalised);
-        if key[0] < GENERAL_ROWS && !capitalised {
-            return;
-        }
-        let found = Run {
-            count: 1,
-            introduced: links[0].introduced.into(),
-            capitalised: capitalised.into(),
-            takes_object: 0,
+    fn add_word(&self, local: &mut Local, word: &Word, written: &str, follows: bool) -> Link {
+        let (id, mut role) = match word.kind {
+            Kind::Known(row) => {
+                local.rows[row as usize] += 1;
+                (row, self.roles[row as usize])
+            }
+            Kind::Junk(reason) => {
+                let junk = local.junk.entry(reason).or_default();
+                junk.count += 1;
+                junk.examples.insert(word.hash, written.chars().take(EXAMPLE_CHARS).collect());
+                (junk.examples.len() > EXAMPLES).then(|| junk.examples.pop_last());
+                (NO_WORD, Role::Stop)
+            }
+            Kind::Number => (NO_WORD, Role::Stop),
+            kind => (unknown_id(self.add_unknown(written, kind, None)), Role::Content),
         };
-        self.runs.entry(key).or_default().add(found);
-    }
-
-    fn absorb(&mut self, other: Self) {
-        self.tokens += other.tokens;
-        for (own, more) in [
-            (&mut self.words, other.words),
-            (&mut self.forms, other.forms),
-            (&mut self.compounds, other.compounds),
-        ] {
-            add_all(own, more, |count, more| *count += more, |&count| count);
+        if role == Role::Content && (written.len() < 2 || !written.starts_with(char::is_alphabetic))
+        {
+            role = Role::Stop;
         }
-        add_all(&mut self.runs, other.runs, Run::add, |run| run.count.into());
+        // "See Section" is no name: a common word has its capital for starting a sentence.
+        let capitalised =
+            written.starts_with(char::is_uppercase) && (follows || id >= GENERAL_ROWS);
+        Link { id, role, follows, capitalised }
+    }
 
-        self.rows.resize(self.rows.len().max(other.rows.len()), 0);
-        self.rows
-            .iter_mut()
-            .zip(other.rows)
-            .for_each(|(own, more)| *own = own.saturating_add(more));
-        for (reason, more) in other.junk {
-            let own = self.junk.entry(reason).or_default();
-            own.count += more.count;
-            own.examples.extend(more.examples);
-            own.trim();
-        }
-    }
-}
-
-/// Past [`limits::COUNTED_WORDS`], the rarest are forgotten.
-fn add_all<K: Hash + Eq, V: Default>(
-    own: &mut HashMap<K, V>,
-    mut more: HashMap<K, V>,
-    add: fn(&mut V, V),
-    count: fn(&V) -> u64,
-) {
-    if more.len() > own.len() {
-        std::mem::swap(own, &mut more);
-    }
-    own.reserve(more.len() / 2);
-    for (key, value) in more {
-        add(own.entry(key).or_default(), value);
-    }
-    if own.len() > limits::COUNTED_WORDS {
-        for floor in 1.. {
-            own.retain(|_, value| count(value) > floor);
-            if own.len() <= limits::COUNTED_WORDS / 2 {
-                break;
+    /// Counts a word, or a phrase in the sentence of this bit, and returns its spelling's hash.
+    fn add_unknown(&self, written: &str, kind: Kind, phrase_bit: Option<u32>) -> u64 {
+        let buffer = &mut Spelling::new();
+        let spelling = match kind {
+            Kind::Term(number) => Some(&*self.terms[number as usize]),
+            _ => fold(written, self.space.view().casing(), buffer),
+        };
+        let Some(spelling) = spelling else { return 0 };
+        let hash = xxhash_rust::xxh3::xxh3_64(spelling.as_bytes());
+        let add = |unknown: &mut Unknown| {
+            if unknown.tally.count == 0 {
+                unknown.spelling = spelling.into();
             }
-        }
-    }
-}
-
-impl Run {
-    fn add(&mut self, more: Self) {
-        self.count = self.count.saturating_add(more.count);
-        self.introduced = self.introduced.saturating_add(more.introduced);
-        self.takes_object = self.takes_object.saturating_add(more.takes_object);
-        self.capitalised = self.capitalised.saturating_add(more.capitalised);
-    }
-}
-
-impl JunkFound {
-    fn add(&mut self, written: &str) {
-        self.count += 1;
-        let hash = xxh3_64(written.as_bytes());
-        let largest = self.examples.last_key_value().map_or(0, |(&largest, _)| largest);
-        if self.examples.len() < EXAMPLES || hash < largest {
-            self.examples
-                .entry(hash)
-                .or_insert_with(|| written.chars().take(EXAMPLE_CHARS).collect());
-            self.trim();
-        }
+            // "Zorps" is a form where "ZorPs" is not, and which came first must not decide.
+            if kind == Kind::New || unknown.tally.count == 0 {
+                unknown.kind = kind;
+            }
+            unknown.tally.count = unknown.tally.count.saturating_add(1);
+            unknown.tally.sentences |= phrase_bit.unwrap_or(0);
+        };
+        self.census.unknown.update(hash, |unknown| unknown.tally.count, add);
+        hash
     }
 
-    fn trim(&mut self) {
-        while self.examples.len() > EXAMPLES {
-            self.examples.pop_last();
+    /// Counts the runs that begin at `start`.
+    fn add_runs(&self, links: &[Link], start: usize, bit: u32) {
+        let first = &links[start];
+        let mut key = [first.id, NO_WORD, NO_WORD];
+        let mut capitalised = first.capitalised;
+        for (length, link) in (1..3).zip(&links[start + 1..]) {
+            capitalised &= link.capitalised;
+            let is_run = first.role == Role::Content && link.role == Role::Content && link.follows;
+            if !is_run || first.id < GENERAL_ROWS && !capitalised {
+                return;
+            }
+            key[length] = link.id;
+            let before = start.checked_sub(1).map(|before| links[before].role);
+            let introduced = matches!(before, Some(Role::Introducer | Role::Article));
+            let after = links.get(start + 2).filter(|after| length == 1 && after.follows);
+            let takes_object = after.is_some_and(|after| after.role == Role::Article);
+            let add = |run: &mut Tally| {
+                run.count = run.count.saturating_add(1);
+                run.introduced = run.introduced.saturating_add(introduced.into());
+                run.capitalised = run.capitalised.saturating_add(capitalised.into());
+                run.takes_object = run.takes_object.saturating_add(takes_object.into());
+                run.sentences |= bit;
+            };
+            self.census.runs.update(key, |run| run.count, add);
         }
     }
 }

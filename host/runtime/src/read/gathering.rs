@@ -1,15 +1,15 @@
 //! The second pass: offers each sentence to the wanted words that it holds.
 
-use std::borrow::Cow;
 use std::ops::Range;
-use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
-use crate::files::fold_chunks;
+use super::choosing::Wanted;
+use super::lock;
+use super::passes::{Sentence, Text};
 use crate::learn::sentence_hash;
-use crate::lexicon::Sentences;
-use crate::terms::{Glossary, Scan, Sense, mended, paragraphs, sentences};
-use crate::{Result, Space};
+use crate::lexicon::{FromText, Sentences};
+use crate::terms::{Kind, Vocabulary};
+use crate::{Learner, Lexicon, Result};
 
 /// More than this with no end of sentence is no sentence, but text without punctuation.
 const SENTENCE_WORDS: usize = 250;
@@ -18,91 +18,84 @@ const SENTENCE_BYTES: usize = 4000;
 /// That is taken in parts of this many words, since each new word in a part keeps a copy of it.
 const PART_WORDS: usize = 50;
 
+/// What the text says of one word.
+pub(super) struct Heard {
+    pub sentences: Sentences,
+    pub from_text: FromText,
+}
+
 /// One of the spellings of a wanted word.
-pub(super) struct Sought<'a> {
-    pub spelling: &'a str,
-    /// The word's index.
-    pub word: usize,
+struct Sought<'a> {
+    spelling: &'a str,
+    heard: &'a Mutex<Heard>,
 }
 
-pub(super) struct Gatherer<'a> {
-    pub space: &'a Space,
-    pub glossary: &'a Glossary<'a>,
-    /// By the numbers that `glossary` gives them.
-    pub sought: &'a [Sought<'a>],
-    pub heard: &'a [Mutex<Sentences>],
-}
-
-impl Gatherer<'_> {
-    pub fn gather(&self, paths: &[PathBuf], wrapped: bool) -> Result<()> {
-        fold_chunks(paths, "reading", |scan: &mut Scan, chunk| {
-            paragraphs(self.space, chunk.text(), wrapped, |paragraph| {
-                sentences(&mended(paragraph))
-                    .for_each(|sentence| self.read(&without_blanks(sentence), scan));
-            });
-            Ok(())
-        })?;
-        Ok(())
-    }
-
-    fn read(&self, sentence: &str, scan: &mut Scan) {
-        self.glossary.scan(sentence, scan);
-        if scan.words.len() <= SENTENCE_WORDS && sentence.len() <= SENTENCE_BYTES {
-            return self.offer(sentence, scan, 0..scan.words.len());
-        }
-        let mut start = 0;
-        while let Some(first) = scan.words.get(start) {
-            let rest = scan.words[start + 1..].iter().take(PART_WORDS - 1);
-            let more =
-                rest.take_while(|word| word.span.end - first.span.start <= SENTENCE_BYTES).count();
-            let part = start..start + 1 + more;
-            start = part.end;
-            self.offer(&sentence[scan.span(&part)], scan, part);
-        }
-    }
-
-    /// `text` holds those `words` of the scan.
-    fn offer(&self, text: &str, scan: &Scan, words: Range<usize>) {
-        let known = |words: &Range<usize>| {
-            scan.words[words.clone()]
-                .iter()
-                .filter(|word| matches!(word.sense, Sense::Known(_)))
-                .count()
+impl Learner {
+    pub(super) fn gather(
+        &self,
+        lexicon: &Lexicon,
+        text: &mut Text,
+        wanted: &[Wanted],
+    ) -> Result<Vec<Mutex<Heard>>> {
+        let nothing_heard = |word: &Wanted| {
+            let earlier = word.entries.iter().map(|&position| lexicon.entry(position));
+            let sentences = self.new_origin(Vec::new(), earlier).sentences;
+            Mutex::new(Heard { sentences, from_text: FromText::default() })
         };
-        let phrases = &scan.phrases
-            [scan.phrases.partition_point(|phrase| phrase.words.start < words.start)..];
-        let phrases = phrases.iter().take_while(|phrase| phrase.words.end <= words.end);
-        let held_phrases = phrases.clone().filter(|phrase| matches!(phrase.sense, Sense::Known(_)));
-        let context = known(&words) + held_phrases.count();
+        let heard: Vec<_> = wanted.iter().map(nothing_heard).collect();
+        let mut vocabulary = Vocabulary::new(self.space(), self.inflects());
+        let mut sought = Vec::new();
+        for (word, heard) in wanted.iter().zip(&heard) {
+            for spelling in &word.spellings {
+                vocabulary.add(spelling, Kind::Term(sought.len() as u32), word.is_named);
+                sought.push(Sought { spelling, heard });
+            }
+        }
+        text.fold("reading", &vocabulary, |(), sentence| offer_in_parts(&sought, &sentence))?;
+        Ok(heard)
+    }
+}
 
-        let alone = scan.words[words.clone()].iter().map(|word| (word.sense, 0));
-        for (sense, own_known) in
-            alone.chain(phrases.map(|phrase| (phrase.sense, known(&phrase.words))))
+fn offer_in_parts(sought: &[Sought<'_>], sentence: &Sentence<'_>) {
+    let Sentence { text, scan, .. } = *sentence;
+    if scan.words.len() <= SENTENCE_WORDS && text.len() <= SENTENCE_BYTES {
+        return offer(sought, sentence, text, 0..scan.words.len());
+    }
+    let mut start = 0;
+    while let Some(first) = scan.words.get(start) {
+        let rest = scan.words[start + 1..].iter().take(PART_WORDS - 1);
+        let more = rest.take_while(|word| word.span.end - first.span.start <= SENTENCE_BYTES);
+        let part = start..start + 1 + more.count();
+        start = part.end;
+        offer(sought, sentence, &text[scan.span(&part)], part);
+    }
+}
+
+/// `text` is those `words` of the sentence. A term takes it if it has a known word besides the term's.
+fn offer(sought: &[Sought<'_>], sentence: &Sentence<'_>, text: &str, words: Range<usize>) {
+    let Sentence { scan, document, .. } = *sentence;
+    let is_known = |kind: Kind| usize::from(matches!(kind, Kind::Known(_)));
+    let known = |words: &Range<usize>| -> usize {
+        scan.words[words.clone()].iter().map(|word| is_known(word.kind)).sum()
+    };
+    let first = scan.phrases.partition_point(|phrase| phrase.words.start < words.start);
+    let phrases = scan.phrases[first..].iter().take_while(|phrase| phrase.words.end <= words.end);
+    let context =
+        known(&words) + phrases.clone().map(|phrase| is_known(phrase.kind)).sum::<usize>();
+
+    let alone = scan.words[words.clone()].iter().map(|word| (word.kind, 0));
+    for (kind, own_known) in alone.chain(phrases.map(|phrase| (phrase.kind, known(&phrase.words))))
+    {
+        if let Kind::Term(number) = kind
+            && context > own_known
         {
-            if let Sense::Term(number) = sense
-                && context > own_known
-            {
-                let Sought { spelling, word } = self.sought[number as usize];
-                let hash = sentence_hash(spelling, text);
-                self.heard[word]
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .hear(hash, text, None);
+            let Sought { spelling, heard } = sought[number as usize];
+            let hash = sentence_hash(spelling, text);
+            let Heard { sentences, from_text } = &mut *lock(heard);
+            sentences.hear(hash, text, None);
+            if sentences.held().last().is_some_and(|last| hash <= last.hash) {
+                from_text.note_document(hash, document);
             }
         }
     }
-}
-
-/// A blank in running text is a word that is missing, not a slot.
-fn without_blanks(sentence: &str) -> Cow<'_, str> {
-    if !sentence.contains("___") {
-        return sentence.into();
-    }
-    let mut text = String::new();
-    let mut rest = sentence;
-    while let Some((before, after)) = rest.split_once("___") {
-        text.extend([before, "…"]);
-        rest = after.trim_start_matches('_');
-    }
-    (text + rest).into()
 }

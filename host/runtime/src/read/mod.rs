@@ -3,30 +3,28 @@
 mod census;
 mod choosing;
 mod gathering;
+mod passes;
 mod phrases;
 mod report;
 mod term_list;
 
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
 use self::choosing::Wanted;
-use self::gathering::{Gatherer, Sought};
-pub use self::report::{OtherSense, PassedOver, Reading, Reason};
+use self::gathering::Heard;
+pub use self::passes::DOCUMENT_MARK;
+use self::passes::Text;
+pub use self::report::{PassedOver, Reading};
 pub use self::term_list::read_terms;
 use crate::error::require;
 use crate::files::rereadable;
-use crate::lexicon::{FromText, Origin, Revision, Sentences};
-use crate::study::Misfit;
-use crate::terms::Glossary;
-use crate::upkeep::Findings;
+pub use crate::induction::OtherSense;
+use crate::lexicon::{Origin, Revision};
+pub use crate::terms::Reason;
 use crate::{Error, Learner, Lexicon, Result};
-
-/// The most known words that are found in another sense, and the neighbours shown for each.
-const OTHER_SENSES: usize = 100;
-const NEIGHBOURS: usize = 3;
 
 /// The settings of [`Learner::read`].
 #[derive(Clone, Debug)]
@@ -34,7 +32,7 @@ const NEIGHBOURS: usize = 3;
 pub struct ReadOptions {
     /// A word that is in fewer sentences, with those that the lexicon has for it, is not learned.
     pub min_count: u64,
-    /// The most words to learn, the commonest first. It bounds memory.
+    /// The most words to learn: all of `terms`, and then the commonest. It bounds memory.
     pub max_words: usize,
     /// Whether sentences run over the ends of lines, so that only a blank line ends a paragraph.
     pub wrapped: bool,
@@ -65,13 +63,16 @@ impl Default for ReadOptions {
 }
 
 enum Outcome {
-    Learned(Revision),
-    Refined(Revision),
-    /// It has the sentences that it had, but is to be learned from them in another way.
-    Renewed(Revision),
+    /// With whether the word is new, or has more sentences than it had.
+    Revised(Box<Revision>, bool),
     PassedOver(Reason, String),
+    /// Another model made its evidence, which cannot be made again.
     Kept,
-    Nothing,
+    Unchanged,
+}
+
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Learner {
@@ -106,12 +107,13 @@ impl Learner {
             "only the methods wug and bag can read running text"
         );
         let paths = rereadable(files)?;
+        let text = &mut Text { paths, wrapped: options.wrapped, documents: Default::default() };
         lexicon.bring_into(self.space())?;
-        let mut reading = self.read_files(lexicon, &paths, options)?;
+        let mut reading = self.read_files(lexicon, text, options)?;
         if options.other_senses && !reading.other_senses.is_empty() {
             let mut options = options.clone();
             options.terms.extend(reading.other_senses.iter().map(|sense| sense.word.clone()));
-            reading.learned += self.read_files(lexicon, &paths, &options)?.learned;
+            reading.learned += self.read_files(lexicon, text, &options)?.learned;
         }
         Ok(reading)
     }
@@ -119,79 +121,65 @@ impl Learner {
     fn read_files(
         &self,
         lexicon: &mut Lexicon,
-        paths: &[PathBuf],
+        text: &mut Text,
         options: &ReadOptions,
     ) -> Result<Reading> {
         let mut reading = Reading::default();
-        let wanted = self.choose_words(lexicon, paths, options, &mut reading)?;
-        let heard = self.gather(lexicon, paths, &wanted, options)?;
-
-        let outcome = |(word, sentences)| self.outcome(lexicon, word, sentences, options);
+        let wanted = self.choose_words(lexicon, text, options, &mut reading)?;
+        let heard = self.gather(lexicon, text, &wanted)?;
+        let outcome = |(word, heard): (_, Mutex<Heard>)| {
+            self.outcome(
+                lexicon,
+                word,
+                heard.into_inner().unwrap_or_else(PoisonError::into_inner),
+                options,
+            )
+        };
         let outcomes =
             wanted.into_par_iter().zip(heard).map(outcome).collect::<Result<Vec<_>>>()?;
-        lexicon.revise(outcomes.into_iter().filter_map(|outcome| reading.count(outcome)));
-        let Findings { misfits, dropped } = lexicon.study(self.space(), Some(self))?;
-        reading.learned = reading.learned.saturating_sub(dropped.len());
-        reading.pass_over(Reason::NoContext, dropped.len() as u64, dropped);
-        lexicon.honour_teaching(self.space())?;
-        reading.other_senses = self.other_senses(&misfits[..misfits.len().min(OTHER_SENSES)])?;
-        Ok(reading)
-    }
 
-    /// The sentences of each wanted word.
-    fn gather(
-        &self,
-        lexicon: &Lexicon,
-        paths: &[PathBuf],
-        wanted: &[Wanted],
-        options: &ReadOptions,
-    ) -> Result<Vec<Sentences>> {
-        let mut glossary = Glossary::new(self.space(), self.inflects());
-        let mut sought = Vec::new();
-        let mut heard = Vec::with_capacity(wanted.len());
-        for (word, wanted) in wanted.iter().enumerate() {
-            let add = if wanted.is_named { Glossary::add_loosely } else { Glossary::add };
-            for spelling in &wanted.spellings {
-                add(&mut glossary, spelling, sought.len() as u32);
-                sought.push(Sought { spelling, word });
+        lexicon.revise(outcomes.into_iter().filter_map(|outcome| {
+            match outcome {
+                Outcome::Revised(revision, has_more) => {
+                    let is_new = revision.replaces.is_empty();
+                    reading.learned += usize::from(is_new);
+                    reading.refined += usize::from(has_more && !is_new);
+                    return Some(*revision);
+                }
+                Outcome::PassedOver(reason, word) => reading.pass_over(reason, 1, [word]),
+                Outcome::Kept => reading.kept += 1,
+                Outcome::Unchanged => {}
             }
-            let earlier = wanted.entries.iter().map(|&position| lexicon.entry(position));
-            heard.push(Mutex::new(self.new_origin(Vec::new(), earlier).sentences));
-        }
-
-        let gatherer =
-            Gatherer { space: self.space(), glossary: &glossary, sought: &sought, heard: &heard };
-        gatherer.gather(paths, options.wrapped)?;
-        Ok(heard
-            .into_iter()
-            .map(|heard| heard.into_inner().unwrap_or_else(PoisonError::into_inner))
-            .collect())
+            None
+        }));
+        let findings = lexicon.study(self.space(), Some(self))?;
+        reading.learned = reading.learned.saturating_sub(findings.dropped.len());
+        reading.pass_over(Reason::NoContext, findings.dropped.len() as u64, findings.dropped);
+        reading.other_senses = findings.other_senses;
+        lexicon.honour_teaching(self.space())?;
+        Ok(reading)
     }
 
     fn outcome(
         &self,
         lexicon: &Lexicon,
-        wanted: Wanted,
-        sentences: Sentences,
+        Wanted { mut spellings, entries: replaces, is_named }: Wanted,
+        Heard { sentences, mut from_text }: Heard,
         options: &ReadOptions,
     ) -> Result<Outcome> {
-        let Wanted { mut spellings, entries: replaces, was_seen, is_named } = wanted;
-        if sentences.is_empty() {
-            let is_news = was_seen && replaces.is_empty();
-            return Ok(if is_news {
-                Outcome::PassedOver(Reason::NoContext, spellings.swap_remove(0))
-            } else {
-                Outcome::Nothing
-            });
+        let is_rare = sentences.count() < options.min_count && !is_named;
+        if replaces.is_empty() && (sentences.is_empty() || is_rare) {
+            let reason = if sentences.is_empty() { Reason::NoContext } else { Reason::Rare };
+            return Ok(Outcome::PassedOver(reason, spellings.swap_remove(0)));
         }
-        if sentences.count() < options.min_count && replaces.is_empty() && !is_named {
-            return Ok(Outcome::PassedOver(Reason::Rare, spellings.swap_remove(0)));
+        if sentences.is_empty() {
+            return Ok(Outcome::Unchanged);
         }
 
+        from_text.thorough = options.thorough;
         let most_texts = sentences.most_texts();
-        let from_text = Some(FromText { thorough: options.thorough, ..FromText::default() });
-        let mut origin =
-            Origin { sentences, from_text, ..self.new_origin(spellings, [].into_iter()) };
+        let empty = self.new_origin(spellings, [].into_iter());
+        let mut origin = Origin { sentences, from_text: Some(from_text), ..empty };
         for &position in &replaces {
             match self.add_entry(&mut origin, lexicon.entry(position)) {
                 Err(Error::WrongModel(_)) => return Ok(Outcome::Kept),
@@ -201,50 +189,11 @@ impl Learner {
         origin.sentences.set_most_texts(most_texts);
 
         let entry = self.pending(origin);
-        Ok(match replaces[..] {
-            [] => Outcome::Learned(Revision { entry, replaces }),
-            [only] if entry.origin.has_heard_only(&lexicon.entry(only).origin) => {
-                match entry.origin.is_read_as(&lexicon.entry(only).origin) {
-                    true => Outcome::Nothing,
-                    false => Outcome::Renewed(Revision { entry, replaces }),
-                }
-            }
-            _ => Outcome::Refined(Revision { entry, replaces }),
-        })
-    }
-
-    fn other_senses(&self, misfits: &[Misfit]) -> Result<Vec<OtherSense>> {
-        let view = self.space().view();
-        let directions: Vec<f32> =
-            misfits.iter().flat_map(|misfit| &misfit.direction).copied().collect();
-        if directions.is_empty() {
-            return Ok(Vec::new());
-        }
-        let is_word = |row| view.word(row).starts_with(char::is_alphabetic);
-        let nearest = self.space().nearest_rows(&directions, NEIGHBOURS + 1, &is_word)?;
-        let sense = |(misfit, nearest): (&Misfit, Vec<wug_core::Neighbour>)| {
-            let rows = nearest.into_iter().map(|found| found.row).filter(|&row| row != misfit.row);
-            let near = rows.take(NEIGHBOURS).map(|row| view.word(row).into()).collect();
-            OtherSense { word: view.word(misfit.row).into(), near }
+        let is_as_before = |&position: &u32| {
+            let earlier = lexicon.entry(position);
+            earlier.sentences == entry.sentences && earlier.forms() == entry.forms()
         };
-        Ok(misfits.iter().zip(nearest).map(sense).collect())
-    }
-}
-
-impl Reading {
-    fn count(&mut self, outcome: Outcome) -> Option<Revision> {
-        match &outcome {
-            Outcome::Learned(_) => self.learned += 1,
-            Outcome::Refined(_) => self.refined += 1,
-            Outcome::Kept => self.kept += 1,
-            Outcome::PassedOver(reason, word) => self.pass_over(*reason, 1, [word]),
-            Outcome::Renewed(_) | Outcome::Nothing => {}
-        }
-        match outcome {
-            Outcome::Learned(revision)
-            | Outcome::Refined(revision)
-            | Outcome::Renewed(revision) => Some(revision),
-            Outcome::PassedOver(..) | Outcome::Kept | Outcome::Nothing => None,
-        }
+        let has_more = !replaces.iter().any(is_as_before);
+        Ok(Outcome::Revised(Revision { entry, replaces }.into(), has_more))
     }
 }

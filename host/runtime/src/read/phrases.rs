@@ -1,8 +1,9 @@
 //! Chooses the runs of words that a text repeats often enough to be terms.
 
 use foldhash::HashMap;
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::census::{Census, Counts, NO_WORD, Run, UNKNOWN, unknown_id};
+use super::census::{NO_WORD, Table, Tally, UNKNOWN, Unknown, unknown_id};
 use crate::{Lexicon, Space, text};
 
 /// The least count of a phrase of new words, of one that has some, and of one of known words.
@@ -13,126 +14,94 @@ const KNOWN_COUNT: u32 = 6;
 /// A phrase is at least this share of the mean count of its words.
 const COHESION: f64 = 0.08;
 
+pub(super) type Counts = HashMap<Box<str>, u64>;
+
+pub(super) struct Chooser<'a> {
+    pub space: &'a Space,
+    pub rows: &'a [u64],
+    pub unknown: &'a HashMap<u32, &'a Unknown>,
+    pub runs: &'a Table<[u32; 3], Tally>,
+}
+
 /// What is this often in something longer is only a part of that.
-const NESTED_SHARE: f64 = 0.8;
-
-#[derive(Default)]
-pub(super) struct Phrases {
-    pub counts: Counts,
-    /// The new words that are hardly found outside them.
-    pub parts: Vec<Box<str>>,
+fn is_most(part: u32, whole: impl Into<u64>) -> bool {
+    f64::from(part) >= 0.8 * whole.into() as f64
 }
 
-struct Chooser<'a> {
-    space: &'a Space,
-    census: &'a Census,
-    /// The spelling and the count of each word without a row.
-    unknown: HashMap<u32, (&'a str, u64)>,
-}
-
-/// The phrases of a text, with those that `lexicon` has however rare they are there.
-pub(super) fn choose(space: &Space, lexicon: &Lexicon, census: &Census) -> Phrases {
-    let mut unknown: HashMap<u32, (&str, u64)> = HashMap::default();
-    for (spelling, &count) in census.words.iter().chain(&census.forms) {
-        let own = unknown.entry(unknown_id(spelling)).or_insert((spelling, count));
-        // Two spellings may have one hash.
-        if (count, &**spelling) > (own.1, own.0) {
-            *own = (spelling, count);
-        }
-    }
-    let chooser = Chooser { space, census, unknown };
-
-    let mut chosen = chooser.chosen_runs();
-    let held = lexicon.entries().iter().flat_map(|entry| entry.spellings());
-    chosen.extend(held.filter_map(|spelling| chooser.run_of(spelling)));
-    let relatives: Vec<_> =
-        chosen.iter().flat_map(|(key, run)| chooser.relatives(key, run)).collect();
-    chosen.extend(relatives);
-
-    let mut phrases = Phrases::default();
-    for (key, run) in &chosen {
-        let Some(words) = chooser.words(key) else { continue };
-        if ids(key).iter().all(|&id| id >= UNKNOWN) {
-            let parts = words.iter().filter(|&&(_, count)| is_most(run.count.into(), count));
-            phrases.parts.extend(parts.map(|&(spelling, _)| spelling.into()));
-        }
-        phrases.counts.insert(spelled(&words).into(), run.count.into());
-    }
-    for (compound, &count) in &census.compounds {
-        match phrases.counts.get_mut(compound.replace('-', " ").as_str()) {
-            Some(spaced) => *spaced += count,
-            None if is_term(compound, count) => _ = phrases.counts.insert(compound.clone(), count),
-            None => {}
-        }
-    }
-    phrases
-}
-
-/// Whether known words with hyphens between them are a term, unlike "ten-minute" and "so-called".
-fn is_term(compound: &str, count: u64) -> bool {
-    let first = compound.split('-').next().unwrap_or_default();
-    count >= KNOWN_COUNT.into()
-        && first.starts_with(char::is_alphabetic)
-        && (first.len() == 1 || !text::is_stop_word(first))
-}
-
-fn is_most(part: u64, whole: u64) -> bool {
-    part as f64 >= NESTED_SHARE * whole as f64
+/// Whether it was found so often, and in more than one or two lines that the text repeats.
+fn is_repeated(tally: &Tally, least: u32) -> bool {
+    tally.count >= least && tally.sentences.count_ones() >= least / 2
 }
 
 fn ids(key: &[u32; 3]) -> &[u32] {
     if key[2] == NO_WORD { &key[..2] } else { key }
 }
 
-fn spelled(words: &[(&str, u64)]) -> String {
-    words.iter().map(|&(spelling, _)| spelling).collect::<Vec<_>>().join(" ")
+/// Whether known words with hyphens between them are a term, unlike "ten-minute" and "so-called".
+pub(super) fn is_term(compound: &Unknown) -> bool {
+    let first = compound.spelling.split('-').next().unwrap_or_default();
+    is_repeated(&compound.tally, KNOWN_COUNT)
+        && first.starts_with(char::is_alphabetic)
+        && (first.len() == 1 || !text::is_stop_word(first))
 }
 
-impl Chooser<'_> {
-    fn chosen_runs(&self) -> HashMap<[u32; 3], Run> {
-        let runs = self
-            .census
-            .runs
-            .iter()
-            .filter(|(key, run)| run.count >= NEW_COUNT && self.is_phrase(key, run));
-        let mut chosen: HashMap<[u32; 3], Run> = runs.map(|(&key, &run)| (key, run)).collect();
-
-        let mut nested = Vec::new();
-        for (&[first, second, third], run) in chosen.iter().filter(|(key, _)| key[2] != NO_WORD) {
+impl<'a> Chooser<'a> {
+    /// The phrases of the text, with those that `lexicon` has however rare they are there, and the
+    /// new words that are hardly found outside them.
+    pub fn choose(&self, lexicon: &Lexicon) -> (Counts, Vec<Box<str>>) {
+        let mut chosen = self.runs.select(|key, run| self.is_phrase(key, run));
+        for ([first, second, third], run) in chosen.clone() {
             for pair in [[first, second, NO_WORD], [second, third, NO_WORD]] {
-                let is_nested = |own: &Run| is_most(run.count.into(), own.count.into());
-                nested.extend(chosen.get(&pair).is_some_and(is_nested).then_some(pair));
+                let is_nested = |own: &Tally| is_most(run.count, own.count);
+                if third != NO_WORD && chosen.get(&pair).is_some_and(is_nested) {
+                    chosen.remove(&pair);
+                }
             }
         }
-        for pair in nested {
-            chosen.remove(&pair);
+        let held = lexicon.entries().iter().flat_map(|entry| entry.spellings());
+        chosen.extend(held.filter_map(|spelling| self.run_of(spelling)));
+
+        let mut counts = Counts::default();
+        let mut parts = Vec::new();
+        for (key, run) in &chosen {
+            let Some(words) = self.words(key) else { continue };
+            if ids(key).iter().all(|&id| id >= UNKNOWN) {
+                let nested = words.iter().filter(|&&(_, count)| is_most(run.count, count));
+                parts.extend(nested.map(|&(spelling, _)| spelling.into()));
+            }
+            let phrase = words.iter().map(|&(word, _)| word).collect::<Vec<_>>().join(" ");
+            // Its plural comes too, and its singular unless that is rare, as "united state" is.
+            let plurals = text::inflections(&phrase).map(|plural| (plural, 0));
+            for (form, least) in plurals.chain(text::bases(&phrase).map(|one| (one, run.count / 5)))
+            {
+                let found = self.run_of(&form).filter(|(_, own)| own.count >= least);
+                counts.extend(found.map(|(_, own)| (form.as_str().into(), own.count.into())));
+            }
+            counts.insert(phrase.into(), run.count.into());
         }
-        chosen
+        (counts, parts)
     }
 
-    fn is_phrase(&self, key: &[u32; 3], run: &Run) -> bool {
+    fn is_phrase(&self, key: &[u32; 3], run: &Tally) -> bool {
         let new = ids(key).iter().filter(|&&id| id >= UNKNOWN).count();
         let is_all_new = new == ids(key).len();
-        let least = if is_all_new {
-            NEW_COUNT
-        } else if new > 0 {
-            MIXED_COUNT
-        } else {
-            KNOWN_COUNT
+        let least = match new {
+            0 => KNOWN_COUNT,
+            _ if is_all_new => NEW_COUNT,
+            _ => MIXED_COUNT,
         };
-        if run.count < least || key[0] == key[1] || key[1] == key[2] {
+        if !is_repeated(run, least) || key[0] == key[1] || key[1] == key[2] {
             return false;
         }
         let Some(words) = self.words(key) else { return false };
-        let mean_count =
-            words.iter().map(|&(_, count)| count as f64).sum::<f64>() / words.len() as f64;
-        let cohesion = f64::from(run.count) / mean_count;
         // Identifiers side by side are code.
         if words.iter().any(|(spelling, _)| spelling.contains(['_', '.', ':'])) {
             return false;
         }
 
-        let is_name = is_most(run.capitalised.into(), run.count.into());
+        let total: u64 = words.iter().map(|&(_, count)| count).sum();
+        let cohesion = f64::from(run.count) * words.len() as f64 / total as f64;
+        let is_name = is_most(run.capitalised, run.count);
         let is_noun = 3 * u64::from(run.introduced) >= run.count.into();
         let is_verbal = 5 * u64::from(run.takes_object) >= run.count.into()
             || words.last().is_some_and(|(last, _)| last.ends_with("ed"));
@@ -140,26 +109,20 @@ impl Chooser<'_> {
     }
 
     /// Each word's spelling and count, unless one has been forgotten.
-    fn words(&self, key: &[u32; 3]) -> Option<Vec<(&str, u64)>> {
-        let word = |&id: &u32| match self.census.rows.get(id as usize) {
-            Some(&count) => Some((self.space.view().word(id), count.into())),
-            None => self.unknown.get(&id).copied(),
+    fn words(&self, key: &[u32; 3]) -> Option<Vec<(&'a str, u64)>> {
+        let word = |&id: &u32| match self.rows.get(id as usize) {
+            Some(&count) => Some((self.space.view().word(id), count)),
+            None => self.unknown.get(&id).map(|word| (&*word.spelling, word.tally.count.into())),
         };
         ids(key).iter().map(word).collect()
     }
 
-    fn run_of(&self, phrase: &str) -> Option<([u32; 3], Run)> {
+    fn run_of(&self, phrase: &str) -> Option<([u32; 3], Tally)> {
         let mut words = phrase.contains(' ').then(|| phrase.split(' '))?;
-        let id = |word: &str| self.space.view().find(word).unwrap_or_else(|| unknown_id(word));
+        let id = |word: &str| {
+            self.space.view().find(word).unwrap_or_else(|| unknown_id(xxh3_64(word.as_bytes())))
+        };
         let key = std::array::from_fn(|_| words.next().map_or(NO_WORD, id));
-        Some((key, *self.census.runs.get(&key).filter(|_| words.next().is_none())?))
-    }
-
-    /// A phrase's plural, or its singular unless that is rare, as "united state" is.
-    fn relatives(&self, key: &[u32; 3], run: &Run) -> Vec<([u32; 3], Run)> {
-        let Some(phrase) = self.words(key).as_deref().map(spelled) else { return Vec::new() };
-        let plurals = text::inflections(&phrase).filter_map(|plural| self.run_of(&plural));
-        let singulars = text::bases(&phrase).filter_map(|singular| self.run_of(&singular));
-        plurals.chain(singulars.filter(|(_, singular)| singular.count >= run.count / 5)).collect()
+        Some((key, self.runs.get(&key).filter(|_| words.next().is_none())?))
     }
 }

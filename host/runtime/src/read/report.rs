@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::terms::Junk;
+use super::{OtherSense, Reason};
+use crate::{Among, Entry, Lexicon, Neighbour, Result, Space};
 
 /// The most examples that are given of one reason.
 pub(super) const EXAMPLES: usize = 20;
@@ -41,70 +42,6 @@ pub struct PassedOver {
     pub examples: Vec<String>,
 }
 
-/// Why something was not learned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Reason {
-    /// No sentence had a known word beside it.
-    NoContext,
-    /// It was among the terms that were asked for, but is not in the text.
-    NotFound,
-    /// It is in fewer sentences than the minimum count.
-    Rare,
-    /// It is a regular form of a word that the space knows.
-    Inflection,
-    /// It is hardly found outside a phrase that was learned.
-    PartOfPhrase,
-    /// A web or mail address, a path or a file's name.
-    Address,
-    /// An id, a hash, a setting or an escape.
-    Code,
-    /// A measure, a time, an ordinal or a version.
-    Measure,
-    /// A lone letter, or letters with stops.
-    Fragment,
-    /// A code that colours or steers a terminal.
-    TerminalCode,
-}
-
-/// A known word, and what the text makes of it.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct OtherSense {
-    /// The word.
-    pub word: String,
-    /// The known words that its contexts suit best.
-    pub near: Vec<String>,
-}
-
-impl Reason {
-    /// Says, of several things, why they were passed over.
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::NoContext => "with no known word beside them",
-            Self::NotFound => "listed, but not in the text",
-            Self::Rare => "under the minimum count",
-            Self::Inflection => "forms of known words",
-            Self::PartOfPhrase => "learned only as part of a phrase",
-            Self::Address => "addresses and file names",
-            Self::Code => "ids, hashes and code",
-            Self::Measure => "measures, times and versions",
-            Self::Fragment => "letters and abbreviations",
-            Self::TerminalCode => "terminal codes",
-        }
-    }
-
-    pub(super) fn of(junk: Junk) -> Self {
-        match junk {
-            Junk::Address => Self::Address,
-            Junk::Code => Self::Code,
-            Junk::Measure => Self::Measure,
-            Junk::Fragment => Self::Fragment,
-        }
-    }
-}
-
 impl Reading {
     /// Notes so many things that were passed over, of which some are `examples`.
     pub(super) fn pass_over(
@@ -124,5 +61,30 @@ impl Reading {
         passed.count += count;
         let room = EXAMPLES - passed.examples.len();
         passed.examples.extend(examples.into_iter().take(room).map(Into::into));
+    }
+}
+
+impl Space {
+    /// The `count` neighbours that say most of an entry of `lexicon`. If it
+    /// [lacks an equivalent](Entry::lacks_equivalent) they are the lexicon's own terms, and of
+    /// those the ones that have several sentences come first.
+    pub fn telling_neighbours(
+        &self,
+        lexicon: &Lexicon,
+        entry: &Entry,
+        count: usize,
+    ) -> Result<Vec<Neighbour>> {
+        const CANDIDATES: usize = 8;
+        const SEVERAL: u64 = 4;
+        if !entry.lacks_equivalent() || lexicon.entries().len() < 2 {
+            return self.nearest(lexicon, &entry.vector, &entry.word, count);
+        }
+        let wanted = count.saturating_mul(CANDIDATES);
+        let mut near =
+            self.nearest_among(lexicon, &entry.vector, &entry.word, wanted, Among::Learned)?;
+        near.sort_by_key(|one| lexicon.get(&one.word).is_none_or(|own| own.sentences < SEVERAL));
+        near.truncate(count);
+        near.sort_by(|a, b| b.similarity.total_cmp(&a.similarity));
+        Ok(near)
     }
 }

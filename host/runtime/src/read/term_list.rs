@@ -21,16 +21,21 @@ use crate::{Error, Result, text};
 pub fn read_terms(path: impl AsRef<Path>) -> Result<Vec<String>> {
     let mut terms = Vec::new();
     for_each_line(path.as_ref(), |line| {
-        let listed = if line.starts_with('#') { Vec::new() } else { fields(line) };
-        for term in listed
-            .into_iter()
-            .map(|term| term.trim().trim_matches('"'))
-            .filter(|term| !term.is_empty())
-        {
-            terms.push(
-                text::checked_word(&mended(term), Casing::Cased)
-                    .map_err(|cause| cause.to_string())?,
-            );
+        // A comma between two digits is part of a term.
+        let ends_term = |&(at, separator): &(usize, &str)| {
+            separator != ","
+                || !line[..at].ends_with(char::is_numeric)
+                || !line[at + 1..].starts_with(char::is_numeric)
+        };
+        let ends = line.match_indices([',', ';', '\t']).filter(ends_term).map(|(at, _)| at);
+        let mut start = 0;
+        for end in ends.chain([line.len()]) {
+            let term = mended(line[start..end].trim().trim_matches('"'));
+            start = end + 1;
+            if !term.is_empty() && !line.starts_with('#') {
+                let term = text::checked_word(&term, Casing::Cased);
+                terms.push(term.map_err(|cause| cause.to_string())?);
+            }
         }
         Ok(())
     })?;
@@ -38,20 +43,4 @@ pub fn read_terms(path: impl AsRef<Path>) -> Result<Vec<String>> {
         return Err(Error::content(path.as_ref(), "it lists no terms"));
     }
     Ok(terms)
-}
-
-/// A comma between two digits is part of a term.
-fn fields(line: &str) -> Vec<&str> {
-    let mut fields = Vec::new();
-    let mut start = 0;
-    for (at, separator) in line.match_indices([',', ';', '\t']) {
-        let in_number =
-            line[..at].ends_with(char::is_numeric) && line[at + 1..].starts_with(char::is_numeric);
-        if separator != "," || !in_number {
-            fields.push(&line[start..at]);
-            start = at + 1;
-        }
-    }
-    fields.push(&line[start..]);
-    fields
 }

@@ -1,14 +1,51 @@
 //! Tells what is no word: addresses, ids, measures and fragments.
 
+use serde::Serialize;
 use wug_core::text::words;
 
-/// A kind of text that nobody would look up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Junk {
+/// Why something was not learned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Reason {
+    /// No sentence had a known word beside it.
+    NoContext,
+    /// It was among the terms that were asked for, but is not in the text.
+    NotFound,
+    /// It is in fewer sentences than the minimum count.
+    Rare,
+    /// It is a regular form of a word that the space knows.
+    Inflection,
+    /// It is hardly found outside a phrase that was learned.
+    PartOfPhrase,
+    /// A web or mail address, a path or a file's name.
     Address,
+    /// An id, a hash, a setting or an escape.
     Code,
+    /// A measure, a time, an ordinal or a version.
     Measure,
+    /// A lone letter, or letters with stops.
     Fragment,
+    /// A code that colours or steers a terminal.
+    TerminalCode,
+}
+
+impl Reason {
+    /// Says, of several things, why they were passed over.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::NoContext => "with no known word beside them",
+            Self::NotFound => "listed, but not in the text",
+            Self::Rare => "under the minimum count",
+            Self::Inflection => "forms of known words",
+            Self::PartOfPhrase => "learned only as part of a phrase",
+            Self::Address => "addresses and file names",
+            Self::Code => "ids, hashes and code",
+            Self::Measure => "measures, times and versions",
+            Self::Fragment => "letters and abbreviations",
+            Self::TerminalCode => "terminal codes",
+        }
+    }
 }
 
 /// No word or term has more characters.
@@ -30,18 +67,18 @@ const UNITS: &[&str] = &[
 ];
 
 /// What a whole stretch between spaces is, if that is junk.
-pub(super) fn of_chunk(chunk: &str) -> Option<Junk> {
+pub(super) fn of_chunk(chunk: &str) -> Option<Reason> {
     let bare = chunk.trim_start_matches(['(', '[', '<', '"', '\'', '`', '“', '‘']);
     let before_word =
         |mark: char| bare.split(mark).skip(1).any(|after| after.starts_with(char::is_alphanumeric));
     if bare.contains("://") || bare.starts_with("www.") || before_word('@') || is_path(bare) {
-        return Some(Junk::Address);
+        return Some(Reason::Address);
     }
     let is_setting = bare.split_once('=').is_some_and(|(key, value)| {
         key.ends_with(char::is_alphanumeric) && value.contains(char::is_alphanumeric)
     });
     let is_entity = bare.starts_with('&') && bare.ends_with(';');
-    (is_setting || is_entity || before_word('\\')).then_some(Junk::Code)
+    (is_setting || is_entity || before_word('\\')).then_some(Reason::Code)
 }
 
 /// "And/or" and "read/write/execute" are words with slashes between them.
@@ -56,19 +93,19 @@ fn is_path(text: &str) -> bool {
 }
 
 /// What letters and digits that are joined into one run are, if that is junk.
-pub(super) fn of_run(run: &str) -> Option<Junk> {
+pub(super) fn of_run(run: &str) -> Option<Reason> {
     if run.chars().nth(LONGEST).is_some() || words(run).any(is_id) {
-        return Some(Junk::Code);
+        return Some(Reason::Code);
     }
     if let Some((_, ending)) = run.rsplit_once('.')
         && ENDINGS.contains(&ending)
     {
-        return Some(Junk::Address);
+        return Some(Reason::Address);
     }
     if is_measure(run) {
-        return Some(Junk::Measure);
+        return Some(Reason::Measure);
     }
-    is_fragment(run).then_some(Junk::Fragment)
+    is_fragment(run).then_some(Reason::Fragment)
 }
 
 fn is_id(atom: &str) -> bool {

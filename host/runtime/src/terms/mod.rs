@@ -1,18 +1,13 @@
 //! From running text to its sentences, words and terms, with what is no word set aside.
 
-mod glossary;
 mod junk;
 mod mending;
-mod pieces;
+mod scan;
 mod sentences;
+mod vocabulary;
 
-pub(crate) use self::glossary::{Glossary, Scan, Sense};
-pub(crate) use self::junk::Junk;
+pub use self::junk::Reason;
 pub(crate) use self::mending::{mended, paragraphs};
+pub(crate) use self::scan::{Scan, Word};
 pub(crate) use self::sentences::sentences;
-
-/// Where `part`, which is a slice of `whole`, lies in it.
-fn span_in(whole: &str, part: &str) -> std::ops::Range<usize> {
-    let start = part.as_ptr().addr() - whole.as_ptr().addr();
-    start..start + part.len()
-}
+pub(crate) use self::vocabulary::{Kind, Vocabulary};

@@ -66,7 +66,6 @@ fn order_shards_steps_and_threads_do_not_matter() {
     for words in [60, LARGE] {
         let mut lines = text(words);
         let whole = read(&lines);
-        assert_eq!(whole.get(&made_up(0)).unwrap().summary().evidence.is_none(), words == LARGE);
 
         Random::new(2).shuffle(&mut lines);
         // Of the large text, one shard is small enough for the network.
@@ -106,6 +105,22 @@ fn a_large_text_teaches_its_words_without_the_network() {
     lexicon.teach(&space, &made_up(1), "violin").unwrap();
     read_into(&mut lexicon, &format!("The {} and a zorp.", made_up(1)), &ReadOptions::default());
     assert_eq!(space.near(&lexicon, &made_up(1), 1).unwrap().neighbours[0].word, "violin");
+}
+
+#[test]
+fn confidence_follows_the_evidence_and_not_the_count() {
+    let space = Space::built_in().unwrap();
+    let random = &mut Random::new(4);
+    let mut lines = text(LARGE);
+    lines.extend((0..40).map(|_| sentence("zorp", 5, random)));
+    lines.extend((0..40).map(|number| sentence("blick", 6 * number, random)));
+    let lexicon = read(&lines);
+    let [steady, scattered] = ["zorp", "blick"].map(|word| lexicon.get(word).unwrap());
+    assert!(steady.confidence > scattered.confidence);
+
+    assert!(scattered.lacks_equivalent() && !lexicon.get(&made_up(99)).unwrap().lacks_equivalent());
+    let near = space.telling_neighbours(&lexicon, scattered, 5).unwrap();
+    assert!(near.len() == 5 && near.iter().all(|one| lexicon.get(&one.word).is_some()));
 }
 
 #[test]

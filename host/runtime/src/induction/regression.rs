@@ -1,0 +1,144 @@
+//! From a word's contexts to its meaning, by a map that is fitted on the text's known words.
+
+use rayon::prelude::*;
+use serde::Serialize;
+use wug_core::cosine;
+use wug_core::kernel::{add_scaled, normalise, scale};
+
+use super::corpus::Corpus;
+use super::ridge::Ridge;
+use crate::{Result, Space, text};
+
+/// Words that one thread takes at a time. It is fixed, so that threads do not change the sums.
+pub(super) const BATCH: usize = 256;
+
+/// Sentences with fewer distinct known words say nothing together that they do not say apart.
+const LEAST_ANCHORS: usize = 150;
+const MOST_ANCHORS: usize = 8000;
+
+/// The fit's cost grows with the cube of the dimensions.
+const MOST_DIMENSIONS: usize = 1024;
+
+const RIDGE: f32 = 10.0;
+
+/// With so many anchors, a meaning has half of its full length.
+const HALF_ANCHORS: f32 = 300.0;
+
+/// A known word is judged for its sense from this count on, if the text uses it so many times as
+/// often as the space's corpus did.
+const JUDGED_COUNT: u32 = 12;
+const JUDGED_EXCESS: f32 = 3.0;
+
+/// It has another sense if its contexts suit it under this share as well as the median word's do.
+const OTHER_SENSE_FIT: f32 = 0.4;
+
+/// The most known words that are found in another sense, and the neighbours shown for each.
+const OTHER_SENSES: usize = 100;
+const NEIGHBOURS: usize = 3;
+
+/// A known word, and what the text makes of it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct OtherSense {
+    /// The word.
+    pub word: String,
+    /// The known words that its contexts suit best.
+    pub near: Vec<String>,
+}
+
+pub(super) struct Regression {
+    /// Each anchor's rank and id.
+    anchors: Vec<(usize, u32)>,
+    ridge: Ridge,
+    /// The direction of the text's words as a whole.
+    field: Vec<f32>,
+}
+
+fn anchor_weight(corpus: &Corpus, id: u32) -> f32 {
+    (corpus.counts[id as usize] as f32).ln_1p()
+}
+
+impl Regression {
+    /// `None` if there is too little text.
+    pub fn fit(corpus: &Corpus) -> Option<Self> {
+        let known =
+            corpus.ranked.iter().copied().enumerate().filter(|&(_, id)| id >= corpus.first_row);
+        let anchors: Vec<(usize, u32)> = known.take(MOST_ANCHORS).collect();
+        if anchors.len() < LEAST_ANCHORS || corpus.dimensions > MOST_DIMENSIONS {
+            return None;
+        }
+        let ids: Vec<u32> = anchors.iter().map(|&(_, id)| id).collect();
+        let inputs: Vec<_> = ids.par_chunks(BATCH).map(|ids| corpus.describe(ids)).collect();
+        let targets =
+            anchors.iter().flat_map(|&(rank, _)| corpus.direction(rank)).copied().collect();
+        let weights: Vec<f32> = ids.iter().map(|&id| anchor_weight(corpus, id)).collect();
+        let ridge = Ridge::fit(inputs.concat(), targets, &weights, RIDGE);
+        let mut field = ridge.target_mean.clone();
+        normalise(&mut field);
+        Some(Self { anchors, ridge, field })
+    }
+
+    /// The centred meanings of some words, end to end.
+    pub fn predict(&self, corpus: &Corpus, ids: &[u32]) -> Vec<f32> {
+        let mut meanings = self.ridge.predict(&mut corpus.describe(ids));
+        for (meaning, &id) in meanings.chunks_exact_mut(corpus.dimensions).zip(ids) {
+            self.finish(meaning, corpus.counts[id as usize]);
+        }
+        meanings
+    }
+
+    /// The rarer a word is, the more it is taken to be like the text's others.
+    fn finish(&self, meaning: &mut [f32], count: u32) {
+        normalise(meaning);
+        add_scaled(meaning, 0.2 + 0.4 / (count.max(1) as f32).sqrt(), &self.field);
+        normalise(meaning);
+        let anchors = self.anchors.len() as f32;
+        scale(meaning, anchors / (anchors + super::k("HALF", HALF_ANCHORS)));
+    }
+
+    /// The known words whose contexts do not suit their vectors, the clearest first.
+    pub fn other_senses(&self, space: &Space, corpus: &Corpus) -> Result<Vec<OtherSense>> {
+        let view = space.view();
+        let judge = |&(rank, id): &(usize, u32)| {
+            let row = id - corpus.first_row;
+            let word = view.word(row);
+            let count = corpus.counts[id as usize];
+            let expected = view.frequency(row) * corpus.tokens.len() as f32;
+            let is_judged = count >= JUDGED_COUNT
+                && count as f32 >= JUDGED_EXCESS * expected
+                && word.len() > 2
+                && word.chars().all(char::is_alphabetic)
+                && !text::is_stop_word(word);
+            is_judged.then(|| {
+                let own = corpus.direction(rank);
+                let weight = anchor_weight(corpus, id);
+                let mut used = self.ridge.predict_left_out(corpus.describe(&[id]), own, weight);
+                self.finish(&mut used, count);
+                Usage { row, count, fit: cosine(own, &used), used }
+            })
+        };
+        let mut usages: Vec<Usage> = self.anchors.par_iter().filter_map(judge).collect();
+        usages.sort_by(|a, b| a.fit.total_cmp(&b.fit));
+        let bar = usages.get(usages.len() / 2).map_or(0.0, |median| OTHER_SENSE_FIT * median.fit);
+        usages.retain(|usage| usage.fit < bar);
+        let clearness = |usage: &Usage| (bar - usage.fit) * (usage.count as f32).sqrt();
+        usages.sort_by(|a, b| clearness(b).total_cmp(&clearness(a)));
+
+        let sense = |usage: &Usage| {
+            let allow = |row| row != usage.row && view.word(row).starts_with(char::is_alphabetic);
+            let nearest = space.nearest_rows(&usage.used, NEIGHBOURS, &allow)?.concat();
+            let near = nearest.iter().map(|found| view.word(found.row).into()).collect();
+            Ok(OtherSense { word: view.word(usage.row).into(), near })
+        };
+        usages.iter().take(OTHER_SENSES).map(sense).collect()
+    }
+}
+
+/// How the text uses a known word.
+struct Usage {
+    row: u32,
+    count: u32,
+    /// What its contexts alone would say that it means, and the cosine of that with its vector.
+    used: Vec<f32>,
+    fit: f32,
+}
