@@ -2,8 +2,8 @@
 
 apt install linux-doc python3-doc
 python bench/reading/confidence.py /usr/share/doc/python3/html/_sources
-python bench/reading/confidence.py --fit /usr/share/doc/linux-doc/html/_sources/admin-guide \
-    $WUG_DATA/everyday/{modern,fiction-0}.txt.xz
+python bench/reading/confidence.py --fit /usr/share/doc/linux-doc/html/_sources/{admin-guide,filesystems} \
+    $WUG_DATA/everyday/fiction-0.txt.xz
 """
 
 import argparse
@@ -22,7 +22,7 @@ from scipy.stats import mannwhitneyu
 SIZES = (15_000, 60_000, 800_000)
 # As for `wug learn`, a guess is right if it is the word or one of the two that are nearest to it.
 SYNONYMS = 2
-DEFAULT_FOR_SYNONYMS = 0.85
+DEFAULT_FOR_SYNONYMS = 0.9
 
 
 def trials(options: argparse.Namespace, folder: Path) -> Iterator[tuple[bool, float, list[float]]]:
@@ -63,7 +63,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         right, confidences, rows = map(list, zip(*trials(options, Path(folder))))
     if options.fit:
-        print("BY_COUNT", logistic_regression([row[:2] for row in rows], right))
+        # The count alone is used in large lexicons, which the network does not read.
+        unread = [index for index, row in enumerate(rows) if not row[-2]]
+        counts = [rows[index][:2] for index in unread]
+        print("BY_COUNT", logistic_regression(counts, [right[index] for index in unread]))
         print("WEIGHTS", logistic_regression(rows, right))
         return
 

@@ -84,7 +84,7 @@ def hide(
         fitting = [word for word in eligible if count <= counts[word] < 4 * count]
         for word in chance.sample(fitting, min(WORDS_FOR_EACH_COUNT, len(fitting) // 3)):
             name = (
-                chance.choice(eligible) + "oq"
+                chance.choice(eligible)[:-1] + "oq"
                 if lifelike and chance.random() < 0.25
                 else alias(chance)
             )

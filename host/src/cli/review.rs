@@ -18,7 +18,7 @@ pub(super) struct Review {
     /// Leave out words that are in fewer sentences
     #[arg(long, value_name = "N")]
     min_count: Option<u64>,
-    /// Leave out words with a lower confidence [default: 0; for synonyms 0.85]
+    /// Leave out words with a lower confidence [default: 0; for synonyms 0.9]
     #[arg(long, value_name = "P")]
     min_confidence: Option<f32>,
     /// The most guesses of each word [default: 5; for synonyms 1]

@@ -58,11 +58,10 @@ function evidence(entry) {
   const share = (score) => element("small", "", score < 0.005 ? " <1%" : ` ${Math.round(100 * score)}%`);
   if (entry.meaning !== null) {
     made.append(line("Taught to mean", chip(entry.meaning)));
-  } else if (entry.lacks_equivalent) {
-    made.append(element("p", "", "No everyday equivalent found."));
   } else if (entry.guesses.length) {
+    const label = entry.lacks_equivalent ? "No everyday equivalent found. Loosely like" : "May mean";
     const guesses = entry.guesses.map((one) => chip(one.word, share(one.probability)));
-    made.append(line("May mean", ...guesses));
+    made.append(line(label, ...guesses));
   }
   if (entry.ruled_out.length) made.append(line("Is not", entry.ruled_out.join(", ")));
   const near = entry.lacks_equivalent ? "Near, among this text's terms" : "Near";

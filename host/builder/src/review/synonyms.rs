@@ -7,7 +7,7 @@ use wug_runtime::Guess;
 use super::words::Word;
 
 /// From this confidence on, over nine first guesses in ten are right.
-pub(super) const CONFIDENCE: f32 = 0.85;
+pub(super) const CONFIDENCE: f32 = 0.9;
 
 /// A guess with under this share of the first one's probability is only an also-ran.
 const LEAST_SHARE: f32 = 0.25;

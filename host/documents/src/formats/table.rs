@@ -116,7 +116,9 @@ impl Columns {
         }
 
         let names = rows.get(header).cloned().unwrap_or_default();
-        if !names.iter().any(is_prose) {
+        // A heading such as "ship to" is no sentence.
+        let is_heading = |cell: &str| cell.split_whitespace().count() < 4;
+        if width > 1 && names.iter().all(is_heading) {
             rows.drain(..rows.len().min(header + 1));
         }
         let holds_sentences = |&index: &usize| {
@@ -124,7 +126,7 @@ impl Columns {
             let cells = cells.filter(|cell| !cell.trim().is_empty());
             let sentences = cells.clone().filter(|cell| is_prose(cell)).count();
             let is_private =
-                names.get(index).is_some_and(|name| is_personal(name) && !is_prose(name));
+                names.get(index).is_some_and(|name| is_personal(name) && is_heading(name));
             sentences > 0 && 3 * sentences >= cells.count() && !is_private && field.is_none()
         };
         let (indexes, others): (Vec<usize>, Vec<usize>) = (0..width).partition(holds_sentences);

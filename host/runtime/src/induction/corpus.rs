@@ -136,19 +136,19 @@ impl Corpus {
     /// The descriptions of some words, end to end.
     pub fn describe(&self, ids: &[u32]) -> Vec<f32> {
         let mut descriptions = vec![0.0; ids.len() * PARTS * self.dimensions];
-        let mut tally = vec![0.0; self.ranked.len()];
+        let mut tally = vec![0.0_f32; self.ranked.len()];
         let mut found = Vec::new();
         for (index, part) in descriptions.chunks_exact_mut(self.dimensions).enumerate() {
             let id = ids[index / PARTS];
             let (before, after) = [(NEARNESS.len(), NEARNESS.len()), (1, 0), (0, 1)][index % PARTS];
-            let mut total = 0.0;
-            for (rank, nearness) in self.company(id, before, after) {
+            let mut total: f32 = 0.0;
+            self.company(id, before, after).for_each(|(rank, nearness)| {
                 total += nearness;
                 if self.weights.get(rank).is_some_and(|&weight| weight > 0.0) {
                     found.extend((tally[rank] == 0.0).then_some(rank));
                     tally[rank] += nearness;
                 }
-            }
+            });
             for rank in found.drain(..) {
                 let count: f32 = std::mem::take(&mut tally[rank]);
                 let weight = if self.ranked[rank] == id {
@@ -178,13 +178,6 @@ impl Corpus {
             left.chain(right.take_while(is_inside).zip(NEARNESS))
                 .map(|(&rank, nearness)| (rank as usize, nearness))
         })
-    }
-
-    /// How often, for each place of a word, the word `other` is near it.
-    pub fn share_near(&self, id: u32, other: u32) -> f32 {
-        let company = self.company(id, NEARNESS.len(), NEARNESS.len());
-        let near = company.filter(|&(rank, _)| self.ranked.get(rank) == Some(&other));
-        near.count() as f32 / self.places[id as usize].len().max(1) as f32
     }
 }
 

@@ -26,16 +26,6 @@ use crate::lexicon::Studied;
 use crate::terms::{Kind, Vocabulary};
 use crate::{Entry, Learned, Learner, Result, Space, progress};
 
-pub(crate) fn k(name: &str, default: f32) -> f32 {
-    static ALL: std::sync::LazyLock<std::collections::HashMap<String, f32>> =
-        std::sync::LazyLock::new(|| {
-            std::env::vars()
-                .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?)))
-                .collect()
-        });
-    ALL.get(name).copied().unwrap_or(default)
-}
-
 /// The sentences of each word that the network reads.
 const NETWORK_SENTENCES: usize = 8;
 
@@ -53,9 +43,16 @@ const CONTEXT_COUNT: u32 = 3;
 
 pub(crate) struct Induced {
     /// For each entry. All are `None` if there was too little text.
-    pub words: Vec<Option<Studied>>,
+    pub words: Vec<Option<InducedWord>>,
     /// The clearest first.
     pub other_senses: Vec<OtherSense>,
+}
+
+#[derive(Clone)]
+pub(crate) struct InducedWord {
+    pub studied: Studied,
+    /// What its vector has besides the meaning that its guesses come from.
+    pub shift: Option<Vec<f32>>,
 }
 
 /// A lexicon's word, and its learner unless it is only context.
@@ -100,8 +97,7 @@ pub(crate) fn induce(
     let cost = |(_, member): (u32, &Member<'_>)| {
         member.texts().take(NETWORK_SENTENCES).count() + WORD_COST
     };
-    let is_small =
-        subjects().map(cost).sum::<usize>() <= k("BUDGET", NETWORK_BUDGET as f32) as usize;
+    let is_small = subjects().map(cost).sum::<usize>() <= NETWORK_BUDGET;
     let ids: Vec<u32> = subjects().map(|(id, _)| id).collect();
 
     let parts = Parts::new(space);
@@ -114,7 +110,10 @@ pub(crate) fn induce(
     let batches = ids.par_chunks(BATCH).map(|ids| {
         let contexts = regression.predict(&induction.corpus, ids);
         let contexts = contexts.par_chunks_exact(space.view().dimensions()).zip(ids);
-        let word = |(context, &id): (&[f32], &u32)| induction.word(id, context, is_small);
+        let word = |(context, &id): (&[f32], &u32)| -> Result<Option<InducedWord>> {
+            let shift = regression.topic_shift(&induction.corpus, id, context);
+            Ok(induction.word(id, context, is_small)?.map(|studied| InducedWord { studied, shift }))
+        };
         contexts.map(word).inspect(|_| bar.inc(1)).collect::<Result<Vec<_>>>()
     });
     for (studied, &id) in batches.collect::<Result<Vec<_>>>()?.into_iter().flatten().zip(&ids) {
@@ -170,7 +169,7 @@ impl Induction<'_> {
             // A phrase is much what its words are, however common it is.
             let weight = if entry.word.contains(' ') { weight.max(1.2) } else { weight };
             let learned = |part: &str| Some(self.corpus.direction(*self.learned.get(part)?));
-            add_scaled(&mut meaning, weight * k("SP", 1.0), &self.parts.of(&entry.word, learned));
+            add_scaled(&mut meaning, weight, &self.parts.of(&entry.word, learned));
         }
         meaning
     }
@@ -201,8 +200,8 @@ impl Induction<'_> {
             let conclusion = learner.conclude_induced(&entry.word, &studied)?;
             if let Some((first, agreement)) = conclusion.guesses.first().zip(conclusion.confidence)
             {
-                let check =
-                    Check { id, entry, first, agreement, context, network: network.as_ref() };
+                let network = network.and_then(|learned| learned.confidence);
+                let check = Check { id, entry, guess: &first.word, agreement, context, network };
                 studied.confidence = check.confidence(self.space, &self.corpus);
             }
         }

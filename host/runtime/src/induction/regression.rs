@@ -24,6 +24,10 @@ const RIDGE: f32 = 10.0;
 /// With so many anchors, a meaning has half of its full length.
 const HALF_ANCHORS: f32 = 300.0;
 
+/// With so many, a word's vector is as much its plain topic, of this length, as what the map gives.
+const TOPIC_ANCHORS: f32 = 1000.0;
+const TOPIC_LENGTH: f32 = 1.5;
+
 /// A known word is judged for its sense from this count on, if the text uses it so many times as
 /// often as the space's corpus did.
 const JUDGED_COUNT: u32 = 12;
@@ -87,13 +91,27 @@ impl Regression {
         meanings
     }
 
+    /// What puts a word's plain topic in the place of its `meaning`, as far as the map had too few
+    /// anchors. The topic makes poor guesses, but serves `match` better than such a map does.
+    pub fn topic_shift(&self, corpus: &Corpus, id: u32, meaning: &[f32]) -> Option<Vec<f32>> {
+        let share = (1.0 + (self.anchors.len() as f32 / TOPIC_ANCHORS).powi(3)).recip();
+        let mut shift = (share > 0.05).then(|| corpus.describe(&[id]))?;
+        shift.truncate(corpus.dimensions);
+        add_scaled(&mut shift, -1.0, &self.ridge.input_mean[..corpus.dimensions]);
+        normalise(&mut shift);
+        let count = corpus.counts[id as usize] as f32;
+        scale(&mut shift, share * TOPIC_LENGTH * count / (count + 1.0));
+        add_scaled(&mut shift, -share, meaning);
+        Some(shift)
+    }
+
     /// The rarer a word is, the more it is taken to be like the text's others.
     fn finish(&self, meaning: &mut [f32], count: u32) {
         normalise(meaning);
         add_scaled(meaning, 0.2 + 0.4 / (count.max(1) as f32).sqrt(), &self.field);
         normalise(meaning);
         let anchors = self.anchors.len() as f32;
-        scale(meaning, anchors / (anchors + super::k("HALF", HALF_ANCHORS)));
+        scale(meaning, anchors / (anchors + HALF_ANCHORS));
     }
 
     /// The known words whose contexts do not suit their vectors, the clearest first.
@@ -125,7 +143,9 @@ impl Regression {
         usages.sort_by(|a, b| clearness(b).total_cmp(&clearness(a)));
 
         let sense = |usage: &Usage| {
-            let allow = |row| row != usage.row && view.word(row).starts_with(char::is_alphabetic);
+            let is_content =
+                |word: &str| word.starts_with(char::is_alphabetic) && !text::is_stop_word(word);
+            let allow = |row| row != usage.row && is_content(view.word(row));
             let nearest = space.nearest_rows(&usage.used, NEIGHBOURS, &allow)?.concat();
             let near = nearest.iter().map(|found| view.word(found.row).into()).collect();
             Ok(OtherSense { word: view.word(usage.row).into(), near })

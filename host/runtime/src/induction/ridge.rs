@@ -10,7 +10,7 @@ const BATCH: usize = 1024;
 
 /// A map from inputs, less their mean, to targets, less theirs.
 pub(super) struct Ridge {
-    input_mean: Vec<f32>,
+    pub input_mean: Vec<f32>,
     pub target_mean: Vec<f32>,
     /// A row for each value of a target.
     map: Vec<f32>,

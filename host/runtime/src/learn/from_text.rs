@@ -52,9 +52,7 @@ impl Learner {
     /// further sentence.
     pub(crate) fn share_beside_induced(&self, sentences: u64) -> f32 {
         let share = if let Handling::Network = self.handling { 1.0 } else { BAG_SHARE };
-        share
-            * (crate::induction::k("NA", 0.4)
-                + crate::induction::k("NB", 0.9) / (sentences.max(1) as f32).sqrt())
+        share * (0.4 + 0.9 / (sentences.max(1) as f32).sqrt())
     }
 
     /// Mixes `studied` into the `vector` that so many sentences gave.
@@ -66,9 +64,12 @@ impl Learner {
     }
 
     /// Makes `entry` what was induced of it, and nothing more.
-    pub(crate) fn settle_by_study(&self, entry: &mut Entry) {
+    pub(crate) fn settle_by_study(&self, entry: &mut Entry, shift: Option<&[f32]>) {
         let Some(studied) = entry.origin.studied() else { return };
         entry.vector.copy_from_slice(&studied.meaning());
+        if let Some(shift) = shift {
+            add_scaled(&mut entry.vector, 1.0, shift);
+        }
         self.give_typical_length(&mut entry.vector);
         entry.confidence = matches!(self.handling, Handling::Network).then_some(studied.confidence);
         entry.origin.total = None;

@@ -10,9 +10,9 @@ use wug_core::kernel::{dot, normalise, scale};
 
 use super::{Entry, Lexicon, Origin};
 
-/// A word with so many sentences, and no more confidence than this, has no everyday equivalent.
+/// A word with so many sentences, and less confidence than this, has no everyday equivalent.
 const TELLING_SENTENCES: u64 = 8;
-const LEAST_CONFIDENCE: f32 = 0.3;
+const LEAST_CONFIDENCE: f32 = 0.5;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(from = "Stored", into = "Stored")]

@@ -207,9 +207,11 @@ impl Counter<'_> {
     fn add(&self, local: &mut Local, &Sentence { text, scan, .. }: &Sentence<'_>) {
         local.tokens += scan.words.len() as u64;
         local.rows.resize(self.roles.len(), 0);
-        // Numbers and junk are left out, since they are what varies in a footer.
-        let words =
-            scan.words.iter().filter(|word| !matches!(word.kind, Kind::Number | Kind::Junk(_)));
+        // Numbers are left out, since they are what varies in a footer.
+        let words = scan
+            .words
+            .iter()
+            .filter(|word| !text[word.span.clone()].bytes().any(|byte| byte.is_ascii_digit()));
         let bit = 1 << (words.fold(0, |sum: u64, word| sum.wrapping_add(word.hash)) >> 59);
 
         local.links.clear();

@@ -1,9 +1,10 @@
 //! What reading found, and what it passed over.
 
 use serde::Serialize;
+use wug_core::cosine;
 
 use super::{OtherSense, Reason};
-use crate::{Among, Entry, Lexicon, Neighbour, Result, Space};
+use crate::{Entry, Lexicon, Neighbour, Result, Space};
 
 /// The most examples that are given of one reason.
 pub(super) const EXAMPLES: usize = 20;
@@ -67,24 +68,24 @@ impl Reading {
 impl Space {
     /// The `count` neighbours that say most of an entry of `lexicon`. If it
     /// [lacks an equivalent](Entry::lacks_equivalent) they are the lexicon's own terms, and of
-    /// those the ones that have several sentences come first.
+    /// those the ones that have several sentences are preferred.
     pub fn telling_neighbours(
         &self,
         lexicon: &Lexicon,
         entry: &Entry,
         count: usize,
     ) -> Result<Vec<Neighbour>> {
-        const CANDIDATES: usize = 8;
         const SEVERAL: u64 = 4;
         if !entry.lacks_equivalent() || lexicon.entries().len() < 2 {
             return self.nearest(lexicon, &entry.vector, &entry.word, count);
         }
-        let wanted = count.saturating_mul(CANDIDATES);
-        let mut near =
-            self.nearest_among(lexicon, &entry.vector, &entry.word, wanted, Among::Learned)?;
-        near.sort_by_key(|one| lexicon.get(&one.word).is_none_or(|own| own.sentences < SEVERAL));
+        let others =
+            lexicon.entries().iter().filter(|one| one.word != entry.word && one.has_vector());
+        let mut near = Vec::from_iter(others.map(|one| (one, cosine(&entry.vector, &one.vector))));
+        near.sort_by(|a, b| b.1.total_cmp(&a.1));
+        near.sort_by_key(|(one, _)| one.sentences < SEVERAL);
         near.truncate(count);
-        near.sort_by(|a, b| b.similarity.total_cmp(&a.similarity));
-        Ok(near)
+        near.sort_by(|a, b| b.1.total_cmp(&a.1));
+        Ok(near.into_iter().map(|(one, cosine)| Neighbour::new(one.word.clone(), cosine)).collect())
     }
 }

@@ -9,6 +9,9 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::Reason;
 use crate::{Space, text};
 
+/// So many rows have a table of their own: most of any text, and few enough for a cache.
+const COMMON_ROWS: usize = 7000;
+
 /// A shorter word with an ending is too often a name or an acronym, such as "cors".
 const SHORTEST_BASE: usize = 4;
 
@@ -42,7 +45,8 @@ pub(crate) struct Vocabulary<'a> {
     /// Whether a regular form of a known word is taken for that word.
     inflects: bool,
     /// By hashes alone: at 64 bits two spellings do not meet, and no look-up compares strings.
-    listed: HashMap<u64, Listing>,
+    common: HashMap<u64, Listing>,
+    others: HashMap<u64, Listing>,
 }
 
 /// The hash of a phrase, from those of its start and of its last word.
@@ -57,8 +61,9 @@ fn word_hash(written: &str, casing: Casing) -> u64 {
 impl<'a> Vocabulary<'a> {
     pub fn new(space: &'a Space, inflects: bool) -> Self {
         let view = space.view();
-        let mut vocabulary = Self { space, inflects, listed: HashMap::default() };
-        vocabulary.listed.reserve(view.words());
+        let rows = (0..view.words().min(COMMON_ROWS) as u32).map(|row| view.word(row));
+        let common = rows.map(|word| (xxh3_64(word.as_bytes()), Listing::default())).collect();
+        let mut vocabulary = Self { space, inflects, common, others: HashMap::default() };
         // Backwards, so that of two rows that differ only in how they are joined the commoner stays.
         for row in (0..view.words() as u32).rev() {
             vocabulary.add(view.word(row), Kind::Known(row), true);
@@ -69,19 +74,25 @@ impl<'a> Vocabulary<'a> {
     /// Adds a spelling. One with spaces is found however it is joined. If `may_be_spaced`, so is
     /// one with hyphens or underscores.
     pub fn add(&mut self, spelling: &str, kind: Kind, may_be_spaced: bool) {
-        self.listed.entry(xxh3_64(spelling.as_bytes())).or_default().kind = kind;
+        self.listing_mut(xxh3_64(spelling.as_bytes())).kind = kind;
         if spelling.contains(' ') || may_be_spaced && text::may_be_spaced(spelling) {
             let words = spelling.split([' ', '-', '_']).map(|word| xxh3_64(word.as_bytes()));
             let whole = words.reduce(|start, last| {
-                self.listed.entry(start).or_default().runs_on = true;
+                self.listing_mut(start).runs_on = true;
                 phrase_hash(start, last)
             });
-            self.listed.entry(whole.unwrap_or_default()).or_default().kind = kind;
+            self.listing_mut(whole.unwrap_or_default()).kind = kind;
         }
     }
 
     pub(super) fn listing(&self, hash: u64) -> Listing {
-        self.listed.get(&hash).copied().unwrap_or_default()
+        self.common.get(&hash).or_else(|| self.others.get(&hash)).copied().unwrap_or_default()
+    }
+
+    fn listing_mut(&mut self, hash: u64) -> &mut Listing {
+        let table =
+            if self.common.contains_key(&hash) { &mut self.common } else { &mut self.others };
+        table.entry(hash).or_default()
     }
 
     /// The hash and the listing of `written` as the space spells it, or else in lower case.
@@ -93,7 +104,8 @@ impl<'a> Vocabulary<'a> {
             return (hash, listing);
         }
         let lower = word_hash(written, Casing::Lower);
-        self.listed.get(&lower).map_or((hash, listing), |&listing| (lower, listing))
+        let found = self.listing(lower);
+        if found.kind != Kind::New || found.runs_on { (lower, found) } else { (hash, listing) }
     }
 
     /// The kind of a word that is not listed as it is written.

@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use wug_core::Method;
 
 use super::Learners;
-use crate::induction::{OtherSense, induce};
-use crate::lexicon::{Sentences, Studied};
+use crate::induction::{InducedWord, OtherSense, induce};
+use crate::lexicon::Sentences;
 use crate::{Entry, Error, Learner, Lexicon, Result, Space, progress};
 
 /// The sentences of each word that a masked model reads.
@@ -42,9 +42,9 @@ impl Lexicon {
             findings.other_senses = induced.other_senses;
             let bar = progress::bar("finishing", learners.len() as u64);
             let work = self.entries_to_study().par_iter_mut().zip(learners).zip(induced.words);
-            work.try_for_each(|((entry, learner), studied)| {
+            work.try_for_each(|((entry, learner), word)| {
                 bar.inc(1);
-                learner.map_or(Ok(()), |learner| learner.finish(entry, studied))
+                learner.map_or(Ok(()), |learner| learner.finish(entry, word))
             })?;
         }
         let is_empty = |entry: &&Entry| {
@@ -58,8 +58,9 @@ impl Lexicon {
 }
 
 impl Learner {
-    /// Makes `entry` what `studied` says, with the evidence of its sentences if that has to be kept.
-    fn finish(&self, entry: &mut Entry, studied: Option<Studied>) -> Result<()> {
+    /// Makes `entry` what `word` says, with the evidence of its sentences if that has to be kept.
+    fn finish(&self, entry: &mut Entry, word: Option<InducedWord>) -> Result<()> {
+        let (studied, shift) = word.map(|word| (word.studied, word.shift)).unzip();
         let keeps_evidence = studied.is_none() || entry.origin.keeps_evidence();
         let earlier = (keeps_evidence || entry.is_taught()).then(|| entry.clone());
         let Some(from_text) = &mut entry.origin.from_text else { return Ok(()) };
@@ -72,7 +73,7 @@ impl Learner {
         entry.taught = None;
 
         if !keeps_evidence {
-            self.settle_by_study(entry);
+            self.settle_by_study(entry, shift.flatten().as_deref());
         } else if let Err(cause) = self.settle_by_evidence(entry) {
             earlier.into_iter().for_each(|earlier| *entry = earlier);
             let is_silent = matches!(cause, Error::Core(wug_core::Error::NoContext));
