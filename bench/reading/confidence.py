@@ -15,8 +15,6 @@ from pathlib import Path
 
 import numpy as np
 from hidden import WUG, exported, hide, prose, run
-from scipy.special import expit
-from scipy.stats import mannwhitneyu
 
 # The network reads the first two, and seldom the last.
 SIZES = (15_000, 60_000, 800_000)
@@ -47,7 +45,7 @@ def logistic_regression(rows: list[list[float]], right: list[bool]) -> list[floa
     features = np.array(rows)
     weights = np.zeros(features.shape[1])
     for _ in range(25):
-        chances = expit(features @ weights)
+        chances = 1 / (1 + np.exp(-features @ weights))
         curvature = (features.T * chances * (1 - chances)) @ features + 0.05 * np.eye(len(weights))
         weights += np.linalg.solve(curvature, features.T @ (right - chances) - 0.05 * weights)
     return [round(float(weight), 2) for weight in weights]
@@ -71,7 +69,7 @@ def main() -> None:
         return
 
     good, sure = np.array(right), np.array(confidences)
-    area = mannwhitneyu(sure[good], sure[~good]).statistic / good.sum() / (~good).sum()
+    area = (np.sign(sure[good, None] - sure[~good]).mean() + 1) / 2
     print(f"{len(good)} words, {good.mean():.2f} right, area under the curve {area:.3f}")
     for low, high in (0, 0.3), (0.3, 0.6), (0.6, DEFAULT_FOR_SYNONYMS), (DEFAULT_FOR_SYNONYMS, 1):
         some = (sure >= low) & (sure < high)

@@ -117,7 +117,11 @@ impl Columns {
 
         let names = rows.get(header).cloned().unwrap_or_default();
         // A heading such as "ship to" is no sentence.
-        let is_heading = |cell: &str| cell.split_whitespace().count() < 4;
+        let is_heading = |cell: &str| {
+            cell.split_whitespace().count() < 4
+                && !cell.ends_with('.')
+                && cell.parse::<f64>().is_err()
+        };
         if width > 1 && names.iter().all(is_heading) {
             rows.drain(..rows.len().min(header + 1));
         }

@@ -162,7 +162,7 @@ impl Entry {
     /// Whether it was read in many sentences, and yet no known word is likely to mean the same. Its
     /// neighbours among the learned words then say more than its guesses do.
     pub fn lacks_equivalent(&self) -> bool {
-        self.origin.from_text.is_some()
+        self.origin.studied().is_some()
             && self.sentences >= TELLING_SENTENCES
             && self.confidence.is_some_and(|confidence| confidence < LEAST_CONFIDENCE)
     }

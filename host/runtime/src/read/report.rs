@@ -81,9 +81,14 @@ impl Space {
         }
         let others =
             lexicon.entries().iter().filter(|one| one.word != entry.word && one.has_vector());
-        let mut near = Vec::from_iter(others.map(|one| (one, cosine(&entry.vector, &one.vector))));
-        near.sort_by(|a, b| b.1.total_cmp(&a.1));
-        near.sort_by_key(|(one, _)| one.sentences < SEVERAL);
+        let mut near: Vec<(&Entry, f32)> =
+            others.map(|one| (one, cosine(&entry.vector, &one.vector))).collect();
+        if count < near.len() {
+            let is_rare = |one: &Entry| one.sentences < SEVERAL;
+            near.select_nth_unstable_by(count, |a, b| {
+                is_rare(a.0).cmp(&is_rare(b.0)).then(b.1.total_cmp(&a.1))
+            });
+        }
         near.truncate(count);
         near.sort_by(|a, b| b.1.total_cmp(&a.1));
         Ok(near.into_iter().map(|(one, cosine)| Neighbour::new(one.word.clone(), cosine)).collect())
