@@ -46,10 +46,11 @@ pub fn encoding(name: &str) -> PyResult<Encoding> {
 }
 
 pub fn document_format(name: &str) -> PyResult<wug_documents::Format> {
-    use wug_documents::Format::{Csv, Html, Json, Markdown, Rst, Text};
+    use wug_documents::Format::{Csv, Html, Json, Markdown, Rst, Text, Xml};
     let formats = [
         ("text", Text),
         ("html", Html),
+        ("xml", Xml),
         ("markdown", Markdown),
         ("rst", Rst),
         ("json", Json),

@@ -85,9 +85,9 @@ def test_a_lexicon_is_written_for_people_and_search_engines(toy, tmp_path):
     toy.learn("blick", "soup blick rice", lexicon=lexicon)
     assert lexicon.write_report(tmp_path / "out") == 2
     assert "soup blick rice" in (tmp_path / "out").read_text("utf-8")
-    assert lexicon.write_glossary(tmp_path / "out", min_count=2) == 1
-    assert lexicon.write_synonyms(tmp_path / "out", min_confidence=1) == 1
-    assert (tmp_path / "out").read_text("utf-8").endswith("zorp => zorp, otter\n")
+    assert lexicon.write_glossary(tmp_path / "csv", min_count=2) == 1
+    assert lexicon.write_synonyms(tmp_path / "txt", min_confidence=1) == 1
+    assert (tmp_path / "txt").read_text("utf-8").endswith("zorp => zorp, otter\n")
 
 
 def test_a_space_pickles_by_path(toy, tmp_path):

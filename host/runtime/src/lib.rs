@@ -16,6 +16,7 @@
 //! ```
 
 mod error;
+mod induction;
 mod info;
 pub mod labels;
 pub mod language_model;
@@ -27,7 +28,6 @@ mod passage;
 mod read;
 mod search;
 pub mod space;
-mod study;
 mod terms;
 mod unused;
 mod upkeep;
@@ -51,7 +51,7 @@ pub use lexicon::{LockedLexicon, Remembered, Summary};
 pub use near::Near;
 pub use passage::Passage;
 pub use progress::show_progress;
-pub use read::{OtherSense, PassedOver, ReadOptions, Reading, Reason, read_terms};
+pub use read::{DOCUMENT_MARK, OtherSense, PassedOver, ReadOptions, Reading, Reason, read_terms};
 pub use search::{Among, Index, Neighbour};
 pub use space::Space;
 pub use unused::unused_options;

@@ -84,6 +84,8 @@ struct ShownWithNeighbours {
     #[serde(flatten)]
     shown: Shown,
     neighbours: Vec<Neighbour>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    lacks_equivalent: bool,
 }
 
 #[derive(Serialize)]
@@ -181,14 +183,15 @@ fn show(path: &Path, word: &str, space: &SpaceArg, top: usize, output: Output) -
             if !shown.current {
                 warn("another network learned this word: `wug lexicon migrate` learns it again");
             }
-            let learned = &shown.learned;
+            let entry = lexicon.get(word).unwrap_or(entry);
             let top = if entry.has_vector() { top } else { 0 };
-            let neighbours = space.nearest(&lexicon, &learned.vector, &learned.word, top)?;
-            ShownWithNeighbours { shown, neighbours }
+            let neighbours = space.telling_neighbours(&lexicon, entry, top)?;
+            ShownWithNeighbours { shown, neighbours, lacks_equivalent: entry.lacks_equivalent() }
         }
         Err(Error::WrongSpace(_)) => {
             warn("the lexicon is of another space: pass that one with --space to see guesses");
-            ShownWithNeighbours { shown: Shown::without_space(entry), neighbours: Vec::new() }
+            let shown = Shown::without_space(entry);
+            ShownWithNeighbours { shown, neighbours: Vec::new(), lacks_equivalent: false }
         }
         Err(other) => return Err(other),
     };
@@ -199,6 +202,9 @@ impl ShownWithNeighbours {
     fn lines(&self) -> Vec<String> {
         let Shown { learned, count, forms, carried_over, senses, .. } = &self.shown;
         let mut lines = answer_lines(learned, &self.neighbours);
+        if self.lacks_equivalent {
+            lines.insert(0, "No everyday equivalent found, so these guesses are loose.".into());
+        }
         lines.push(String::new());
         if !forms.is_empty() {
             lines.push(format!("Also written: {}", forms.join(", ")));

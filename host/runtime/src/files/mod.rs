@@ -15,6 +15,6 @@ pub use self::identity::{is_same_file, resolve};
 pub use self::reading::{
     NOT_UTF8, Reader, decode, for_each_line, for_each_line_of, open, read_words, unpack,
 };
-pub use self::writing::{check_outputs, check_writable, replace};
+pub use self::writing::{check_outputs, check_writable, replace, replace_private};
 
 const BUFFER_BYTES: usize = 1 << 16;

@@ -67,6 +67,21 @@ pub fn replace(
     attempt().map_err(Error::io(path))
 }
 
+/// [`replace`], for a file that only its owner may read.
+pub fn replace_private(
+    path: &Path,
+    write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+) -> Result<()> {
+    let is_new = !path.exists();
+    replace(path, |file| {
+        if is_new {
+            #[cfg(unix)]
+            file.get_ref().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+        }
+        write(file)
+    })
+}
+
 /// Fails now if `path` could not be written later, so that long work is not lost.
 pub fn check_writable(path: impl AsRef<Path>) -> Result<()> {
     let path = path.as_ref();

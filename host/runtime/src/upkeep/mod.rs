@@ -21,7 +21,6 @@ pub use self::migrate::{LeftBehind, Migration};
 pub use self::rereading::Reread;
 pub use self::senses::WordSense;
 pub use self::show::Shown;
-pub(crate) use self::studying::Findings;
 use crate::{Entry, Error, Learner, Result, Space};
 
 /// A learner for each way in which some entries were learned, or why the space has none.
