@@ -1,8 +1,10 @@
 //! What reading found, and what it passed over.
 
 use serde::Serialize;
+use wug_core::cosine;
 
-use crate::terms::Junk;
+use super::{OtherSense, Reason};
+use crate::{Entry, Lexicon, Neighbour, Result, Space};
 
 /// The most examples that are given of one reason.
 pub(super) const EXAMPLES: usize = 20;
@@ -41,70 +43,6 @@ pub struct PassedOver {
     pub examples: Vec<String>,
 }
 
-/// Why something was not learned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Reason {
-    /// No sentence had a known word beside it.
-    NoContext,
-    /// It was among the terms that were asked for, but is not in the text.
-    NotFound,
-    /// It is in fewer sentences than the minimum count.
-    Rare,
-    /// It is a regular form of a word that the space knows.
-    Inflection,
-    /// It is hardly found outside a phrase that was learned.
-    PartOfPhrase,
-    /// A web or mail address, a path or a file's name.
-    Address,
-    /// An id, a hash, a setting or an escape.
-    Code,
-    /// A measure, a time, an ordinal or a version.
-    Measure,
-    /// A lone letter, or letters with stops.
-    Fragment,
-    /// A code that colours or steers a terminal.
-    TerminalCode,
-}
-
-/// A known word, and what the text makes of it.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct OtherSense {
-    /// The word.
-    pub word: String,
-    /// The known words that its contexts suit best.
-    pub near: Vec<String>,
-}
-
-impl Reason {
-    /// Says, of several things, why they were passed over.
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::NoContext => "with no known word beside them",
-            Self::NotFound => "listed, but not in the text",
-            Self::Rare => "under the minimum count",
-            Self::Inflection => "forms of known words",
-            Self::PartOfPhrase => "learned only as part of a phrase",
-            Self::Address => "addresses and file names",
-            Self::Code => "ids, hashes and code",
-            Self::Measure => "measures, times and versions",
-            Self::Fragment => "letters and abbreviations",
-            Self::TerminalCode => "terminal codes",
-        }
-    }
-
-    pub(super) fn of(junk: Junk) -> Self {
-        match junk {
-            Junk::Address => Self::Address,
-            Junk::Code => Self::Code,
-            Junk::Measure => Self::Measure,
-            Junk::Fragment => Self::Fragment,
-        }
-    }
-}
-
 impl Reading {
     /// Notes so many things that were passed over, of which some are `examples`.
     pub(super) fn pass_over(
@@ -124,5 +62,35 @@ impl Reading {
         passed.count += count;
         let room = EXAMPLES - passed.examples.len();
         passed.examples.extend(examples.into_iter().take(room).map(Into::into));
+    }
+}
+
+impl Space {
+    /// The `count` neighbours that say most of an entry of `lexicon`. If it
+    /// [lacks an equivalent](Entry::lacks_equivalent) they are the lexicon's own terms, and of
+    /// those the ones that have several sentences are preferred.
+    pub fn telling_neighbours(
+        &self,
+        lexicon: &Lexicon,
+        entry: &Entry,
+        count: usize,
+    ) -> Result<Vec<Neighbour>> {
+        const SEVERAL: u64 = 4;
+        if !entry.lacks_equivalent() || lexicon.entries().len() < 2 {
+            return self.nearest(lexicon, &entry.vector, &entry.word, count);
+        }
+        let others =
+            lexicon.entries().iter().filter(|one| one.word != entry.word && one.has_vector());
+        let mut near: Vec<(&Entry, f32)> =
+            others.map(|one| (one, cosine(&entry.vector, &one.vector))).collect();
+        if count < near.len() {
+            let is_rare = |one: &Entry| one.sentences < SEVERAL;
+            near.select_nth_unstable_by(count, |a, b| {
+                is_rare(a.0).cmp(&is_rare(b.0)).then(b.1.total_cmp(&a.1))
+            });
+        }
+        near.truncate(count);
+        near.sort_by(|a, b| b.1.total_cmp(&a.1));
+        Ok(near.into_iter().map(|(one, cosine)| Neighbour::new(one.word.clone(), cosine)).collect())
     }
 }
