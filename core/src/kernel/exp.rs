@@ -5,13 +5,14 @@
 
 use core::f32::consts::LOG2_E;
 
-use super::{Isa, Job, Portable, Simd};
+use super::{Portable, Simd};
+use crate::with_simd;
 
 /// Arguments are held within this of zero, which keeps results and their products normal.
 pub(super) const RANGE: f32 = 60.0;
 
-/// Adding 1.5 * 2^23 rounds to an integer and leaves it, with the exponent bias, in the low bits.
-pub(super) const ROUNDER: f32 = 12_582_912.0 + 127.0;
+/// Rounds to an integer and leaves it, with the exponent's bias, in the low bits.
+pub(super) const BIASED_ROUNDER: f32 = super::ROUNDER + 127.0;
 
 /// ln 2 in two parts, the first short enough to be multiplied exactly.
 pub(super) const LN_2_HIGH: f32 = 355.0 / 512.0;
@@ -24,8 +25,8 @@ pub(super) const SERIES: [f32; 7] =
 /// `e^x` for `x` within [`RANGE`], to 3e-7 relative.
 #[inline(always)]
 fn exp_lanes<S: Simd>(s: S, x: S::V) -> S::V {
-    let rounded = s.mul_add(x, s.splat(LOG2_E), s.splat(ROUNDER));
-    let twos = s.sub(rounded, s.splat(ROUNDER));
+    let rounded = s.mul_add(x, s.splat(LOG2_E), s.splat(BIASED_ROUNDER));
+    let twos = s.sub(rounded, s.splat(BIASED_ROUNDER));
     let rest = s.mul_add(twos, s.splat(-LN_2_LOW), s.mul_add(twos, s.splat(-LN_2_HIGH), x));
     // Written out, since a build for size would keep a loop.
     let series = s.mul_add(s.splat(SERIES[0]), rest, s.splat(SERIES[1]));
@@ -107,29 +108,11 @@ pub(crate) struct Exponentials {
 /// Replaces each logit `x` with `e^(x - shift)`, for a shift of at least `floor`.
 pub(crate) fn exponentiate(logits: &mut [f32], floor: f32) -> Exponentials {
     #[cfg(cortex_m_dsp)]
-    return super::cortex_m_exp::exponentiate(logits, floor);
+    return super::cortex_m::exp::exponentiate(logits, floor);
     #[cfg(not(cortex_m_dsp))]
-    Isa::best().run(Exponentiate { logits, floor })
-}
-
-/// Replaces logits with their softmax.
-pub fn softmax(logits: &mut [f32]) {
-    let mass = exponentiate(logits, f32::MIN).mass;
-    super::scale(logits, mass.recip());
-}
-
-pub(super) struct Exponentiate<'a> {
-    pub logits: &'a mut [f32],
-    pub floor: f32,
-}
-
-impl Job for Exponentiate<'_> {
-    type Output = Exponentials;
-
-    #[inline(always)]
-    fn run<S: Simd>(self, s: S) -> Exponentials {
-        let (whole, tail) = self.logits.split_at_mut(self.logits.len() / S::LANES * S::LANES);
-        let mut largest = s.max(s.splat(self.floor), s.read_or(tail, f32::MIN));
+    with_simd!(|s: S| {
+        let (whole, tail) = logits.split_at_mut(logits.len() / S::LANES * S::LANES);
+        let mut largest = s.max(s.splat(floor), s.read_or(tail, f32::MIN));
         for lanes in whole.chunks_exact(S::LANES) {
             largest = s.max(largest, s.read(lanes));
         }
@@ -142,7 +125,13 @@ impl Job for Exponentiate<'_> {
             exponentiate_lanes(s, tail, shift, &mut sums);
         }
         Exponentials { shift, mass: s.sum(sums[0]), energy: s.sum(sums[1]) }
-    }
+    })
+}
+
+/// Replaces logits with their softmax.
+pub fn softmax(logits: &mut [f32]) {
+    let mass = exponentiate(logits, f32::MIN).mass;
+    super::scale(logits, mass.recip());
 }
 
 #[inline(always)]

@@ -3,9 +3,8 @@
 //! The compiler's routines unpack, round and pack at every operation, and attend to cases that a
 //! vector never holds. Here a value stays [`Unpacked`] from the first factor to the last sum.
 
-use super::I4_MIDDLE;
-use super::integer::code;
-use crate::{Encoding, Table};
+use super::integer::{TWICE_MIDDLE, code};
+use crate::Encoding;
 
 const FRACTION_BITS: u32 = f32::MANTISSA_DIGITS - 1;
 const IMPLIED_BIT: u32 = 1 << FRACTION_BITS;
@@ -184,21 +183,18 @@ pub(super) fn blend(target: &mut [f32], own: f32, weight: f32, values: &[f32]) {
     }
 }
 
-/// `sum += weight * table[row]`, for an i8 or four-bit table. A row past the end adds nothing.
-pub(super) fn add_row(table: &Table<'_>, row: usize, weight: f32, sum: &mut [f32]) {
-    if row >= table.rows() {
-        return;
-    }
-    let weight = Unpacked::of(weight * table.scale(row));
-    let codes = table.row_start(row);
-    let length = sum.len().min(table.dimensions());
-    let is_four_bit = table.encoding() == Encoding::I4;
-    for (at, sum) in sum[..length].iter_mut().enumerate() {
-        // SAFETY: the row is in the table, and the position below its dimensions.
+/// `sum += weight * row`, for a row of an i8 or four-bit table without its scale.
+///
+/// # Safety
+/// `row` must have a code for each value of `sum`.
+pub(super) unsafe fn add_codes(encoding: Encoding, row: *const u8, weight: f32, sum: &mut [f32]) {
+    let weight = Unpacked::of(weight);
+    for (at, sum) in sum.iter_mut().enumerate() {
+        // SAFETY: passed on from the caller.
         let twice = unsafe {
-            match is_four_bit {
-                true => 2 * code::<4>(codes, at) - (2.0 * I4_MIDDLE) as i32,
-                false => 2 * code::<8>(codes, at),
+            match encoding {
+                Encoding::I4 => 2 * code::<4>(row, at) - TWICE_MIDDLE,
+                _ => 2 * code::<8>(row, at),
             }
         };
         let mantissa = (weight.mantissa >> 2) * twice;

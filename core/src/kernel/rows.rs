@@ -1,19 +1,18 @@
-//! Kernels between a table's rows and one vector.
+//! Kernels between a table's rows and one vector, in floats.
 
-use super::codec::{Codec, with_codec};
-use super::simd::{MAX_LANES, QUAD};
-use super::{Isa, Job, Portable, Simd};
-use crate::Table;
+use super::simd::{MAX_LANES, QUAD, load_row};
+use super::{CHIP, NO_FPU, Portable, Simd, no_fpu, with_bits};
+use crate::{Table, with_simd};
 
 /// Parts of a block that are read side by side. That hides the latency of sums and of memory, if
 /// they lie far enough apart for the CPU to prefetch each.
-const STREAMS: usize = 4;
-
-/// Rows that are added while their sum stays in registers.
-const BLOCK: usize = 32;
+const STREAMS: usize = QUAD;
 
 /// How far ahead a scan asks for memory, in bytes.
 const PREFETCH_DISTANCE: usize = 1536;
+
+/// Rows that are added while their sum stays in registers.
+const BAND: usize = 32;
 
 impl Table<'_> {
     /// Copies a row into `vector`. A row past the end reads as zero.
@@ -34,157 +33,112 @@ impl Table<'_> {
 }
 
 /// `sum += Σ weights[i] * table[first + i]`. Rows past the table's end count as zero.
-pub(crate) fn add_rows(table: &Table<'_>, first: usize, weights: &[f32], sum: &mut [f32]) {
-    if super::NO_FPU && table.encoding().is_scaled() {
-        for (row, &weight) in (first..table.rows()).zip(weights) {
-            super::no_fpu::add_row(table, row, weight, sum);
+pub(super) fn add_rows(table: &Table<'_>, first: usize, weights: &[f32], sum: &mut [f32]) {
+    let weights = &weights[..weights.len().min(table.rows().saturating_sub(first))];
+    let length = sum.len().min(table.dimensions());
+    let sum = &mut sum[..length];
+    if CHIP {
+        for (row, weight) in (first..).zip(weights) {
+            // SAFETY: both slices were cut to the table.
+            unsafe { add_row_on_a_chip(table, row, weight * table.scale(row), sum) };
         }
         return;
     }
-    #[cfg(cortex_m_dsp)]
-    if table.encoding().is_scaled()
-        && let (sum, []) = sum.as_chunks_mut()
-        && 4 * sum.len() <= table.dimensions()
-    {
-        for (row, weight) in (first..table.rows()).zip(weights) {
-            let codes = table.row_start(row);
-            let weight = weight * table.scale(row);
-            // SAFETY: the row is in the table, and no shorter than the sum.
-            unsafe { super::cortex_m_float::add_codes(table.encoding(), codes, weight, sum) };
+    with_simd!(|s: S| with_bits!(table.encoding(), BITS => {
+        for (top, weights) in (first..).step_by(BAND).zip(weights.chunks(BAND)) {
+            let mut at = 0;
+            while at < length {
+                // SAFETY: both slices were cut to the table, and each register starts in `sum`.
+                at += unsafe {
+                    match (length - at).div_ceil(S::LANES) {
+                        8.. => add_columns::<S, BITS, 8>(s, table, top, weights, at, sum),
+                        4.. => add_columns::<S, BITS, 4>(s, table, top, weights, at, sum),
+                        _ => add_columns::<S, BITS, 1>(s, table, top, weights, at, sum),
+                    }
+                };
+            }
         }
-        return;
+    }));
+}
+
+/// Adds `N` registers of each weighted row, from element `at`, and returns the elements passed.
+///
+/// # Safety
+/// The table must have the rows, and each register be one that [`load_row`] may load.
+#[inline(always)]
+unsafe fn add_columns<S: Simd, const BITS: usize, const N: usize>(
+    s: S,
+    table: &Table<'_>,
+    top: usize,
+    weights: &[f32],
+    at: usize,
+    sum: &mut [f32],
+) -> usize {
+    let mut totals = [s.splat(0.0); N];
+    for (step, total) in totals.iter_mut().enumerate() {
+        *total = s.read(&sum[at + step * S::LANES..]);
     }
-    Isa::best().run(AddRows { table, first, weights, sum });
+    for (row, weight) in (top..).zip(weights) {
+        let weight = s.splat(weight * table.scale(row));
+        for (step, total) in totals.iter_mut().enumerate() {
+            // SAFETY: passed on from the caller.
+            let values =
+                unsafe { load_row::<S, BITS>(s, table.row_start(row), at + step * S::LANES) };
+            *total = s.mul_add(values, weight, *total);
+        }
+    }
+    for (step, total) in totals.into_iter().enumerate() {
+        s.write(&mut sum[at + step * S::LANES..], total);
+    }
+    N * S::LANES
+}
+
+/// `sum += weight * table[row]`, without the row's scale.
+///
+/// # Safety
+/// The table must have the row, and be no narrower than `sum`.
+#[inline(always)]
+unsafe fn add_row_on_a_chip(table: &Table<'_>, row: usize, weight: f32, sum: &mut [f32]) {
+    let encoding = table.encoding();
+    // SAFETY: passed on from the caller.
+    unsafe {
+        if NO_FPU && encoding.is_scaled() {
+            return no_fpu::add_codes(encoding, table.row_start(row), weight, sum);
+        }
+        #[cfg(cortex_m_dsp)]
+        if encoding.is_scaled()
+            && let (sum, []) = sum.as_chunks_mut()
+        {
+            return super::cortex_m::float::add_codes(encoding, table.row_start(row), weight, sum);
+        }
+        for (at, sum) in sum.iter_mut().enumerate() {
+            *sum += weight * value(table, row, at);
+        }
+    }
+}
+
+/// One value of a table, without its row's scale. All encodings in one function save a chip's flash.
+///
+/// # Safety
+/// The table must have it.
+#[inline(never)]
+unsafe fn value(table: &Table<'_>, row: usize, at: usize) -> f32 {
+    let row = table.row_start(row);
+    // SAFETY: passed on from the caller.
+    unsafe { with_bits!(table.encoding(), BITS => load_row::<_, BITS>(Portable, row, at)) }
 }
 
 /// `scores[i] = table[first + i] · query`, for the rows that the table has.
-pub(super) struct RowDots<'a> {
-    pub table: &'a Table<'a>,
-    pub first: usize,
-    pub query: &'a [f32],
-    pub scores: &'a mut [f32],
-}
-
-impl Job for RowDots<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<S: Simd>(self, s: S) {
-        if super::CHIP {
-            return dot_values(self.table, self.first, self.query, self.scores);
-        }
-        with_codec!(self.table.encoding(), C => self.scan::<S, C>(s));
+pub(super) fn dots(table: &Table<'_>, first: usize, query: &[f32], scores: &mut [f32]) {
+    #[cfg(cortex_m_dsp)]
+    if !table.encoding().is_scaled() {
+        return super::cortex_m::float::dots(table, first, query, scores);
     }
-}
-
-impl RowDots<'_> {
-    #[inline(always)]
-    fn scan<S: Simd, C: Codec>(self, s: S) {
-        let Self { table, first, query, scores } = self;
-        let query = &query[..query.len().min(table.dimensions())];
-        let count = scores.len().min(table.rows().saturating_sub(first));
-        let whole = query.len() / S::LANES * S::LANES;
-        // Zeros in the tail cancel whatever a load takes from past the row's end.
-        let values = query.as_ptr();
-        let tail = s.read(&query[whole..]);
-        let gap = count.div_ceil(STREAMS);
-        for step in 0..gap {
-            // The last row stands in for those that a stream lacks.
-            let index = |stream: usize| (step + stream * gap).min(count - 1);
-            let mut rows = [table.row_start(first + step); STREAMS];
-            for (stream, row) in rows.iter_mut().enumerate().skip(1) {
-                *row = table.row_start(first + index(stream));
-            }
-            // Near its end, each stream asks for its part of the next block.
-            let ending = (gap - step - 1) * table.stride() < PREFETCH_DISTANCE;
-            let ahead = PREFETCH_DISTANCE + if ending { (count - gap) * table.stride() } else { 0 };
-            let mut sums = [s.splat(0.0); STREAMS];
-            let mut at = 0;
-            while at < query.len() {
-                // SAFETY: the query has a register from any `at` below `whole`.
-                let values = if at < whole { unsafe { s.load(values.add(at)) } } else { tail };
-                if (at * C::BITS).is_multiple_of(512) {
-                    for row in rows {
-                        s.prefetch(row.wrapping_add(ahead + at * C::BITS / 8));
-                    }
-                }
-                for (sum, row) in sums.iter_mut().zip(rows) {
-                    // SAFETY: the row is in the table, and `at` below its dimensions.
-                    *sum = s.mul_add(unsafe { C::load(s, row, at) }, values, *sum);
-                }
-                at += S::LANES;
-            }
-            for (stream, total) in totals(s, sums).into_iter().enumerate() {
-                scores[index(stream)] = total * table.scale(first + index(stream));
-            }
-        }
+    if !CHIP {
+        return with_simd!(|s: S| with_bits!(table.encoding(), BITS => {
+            dots_in_streams::<S, BITS>(s, table, first, query, scores)
+        }));
     }
-}
-
-/// The sum of each register's lanes.
-#[inline(always)]
-fn totals<S: Simd>(s: S, sums: [S::V; STREAMS]) -> [f32; STREAMS] {
-    let mut totals = [0.0; STREAMS];
-    if let (QUAD, Ok(sums)) = (S::QUAD, sums[..].try_into()) {
-        let mut lanes = [0.0; MAX_LANES];
-        s.write(&mut lanes, s.sum_quads(sums));
-        let (quads, _) = lanes[..S::LANES].as_chunks::<STREAMS>();
-        totals = quads[0];
-        for quad in &quads[1..] {
-            totals = core::array::from_fn(|lane| totals[lane] + quad[lane]);
-        }
-    } else {
-        for (total, sum) in totals.iter_mut().zip(sums) {
-            *total = s.sum(sum);
-        }
-    }
-    totals
-}
-
-pub(super) struct AddRows<'a> {
-    pub table: &'a Table<'a>,
-    pub first: usize,
-    pub weights: &'a [f32],
-    pub sum: &'a mut [f32],
-}
-
-impl Job for AddRows<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<S: Simd>(self, s: S) {
-        let Self { table, first, weights, sum } = self;
-        let weights = &weights[..weights.len().min(table.rows().saturating_sub(first))];
-        if super::CHIP {
-            return add_values(table, first, weights, sum);
-        }
-        with_codec!(table.encoding(), C => {
-            if weights.len() == 1 {
-                for (index, &weight) in weights.iter().enumerate() {
-                    add_row::<S, C>(s, table, first + index, weight, sum);
-                }
-            } else {
-                for (top, weights) in (first..).step_by(BLOCK).zip(weights.chunks(BLOCK)) {
-                    add_block::<S, C>(s, table, top, weights, sum);
-                }
-            }
-        });
-    }
-}
-
-/// [`AddRows`] in the least code. The table must have the rows.
-fn add_values(table: &Table<'_>, first: usize, weights: &[f32], sum: &mut [f32]) {
-    for (row, weight) in (first..).zip(weights) {
-        let weight = weight * table.scale(row);
-        for at in 0..sum.len().min(table.dimensions()) {
-            // SAFETY: the row is in the table, and the position below its dimensions.
-            sum[at] += weight * unsafe { value(table, row, at) };
-        }
-    }
-}
-
-/// [`RowDots`] in the least code.
-fn dot_values(table: &Table<'_>, first: usize, query: &[f32], scores: &mut [f32]) {
     for (row, score) in (first..table.rows()).zip(scores) {
         let mut sum = 0.0;
         for (at, factor) in (0..table.dimensions()).zip(query) {
@@ -195,86 +149,57 @@ fn dot_values(table: &Table<'_>, first: usize, query: &[f32], scores: &mut [f32]
     }
 }
 
-/// One value of a table, without its row's scale.
-///
-/// # Safety
-/// The table must have it.
-#[inline(never)]
-unsafe fn value(table: &Table<'_>, row: usize, at: usize) -> f32 {
-    // SAFETY: passed on from the caller.
-    with_codec!(table.encoding(), C => unsafe { C::load(Portable, table.row_start(row), at) })
-}
-
-/// Adds the row at `index`, which the table must have.
 #[inline(always)]
-fn add_row<S: Simd, C: Codec>(s: S, table: &Table<'_>, index: usize, weight: f32, sum: &mut [f32]) {
-    let row = table.row_start(index);
-    let weight = s.splat(weight * table.scale(index));
-    let length = sum.len().min(table.dimensions());
-    for (step, lanes) in sum[..length].chunks_mut(S::LANES).enumerate() {
-        // SAFETY: the row is in the table, and the position below its dimensions.
-        let values = unsafe { C::load(s, row, step * S::LANES) };
-        s.write(lanes, s.mul_add(values, weight, s.read(lanes)));
-    }
-}
-
-/// Adds the rows from `top`, at most a [`BLOCK`], which the table must have. Those of weight zero,
-/// as after a ReLU, are passed over.
-#[inline(always)]
-fn add_block<S: Simd, C: Codec>(
+fn dots_in_streams<S: Simd, const BITS: usize>(
     s: S,
     table: &Table<'_>,
-    top: usize,
-    weights: &[f32],
-    sum: &mut [f32],
+    first: usize,
+    query: &[f32],
+    scores: &mut [f32],
 ) {
-    let mut rows = [(table.row_start(top), 0.0); BLOCK];
-    let mut count = 0;
-    for (row, &weight) in (top..).zip(weights) {
-        rows[count] = (table.row_start(row), weight * table.scale(row));
-        count += usize::from(weight != 0.0);
-    }
-    let length = sum.len().min(table.dimensions());
-    let rows = &rows[..count];
-    let sum = &mut sum[..length];
-    let mut at = 0;
-    while at < length {
-        // SAFETY: the rows are the table's, and each register starts below its dimensions.
-        at += unsafe {
-            match (length - at).div_ceil(S::LANES) {
-                8.. => add_columns::<S, C, 8>(s, rows, at, sum),
-                5.. => add_columns::<S, C, 5>(s, rows, at, sum),
-                3.. => add_columns::<S, C, 3>(s, rows, at, sum),
-                _ => add_columns::<S, C, 1>(s, rows, at, sum),
+    let query = &query[..query.len().min(table.dimensions())];
+    let count = scores.len().min(table.rows().saturating_sub(first));
+    let whole = query.len() / S::LANES * S::LANES;
+    // Zeros in the tail cancel whatever a load takes from past the row's end.
+    let tail = s.read(&query[whole..]);
+    let gap = count.div_ceil(STREAMS);
+    for step in 0..gap {
+        // The last row stands in for those that a stream lacks.
+        let indices = [0, 1, 2, 3].map(|stream| (step + stream * gap).min(count - 1));
+        let rows = indices.map(|index| table.row_start(first + index));
+        // Near its end, each stream asks for its part of the next block.
+        let ending = (gap - step - 1) * table.stride() < PREFETCH_DISTANCE;
+        let ahead = PREFETCH_DISTANCE + if ending { (count - gap) * table.stride() } else { 0 };
+        let mut sums = [s.splat(0.0); STREAMS];
+        let mut at = 0;
+        while at < query.len() {
+            // SAFETY: the query has a register from any `at` below `whole`.
+            let values = if at < whole { unsafe { s.load(query.as_ptr().add(at)) } } else { tail };
+            if (at * BITS).is_multiple_of(512) {
+                for row in rows {
+                    s.prefetch(row.wrapping_add(ahead + at * BITS / 8));
+                }
             }
-        };
+            for (sum, row) in sums.iter_mut().zip(rows) {
+                // SAFETY: the row is in the table, and `at` below its dimensions.
+                *sum = s.mul_add(unsafe { load_row::<S, BITS>(s, row, at) }, values, *sum);
+            }
+            at += S::LANES;
+        }
+        for (index, total) in indices.into_iter().zip(totals(s, sums)) {
+            scores[index] = total * table.scale(first + index);
+        }
     }
 }
 
-/// Adds `N` registers of each weighted row, from element `at`, and returns the elements passed.
-///
-/// # Safety
-/// Each register must be one that [`Codec::load`] may load from each row.
+/// The sum of each register's lanes.
 #[inline(always)]
-unsafe fn add_columns<S: Simd, C: Codec, const N: usize>(
-    s: S,
-    rows: &[(*const u8, f32)],
-    at: usize,
-    sum: &mut [f32],
-) -> usize {
-    let mut totals = [s.splat(0.0); N];
-    for (step, total) in totals.iter_mut().enumerate() {
-        *total = s.read(&sum[at + step * S::LANES..]);
+fn totals<S: Simd>(s: S, sums: [S::V; QUAD]) -> [f32; QUAD] {
+    if S::LANES < QUAD {
+        return sums.map(|sum| s.sum(sum));
     }
-    for &(row, weight) in rows {
-        let weight = s.splat(weight);
-        for (step, total) in totals.iter_mut().enumerate() {
-            // SAFETY: the caller's promise.
-            *total = s.mul_add(unsafe { C::load(s, row, at + step * S::LANES) }, weight, *total);
-        }
-    }
-    for (step, total) in totals.into_iter().enumerate() {
-        s.write(&mut sum[at + step * S::LANES..], total);
-    }
-    N * S::LANES
+    let mut quads = [[0.0; QUAD]; MAX_LANES / QUAD];
+    s.write(quads.as_flattened_mut(), s.sum_quads(sums));
+    let add = |a: [f32; QUAD], b: &[f32; QUAD]| core::array::from_fn(|lane| a[lane] + b[lane]);
+    quads[1..S::LANES / QUAD].iter().fold(quads[0], add)
 }

@@ -2,15 +2,20 @@
 //!
 //! A register holds a quad, 128 bits, of each of some queries. A row's quad is loaded into every
 //! place, so rows are multiplied as they lie in memory, and lanes are summed once for each row.
+//! The queries' storage has the first quad of each, then the second, and so on.
 
-use core::marker::PhantomData;
 use core::mem::MaybeUninit;
-use core::ops::Range;
 
-use super::codec::{Codec, with_codec};
-use super::simd::{MAX_LANES, QUAD};
-use super::{BLOCK_ROWS, Job, Simd};
-use crate::Table;
+use super::simd::{MAX_LANES, QUAD, load_row};
+use super::{BLOCK_ROWS, CHIP, Simd, with_bits};
+use crate::{Encoding, Table, with_simd};
+
+/// The longest row that is decoded for a tile. So many products of four-bit codes fit 16-bit sums.
+const MOST_DIMENSIONS: usize = 1024;
+
+/// A query starts with two quads. Where lanes hold codes, each product has the first added, and is
+/// then multiplied by the second.
+const HEAD_QUADS: usize = 2;
 
 /// How far ahead a tile asks for memory, in bytes.
 const PREFETCH_DISTANCE: usize = 8192;
@@ -18,296 +23,224 @@ const PREFETCH_DISTANCE: usize = 8192;
 /// The size of a usual first-level data cache.
 const FIRST_CACHE_BYTES: usize = 32 << 10;
 
-/// Lanes of a row that are decoded at a time.
-const DEPTH: usize = 512;
-
-/// Where queries lie in their storage: the first quad of each, then the second, and so on.
-#[derive(Clone, Copy)]
-pub(super) struct Interleaving {
-    start: usize,
-    /// Floats from one quad of a query to its next.
-    stride: usize,
+/// Whether so many queries of `table` go through tiles.
+pub(super) fn suits(table: &Table<'_>, count: usize) -> bool {
+    let fits = table.dimensions() <= MOST_DIMENSIONS || table.encoding() == Encoding::F32;
+    !CHIP && count > 1 && fits && with_simd!(|s: S| S::LANES >= QUAD)
 }
 
-impl Interleaving {
-    /// The floats for `count` queries of so many quads, with room to start on a cache line.
-    pub fn storage_len(count: usize, quads: usize) -> usize {
-        Self::stride(count).saturating_mul(quads).saturating_add(MAX_LANES)
-    }
+/// The floats from one quad of a query to its next: whole registers.
+fn stride(count: usize) -> usize {
+    count.div_ceil(MAX_LANES / QUAD).saturating_mul(MAX_LANES)
+}
 
-    fn stride(count: usize) -> usize {
-        count.div_ceil(MAX_LANES / QUAD).saturating_mul(MAX_LANES)
-    }
+/// The floats for `count` queries, with room to start on a cache line.
+pub(super) fn storage_len(table: &Table<'_>, count: usize) -> usize {
+    let quads = HEAD_QUADS + table.dimensions().div_ceil(QUAD);
+    stride(count).saturating_mul(quads).saturating_add(MAX_LANES)
+}
 
-    pub fn of(storage: &[f32], count: usize) -> Self {
-        let start = storage.as_ptr().addr().wrapping_neg() / size_of::<f32>() % MAX_LANES;
-        Self { start, stride: Self::stride(count) }
-    }
+/// The part of `storage` that holds the queries, which all start as zero.
+pub(super) fn cleared(storage: &mut [f32]) -> &mut [f32] {
+    storage.fill(0.0);
+    let start = storage.as_ptr().addr().wrapping_neg() / size_of::<f32>() % MAX_LANES;
+    &mut storage[start..]
+}
 
-    /// The place of one float of a query.
-    #[inline(always)]
-    pub fn place(self, query: usize, float: usize) -> usize {
-        self.start + float / QUAD * self.stride + query * QUAD + float % QUAD
-    }
+/// Writes the query at `index`, of `count`.
+pub(super) fn set(
+    storage: &mut [f32],
+    [index, count]: [usize; 2],
+    [offset, unit]: [f32; HEAD_QUADS],
+    lanes: impl Iterator<Item = f32>,
+) {
+    let quads = storage.as_chunks_mut::<QUAD>().0[index..].iter_mut().step_by(stride(count) / QUAD);
+    let values = [offset; QUAD].into_iter().chain([unit; QUAD]).chain(lanes);
+    quads.flatten().zip(values).for_each(|(place, value)| *place = value);
 }
 
 /// How the lanes of rows and queries are multiplied.
-pub(super) trait Products<S: Simd> {
-    /// Whether rows are read as they are stored. If not, [`Products::decode`] gives them.
-    const IN_PLACE: bool;
-
-    /// The registers of queries in a tile, with room left for what [`Products::add`] needs.
+pub(super) trait Product<S: Simd>: Copy {
+    /// The size of a table's value, and how many values a lane holds.
+    const BITS: usize;
+    const PER_LANE: usize;
+    /// The registers of queries in a tile, with room left for what [`Product::add`] needs.
     const REGISTERS: usize = S::TILE_REGISTERS;
 
-    /// The lanes of a row.
-    fn lanes(table: &Table<'_>) -> usize;
-
-    /// A register of a row's lanes.
+    /// A register of a row's lanes, where they do not lie in the table as they are needed.
     ///
     /// # Safety
-    /// As for [`Codec::load`].
-    #[inline(always)]
-    unsafe fn decode(s: S, row: *const u8, at: usize) -> S::V {
-        // SAFETY: passed on from the caller.
-        unsafe { s.load(row.cast::<f32>().add(at)) }
-    }
-
-    /// Where the sums start for the register of queries at `query`.
-    ///
-    /// # Safety
-    /// The storage must be laid out for these products.
-    #[inline(always)]
-    unsafe fn start(s: S, _tiles: &TileDots<'_>, _query: usize) -> S::V {
-        s.splat(0.0)
-    }
-
+    /// As for [`load_row`].
+    unsafe fn decode(self, row: *const u8, lane: usize) -> S::V;
     /// `sum` plus the products of `row` and `queries`.
-    #[inline(always)]
-    fn add(s: S, row: S::V, queries: S::V, sum: S::V) -> S::V {
-        s.mul_add(row, queries, sum)
-    }
-
-    /// The finished sums of each of a quad of rows, as one register of floats.
-    ///
-    /// # Safety
-    /// As for [`Products::start`].
-    #[inline(always)]
-    unsafe fn finish(s: S, _tiles: &TileDots<'_>, _query: usize, sums: [S::V; QUAD]) -> S::V {
-        s.sum_quads(sums)
-    }
+    fn add(self, row: S::V, queries: S::V, sum: S::V) -> S::V;
+    /// A finished sum as floats.
+    fn floats(self, sum: S::V) -> S::V;
 }
 
-struct Floats<C>(PhantomData<C>);
+#[derive(Clone, Copy)]
+struct Floats<S, const BITS: usize>(S);
 
-impl<S: Simd, C: Codec> Products<S> for Floats<C> {
-    const IN_PLACE: bool = C::BITS == 32;
-
-    #[inline(always)]
-    fn lanes(table: &Table<'_>) -> usize {
-        table.dimensions()
-    }
+impl<S: Simd, const BITS: usize> Product<S> for Floats<S, BITS> {
+    const BITS: usize = BITS;
+    const PER_LANE: usize = 1;
 
     #[inline(always)]
-    unsafe fn decode(s: S, row: *const u8, at: usize) -> S::V {
+    unsafe fn decode(self, row: *const u8, lane: usize) -> S::V {
         // SAFETY: passed on from the caller.
-        unsafe { C::load(s, row, at) }
+        unsafe { load_row::<S, BITS>(self.0, row, lane) }
     }
-}
 
-/// Rows that every column of queries passes over before the next rows are read.
-struct Band {
-    rows: Range<usize>,
-    /// What the next tile asks for, how far each tile moves that on, and how far each step does.
-    ahead: *const u8,
-    share: usize,
-    pace: usize,
-    /// The row and lane that `decoded` starts from.
-    holds: Option<(usize, usize)>,
-    decoded: [[MaybeUninit<f32>; DEPTH]; QUAD],
+    #[inline(always)]
+    fn add(self, row: S::V, queries: S::V, sum: S::V) -> S::V {
+        self.0.mul_add(row, queries, sum)
+    }
+
+    #[inline(always)]
+    fn floats(self, sum: S::V) -> S::V {
+        sum
+    }
 }
 
 /// `scores[q * BLOCK_ROWS + i] = table[first + i] · query q`, for one block of rows.
-pub(super) struct TileDots<'a> {
+pub(super) struct Block<'a> {
     pub table: &'a Table<'a>,
     pub first: usize,
-    /// Laid out by [`Interleaving`], with zeros wherever no query is.
     pub queries: &'a [f32],
     pub count: usize,
     pub scores: &'a mut [f32],
 }
 
-impl Job for TileDots<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<S: Simd>(self, s: S) {
-        let quads = self.table.dimensions().div_ceil(QUAD);
-        if self.queries.len() >= Interleaving::storage_len(self.count, quads) {
-            // SAFETY: the storage has every quad.
-            with_codec!(self.table.encoding(), C => unsafe { self.multiply::<S, Floats<C>>(s) });
-        }
-    }
+/// Four rows as their lanes are needed, and what to ask for while they are multiplied.
+struct Rows {
+    top: usize,
+    starts: [*const f32; QUAD],
+    /// The next address to ask for, and how far each step moves it on.
+    ahead: *const u8,
+    pace: usize,
 }
 
-impl TileDots<'_> {
-    /// One float of each lane, for the register of queries that starts with `query`.
-    ///
+impl Block<'_> {
     /// # Safety
-    /// The storage must reach that far.
-    #[inline(always)]
-    pub unsafe fn register<S: Simd>(&self, s: S, query: usize, float: usize) -> S::V {
-        let place = Interleaving::of(self.queries, self.count).place(query, float);
-        // SAFETY: passed on from the caller.
-        unsafe { s.load(self.queries.as_ptr().add(place)) }
+    /// Tiles must [suit](suits) the table, and `queries` be what [`cleared`] gave for it.
+    pub unsafe fn multiply_floats(self) {
+        with_simd!(|s: S| with_bits!(self.table.encoding(), BITS => {
+            // SAFETY: passed on from the caller.
+            unsafe { self.multiply(s, Floats::<S, BITS>(s)) }
+        }));
     }
 
     /// # Safety
-    /// The storage must be laid out for `P`, and `P` be meant for the table's encoding.
+    /// As for [`Block::multiply_floats`], and `P` must be for the table's encoding.
     #[inline(always)]
-    pub unsafe fn multiply<S: Simd, P: Products<S>>(mut self, s: S) {
-        if self.count == 0 || self.scores.len() / self.count < BLOCK_ROWS {
+    pub unsafe fn multiply<S: Simd, P: Product<S>>(mut self, s: S, product: P) {
+        if P::REGISTERS == 0 || self.scores.len() / self.count < BLOCK_ROWS {
             return;
         }
         let table = self.table;
-        let each = S::LANES / S::QUAD;
         let end = table.rows().min(self.first.saturating_add(BLOCK_ROWS));
-        let registers = self.count.div_ceil(each);
+        let lanes = table.dimensions().div_ceil(P::PER_LANE);
+        let is_in_place = P::BITS * P::PER_LANE == 32;
+        let registers = (self.count * QUAD).div_ceil(S::LANES);
         let columns = registers.div_ceil(P::REGISTERS);
+        // Tiles of about equal width hide latency better than full ones and a sliver.
+        let least_width = registers / columns;
+        let wider_columns = registers % columns;
         // Rows meet every column while they are at hand, unless fetching the queries costs more.
-        let at_hand = !P::IN_PLACE || size_of_val(self.queries) <= FIRST_CACHE_BYTES;
-        let height = if columns > 1 && at_hand { S::QUAD } else { BLOCK_ROWS };
+        let at_hand = !is_in_place || size_of_val(self.queries) <= FIRST_CACHE_BYTES;
+        let height = if at_hand { QUAD } else { BLOCK_ROWS };
         // The columns share the asking for memory, or the first would wait for all of it.
-        let share = (S::QUAD * table.stride()).div_ceil(columns);
-        let lead = PREFETCH_DISTANCE + (height / S::QUAD) * share * (columns - 1);
-        let mut band = Band {
-            rows: 0..0,
-            ahead: table.row_start(self.first.min(end)).wrapping_add(lead),
-            share,
-            pace: share.div_ceil(P::lanes(table).div_ceil(S::QUAD)),
-            holds: None,
-            decoded: [[MaybeUninit::uninit(); DEPTH]; QUAD],
-        };
-        for top in (self.first..end).step_by(height) {
-            band.rows = top..end.min(top + height);
-            let mut left = 0;
-            for columns_left in (1..=columns).rev() {
-                // Tiles of about equal width hide latency better than full ones and a sliver.
-                let width = (registers - left).div_ceil(columns_left);
-                macro_rules! widths {
-                    ($($n:literal)*) => {
-                        match width {
-                            $($n if $n <= P::REGISTERS => {
-                                // SAFETY: passed on from the caller. The registers hold queries.
-                                unsafe { self.column::<S, P, $n>(s, &mut band, left * each) }
-                            })*
-                            _ => {}
-                        }
-                    };
+        let pace = (QUAD * table.stride()).div_ceil(columns * lanes.div_ceil(QUAD));
+        let mut decoded = [[MaybeUninit::<f32>::uninit(); MOST_DIMENSIONS]; QUAD];
+
+        for band in (self.first..end).step_by(height) {
+            let ahead = table.row_start(band + height).wrapping_add(PREFETCH_DISTANCE);
+            let mut rows = Rows { top: band, starts: [core::ptr::null(); QUAD], ahead, pace };
+            // The table's last row stands in for those past it.
+            let row_start = |row: usize| table.row_start(row.min(end - 1));
+            for (offset, room) in decoded.iter_mut().enumerate().filter(|_| !is_in_place) {
+                let to = room.as_mut_ptr().cast::<f32>();
+                for at in (0..lanes).step_by(S::LANES) {
+                    // SAFETY: the row is the table's, and no longer than the room for it.
+                    unsafe { s.store(to.add(at), product.decode(row_start(band + offset), at)) };
                 }
-                widths!(1 2 3 4 5 6);
-                left += width;
+                rows.starts[offset] = to;
+            }
+            let mut done = 0;
+            for column in 0..columns {
+                let width = least_width + usize::from(column < wider_columns);
+                for top in (band..end.min(band + height)).step_by(QUAD) {
+                    rows.top = top;
+                    if is_in_place {
+                        rows.starts = [0, 1, 2, 3].map(|offset| row_start(top + offset).cast());
+                    }
+                    macro_rules! of_width {
+                        ($($n:literal)*) => {$(if width == $n && $n <= P::REGISTERS {
+                            // SAFETY: passed on from the caller. The registers hold queries.
+                            unsafe { self.tile::<S, P, $n>(s, product, &mut rows, done) }
+                        })*};
+                    }
+                    of_width!(1 2 3 4 5 6);
+                }
+                done += width;
             }
         }
     }
 
-    /// Scores the band's rows against `N` registers of queries, from `query` on.
+    /// Scores `rows` against `N` registers of queries, from the one at `register`.
     ///
     /// # Safety
-    /// As for [`TileDots::multiply`], each register must start with a query below `count`, and the
-    /// band's rows must be the block's.
+    /// As for [`Block::multiply`]. Each register must hold a query, and `rows` be the block's.
     #[inline(always)]
-    unsafe fn column<S: Simd, P: Products<S>, const N: usize>(
+    unsafe fn tile<S: Simd, P: Product<S>, const N: usize>(
         &mut self,
         s: S,
-        band: &mut Band,
-        query: usize,
+        product: P,
+        rows: &mut Rows,
+        register: usize,
     ) {
-        let table = self.table;
-        let each = S::LANES / S::QUAD;
-        for top in band.rows.clone().step_by(S::QUAD) {
-            let mut scales = [1.0; QUAD];
-            for (offset, scale) in scales[..S::QUAD].iter_mut().enumerate() {
-                *scale = table.scale(top + offset);
-            }
-            // SAFETY: passed on from the caller. `scores` has a block for each query.
-            unsafe {
-                let sums = self.sums::<S, P, N>(s, band, top, query);
-                let scales = s.load_quad(scales.as_ptr());
-                for (register, sums) in sums.into_iter().enumerate() {
-                    let query = query + register * each;
-                    let mut lanes = [0.0; MAX_LANES];
-                    s.store(lanes.as_mut_ptr(), s.mul(P::finish(s, self, query, sums), scales));
-                    for quad in 0..each {
-                        if register + 1 < N || query + quad < self.count {
-                            let place = (query + quad) * BLOCK_ROWS + top - self.first;
-                            let to = self.scores.as_mut_ptr().add(place);
-                            to.copy_from_nonoverlapping(lanes[quad * S::QUAD..].as_ptr(), S::QUAD);
-                        }
-                    }
-                }
-            }
-        }
-    }
-
-    /// The sums of each lane for the rows from `top`. The table's last row repeats past its end.
-    ///
-    /// # Safety
-    /// As for [`TileDots::column`], and the table must have row `top`.
-    #[inline(always)]
-    unsafe fn sums<S: Simd, P: Products<S>, const N: usize>(
-        &self,
-        s: S,
-        band: &mut Band,
-        top: usize,
-        query: usize,
-    ) -> [[S::V; QUAD]; N] {
-        let table = self.table;
-        let each = S::LANES / S::QUAD;
-        let lanes = P::lanes(self.table);
-        let mut rows = [table.row_start(top); QUAD];
-        for (offset, row) in rows.iter_mut().enumerate() {
-            *row = table.row_start((top + offset).min(table.rows() - 1));
-        }
-        let mut ahead = band.ahead;
-        let pace = band.pace;
-        band.ahead = ahead.wrapping_add(band.share);
+        let stride = stride(self.count);
         let mut sums = [[s.splat(0.0); QUAD]; N];
-        let depth = if P::IN_PLACE { lanes } else { DEPTH };
-        // SAFETY: the rows are the table's, which is padded for a load that passes a row's end. The
-        // caller vouches for the queries.
+        let scales = [0, 1, 2, 3].map(|offset| self.table.scale(rows.top + offset));
+        // SAFETY: the table is padded for a load that passes a row's end, the storage has every
+        // quad of each register, and `scores` has a block for each query.
         unsafe {
-            for (register, sums) in sums.iter_mut().enumerate() {
-                *sums = [P::start(s, self, query + register * each); QUAD];
-            }
-            for from in (0..lanes).step_by(depth) {
-                let depth = depth.min(lanes - from);
-                let mut sources = rows.map(<*const u8>::cast);
-                if !P::IN_PLACE {
-                    let held = band.holds.replace((top, from)) == Some((top, from));
-                    for offset in 0..S::QUAD {
-                        let to = band.decoded[offset].as_mut_ptr().cast::<f32>();
-                        for at in (0..if held { 0 } else { depth }).step_by(S::LANES) {
-                            s.store(to.add(at), P::decode(s, rows[offset], from + at));
-                        }
-                        sources[offset] = to;
+            let head = self.queries.as_ptr().add(register * S::LANES);
+            for step in 0..self.table.dimensions().div_ceil(P::PER_LANE * QUAD) {
+                s.prefetch(rows.ahead);
+                rows.ahead = rows.ahead.wrapping_add(rows.pace);
+                let mut queries = [s.splat(0.0); N];
+                for (at, queries) in queries.iter_mut().enumerate() {
+                    *queries = s.load(head.add((HEAD_QUADS + step) * stride + at * S::LANES));
+                }
+                for offset in 0..QUAD {
+                    let row = s.load_quad(rows.starts[offset].add(step * QUAD));
+                    for (sums, &queries) in sums.iter_mut().zip(&queries) {
+                        sums[offset] = product.add(row, queries, sums[offset]);
                     }
                 }
-                for step in 0..depth.div_ceil(S::QUAD) {
-                    s.prefetch(ahead);
-                    ahead = ahead.wrapping_add(pace);
-                    let mut queries = [s.splat(0.0); N];
-                    for (register, queries) in queries.iter_mut().enumerate() {
-                        *queries = self.register(s, query + register * each, from + step * S::QUAD);
-                    }
-                    for offset in 0..S::QUAD {
-                        let row = s.load_quad(sources[offset].add(step * S::QUAD));
-                        for (sums, &queries) in sums.iter_mut().zip(&queries) {
-                            sums[offset] = P::add(s, row, queries, sums[offset]);
-                        }
+            }
+
+            for (at, mut sums) in sums.into_iter().enumerate() {
+                for sum in &mut sums {
+                    *sum = product.floats(*sum);
+                }
+                let mut totals = s.sum_quads(sums);
+                if P::PER_LANE > 1 {
+                    let head = head.add(at * S::LANES);
+                    totals = s.mul(s.add(totals, s.load(head)), s.load(head.add(stride)));
+                }
+                let mut quads = [[0.0; QUAD]; MAX_LANES / QUAD];
+                s.write(quads.as_flattened_mut(), s.mul(totals, s.load_quad(scales.as_ptr())));
+                for (query, &quad) in
+                    ((register + at) * S::LANES / QUAD..).zip(&quads[..S::LANES / QUAD])
+                {
+                    if at + 1 < N || query < self.count {
+                        let place = query * BLOCK_ROWS + rows.top - self.first;
+                        *self.scores.as_mut_ptr().add(place).cast() = quad;
                     }
                 }
             }
         }
-        sums
     }
 }

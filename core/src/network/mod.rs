@@ -3,27 +3,25 @@
 //! Its output is evidence: the dot product with a word's unit vector is that word's log-odds of
 //! filling the slot. So the evidence of several sentences adds up, in any order.
 //!
-//! A space names its network's version. Each version is a module that implements `Network`, and
-//! only this file tells them apart.
+//! A space names its network's version. Each is a module, and only this file tells them apart.
 
 pub mod forms;
 pub mod guesses;
 pub mod input;
+mod layers;
 mod lookalikes;
 pub mod pooling;
 mod readout;
 pub mod recurrent;
-mod version;
 
+pub(crate) use layers::take;
+pub use layers::{activate, activate_residual};
 pub use lookalikes::{LOOKALIKE_FEATURES, Lookalike, Spelled, for_each_trigram};
 pub use readout::{CONFIDENCE_FEATURES, FULL_LEAN, READOUT, Readout, SPELLING_HEADS};
-pub(crate) use version::take;
-pub use version::{activate, activate_residual};
 
 use self::input::REACH;
 use self::pooling::Pooling;
 use self::recurrent::Recurrent;
-use self::version::Network;
 use crate::sentence::slot_window;
 use crate::space::format::Tag;
 use crate::{Arithmetic, Error, Lexicon, Method, Space, Token};
@@ -61,22 +59,18 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    #[inline(always)]
-    fn network(&self) -> Option<&dyn Network> {
-        match self {
-            Self::Pooling(network) => POOLING.then_some(network),
-            Self::Recurrent(network) => RECURRENT.then_some(network),
-        }
-    }
-
     pub fn scratch_len(&self) -> usize {
-        self.network().map_or(0, Network::scratch_len)
+        match self {
+            Self::Pooling(network) if POOLING => network.scratch_len(),
+            Self::Recurrent(network) if RECURRENT => network.scratch_len(),
+            _ => 0,
+        }
     }
 
     /// How many values [`Encoder::add_states`] gives. The pooling network has none.
     pub fn states_len(&self) -> usize {
         match self {
-            Self::Recurrent(network) if RECURRENT => network.states_len(),
+            Self::Recurrent(network) if RECURRENT => network.units,
             _ => 0,
         }
     }
@@ -105,8 +99,7 @@ impl<'a> Encoder<'a> {
         scratch: &mut [f32],
         evidence: &mut [f32],
     ) -> Result<(), Error> {
-        let network = self.network().ok_or(Error::NotBuilt(Method::Wug))?;
-        let scratch = scratch.get_mut(..network.scratch_len()).ok_or(Error::Scratch)?;
+        let scratch = scratch.get_mut(..self.scratch_len()).ok_or(Error::Scratch)?;
         let share = (tokens.iter().filter(|token| token.is_slot()).count() as f32).recip();
         tokens.iter_mut().for_each(|token| token.weight = 0.0);
 
@@ -114,8 +107,17 @@ impl<'a> Encoder<'a> {
             if tokens[slot].is_slot() {
                 let window = slot_window(slot, REACH, tokens.len());
                 let slot = slot - window.start;
+                let window = &mut tokens[window];
                 scratch.fill(0.0);
-                network.add_slot(&mut tokens[window], slot, share, scratch, evidence)?;
+                match self {
+                    Self::Pooling(network) if POOLING => {
+                        network.add_slot(window, slot, share, scratch, evidence)
+                    }
+                    Self::Recurrent(network) if RECURRENT => {
+                        network.add_slot(window, slot, share, scratch, evidence)
+                    }
+                    _ => Err(Error::NotBuilt(Method::Wug)),
+                }?;
             }
         }
         Ok(())

@@ -3,11 +3,9 @@
 use core::ops::Range;
 
 use super::{Guesser, LOG_PRIOR_STEP, NAMED_ONLY, NEVER, OwnWords};
-use crate::kernel::{
-    BLOCK_ROWS, CHIP, Isa, Job, NO_FPU, Queries, Simd, Unpacked, exp, exponentiate,
-};
+use crate::kernel::{BLOCK_ROWS, CHIP, NO_FPU, Queries, Unpacked, exp, exponentiate};
 use crate::neighbours::Best;
-use crate::{Error, Neighbour};
+use crate::{Error, Neighbour, with_simd};
 
 /// The logit of a word that cannot be a guess.
 const RULED_OUT: f32 = -1e4;
@@ -52,10 +50,7 @@ impl FixedBar {
     fn of(tally: &Tally<'_, '_>) -> Self {
         let bar = Self::fixed(Unpacked::of(tally.best.bar()));
         // It is lowered by more than the rounding of it and of a logit.
-        Self {
-            bar: bar - 2 - (bar.abs() >> 16),
-            shift: Self::fixed(Unpacked::of(tally.mass.shift)),
-        }
+        Self { bar: bar - 2 - (bar.abs() >> 16), shift: Self::fixed(Unpacked::of(tally.shift)) }
     }
 
     #[inline(never)]
@@ -75,62 +70,57 @@ impl FixedBar {
     }
 }
 
-/// The running sum of `e^(logit - shift)` over every word so far.
-struct Mass {
-    shift: f32,
-    total: f32,
-}
-
-impl Mass {
-    /// `largest` is the largest logit so far that may be a guess.
-    fn add(&mut self, logits: &[f32], largest: f32) {
-        if largest > self.shift {
-            self.total *= exp(self.shift - largest);
-            self.shift = largest;
-        }
-        let below = logits.iter().filter(|&&logit| logit > RULED_OUT && logit <= largest);
-        self.total += below.map(|logit| rough_exp(logit - self.shift)).sum::<f32>();
-    }
-
-    /// [`Mass::add`] in a host's wide registers, where the exact exponential is as cheap.
-    fn add_block(&mut self, logits: &mut [f32], largest: f32) {
-        for logit in &mut *logits {
-            *logit = if *logit <= largest { *logit } else { RULED_OUT };
-        }
-        let block = exponentiate(logits, self.shift);
-        self.total = self.total * exp(self.shift - block.shift) + block.mass;
-        self.shift = block.shift;
-    }
-
-    /// Turns the best logits into probabilities.
-    fn share_out(mut self, best: &mut [Neighbour]) {
-        for word in &mut *best {
-            let logit = word.similarity - self.shift;
-            word.similarity = exp(logit);
-            if CHIP {
-                self.total += word.similarity - rough_exp(logit);
-            }
-        }
-        best.iter_mut().for_each(|word| word.similarity /= self.total.max(1.0));
-    }
-}
-
 /// What a scan has found so far.
 struct Tally<'n, 't> {
     best: Best<'n>,
-    mass: Mass,
+    /// The sum of `e^(logit - shift)` over every word. `shift` is the largest logit of a guess.
+    mass: f32,
+    shift: f32,
     allow: &'t dyn Fn(u32) -> bool,
     /// The sentences' words, once for each sentence that holds them.
     own_rows: &'t [u32],
     /// What a logit loses for each of those.
-    each_echo: f32,
+    penalty: f32,
 }
 
-impl Tally<'_, '_> {
-    /// Takes in the logits of the rows from `first`.
-    fn add(&mut self, first: usize, logits: &[f32]) {
+impl<'n> Tally<'n, '_> {
+    /// Takes in one row's logit, on a chip.
+    fn add(&mut self, row: usize, logit: f32) {
+        self.best.offer(row as u32, &[logit], self.allow);
+        let largest = self.best.largest();
+        if largest > self.shift {
+            self.mass *= exp(self.shift - largest);
+            self.shift = largest;
+        }
+        if logit > RULED_OUT && logit <= largest {
+            self.mass += rough_exp(logit - self.shift);
+        }
+    }
+
+    /// The same for the rows from `first`, on a host, where the exact exponential is as cheap.
+    fn add_block(&mut self, first: usize, logits: &mut [f32]) {
         self.best.offer(first as u32, logits, self.allow);
-        self.mass.add(logits, self.best.largest());
+        let largest = self.best.largest();
+        for logit in &mut *logits {
+            *logit = if *logit <= largest { *logit } else { RULED_OUT };
+        }
+        let block = exponentiate(logits, self.shift);
+        self.mass = self.mass * exp(self.shift - block.shift) + block.mass;
+        self.shift = block.shift;
+    }
+
+    /// The best words, with their probabilities.
+    fn finish(mut self) -> &'n mut [Neighbour] {
+        let best = self.best.finish();
+        for word in &mut *best {
+            let logit = word.similarity - self.shift;
+            word.similarity = exp(logit);
+            if CHIP {
+                self.mass += word.similarity - rough_exp(logit);
+            }
+        }
+        best.iter_mut().for_each(|word| word.similarity /= self.mass.max(1.0));
+        best
     }
 }
 
@@ -138,26 +128,6 @@ impl Tally<'_, '_> {
 #[inline(always)]
 fn logit(product: f32, inverse_norm: f32, prior: u8) -> f32 {
     product * inverse_norm + f32::from(prior) * LOG_PRIOR_STEP
-}
-
-/// Turns a block's products into logits. It is a job so that it is compiled for the wide registers.
-struct Logits<'a> {
-    products: &'a mut [f32],
-    norms: &'a [f32],
-    priors: &'a [u8],
-}
-
-impl Job for Logits<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<S: Simd>(self, _: S) {
-        for ((product, &norm), &prior) in self.products.iter_mut().zip(self.norms).zip(self.priors)
-        {
-            let floor = if prior > NAMED_ONLY { 0.0 } else { 2.0 * RULED_OUT };
-            *product = (logit(*product, norm, prior) + floor).max(RULED_OUT);
-        }
-    }
 }
 
 impl Guesser<'_> {
@@ -179,10 +149,11 @@ impl Guesser<'_> {
         query.set(0, evidence);
         let mut tally = Tally {
             best: Best::above(found, RULED_OUT / 2.0),
-            mass: Mass { shift: RULED_OUT, total: 0.0 },
+            mass: 0.0,
+            shift: RULED_OUT,
             allow: &|row| Some(row) != restraints.own_row && (restraints.allow)(row),
             own_rows: restraints.own_words.rows(),
-            each_echo: self.tuning.echo_penalty * restraints.worth
+            penalty: self.tuning.echo_penalty * restraints.worth
                 / restraints.own_words.sentences().max(1) as f32,
         };
         if CHIP {
@@ -191,10 +162,7 @@ impl Guesser<'_> {
             let scores = scratch.get_mut(..BLOCK_ROWS).ok_or(Error::Scratch)?;
             self.scan_blocks(&query, scores, &mut tally);
         }
-
-        let best = tally.best.finish();
-        tally.mass.share_out(best);
-        Ok(best)
+        Ok(tally.finish())
     }
 
     /// A host scores whole blocks, in its wide registers.
@@ -209,14 +177,17 @@ impl Guesser<'_> {
             let rows = query.score(first, scores);
             let logits = &mut scores[..rows];
             let norms = self.space.inverse_norms().get(first..).unwrap_or_default();
-            Isa::best().run(Logits { products: logits, norms, priors });
+            let products = logits.iter_mut().zip(norms).zip(priors);
+            with_simd!(|s: S| for ((product, &norm), &prior) in products {
+                let floor = if prior > NAMED_ONLY { 0.0 } else { 2.0 * RULED_OUT };
+                *product = (logit(*product, norm, prior) + floor).max(RULED_OUT);
+            });
             for &row in tally.own_rows {
                 if let Some(logit) = logits.get_mut((row as usize).wrapping_sub(first)) {
                     *logit = self.lone_logit(query, row as usize, tally);
                 }
             }
-            tally.best.offer(first as u32, logits, tally.allow);
-            tally.mass.add_block(logits, tally.best.largest());
+            tally.add_block(first, logits);
         }
     }
 
@@ -233,7 +204,7 @@ impl Guesser<'_> {
             let ahead = tally.own_rows.iter().map(|&own| own as usize).filter(|&own| own >= row);
             row = self.scan_plain_rows(query, row..ahead.fold(words, usize::min), tally);
             if row < words {
-                tally.add(row, &[self.lone_logit(query, row, tally)]);
+                tally.add(row, self.lone_logit(query, row, tally));
             }
             row += 1;
         }
@@ -268,15 +239,15 @@ impl Guesser<'_> {
                     && let Some(weight) =
                         fixed.weight_if_below(scorer.unpacked_score(row), norms[row], priors[row])
                 {
-                    tally.mass.total = Unpacked::of(weight).added_to(tally.mass.total);
+                    tally.mass = Unpacked::of(weight).added_to(tally.mass);
                     continue;
                 }
                 let logit = logit(scorer.score(row), norms[row], priors[row]);
                 if logit > tally.best.bar() {
-                    tally.add(row, &[logit]);
+                    tally.add(row, logit);
                     fixed = NO_FPU.then(|| FixedBar::of(tally));
                 } else {
-                    tally.mass.total += rough_exp(logit - tally.mass.shift);
+                    tally.mass += rough_exp(logit - tally.shift);
                 }
             }
         }
@@ -285,13 +256,14 @@ impl Guesser<'_> {
 
     /// Any one row's logit, less what it loses for standing in the sentences.
     fn lone_logit(&self, query: &Queries<'_>, row: usize, tally: &Tally<'_, '_>) -> f32 {
-        let echoes = tally.own_rows.iter().filter(|&&own| own as usize == row).count();
-        if self.prior(row) <= if echoes > 0 { NEVER } else { NAMED_ONLY } {
+        let sentences = tally.own_rows.iter().filter(|&&own| own as usize == row).count();
+        if self.prior(row) <= if sentences > 0 { NEVER } else { NAMED_ONLY } {
             return RULED_OUT;
         }
         let mut product = [0.0];
         query.score(row, &mut product);
-        self.logit(row, product[0]) - echoes as f32 * tally.each_echo
+        let norm = self.space.inverse_norms().get(row).unwrap_or(&0.0);
+        logit(product[0], *norm, self.prior(row)) - sentences as f32 * tally.penalty
     }
 
     /// A row's stored prior. Without any, all but the commonest words are equally likely.
@@ -302,13 +274,6 @@ impl Guesser<'_> {
             return if is_common { NEVER } else { u8::MAX };
         };
         priors.get(row).copied().unwrap_or(NEVER)
-    }
-
-    /// A row's logit, from its `product` with the evidence.
-    #[inline(always)]
-    fn logit(&self, row: usize, product: f32) -> f32 {
-        let norm = self.space.inverse_norms().get(row).unwrap_or(&0.0);
-        logit(product, *norm, self.prior(row))
     }
 }
 
@@ -329,9 +294,9 @@ mod tests {
     fn the_fixed_bar_passes_over_only_what_is_below_the_bar() {
         let random = &mut crate::Random::new(1);
         let found = &mut [Neighbour::default()];
-        let mass = Mass { shift: 9.0, total: 0.0 };
         let best = Best::above(found, 7.3);
-        let tally = Tally { best, mass, allow: &|_| true, own_rows: &[], each_echo: 0.0 };
+        let tally =
+            Tally { best, mass: 0.0, shift: 9.0, allow: &|_| true, own_rows: &[], penalty: 0.0 };
         for _ in 0..100_000 {
             let product = 40.0 * random.unit() - 20.0;
             let norm = random.unit();

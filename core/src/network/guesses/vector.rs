@@ -36,7 +36,7 @@ impl Guesser<'_> {
         }
         let share = (restraints.own_words.sentences() as f32).recip();
         for &row in restraints.own_words.rows() {
-            // An own word that is the first guess was named as the meaning, and is no echo.
+            // An own word that is the first guess was named as the meaning.
             if guesses.first().is_none_or(|first| first.row != row) {
                 self.read_direction(row, direction);
                 let excess = (dot(vector, direction) - bar).max(0.0);

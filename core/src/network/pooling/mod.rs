@@ -1,10 +1,10 @@
-//! The first network: attention pools and the adjacent words, through two layers.
+//! The first network, which older spaces hold: attention pools and the adjacent words, through two layers.
 
 pub mod layout;
 
 use self::layout::{ADJACENT, BIAS_ROWS, BIAS_WIDTH, CUES, POOLS};
 use super::input::{WORDS, input_length, place_row, read_input};
-use super::version::{Network, activate, activate_residual, shaped_table, take};
+use super::layers::{activate, activate_residual, shaped_table, take};
 use crate::kernel::{add_rows_in, add_scaled, dot, exp, scale, sigmoid};
 use crate::{Arithmetic, Error, Space, Table, Token};
 
@@ -100,14 +100,15 @@ impl<'a> Pooling<'a> {
         let band = self.biases[layout::band_row(self.space, token)];
         core::array::from_fn(|index| place[index] + band[index])
     }
-}
 
-impl Network for Pooling<'_> {
-    fn scratch_len(&self) -> usize {
+    pub(super) fn scratch_len(&self) -> usize {
         self.first.rows() + 2 * self.first.dimensions() + 4 * self.space.dimensions()
     }
 
-    fn add_slot(
+    /// Adds `share` of the evidence for `tokens[slot]`, and as much of each word's weight.
+    /// `scratch` is zero.
+    #[inline(never)]
+    pub(super) fn add_slot(
         &self,
         tokens: &mut [Token],
         slot: usize,

@@ -1,9 +1,8 @@
 //! One step of a gated recurrent unit (Cho et al. 2014), between its matrix products.
 
 use super::fixed_cell;
-use crate::kernel::{
-    CHIP, Isa, Job, NO_FPU, Simd, add_scaled, quick_tanh, scale, sigmoid_lanes, tanh_lanes,
-};
+use crate::kernel::{CHIP, NO_FPU, Simd, add_scaled, quick_tanh, scale, sigmoid_lanes, tanh_lanes};
+use crate::with_simd;
 
 /// Moves `state` on by one word.
 ///
@@ -16,7 +15,23 @@ pub fn step(gates: &mut [f32], recalled: &[f32], state: &mut [f32]) {
     if CHIP {
         return step_on_a_chip(gates, recalled, state);
     }
-    Isa::best().run(Step { gates, recalled, state });
+    with_simd!(|s: S| {
+        let units = state.len();
+        let Some((gates, candidates)) = gates.split_at_mut_checked(2 * units) else { return };
+        let Some((to_gates, to_candidates)) = recalled.split_at_checked(2 * units) else { return };
+        for (gate, recalled) in gates.chunks_mut(S::LANES).zip(to_gates.chunks(S::LANES)) {
+            let opened = sigmoid_lanes(s, s.add(s.read(gate), s.read(recalled)));
+            s.write(gate, opened);
+        }
+        for at in (0..units).step_by(S::LANES) {
+            let [reset, update] = [s.read(&gates[at..]), s.read(&gates[units + at..])];
+            let input = s.mul_add(reset, s.read(&to_candidates[at..]), s.read(&candidates[at..]));
+            let new = tanh_lanes(s, input);
+            let old = s.read(&state[at..]);
+            s.write(&mut candidates[at..units], new);
+            s.write(&mut state[at..], s.mul_add(update, s.sub(new, old), old));
+        }
+    });
 }
 
 /// [`step`] by the quicker `tanh`, where nothing needs the gates afterwards.
@@ -37,40 +52,6 @@ fn step_on_a_chip(gates: &mut [f32], recalled: &[f32], state: &mut [f32]) {
     quick_tanh(candidates);
     for unit in 0..units {
         state[unit] += (0.5 + 0.5 * updates[unit]) * (candidates[unit] - state[unit]);
-    }
-}
-
-struct Step<'a> {
-    gates: &'a mut [f32],
-    recalled: &'a [f32],
-    state: &'a mut [f32],
-}
-
-impl Job for Step<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<S: Simd>(self, s: S) {
-        let units = self.state.len();
-        let Some((gates, candidates)) = self.gates.split_at_mut_checked(2 * units) else { return };
-        let Some((to_gates, to_candidates)) = self.recalled.split_at_checked(2 * units) else {
-            return;
-        };
-        for (gate, recalled) in gates.chunks_mut(S::LANES).zip(to_gates.chunks(S::LANES)) {
-            s.write(gate, sigmoid_lanes(s, s.add(s.read(gate), s.read(recalled))));
-        }
-
-        let (resets, updates) = gates.split_at(units);
-        let gates = resets.chunks(S::LANES).zip(updates.chunks(S::LANES));
-        let candidates = candidates.chunks_mut(S::LANES).zip(to_candidates.chunks(S::LANES));
-        for (state, ((reset, update), (candidate, recalled))) in
-            self.state.chunks_mut(S::LANES).zip(gates.zip(candidates))
-        {
-            let new = tanh_lanes(s, s.mul_add(s.read(reset), s.read(recalled), s.read(candidate)));
-            let old = s.read(state);
-            s.write(candidate, new);
-            s.write(state, s.mul_add(s.read(update), s.sub(new, old), old));
-        }
     }
 }
 

@@ -7,7 +7,7 @@ pub mod layout;
 pub use self::cell::step;
 use self::layout::{Direction, GATES, MARK_ROWS, mark_row, slot_rows};
 use super::input::{PLACES, WORDS, input_length, meant_direction, place_row, read_input};
-use super::version::{Network, activate, activate_residual, shaped_table, take};
+use super::layers::{activate, activate_residual, shaped_table, take};
 use crate::kernel::{add_rows_in, add_scaled, dot, scale, sigmoid};
 use crate::space::bag_weight;
 use crate::{Arithmetic, Error, Lexicon, Space, Table, Token};
@@ -26,7 +26,7 @@ pub fn copy_gate(query: &[f32], input: &[f32], place: usize) -> f32 {
 pub(crate) struct Recurrent<'a> {
     space: &'a Space<'a>,
     arithmetic: Arithmetic,
-    units: usize,
+    pub(super) units: usize,
     words: Table<'a>,
     readers: [Table<'a>; 2],
     first: Table<'a>,
@@ -68,10 +68,6 @@ impl<'a> Recurrent<'a> {
         read_input(self.space, &self.words, word, input);
     }
 
-    pub(super) fn states_len(&self) -> usize {
-        self.units
-    }
-
     /// Adds to `sums` the forward reader's states on its way through `tokens`. Here a learned word
     /// is read as its vector. The other reader's states would double the cost, and match no better.
     pub(super) fn add_states(
@@ -81,39 +77,19 @@ impl<'a> Recurrent<'a> {
         mut scratch: &mut [f32],
         sums: &mut [f32],
     ) -> Result<(), Error> {
-        let read_word = |token: &Token, input: &mut [f32]| {
-            if token.learned().is_none() {
-                return self.read_word(token, input);
-            }
-            meant_direction(self.space, lexicon, token, input);
-            scale(input, input_length(input.len()));
-        };
         let state = take(&mut scratch, self.units)?;
         state.fill(0.0);
-        let add = |state: &[f32]| add_scaled(sums, 1.0, state);
-        self.read_with(tokens, Direction::Forward, scratch, state, read_word, add)
+        self.read(tokens, Direction::Forward, scratch, state, Some((lexicon, sums)))
     }
 
-    /// Reads `tokens` into `state`, which starts at zero.
+    /// Reads `tokens` into `state`, which starts at zero. `summing` is for [`Self::add_states`].
     fn read(
-        &self,
-        tokens: &[Token],
-        direction: Direction,
-        scratch: &mut [f32],
-        state: &mut [f32],
-    ) -> Result<(), Error> {
-        let read_word = |token: &Token, input: &mut [f32]| self.read_word(token, input);
-        self.read_with(tokens, direction, scratch, state, read_word, |_| {})
-    }
-
-    fn read_with(
         &self,
         tokens: &[Token],
         direction: Direction,
         mut scratch: &mut [f32],
         state: &mut [f32],
-        read_word: impl Fn(&Token, &mut [f32]),
-        mut after_each: impl FnMut(&[f32]),
+        mut summing: Option<(&dyn Lexicon, &mut [f32])>,
     ) -> Result<(), Error> {
         let reader = &self.readers[direction as usize];
         let input = take(&mut scratch, self.space.dimensions())?;
@@ -125,7 +101,13 @@ impl<'a> Recurrent<'a> {
                 Direction::Forward => &tokens[count],
                 Direction::Backward => &tokens[tokens.len() - 1 - count],
             };
-            read_word(token, input);
+            match summing {
+                Some((lexicon, _)) if token.learned().is_some() => {
+                    meant_direction(self.space, lexicon, token, input);
+                    scale(input, input_length(input.len()));
+                }
+                _ => self.read_word(token, input),
+            }
             let marks = input.len() + self.units + mark_row(token.marks(), direction);
             reader.read(marks as u32, gates);
             self.apply(reader, 0, input, gates);
@@ -134,21 +116,24 @@ impl<'a> Recurrent<'a> {
                 self.apply(reader, input.len(), state, recalled);
             }
             step(gates, recalled, state);
-            after_each(state);
+            if let Some((_, sums)) = &mut summing {
+                add_scaled(sums, 1.0, state);
+            }
         }
         Ok(())
     }
-}
 
-impl Network for Recurrent<'_> {
-    fn scratch_len(&self) -> usize {
+    pub(super) fn scratch_len(&self) -> usize {
         let dimensions = self.space.dimensions();
         let reading = dimensions + 2 * GATES * self.units;
         let deciding = 2 * self.first.dimensions() + 3 * dimensions + PLACES;
         2 * self.units + reading.max(deciding)
     }
 
-    fn add_slot(
+    /// Adds `share` of the evidence for `tokens[slot]`, and as much of each word's weight.
+    /// `scratch` is zero.
+    #[inline(never)]
+    pub(super) fn add_slot(
         &self,
         tokens: &mut [Token],
         slot: usize,
@@ -161,8 +146,8 @@ impl Network for Recurrent<'_> {
         let Some((before, [own, after @ ..])) = tokens.split_at_checked(slot) else {
             return Err(Error::NoSlot);
         };
-        self.read(before, Direction::Forward, scratch, forward)?;
-        self.read(after, Direction::Backward, scratch, backward)?;
+        self.read(before, Direction::Forward, scratch, forward, None)?;
+        self.read(after, Direction::Backward, scratch, backward, None)?;
 
         scratch.fill(0.0);
         let hidden = take(&mut scratch, self.first.dimensions())?;

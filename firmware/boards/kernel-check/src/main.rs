@@ -1,48 +1,46 @@
-//! Runs on QEMU's `mps2-an386`, or with `helium` on its `mps3-an547`: tests the Cortex-M kernels
-//! against the portable ones, and counts the instructions of scans, of a layer, and of libm and
-//! micromath. QEMU's exit status says whether all held.
+//! Runs on QEMU's `mps2-an386`, or with `helium` on its `mps3-an547`: the core's own checks of its
+//! kernels, and their budgets. QEMU's exit status says whether all held.
 #![no_std]
 #![no_main]
 
-mod kernels;
-mod maths;
+mod budgets;
+#[path = "../../../../core/src/kernel/checks.rs"]
+mod checks;
 mod spelling;
 
-use cortex_m::peripheral::SYST;
 use cortex_m::peripheral::syst::SystClkSource;
+use wug_core::kernel::*;
+use wug_core::{Encoding, Random, Table};
 use wug_emulated as _;
-
-/// The build is for a Cortex-M55. Only the Helium kernels keep to its budgets.
-const HELIUM: bool = cfg!(feature = "helium");
-
-/// Under `-icount shift=0` an instruction takes a nanosecond, and the clock runs at 32 or 25 MHz.
-const INSTRUCTIONS_PER_TICK: f32 = 1000.0 / if HELIUM { 32.0 } else { 25.0 };
-const TICK_MASK: u32 = 0x00FF_FFFF;
-
-/// The instructions that `work` takes, up to 500 million.
-fn count(work: impl FnOnce()) -> f32 {
-    let start = SYST::get_current();
-    work();
-    (start.wrapping_sub(SYST::get_current()) & TICK_MASK) as f32 * INSTRUCTIONS_PER_TICK
-}
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
     let mut timer = cortex_m::Peripherals::take().unwrap().SYST;
     timer.set_clock_source(SystClkSource::Core);
-    timer.set_reload(TICK_MASK);
+    timer.set_reload(budgets::TICK_MASK);
     timer.enable_counter();
 
-    kernels::integer_kernels_equal_the_portable_ones();
-    kernels::half_precision_widens_as_in_software();
-    kernels::slice_kernels_match_plain_loops();
-    kernels::bytes_are_moved_and_filled_at_any_alignment();
-    kernels::scans_match_the_portable_ones();
-    kernels::several_queries_score_as_each_does_alone();
-    kernels::the_softmax_matches_f64();
-    kernels::a_layer_keeps_to_its_budget();
-    kernels::scans_keep_to_their_budgets();
+    checks::ALL.into_iter().for_each(|check| check());
+    bytes_are_moved_and_filled_at_any_alignment();
     spelling::the_candidates_hold_every_lookalike();
-    maths::micromath_has_nothing_both_harmless_and_cheaper();
+    budgets::a_layer_keeps_to_its_budget();
+    budgets::scans_keep_to_their_budgets();
     semihosting::process::exit(0)
+}
+
+/// The emulated boards bring their own `memmove` and `memset`.
+fn bytes_are_moved_and_filled_at_any_alignment() {
+    let before: [u8; 24] = core::array::from_fn(|at| at as u8);
+    for case in 0..6 * 6 * 14 {
+        let (from, to, length) = core::hint::black_box((case % 6, case / 6 % 6, case / 36));
+        let mut moved = before;
+        let mut filled = before;
+        moved.copy_within(from..from + length, to);
+        filled[to..to + length].fill(from as u8 * 50);
+        for at in 0..before.len() {
+            let inside = (to..to + length).contains(&at);
+            assert_eq!(moved[at], before[if inside { at - to + from } else { at }]);
+            assert_eq!(filled[at], if inside { from as u8 * 50 } else { before[at] });
+        }
+    }
 }

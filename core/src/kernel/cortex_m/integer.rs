@@ -1,4 +1,4 @@
-//! Integer kernels for a Cortex-M with the DSP extension and an FPU: the M4F, M7 and M33.
+//! Integer kernels for the DSP extension.
 //!
 //! `smlad` multiplies two pairs of 16-bit values and adds both products in one instruction, so the
 //! integer kernels spread codes into the two halves of a register. Registers are named where an
@@ -6,10 +6,14 @@
 
 use core::arch::asm;
 
-use super::integer::{GroupLevels, IntegerKernels};
+use crate::kernel::integer::{Group, GroupLevels, IntegerKernels};
 
-/// The kernels of this file.
-pub struct CortexM;
+/// The kernels of this file, which a CPU with Helium falls back on.
+#[derive(Clone, Copy)]
+#[cfg(helium)]
+pub(super) struct Dsp;
+#[cfg(not(helium))]
+use crate::kernel::Portable as Dsp;
 
 /// The low four bits of each half of a register.
 pub(super) const NIBBLES: u32 = 0x000F_000F;
@@ -94,10 +98,7 @@ macro_rules! two_rows_i8 {
 /// |---|---|---|---|
 /// | `r4`, `r5`, `r8`, `r9` products | `r10`, `r7` weights | `r11`, `r12`, `lr` codes | `s8` to `s13` start, unit, end, top and levels |
 macro_rules! columns_loop {
-    (
-        $top:ident, $stride:ident, $levels:ident, $start:ident, $unit:ident, $sums:ident,
-        $load:literal, $step:ident, $($operand:tt)*
-    ) => {
+    ($group:ident, $sums:ident, $load:literal, $step:ident, $($operand:tt)*) => {
         asm!(
             "push {{r6, r7}}",
             "add r6, r1, r1, lsl #1",
@@ -139,12 +140,12 @@ macro_rules! columns_loop {
             "pop {{r6, r7}}",
             level_bytes = const size_of::<GroupLevels>(),
             four_codes = const BITS / 2,
-            inout("r0") $top => _,
-            in("r1") $stride,
-            inout("r2") $levels.as_ptr() => _,
+            inout("r0") $group.top => _,
+            in("r1") $group.stride,
+            inout("r2") $group.levels.as_ptr() => _,
             inout("r3") $sums.start => _,
-            inout("r4") $start => _,
-            inout("r5") $unit => _,
+            inout("r4") $group.rounding.start => _,
+            inout("r5") $group.rounding.unit => _,
             inout("r8") $sums.end => _,
             out("r9") _,
             out("r10") _,
@@ -159,15 +160,18 @@ macro_rules! columns_loop {
 
 const _: () = assert!(size_of::<GroupLevels>() == align_of::<GroupLevels>());
 
-impl IntegerKernels for CortexM {
+impl IntegerKernels for Dsp {
     #[inline(always)]
-    fn arrange<const BITS: usize>([a, b, c, d, e, f, g, h]: [i16; 8]) -> [i16; 8] {
-        // Each level sits beside the one whose code lies 16 bits further on.
-        if BITS == 4 { [a, e, b, f, c, g, d, h] } else { [a, c, b, d, e, g, f, h] }
+    fn arrange<const BITS: usize>(self, levels: &mut [[i16; 8]]) {
+        for eight in levels {
+            // Each level sits beside the one whose code lies 16 bits further on.
+            let [a, b, c, d, e, f, g, h] = *eight;
+            *eight = if BITS == 4 { [a, e, b, f, c, g, d, h] } else { [a, c, b, d, e, g, f, h] };
+        }
     }
 
     #[inline(always)]
-    unsafe fn dot<const BITS: usize>(row: *const u8, levels: &[[i16; 8]], start: i32) -> i32 {
+    unsafe fn dot<const BITS: usize>(self, row: *const u8, levels: &[[i16; 8]], start: i32) -> i32 {
         // SAFETY: the loops read eight codes for each eight levels, as the caller allows.
         unsafe {
             if BITS == 4 {
@@ -211,29 +215,14 @@ impl IntegerKernels for CortexM {
     }
 
     #[inline(always)]
-    unsafe fn add_columns<const BITS: usize>(
-        top: *const u8,
-        stride: usize,
-        rows: usize,
-        levels: &GroupLevels,
-        start: i32,
-        unit: f32,
-        sums: &mut [[f32; 4]],
-    ) {
-        let levels = levels.last(rows);
+    unsafe fn add_columns<const BITS: usize>(self, group: &Group<'_>, sums: &mut [[f32; 4]]) {
         let sums = sums.as_mut_ptr_range();
         // SAFETY: for each four sums, the loops read four codes from each row, as the caller allows.
         unsafe {
             if BITS == 4 {
-                columns_loop!(
-                    top, stride, levels, start, unit, sums, "ldrh", two_rows_i4,
-                    in("lr") NIBBLES
-                )
+                columns_loop!(group, sums, "ldrh", two_rows_i4, in("lr") NIBBLES)
             } else {
-                columns_loop!(
-                    top, stride, levels, start, unit, sums, "ldr", two_rows_i8,
-                    out("lr") _
-                )
+                columns_loop!(group, sums, "ldr", two_rows_i8, out("lr") _)
             }
         }
     }

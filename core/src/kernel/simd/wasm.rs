@@ -1,12 +1,13 @@
 use core::arch::wasm32::*;
 
-use super::simd::{Sealed, intrinsics};
-use super::{I4_MIDDLE, Simd};
+use super::{IntegerKernels, Simd, intrinsics};
+use crate::table::I4_MIDDLE;
 
+/// WebAssembly's SIMD, which the build asked for.
 #[derive(Clone, Copy, Debug)]
-pub struct Simd128;
+pub struct Baseline;
 
-impl Sealed for Simd128 {}
+impl IntegerKernels for Baseline {}
 
 /// `[a0 + a1, a2 + a3, b0 + b1, b2 + b3]`.
 #[inline(always)]
@@ -14,8 +15,7 @@ fn add_pairs(a: v128, b: v128) -> v128 {
     f32x4_add(i32x4_shuffle::<0, 2, 4, 6>(a, b), i32x4_shuffle::<1, 3, 5, 7>(a, b))
 }
 
-#[allow(unused_unsafe, reason = "on this target only loads and stores are unsafe")]
-impl Simd for Simd128 {
+impl Simd for Baseline {
     type V = v128;
     const LANES: usize = 4;
     // The engine may have as few as sixteen registers to give.

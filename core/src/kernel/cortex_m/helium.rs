@@ -5,11 +5,9 @@
 
 use core::arch::asm;
 
-use super::cortex_m::CortexM;
-use super::integer::{GroupLevels, IntegerKernels};
-
-/// The kernels of this file.
-pub struct Helium;
+use super::integer::Dsp;
+use crate::kernel::Portable;
+use crate::kernel::integer::{Group, IntegerKernels};
 
 /// Runs `$step`, which takes in sixteen elements, over `$levels`, and `$last` for an odd eight.
 macro_rules! dot_loop {
@@ -61,14 +59,9 @@ macro_rules! four_sums {
     ) };
 }
 
-impl IntegerKernels for Helium {
+impl IntegerKernels for Portable {
     #[inline(always)]
-    fn arrange<const BITS: usize>(levels: [i16; 8]) -> [i16; 8] {
-        levels
-    }
-
-    #[inline(always)]
-    unsafe fn dot<const BITS: usize>(row: *const u8, levels: &[[i16; 8]], start: i32) -> i32 {
+    unsafe fn dot<const BITS: usize>(self, row: *const u8, levels: &[[i16; 8]], start: i32) -> i32 {
         // SAFETY: the loops read eight codes for each eight levels, as the caller allows.
         unsafe {
             if BITS == 4 {
@@ -118,15 +111,8 @@ impl IntegerKernels for Helium {
 
     /// Bytes go sixteen columns at a time. The rest, and four-bit codes, go as on a Cortex-M33.
     #[inline(always)]
-    unsafe fn add_columns<const BITS: usize>(
-        mut top: *const u8,
-        stride: usize,
-        rows: usize,
-        levels: &GroupLevels,
-        start: i32,
-        unit: f32,
-        sums: &mut [[f32; 4]],
-    ) {
+    unsafe fn add_columns<const BITS: usize>(self, group: &Group<'_>, sums: &mut [[f32; 4]]) {
+        let Group { mut top, stride, levels, rounding } = *group;
         let (sixteens, rest) =
             if BITS == 8 { sums.as_chunks_mut::<4>() } else { (&mut [][..], sums) };
         for sums in sixteens {
@@ -152,11 +138,11 @@ impl IntegerKernels for Helium {
                     four_sums!("q3"),
                     row = inout(reg) top => _,
                     stride = in(reg) stride,
-                    levels = inout(reg) levels.last(rows).as_ptr() => _,
-                    level = inout(reg) start => _,
-                    unit = in(reg) unit,
+                    levels = inout(reg) levels.as_ptr() => _,
+                    level = inout(reg) rounding.start => _,
+                    unit = in(reg) rounding.unit,
                     sums = inout(reg) sums.as_mut_ptr() => _,
-                    inout("lr") rows => _,
+                    inout("lr") levels.len() => _,
                     out("d0") _, out("d1") _, out("d2") _, out("d3") _, out("d4") _,
                     out("d5") _, out("d6") _, out("d7") _, out("d8") _, out("d9") _,
                     options(nostack),
@@ -165,6 +151,6 @@ impl IntegerKernels for Helium {
             top = top.wrapping_add(16);
         }
         // SAFETY: passed on from the caller, for the columns that are left.
-        unsafe { CortexM::add_columns::<BITS>(top, stride, rows, levels, start, unit, rest) }
+        unsafe { Dsp.add_columns::<BITS>(&Group { top, ..*group }, rest) }
     }
 }

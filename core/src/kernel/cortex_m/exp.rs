@@ -6,16 +6,16 @@
 use core::arch::asm;
 use core::f32::consts::LOG2_E;
 
-use super::exp::{Exponentials, LN_2_HIGH, LN_2_LOW, RANGE, ROUNDER, SERIES, exp};
+use crate::kernel::exp::{BIASED_ROUNDER, Exponentials, LN_2_HIGH, LN_2_LOW, RANGE, SERIES, exp};
 
 /// What the loop loads once, into `s4` to `s8`, and then at each turn, into `s9` to `s15`.
 static CONSTANTS: [f32; 12] = {
     let [a, b, c, d, e, f, g] = SERIES;
-    [LOG2_E, ROUNDER, LN_2_HIGH, LN_2_LOW, a, b, c, d, e, f, g, ROUNDER]
+    [LOG2_E, BIASED_ROUNDER, LN_2_HIGH, LN_2_LOW, a, b, c, d, e, f, g, BIASED_ROUNDER]
 };
 
 /// Replaces each logit `x` with `e^(x - shift)`, for a shift of at least `floor`.
-pub(super) fn exponentiate(logits: &mut [f32], floor: f32) -> Exponentials {
+pub fn exponentiate(logits: &mut [f32], floor: f32) -> Exponentials {
     // Adding zero turns a negative zero, which would put a zero out of range, into a positive one.
     let mut sums = Exponentials { shift: floor + 0.0, mass: 0.0, energy: 0.0 };
     let mut done = 0;
@@ -25,7 +25,7 @@ pub(super) fn exponentiate(logits: &mut [f32], floor: f32) -> Exponentials {
         if *logit > sums.shift {
             let drop = sums.shift - *logit;
             let factor = exp(drop);
-            super::scale(weights, factor);
+            crate::kernel::scale(weights, factor);
             sums.mass *= factor;
             sums.energy = sums.energy * factor + if done > 0 { drop * sums.mass } else { 0.0 };
             sums.shift = *logit + 0.0;

@@ -1,28 +1,32 @@
 use core::arch::x86_64::*;
 
-use super::simd::{Sealed, intrinsics};
-use super::{I4_MIDDLE, Job, Simd, cpu_has};
+use super::{Simd, cpu_has, intrinsics};
+use crate::table::I4_MIDDLE;
 
+/// AVX2, with FMA and F16C.
 #[derive(Clone, Copy, Debug)]
 pub struct Avx2(());
 
 impl Avx2 {
-    pub(super) fn detect() -> Option<Self> {
+    pub(in crate::kernel) fn detect() -> Option<Self> {
         cpu_has!("avx2", "fma", "f16c").then_some(Self(()))
     }
-
-    #[target_feature(enable = "avx2,fma,f16c")]
-    pub(super) fn run<J: Job>(self, job: J) -> J::Output {
-        job.run(self)
-    }
 }
-
-impl Sealed for Avx2 {}
 
 impl Simd for Avx2 {
     type V = __m256;
     const LANES: usize = 8;
     const TILE_REGISTERS: usize = 3;
+
+    #[inline]
+    fn enter<T>(self, work: impl FnOnce() -> T) -> T {
+        #[target_feature(enable = "avx2,fma,f16c")]
+        fn with_features<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        // SAFETY: the token exists only where these features were detected.
+        unsafe { with_features(work) }
+    }
 
     intrinsics! {
         fn splat(value: f32) -> __m256 { _mm256_set1_ps(value) }

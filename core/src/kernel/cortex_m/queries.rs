@@ -6,9 +6,9 @@
 use core::arch::asm;
 use core::mem::MaybeUninit;
 
-use super::BLOCK_ROWS;
-use super::cortex_m::NIBBLES;
-use super::integer::query_len;
+use super::integer::NIBBLES;
+use crate::kernel::BLOCK_ROWS;
+use crate::kernel::integer::query_len;
 use crate::{Encoding, Table};
 
 const ROWS: usize = 4;
@@ -20,7 +20,7 @@ const MOST_WORDS: usize = 16;
 type Spread = [[[u32; ROWS]; 4]; MOST_WORDS];
 
 /// Whether [`dots`] takes this table, and is worth it for so many queries.
-pub(super) fn suits(table: &Table<'_>, queries: usize) -> bool {
+pub fn suits(table: &Table<'_>, queries: usize) -> bool {
     queries > 1 && table.encoding() == Encoding::I4 && table.dimensions() <= 8 * MOST_WORDS
 }
 
@@ -30,7 +30,7 @@ pub(super) fn suits(table: &Table<'_>, queries: usize) -> bool {
 /// # Safety
 /// The table must be one that [`suits`], and have the rows.
 #[inline(never)]
-pub(super) unsafe fn dots(
+pub unsafe fn dots(
     table: &Table<'_>,
     first: usize,
     rows: usize,

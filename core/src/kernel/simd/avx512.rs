@@ -1,19 +1,15 @@
 use core::arch::x86_64::*;
 
-use super::simd::{Sealed, intrinsics};
-use super::{I4_MIDDLE, Job, Simd, cpu_has};
+use super::{Simd, cpu_has, intrinsics};
+use crate::table::I4_MIDDLE;
 
+/// AVX-512 F and BW, with all of [`Avx2`](super::Avx2).
 #[derive(Clone, Copy, Debug)]
 pub struct Avx512(());
 
 impl Avx512 {
-    pub(super) fn detect() -> Option<Self> {
-        cpu_has!("avx512f", "avx2", "fma", "f16c").then_some(Self(()))
-    }
-
-    #[target_feature(enable = "avx512f,avx2,fma,f16c")]
-    pub(super) fn run<J: Job>(self, job: J) -> J::Output {
-        job.run(self)
+    pub(in crate::kernel) fn detect() -> Option<Self> {
+        cpu_has!("avx512f", "avx512bw", "avx2", "fma", "f16c").then_some(Self(()))
     }
 }
 
@@ -22,12 +18,20 @@ fn first_lanes(count: usize) -> __mmask16 {
     ((1u32 << count.min(16)) - 1) as __mmask16
 }
 
-impl Sealed for Avx512 {}
-
 impl Simd for Avx512 {
     type V = __m512;
     const LANES: usize = 16;
     const TILE_REGISTERS: usize = 6;
+
+    #[inline]
+    fn enter<T>(self, work: impl FnOnce() -> T) -> T {
+        #[target_feature(enable = "avx512f,avx512bw,avx2,fma,f16c")]
+        fn with_features<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        // SAFETY: the token exists only where these features were detected.
+        unsafe { with_features(work) }
+    }
 
     intrinsics! {
         fn splat(value: f32) -> __m512 { _mm512_set1_ps(value) }

@@ -1,4 +1,25 @@
-//! The few vector operations that the kernels are written in.
+//! The few vector operations that the kernels are written in, and the choice of instruction set.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+#[cfg_attr(all(target_arch = "aarch64", target_feature = "neon"), path = "neon.rs")]
+#[cfg_attr(all(target_arch = "wasm32", target_feature = "simd128"), path = "wasm.rs")]
+mod baseline;
+mod isa;
+mod portable;
+
+pub use self::baseline::Baseline;
+#[cfg(test)]
+pub(super) use self::isa::CHOSEN;
+#[cfg(target_arch = "x86_64")]
+pub(super) use self::isa::cpu_has;
+pub use self::isa::{Isa, Job};
+pub use self::portable::Portable;
+#[cfg(target_arch = "x86_64")]
+pub use self::{avx2::Avx2, avx512::Avx512};
+use super::integer::IntegerKernels;
 
 /// The most lanes of any instruction set.
 pub(super) const MAX_LANES: usize = 16;
@@ -6,20 +27,21 @@ pub(super) const MAX_LANES: usize = 16;
 /// The floats in 128 bits, within which shuffles are cheap.
 pub(super) const QUAD: usize = 4;
 
-/// Other crates cannot name this, so they cannot implement [`Simd`], whose lanes the kernels' safety
-/// rests on.
-pub trait Sealed {}
-
 /// A token that proves the CPU has an instruction set, and offers its operations.
-pub trait Simd: Copy + Sealed {
+// Other crates cannot name `IntegerKernels`, so they cannot implement this. Safety rests on that.
+pub trait Simd: IntegerKernels {
     /// A register of `LANES` floats.
     type V: Copy;
     /// Floats in a register: a power of two.
     const LANES: usize;
-    /// Floats in a quad: four, unless the register is narrower.
-    const QUAD: usize = if Self::LANES < QUAD { Self::LANES } else { QUAD };
     /// How many registers of queries fit in the register file, with their sums for four rows.
     const TILE_REGISTERS: usize;
+
+    /// Does `work`, and compiles what is inlined into it for this instruction set.
+    #[inline(always)]
+    fn enter<T>(self, work: impl FnOnce() -> T) -> T {
+        work()
+    }
 
     /// `value` in every lane.
     fn splat(self, value: f32) -> Self::V;
@@ -116,12 +138,25 @@ pub trait Simd: Copy + Sealed {
     }
 }
 
-/// Implements [`Simd`] methods that are each one expression of intrinsics.
-#[cfg(any(
-    target_arch = "x86_64",
-    all(target_arch = "aarch64", target_feature = "neon"),
-    all(target_arch = "wasm32", target_feature = "simd128")
-))]
+/// Loads `S::LANES` of a row's values, from `at` and without the row's scale.
+///
+/// # Safety
+/// `row` must start a row of a table with values of so many `BITS`, and `at` be a multiple of
+/// `S::LANES` below its dimensions. The load may pass the row's end: a table is padded for that.
+#[inline(always)]
+pub(super) unsafe fn load_row<S: Simd, const BITS: usize>(s: S, row: *const u8, at: usize) -> S::V {
+    // SAFETY: passed on from the caller.
+    unsafe {
+        match BITS {
+            32 => s.load(row.cast::<f32>().add(at)),
+            16 => s.load_f16(row.cast::<u16>().add(at)),
+            8 => s.load_i8(row.cast::<i8>().add(at)),
+            _ => s.load_i4(row, at),
+        }
+    }
+}
+
+/// Implements methods of a token that are each a few intrinsics.
 macro_rules! intrinsics {
     (unsafe: $(fn $name:ident($($arg:ident: $kind:ty),*) -> $out:ty $body:block)*) => {$(
         #[inline(always)]
@@ -132,15 +167,11 @@ macro_rules! intrinsics {
     )*};
     ($(fn $name:ident($($arg:ident: $kind:ty),*) -> $out:ty $body:block)*) => {$(
         #[inline(always)]
+        #[allow(unused_unsafe, reason = "some targets' operations are safe")]
         fn $name(self, $($arg: $kind),*) -> $out {
             // SAFETY: `self` proves the instruction set, and any access is masked to its slice.
             unsafe { $body }
         }
     )*};
 }
-#[cfg(any(
-    target_arch = "x86_64",
-    all(target_arch = "aarch64", target_feature = "neon"),
-    all(target_arch = "wasm32", target_feature = "simd128")
-))]
 pub(super) use intrinsics;

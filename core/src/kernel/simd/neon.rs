@@ -1,17 +1,18 @@
 use core::arch::aarch64::*;
 use core::arch::asm;
 
-use super::simd::{Sealed, intrinsics};
-use super::{I4_MIDDLE, Simd};
+use super::{IntegerKernels, Simd, intrinsics};
+use crate::table::I4_MIDDLE;
 
+/// NEON, which every CPU of this target has.
 #[derive(Clone, Copy, Debug)]
-pub struct Neon;
+pub struct Baseline;
 
 type V = float32x4_t;
 
-impl Sealed for Neon {}
+impl IntegerKernels for Baseline {}
 
-impl Simd for Neon {
+impl Simd for Baseline {
     type V = V;
     const LANES: usize = 4;
     const TILE_REGISTERS: usize = 5;

@@ -1,24 +1,7 @@
-//! What every version of the network offers, and the parts that they share.
+//! The parts that both networks are made of.
 
 use crate::space::format::Tag;
-use crate::{Error, Space, Table, Token};
-
-/// Reads the words around one slot.
-pub(super) trait Network {
-    /// The floats of scratch that [`Network::add_slot`] needs.
-    fn scratch_len(&self) -> usize;
-
-    /// Adds `share` of the evidence for `tokens[slot]`, and as much of each word's weight.
-    /// `scratch` is zero, and of [`Network::scratch_len`].
-    fn add_slot(
-        &self,
-        tokens: &mut [Token],
-        slot: usize,
-        share: f32,
-        scratch: &mut [f32],
-        evidence: &mut [f32],
-    ) -> Result<(), Error>;
-}
+use crate::{Error, Space, Table};
 
 /// The table with this tag, which must have the rows and columns that are given.
 pub(super) fn shaped_table<'a>(
@@ -39,7 +22,7 @@ pub(crate) fn take<'s>(scratch: &mut &'s mut [f32], length: usize) -> Result<&'s
     scratch.split_off_mut(..length).ok_or(Error::Scratch)
 }
 
-pub(super) fn rectified(value: f32) -> f32 {
+fn rectified(value: f32) -> f32 {
     if value > 0.0 { value } else { 0.0 }
 }
 

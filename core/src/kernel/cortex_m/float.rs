@@ -30,7 +30,7 @@ macro_rules! float_loop {
 
 /// The dot product of `a` and `b`.
 #[inline(never)]
-pub(super) fn dot(a: &[f32], b: &[f32]) -> f32 {
+pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     let length = a.len().min(b.len());
     let mut sum = 0.0f32;
     // SAFETY: each turn reads eight floats that both slices have.
@@ -56,7 +56,7 @@ pub(super) fn dot(a: &[f32], b: &[f32]) -> f32 {
 
 /// Multiplies the whole eights of `vector` by `factor`, and returns the rest.
 #[inline(always)]
-pub(super) fn scale_eights(vector: &mut [f32], factor: f32) -> &mut [f32] {
+pub fn scale_eights(vector: &mut [f32], factor: f32) -> &mut [f32] {
     let (eights, rest) = vector.as_chunks_mut::<8>();
     // SAFETY: each turn reads and writes one of the eights.
     unsafe {
@@ -81,7 +81,7 @@ pub(super) fn scale_eights(vector: &mut [f32], factor: f32) -> &mut [f32] {
 
 /// `target = own * target + weight * values`.
 #[inline(never)]
-pub(super) fn blend(target: &mut [f32], own: f32, weight: f32, values: &[f32]) {
+pub fn blend(target: &mut [f32], own: f32, weight: f32, values: &[f32]) {
     let length = target.len().min(values.len());
     // SAFETY: each turn reads and writes eight floats that both slices have.
     unsafe {
@@ -112,7 +112,7 @@ pub(super) fn blend(target: &mut [f32], own: f32, weight: f32, values: &[f32]) {
 
 /// Widens a half-precision float in the FPU.
 #[inline(always)]
-pub(super) fn widen(half: u16) -> f32 {
+pub fn widen(half: u16) -> f32 {
     let wide: f32;
     // SAFETY: only the named registers change.
     unsafe {
@@ -130,7 +130,7 @@ pub(super) fn widen(half: u16) -> f32 {
 }
 
 /// `scores[i] = table[first + i] · query`, for the rows that a table of floats has.
-pub(super) fn dots(table: &Table<'_>, first: usize, query: &[f32], scores: &mut [f32]) {
+pub fn dots(table: &Table<'_>, first: usize, query: &[f32], scores: &mut [f32]) {
     let query = &query[..query.len().min(table.dimensions())];
     let rows = scores.len().min(table.rows().saturating_sub(first));
     let scores = &mut scores[..rows];
@@ -212,19 +212,14 @@ macro_rules! add_codes_loop {
 /// # Safety
 /// `row` must have a code for each value of `sum`.
 #[inline(always)]
-pub(super) unsafe fn add_codes(
-    encoding: Encoding,
-    row: *const u8,
-    weight: f32,
-    sum: &mut [[f32; 4]],
-) {
+pub unsafe fn add_codes(encoding: Encoding, row: *const u8, weight: f32, sum: &mut [[f32; 4]]) {
     // SAFETY: each turn reads four codes, and changes four values of `sum`.
     unsafe {
         if encoding == Encoding::I4 {
             add_codes_loop!(
                 row,
                 weight,
-                super::I4_MIDDLE,
+                crate::table::I4_MIDDLE,
                 sum,
                 [
                     "ldrb {b}, [{row}], #1",
@@ -258,7 +253,7 @@ pub(super) unsafe fn add_codes(
 
 /// The square root, in the FPU.
 #[inline(always)]
-pub(super) fn sqrt(mut value: f32) -> f32 {
+pub fn sqrt(mut value: f32) -> f32 {
     // SAFETY: only the named registers change.
     unsafe {
         asm!(

@@ -1,0 +1,2 @@
+/// The instruction set that every CPU of this target has.
+pub type Baseline = super::Portable;
