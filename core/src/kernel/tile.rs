@@ -20,6 +20,9 @@ const HEAD_QUADS: usize = 2;
 /// How far ahead a tile asks for memory, in bytes.
 const PREFETCH_DISTANCE: usize = 8192;
 
+/// How much further it asks for one line, so that the CPU has looked up that page in time.
+const PAGE_DISTANCE: usize = 32 << 10;
+
 /// The size of a usual first-level data cache.
 const FIRST_CACHE_BYTES: usize = 32 << 10;
 
@@ -199,6 +202,7 @@ impl Block<'_> {
         rows: &mut Rows,
         register: usize,
     ) {
+        s.prefetch(rows.ahead.wrapping_add(PAGE_DISTANCE));
         let stride = stride(self.count);
         let mut sums = [[s.splat(0.0); QUAD]; N];
         let scales = [0, 1, 2, 3].map(|offset| self.table.scale(rows.top + offset));

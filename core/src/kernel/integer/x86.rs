@@ -128,25 +128,36 @@ unsafe fn products<S: Pairs, const N: usize>(
     levels: &[[i16; 8]],
 ) -> [i32; 4] {
     let mut sums = [s.broadcast(0); 4];
-    let mut at = 0;
-    for levels in levels.chunks(S::WORDS) {
-        let words = levels.len();
-        // SAFETY: each row has a word of codes for each eight levels, and each plane a pair.
-        unsafe {
+    let whole = levels.len() / S::WORDS;
+    // A macro, so that the length of the whole registers is a constant and their loads need no mask.
+    macro_rules! add_register {
+        ($number:expr, $words:expr) => {
+            let at = $number * size_of::<S::I>();
             for line in (0..N * size_of::<S::I>()).step_by(LINE) {
                 let ahead = rows[0].wrapping_add(PREFETCH_DISTANCE + N * at + line);
                 _mm_prefetch::<_MM_HINT_T1>(ahead.cast());
             }
             for plane in 0..4 {
-                let pairs =
-                    s.load_words(levels.as_ptr().cast::<u8>().add(4 * plane * words), words);
+                let pairs = s.load_words(
+                    levels.as_ptr().cast::<u8>().add(4 * (at + plane * $words)),
+                    $words,
+                );
                 for row in 0..N {
-                    let codes = s.nibbles(s.load_words(rows[row].add(at), words), 4 * plane as i32);
+                    let codes =
+                        s.nibbles(s.load_words(rows[row].add(at), $words), 4 * plane as i32);
                     sums[row] = s.add_products(codes, pairs, sums[row]);
                 }
             }
+        };
+    }
+    // SAFETY: each row has a word of codes for each eight levels, and each plane a pair.
+    unsafe {
+        for number in 0..whole {
+            add_register!(number, S::WORDS);
         }
-        at += size_of::<S::I>();
+        if !levels.len().is_multiple_of(S::WORDS) {
+            add_register!(whole, levels.len() % S::WORDS);
+        }
     }
     s.totals(sums)
 }
@@ -195,8 +206,9 @@ impl<S: Pairs> IntegerKernels for S {
             let rows = [0, 1, 2, 3].map(|offset| table.row_start(first + 4 * number + offset));
             // SAFETY: a row with a scale is in the table.
             let products = unsafe { products(self, rows, levels) };
-            *scores =
-                [0, 1, 2, 3].map(|at| rounding.score(rounding.start + products[at], scales[at]));
+            for ((score, product), &scale) in scores.iter_mut().zip(products).zip(scales) {
+                *score = rounding.score(rounding.start + product, scale);
+            }
         }
         for at in shared..count {
             // SAFETY: as above.

@@ -101,9 +101,10 @@ impl<'n> Tally<'n, '_> {
     fn add_block(&mut self, first: usize, logits: &mut [f32]) {
         self.best.offer(first as u32, logits, self.allow);
         let largest = self.best.largest();
-        for logit in &mut *logits {
+        let each = logits.iter_mut();
+        with_simd!(|s: S| for logit in each {
             *logit = if *logit <= largest { *logit } else { RULED_OUT };
-        }
+        });
         let block = exponentiate(logits, self.shift);
         self.mass = self.mass * exp(self.shift - block.shift) + block.mass;
         self.shift = block.shift;
