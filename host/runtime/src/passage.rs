@@ -41,10 +41,12 @@ pub(crate) struct Prediction {
 pub struct Passage {
     /// With accents composed. The tokens' spans index this.
     pub text: String,
+    /// A phrase that the space or the lexicon holds is one token.
     pub tokens: Vec<Token>,
+    /// Its informativeness, once that has been measured.
     pub ci: Option<f32>,
     /// What the `wug` encoder made of it.
-    pub evidence: Option<std::sync::Arc<[f32]>>,
+    pub evidence: Option<Arc<[f32]>>,
     /// What the last language model to read it made of its slot.
     pub guess: Option<Arc<Guess>>,
     /// What the models before that one did.
@@ -82,6 +84,7 @@ impl Passage {
         Ok(Self { text, tokens, ci: None, evidence: None, guess: None, other_guesses: Vec::new() })
     }
 
+    /// Whether it holds the word, or a blank for it.
     pub fn has_slot(&self) -> bool {
         self.tokens.iter().any(Token::is_slot)
     }

@@ -1,22 +1,12 @@
 //! Activation functions, a register at a time.
 
-use wug_core::kernel::{Isa, Job, Simd};
+use wug_core::kernel::Simd;
 pub(super) use wug_core::kernel::{sigmoid_lanes, tanh_lanes};
 
 /// Replaces each value with its logistic function.
 pub fn sigmoid(values: &mut [f32]) {
-    Isa::best().run(Sigmoid(values));
-}
-
-struct Sigmoid<'a>(&'a mut [f32]);
-
-impl Job for Sigmoid<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<S: Simd>(self, s: S) {
-        for lanes in self.0.chunks_mut(S::LANES) {
-            s.write(lanes, sigmoid_lanes(s, s.read(lanes)));
-        }
-    }
+    wug_core::with_simd!(|s: S| for lanes in values.chunks_mut(S::LANES) {
+        let found = sigmoid_lanes(s, s.read(lanes));
+        s.write(lanes, found);
+    });
 }

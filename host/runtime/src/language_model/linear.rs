@@ -11,14 +11,17 @@ use crate::matrix::Matrix;
 pub struct Linear {
     /// A row for each input.
     pub weights: Vec<f32>,
+    /// A value for each output.
     pub bias: Vec<f32>,
 }
 
 impl Linear {
+    /// A layer of this shape, all zero.
     pub fn zeros(inputs: usize, outputs: usize) -> Self {
         Self { weights: vec![0.0; inputs * outputs], bias: vec![0.0; outputs] }
     }
 
+    /// The length of an input row.
     pub fn inputs(&self) -> usize {
         self.weights.len() / self.bias.len()
     }
@@ -27,6 +30,7 @@ impl Linear {
         Matrix::new(&self.weights, self.bias.len())
     }
 
+    /// The outputs for each of `rows`.
     pub fn forward(&self, rows: &[f32]) -> Vec<f32> {
         let mut outputs = self.bias.repeat(rows.len() / self.inputs());
         Matrix::new(rows, self.inputs()).multiply(self.matrix(), &mut outputs, true);

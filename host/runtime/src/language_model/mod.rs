@@ -64,10 +64,12 @@ pub struct HiddenRows {
 }
 
 impl HiddenRows {
+    /// Whether `row` is one.
     pub fn contains(&self, row: &u32) -> bool {
         self.rows.contains(row)
     }
 
+    /// Hides these rows.
     pub fn new(rows: impl IntoIterator<Item = u32>) -> Self {
         let rows: HashSet<u32> = rows.into_iter().collect();
         Self { digest: rows.iter().fold(0, |all, row| all ^ xxh3_64(&row.to_le_bytes())), rows }
@@ -125,6 +127,7 @@ impl Guesser {
         Ok(Some(Self { space: self.space.clone(), kind }))
     }
 
+    /// A masked model's own guesses for the method `wug`, and its substitutes for any other.
     pub fn masked(space: &Space, model: &MaskedModel, method: Method) -> Self {
         let kind = match method {
             Method::Wug => Kind::Predictions(model.clone()),
@@ -133,6 +136,7 @@ impl Guesser {
         Self { kind, space: space.clone() }
     }
 
+    /// The error for `mlm-substitutes` without a model.
     pub fn no_masked_model() -> Error {
         let build =
             if cfg!(feature = "mlm") { "" } else { "build wug with its feature `mlm`, then " };
@@ -158,12 +162,12 @@ impl Guesser {
         };
         let source = (model, hidden.digest);
         let mut due = Vec::new();
-        for (word, passage) in
-            passages.filter_map(|(word, one)| (!recall(one, source)).then_some((word, one)))
-        {
-            due.extend(
-                passage.tokens.iter().position(Token::is_slot).map(|at| (word, at, passage)),
-            );
+        for (word, passage) in passages {
+            if !recall(passage, source)
+                && let Some(position) = passage.tokens.iter().position(Token::is_slot)
+            {
+                due.push((word, position, passage));
+            }
         }
         bar.inspect(|bar| bar.set_length(due.len() as u64));
         due.par_chunks_mut(BATCH_SENTENCES).try_for_each(|batch| {

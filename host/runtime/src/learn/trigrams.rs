@@ -5,6 +5,7 @@ use wug_core::network::{Spelled, for_each_trigram};
 
 use crate::Space;
 
+/// The words of a space, by their trigrams.
 #[derive(Debug)]
 pub struct TrigramIndex {
     /// The rows that hold each trigram, once for each time that they do.
@@ -13,6 +14,7 @@ pub struct TrigramIndex {
 }
 
 impl TrigramIndex {
+    /// Indexes every word of `space`.
     pub fn new(space: &Space) -> Self {
         let view = space.view();
         let mut index = Self { rows: HashMap::default(), lengths: Vec::new() };

@@ -4,10 +4,10 @@
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 pub(crate) mod tiles;
 
+use wug_core::kernel::add_scaled;
+
 /// How far a rough product goes into its factors at a time, so that they stay in the cache.
 const ROUGH_DEPTH: usize = 512;
-
-use wug_core::kernel::{Isa, Job, Simd};
 
 /// A borrowed matrix: its rows lie end to end, unless it has been transposed.
 #[derive(Clone, Copy)]
@@ -32,6 +32,7 @@ impl<'a> Matrix<'a> {
         Self { is_rough: true, ..Self::new(values, columns) }
     }
 
+    /// The same values, with rows and columns exchanged.
     pub fn transposed(self) -> Self {
         let Self { rows, columns, row_step, column_step, .. } = self;
         Self { rows: columns, columns: rows, row_step: column_step, column_step: row_step, ..self }
@@ -100,6 +101,7 @@ pub struct Factor<'a> {
 }
 
 impl<'a> Factor<'a> {
+    /// Lays out `matrix`, if this CPU has a quicker way to rough products.
     pub fn new(matrix: Matrix<'a>) -> Self {
         Self {
             matrix,
@@ -123,74 +125,20 @@ pub fn row(values: &[f32], index: usize, width: usize) -> &[f32] {
     &values[index * width..][..width]
 }
 
+/// [`row`], to be changed.
 pub fn row_mut(values: &mut [f32], index: usize, width: usize) -> &mut [f32] {
     &mut values[index * width..][..width]
 }
 
-/// Adds to `sum` each weight times its row of `rows`: a product too small to be worth `gemm`'s set-up.
+/// Adds to `sum` each weight times its row of `rows`: a product too small to be worth a [`Matrix`].
 pub fn add_weighted_rows(sum: &mut [f32], weights: &[f32], rows: &[f32]) {
-    Isa::best().run(WeightedRows { rows: &rows[..weights.len() * sum.len()], sum, weights });
-}
-
-struct WeightedRows<'a> {
-    sum: &'a mut [f32],
-    weights: &'a [f32],
-    rows: &'a [f32],
-}
-
-impl WeightedRows<'_> {
-    /// Does `N` registers' worth of columns from `at`, the last of which may be cut short. Returns
-    /// how many columns that is.
-    #[inline(always)]
-    fn columns<S: Simd, const N: usize>(&mut self, s: S, at: usize) -> usize {
-        let mut totals = [s.splat(0.0); N];
-        for (row, &weight) in self.rows.chunks_exact(self.sum.len()).zip(self.weights) {
-            let row = &row[at..];
-            assert!(row.len() >= (N - 1) * S::LANES);
-            for (index, total) in totals.iter_mut().enumerate() {
-                let lanes = &row[index * S::LANES..];
-                let lanes = if index + 1 < N { &lanes[..S::LANES] } else { lanes };
-                *total = s.mul_add(s.splat(weight), s.read(lanes), *total);
-            }
-        }
-        for (lanes, total) in self.sum[at..].chunks_mut(S::LANES).zip(totals) {
-            s.write(lanes, s.add(s.read(lanes), total));
-        }
-        N * S::LANES
-    }
-}
-
-impl Job for WeightedRows<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<S: Simd>(mut self, s: S) {
-        let mut at = 0;
-        while at < self.sum.len() {
-            at += match (self.sum.len() - at).div_ceil(S::LANES) {
-                8.. => self.columns::<S, 8>(s, at),
-                5.. => self.columns::<S, 5>(s, at),
-                3.. => self.columns::<S, 3>(s, at),
-                _ => self.columns::<S, 1>(s, at),
-            };
-        }
-    }
+    let rows = rows.chunks_exact(sum.len());
+    weights.iter().zip(rows).for_each(|(&weight, row)| add_scaled(sum, weight, row));
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn weighted_rows_match_a_plain_sum_at_every_width() {
-        for (isa, width) in Isa::available().flat_map(|isa| (1..230).map(move |width| (isa, width)))
-        {
-            let rows: Vec<f32> = (0..2 * width).map(|value| value as f32).collect();
-            let mut sum = vec![1.0; width];
-            isa.run(WeightedRows { sum: &mut sum, weights: &[2.0, -1.0], rows: &rows });
-            assert!((0..width).all(|at| sum[at] == 1.0 + 2.0 * rows[at] - rows[width + at]));
-        }
-    }
 
     #[test]
     fn rough_products_of_small_whole_numbers_are_exact_in_every_layout() {

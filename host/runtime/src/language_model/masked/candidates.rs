@@ -2,10 +2,9 @@
 
 use wug_core::Neighbour;
 use wug_core::kernel::softmax;
-use wug_core::neighbours::Best;
 
-use super::either;
 use super::tokeniser::Tokeniser;
+use super::{either, highest};
 use crate::Space;
 use crate::language_model::{SUBSTITUTES, Slot};
 
@@ -51,11 +50,7 @@ impl Candidates {
             }
         }
 
-        let mut found = [Neighbour::default(); SUBSTITUTES];
-        let mut best = Best::new(&mut found);
-        best.offer(0, &scores, &|place| slot.allows(rows[place as usize]));
-        let mut found = best.finish().to_vec();
-
+        let mut found = highest(&scores, SUBSTITUTES, |place| slot.allows(rows[place as usize]));
         let mut weights: Vec<f32> = found.iter().map(|word| word.similarity).collect();
         softmax(&mut weights);
         for (word, weight) in found.iter_mut().zip(weights) {

@@ -16,6 +16,7 @@ mod weights;
 use std::path::Path;
 
 use wug_core::Neighbour;
+use wug_core::neighbours::Best;
 
 pub(super) use self::candidates::Candidates;
 use self::cloze::Cloze;
@@ -73,4 +74,12 @@ impl Model {
 /// The logit whose probability is the sum of those of `a` and `b`.
 fn either(a: f32, b: f32) -> f32 {
     a.max(b) + (-(a - b).abs()).exp().ln_1p()
+}
+
+/// The places of the `count` highest `scores` that `allow` accepts, best first.
+fn highest(scores: &[f32], count: usize, allow: impl Fn(u32) -> bool) -> Vec<Neighbour> {
+    let mut found = vec![Neighbour::default(); count];
+    let mut best = Best::new(&mut found);
+    best.offer(0, scores, &allow);
+    best.finish().to_vec()
 }

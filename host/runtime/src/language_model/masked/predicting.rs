@@ -4,12 +4,10 @@
 //! its slot, and the likeliest pieces of those are joined.
 
 use foldhash::HashMap;
-use wug_core::Neighbour;
 use wug_core::kernel::softmax;
-use wug_core::neighbours::Best;
 
 use super::tokeniser::Spelling;
-use super::{Model, either};
+use super::{Model, either, highest};
 use crate::language_model::Slot;
 use crate::passage::Prediction;
 use crate::{Result, text};
@@ -63,14 +61,10 @@ impl Model {
         count: usize,
         fits: impl Fn(&Spelling) -> bool,
     ) -> Vec<Piece<'_>> {
-        let mut found = vec![Neighbour::default(); count];
-        let mut best = Best::new(&mut found);
-        best.offer(0, probabilities, &|piece| self.tokeniser.spelling(piece).is_some_and(&fits));
-        let piece = |found: &Neighbour| {
-            let text = &self.tokeniser.spelling(found.row)?.text;
-            Some(Piece { text, probability: found.similarity })
-        };
-        best.finish().iter().filter_map(piece).collect()
+        let spelling = |piece| self.tokeniser.spelling(piece);
+        let found = highest(probabilities, count, |piece| spelling(piece).is_some_and(&fits));
+        let piece = |row, probability| Some(Piece { text: &spelling(row)?.text, probability });
+        found.iter().filter_map(|found| piece(found.row, found.similarity)).collect()
     }
 }
 

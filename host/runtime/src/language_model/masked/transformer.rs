@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use wug_core::kernel::{Isa, Job, Simd, add_scaled, dot};
+use wug_core::kernel::{Simd, add_scaled, dot, sigmoid_lanes};
+use wug_core::with_simd;
 
 use super::attention::Attention;
 use super::dense::Dense;
-use crate::language_model::activation::sigmoid_lanes;
 use crate::language_model::linear::span;
 
 /// About so many pieces go through the layers together, so that their states stay in the cache.
@@ -57,7 +57,19 @@ impl Norm {
     /// The outputs of `next` for the normalised `states`.
     fn feed(&self, states: &mut [f32], next: &Dense) -> Vec<f32> {
         let rows = if self.lasts { states } else { &mut states.to_vec() };
-        Isa::best().run(Normalise { norm: self, rows });
+        let each = rows.chunks_exact_mut(self.scale.len());
+        with_simd!(|s: S| for row in each {
+            let mut sum = s.splat(0.0);
+            for lanes in row.chunks(S::LANES) {
+                sum = s.add(sum, s.read(lanes));
+            }
+            let mean = s.sum(sum) / row.len() as f32;
+            row.iter_mut().for_each(|value| *value -= mean);
+            let factor = (dot(row, row) / row.len() as f32 + self.epsilon).sqrt().recip();
+            for ((value, scale), shift) in row.iter_mut().zip(&self.scale).zip(&self.shift) {
+                *value = *value * factor * scale + shift;
+            }
+        });
         next.forward(rows)
     }
 }
@@ -70,7 +82,7 @@ impl Layer {
         batch: &[Masked],
         kept: impl Fn(&Masked) -> Range<usize>,
     ) -> Vec<f32> {
-        let width = self.output.outputs();
+        let width = self.output.outputs;
         let mut projected = self.attention_norm.feed(&mut states, &self.project);
         let mut mixed = Vec::with_capacity(states.len());
         let mut first = 0;
@@ -79,13 +91,13 @@ impl Layer {
             let kept = kept(sentence);
             states.copy_within(span(first + kept.start..first + kept.end, width), mixed.len());
             first = rows.end;
-            self.attention.gather(&mut projected[span(rows, 3 * width)], width, kept, &mut mixed);
+            mixed.extend(self.attention.gather(&mut projected[span(rows, 3 * width)], width, kept));
         }
         states.truncate(mixed.len());
         add_scaled(&mut states, 1.0, &self.output.forward(&mixed));
 
         let expanded = self.norm.feed(&mut states, &self.expand);
-        let activated = activate(expanded, self.expand.outputs(), self.contract.inputs());
+        let activated = activate(expanded, self.expand.outputs, self.contract.inputs);
         add_scaled(&mut states, 1.0, &self.contract.forward(&activated));
         states
     }
@@ -94,7 +106,7 @@ impl Layer {
 impl Transformer {
     /// How many pieces there are.
     pub fn vocabulary(&self) -> usize {
-        self.pieces.outputs()
+        self.pieces.outputs
     }
 
     /// For each wanted position of each sentence, every piece's logit.
@@ -103,7 +115,7 @@ impl Transformer {
         let groups = batch.chunks(batch.len().div_ceil(pieces / PIECES_AT_ONCE + 1).max(1));
         let mut states = groups.map(|group| self.encode(group)).collect::<Vec<_>>().concat();
 
-        let width = self.transform.outputs();
+        let width = self.transform.outputs;
         let transformed = self.last_norm.feed(&mut states, &self.transform);
         let decoder = self.decoder.as_ref().unwrap_or(&self.pieces);
         self.head_norm.feed(&mut activate(transformed, width, width), decoder)
@@ -128,39 +140,13 @@ impl Transformer {
     }
 }
 
-struct Normalise<'a> {
-    norm: &'a Norm,
-    rows: &'a mut [f32],
-}
-
-impl Job for Normalise<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<S: Simd>(self, s: S) {
-        let Norm { scale, shift, epsilon, .. } = self.norm;
-        let width = scale.len() as f32;
-        for row in self.rows.chunks_exact_mut(scale.len()) {
-            let mut sum = s.splat(0.0);
-            for lanes in row.chunks(S::LANES) {
-                sum = s.add(sum, s.read(lanes));
-            }
-            let mean = s.sum(sum) / width;
-            row.iter_mut().for_each(|value| *value -= mean);
-            let factor = (dot(row, row) / width + epsilon).sqrt().recip();
-            for ((value, scale), shift) in row.iter_mut().zip(scale).zip(shift) {
-                *value = *value * factor * scale + shift;
-            }
-        }
-    }
-}
-
 /// GELU of the first `kept` values of rows of this `width`, times the others if there are any.
 fn activate(mut rows: Vec<f32>, width: usize, kept: usize) -> Vec<f32> {
     let count = rows.len() / width;
     for row in 0..count {
         let (values, gates) = rows[row * width..][..width].split_at_mut(kept);
-        Isa::best().run(Gelu { values, gates });
+        gelu(values);
+        values.iter_mut().zip(gates).for_each(|(value, gate)| *value *= *gate);
         if kept < width {
             rows.copy_within(row * width..row * width + kept, row * kept);
         }
@@ -169,22 +155,11 @@ fn activate(mut rows: Vec<f32>, width: usize, kept: usize) -> Vec<f32> {
     rows
 }
 
-struct Gelu<'a> {
-    values: &'a mut [f32],
-    gates: &'a [f32],
-}
-
-impl Job for Gelu<'_> {
-    type Output = ();
-
-    /// Hendrycks and Gimpel's approximation of `xΦ(x)`, good to 5e-4: far less than is rounded off.
-    #[inline(always)]
-    fn run<S: Simd>(self, s: S) {
-        for lanes in self.values.chunks_mut(S::LANES) {
-            let x = s.read(lanes);
-            let slope = s.mul_add(s.mul(x, x), s.splat(0.071_354_816), s.splat(1.595_769));
-            s.write(lanes, s.mul(x, sigmoid_lanes(s, s.mul(x, slope))));
-        }
-        self.values.iter_mut().zip(self.gates).for_each(|(value, gate)| *value *= gate);
-    }
+/// Hendrycks and Gimpel's approximation of `xΦ(x)`, good to 5e-4: far less than is rounded off.
+fn gelu(values: &mut [f32]) {
+    with_simd!(|s: S| for lanes in values.chunks_mut(S::LANES) {
+        let x = s.read(lanes);
+        let slope = s.mul_add(s.mul(x, x), s.splat(0.071_354_816), s.splat(1.595_769));
+        s.write(lanes, s.mul(x, sigmoid_lanes(s, s.mul(x, slope))));
+    });
 }

@@ -1,8 +1,6 @@
 //! The product of a band of rows with a panel of weights. Every kernel gives the same exact sums.
 #![allow(unsafe_code)]
 
-use std::sync::OnceLock;
-
 use bytemuck::{Pod, Zeroable};
 
 /// The rows in a band, the outputs in a panel, and the inputs in a block of either.
@@ -93,9 +91,7 @@ impl Kernel {
     }
 
     pub fn best() -> Self {
-        static BEST: OnceLock<Kernel> = OnceLock::new();
-        let portable = Self { prepare: || (), multiply: portable };
-        *BEST.get_or_init(|| Self::available().next().unwrap_or(portable))
+        Self::available().next().expect("the portable one is always there")
     }
 
     /// The kernel as a function, for one product on this thread.

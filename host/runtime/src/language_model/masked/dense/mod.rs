@@ -10,14 +10,15 @@ mod rounding;
 mod x86;
 
 use rayon::prelude::*;
-use wug_core::kernel::{Isa, Job, Simd};
+use wug_core::kernel::Isa;
+use wug_core::with_simd;
 
 use self::kernel::{BAND, Block, DEPTH, Kernel, PANEL, Sums, Tile};
-use self::rounding::{RoundInputs, RoundWeights, RoundedInputs, restore_weights};
+use self::rounding::{Scale, restore_weights, round_inputs, round_weights};
 
 pub(super) struct Dense {
-    inputs: usize,
-    outputs: usize,
+    pub inputs: usize,
+    pub outputs: usize,
     /// Panel after panel.
     weights: Vec<Block>,
     panels: Vec<Panel>,
@@ -51,26 +52,20 @@ impl Dense {
                 padding.fill(0.0);
                 read(number * PANEL + column, values)?;
                 (panel.steps[column], panel.totals[column]) =
-                    Isa::best().run(RoundWeights { row: &mut row, column, weights });
+                    round_weights(&mut row, column, weights);
             }
             Ok(())
         })?;
         Ok(Self { inputs, outputs: bias.len(), weights, panels })
     }
 
-    pub fn inputs(&self) -> usize {
-        self.inputs
-    }
-
-    pub fn outputs(&self) -> usize {
-        self.outputs
-    }
-
     /// One output's weights, as they were rounded.
     pub fn weights_of(&self, output: usize) -> Vec<f32> {
         let (number, column) = (output / PANEL, output % PANEL);
         let step = self.panels[number].steps[column];
-        let mut weights = restore_weights(self.weights_of_panel(number), column, step);
+        let blocks = self.weights_of_panel(number).iter();
+        let mut weights = Vec::from_iter(blocks.map(|block| restore_weights(block, column, step)))
+            .into_flattened();
         weights.truncate(self.inputs);
         weights
     }
@@ -86,50 +81,44 @@ impl Dense {
     }
 
     fn forward_with(&self, isa: Isa, kernel: Kernel, rows: &[f32]) -> Vec<f32> {
-        let inputs = isa.run(RoundInputs { rows, width: self.inputs });
-        isa.run(Product { layer: self, kernel, inputs: &inputs })
-    }
-}
-
-struct Product<'a> {
-    layer: &'a Dense,
-    kernel: Kernel,
-    inputs: &'a RoundedInputs,
-}
-
-impl Job for Product<'_> {
-    type Output = Vec<f32>;
-
-    #[inline(always)]
-    fn run<S: Simd>(self, _: S) -> Vec<f32> {
-        let Self { layer, kernel, inputs } = self;
-        let mut outputs = vec![0.0; inputs.rows.len() * layer.outputs];
+        let (codes, scales) = round_inputs(isa, rows, self.inputs);
+        let mut outputs = vec![0.0; scales.len() * self.outputs];
         let multiply = kernel.start();
         let mut sums = Sums([[0; PANEL]; BAND]);
-        for (number, panel) in layer.panels.iter().enumerate() {
-            let weights = layer.weights_of_panel(number);
-            let next: &[u8] = bytemuck::cast_slice(layer.weights_of_panel(number + 1));
-            let bands = inputs.codes.chunks(weights.len()).zip(inputs.rows.chunks(BAND));
-            let mut shares = next.chunks(next.len().div_ceil(bands.len().max(1)).max(1));
-            for ((codes, rows), outputs) in bands.zip(outputs.chunks_mut(BAND * layer.outputs)) {
-                let ahead = shares.next().unwrap_or_default();
-                multiply(&Tile { codes, rows: rows.len(), weights, ahead }, &mut sums);
-                let outputs = outputs.chunks_mut(layer.outputs);
-                for ((row, sums), outputs) in rows.iter().zip(&sums.0).zip(outputs) {
-                    let mut values = panel.bias;
-                    for (at, value) in values.iter_mut().enumerate() {
-                        let sum = sums[at].wrapping_sub(row.zero.wrapping_mul(panel.totals[at]));
-                        *value += sum as f32 * row.step * panel.steps[at];
-                    }
-                    let outputs = &mut outputs[number * PANEL..];
-                    match outputs.first_chunk_mut() {
-                        Some(whole) => *whole = values,
-                        None => outputs.copy_from_slice(&values[..outputs.len()]),
+        with_simd!(isa, |s: S| {
+            for (number, panel) in self.panels.iter().enumerate() {
+                let weights = self.weights_of_panel(number);
+                let next: &[u8] = bytemuck::cast_slice(self.weights_of_panel(number + 1));
+                let bands = codes.chunks(weights.len()).zip(scales.chunks(BAND));
+                let mut shares = next.chunks(next.len().div_ceil(bands.len().max(1)).max(1));
+                for ((codes, scales), outputs) in bands.zip(outputs.chunks_mut(BAND * self.outputs))
+                {
+                    let ahead = shares.next().unwrap_or_default();
+                    multiply(&Tile { codes, rows: scales.len(), weights, ahead }, &mut sums);
+                    let rows = outputs.chunks_mut(self.outputs);
+                    for ((scale, sums), row) in scales.iter().zip(&sums.0).zip(rows) {
+                        panel.write(scale, sums, &mut row[number * PANEL..]);
                     }
                 }
             }
+            outputs
+        })
+    }
+}
+
+impl Panel {
+    /// Writes as many of one row's outputs as there is room for.
+    #[inline(always)]
+    fn write(&self, row: &Scale, sums: &[i32; PANEL], outputs: &mut [f32]) {
+        let mut values = self.bias;
+        for (at, value) in values.iter_mut().enumerate() {
+            let sum = sums[at].wrapping_sub(row.zero.wrapping_mul(self.totals[at]));
+            *value += sum as f32 * row.step * self.steps[at];
         }
-        outputs
+        match outputs.first_chunk_mut() {
+            Some(whole) => *whole = values,
+            None => outputs.copy_from_slice(&values[..outputs.len()]),
+        }
     }
 }
 

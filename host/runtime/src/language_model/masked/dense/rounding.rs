@@ -4,12 +4,10 @@
 //! beside them. So inputs and weights alike first go through a Hadamard transform, which keeps their
 //! products and spreads each value over its block (Ashkboos et al. 2024).
 
-use wug_core::kernel::{Isa, Job, Simd};
+use wug_core::kernel::{Isa, ROUNDER, Simd};
+use wug_core::with_simd;
 
 use super::kernel::{BAND, Block, DEPTH, MOST_CODE, PANEL};
-
-/// Adding this rounds a float to an integer, and leaves that in its low bits.
-const ROUNDER: f32 = (3 << 22) as f32;
 
 /// The transform, unscaled: done twice, it multiplies by [`DEPTH`].
 #[inline(always)]
@@ -61,58 +59,34 @@ fn rounded(block: &[f32; DEPTH], step: f32, zero: i32) -> [i32; DEPTH / 4] {
 }
 
 /// Makes `row` one column of a panel's `weights`, and gives its step and the sum of its bytes.
-pub(super) struct RoundWeights<'a> {
-    pub row: &'a mut [[f32; DEPTH]],
-    pub column: usize,
-    pub weights: &'a mut [Block],
-}
-
-impl Job for RoundWeights<'_> {
-    type Output = (f32, i32);
-
-    #[inline(always)]
-    fn run<S: Simd>(self, s: S) -> (f32, i32) {
-        let (below, above) = spread(s, self.row);
+pub(super) fn round_weights(
+    row: &mut [[f32; DEPTH]],
+    column: usize,
+    weights: &mut [Block],
+) -> (f32, i32) {
+    with_simd!(|s: S| {
+        let (below, above) = spread(s, row);
         let step = step_of(below.max(above), i8::MAX as u8);
         let mut total = 0;
-        for (values, block) in self.row.iter().zip(self.weights) {
+        for (values, block) in row.iter().zip(weights) {
             let quads = rounded(values, step, 0);
             let bytes: [i8; DEPTH] = bytemuck::cast(quads);
             total += bytes.into_iter().map(i32::from).fold(0, i32::wrapping_add);
             for (line, quad) in block.0.as_chunks_mut::<PANEL>().0.iter_mut().zip(quads) {
-                line[self.column] = quad;
+                line[column] = quad;
             }
         }
         (step / DEPTH as f32, total)
-    }
+    })
 }
 
-/// Undoes [`RoundWeights`].
-pub(super) fn restore_weights(weights: &[Block], column: usize, step: f32) -> Vec<f32> {
-    struct Transform([f32; DEPTH]);
-
-    impl Job for Transform {
-        type Output = [f32; DEPTH];
-
-        #[inline(always)]
-        fn run<S: Simd>(mut self, s: S) -> [f32; DEPTH] {
-            hadamard(s, &mut self.0);
-            self.0
-        }
-    }
-
-    let restore = |block: &Block| {
-        let quads: [i32; DEPTH / 4] = std::array::from_fn(|line| block.0[line * PANEL + column]);
-        let bytes: [i8; DEPTH] = bytemuck::cast(quads);
-        Isa::best().run(Transform(bytes.map(|byte| f32::from(byte) * step)))
-    };
-    weights.iter().map(restore).collect::<Vec<_>>().into_flattened()
-}
-
-pub(super) struct RoundedInputs {
-    /// Band after band.
-    pub codes: Vec<Block>,
-    pub rows: Vec<Scale>,
+/// Undoes [`round_weights`] for one block.
+pub(super) fn restore_weights(block: &Block, column: usize, step: f32) -> [f32; DEPTH] {
+    let quads: [i32; DEPTH / 4] = std::array::from_fn(|line| block.0[line * PANEL + column]);
+    let mut values = bytemuck::cast::<_, [i8; DEPTH]>(quads).map(|byte| f32::from(byte) * step);
+    let block = &mut values;
+    with_simd!(|s: S| hadamard(s, block));
+    values
 }
 
 /// A row's code stands for `step * (code - zero)`.
@@ -121,23 +95,15 @@ pub(super) struct Scale {
     pub zero: i32,
 }
 
-pub(super) struct RoundInputs<'a> {
-    pub rows: &'a [f32],
-    pub width: usize,
-}
-
-impl Job for RoundInputs<'_> {
-    type Output = RoundedInputs;
-
-    #[inline(always)]
-    fn run<S: Simd>(self, s: S) -> RoundedInputs {
-        let blocks = self.width.div_ceil(DEPTH);
-        let count = self.rows.len() / self.width;
-        let mut codes = vec![Block::ZERO; count.div_ceil(BAND) * blocks];
-        let mut rows = Vec::with_capacity(count);
-        let mut row = vec![[0.0; DEPTH]; blocks];
-        for (number, given) in self.rows.chunks_exact(self.width).enumerate() {
-            let (values, padding) = row.as_flattened_mut().split_at_mut(self.width);
+/// The codes of `rows`, band after band, and each row's scale.
+pub(super) fn round_inputs(isa: Isa, rows: &[f32], width: usize) -> (Vec<Block>, Vec<Scale>) {
+    let blocks = width.div_ceil(DEPTH);
+    let mut codes = vec![Block::ZERO; (rows.len() / width).div_ceil(BAND) * blocks];
+    let mut scales = Vec::new();
+    let mut row = vec![[0.0; DEPTH]; blocks];
+    with_simd!(isa, |s: S| {
+        for (number, given) in rows.chunks_exact(width).enumerate() {
+            let (values, padding) = row.as_flattened_mut().split_at_mut(width);
             values.copy_from_slice(given);
             padding.fill(0.0);
             let (below, above) = spread(s, &mut row);
@@ -147,8 +113,8 @@ impl Job for RoundInputs<'_> {
             for (values, block) in row.iter().zip(&mut codes[number / BAND * blocks..]) {
                 block.0.as_chunks_mut().0[number % BAND] = rounded(values, step, zero);
             }
-            rows.push(Scale { step, zero });
+            scales.push(Scale { step, zero });
         }
-        RoundedInputs { codes, rows }
-    }
+        (codes, scales)
+    })
 }
