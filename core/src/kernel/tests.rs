@@ -54,14 +54,16 @@ fn scans_with_rows_as_queries_match_f64() {
                 let mut queries =
                     Queries::new(table, count, Arithmetic::Float, &mut &mut storage[..]).unwrap();
                 queries.set_rows(&table, 0..count as u32, &mut vec![0.0; dimensions]);
+                // Only x86's tiles multiply the codes exactly. Floats round at each step.
+                let is_exact = count > 1 && !matches!(Isa::best(), Isa::Baseline(_));
+                let tolerance = if is_exact { 3e-5 } else { 2e-4 };
                 for first in [0, BLOCK_ROWS] {
                     let mut scores = vec![f32::NAN; count * BLOCK_ROWS];
                     queries.score(first, &mut scores);
                     for (expected, scores) in expected.iter().zip(scores.chunks(BLOCK_ROWS)) {
-                        expected[first..]
-                            .iter()
-                            .zip(scores)
-                            .for_each(|(&exact, &score)| assert_near(score, exact, 3e-5));
+                        for (&exact, &score) in expected[first..].iter().zip(scores) {
+                            assert_near(score, exact, tolerance);
+                        }
                     }
                 }
             });

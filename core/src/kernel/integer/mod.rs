@@ -117,8 +117,11 @@ impl<'a> Nibbles<'a> {
         Self { levels: bytemuck::cast_slice_mut(storage).as_chunks_mut().0, total: 0 }
     }
 
-    /// Takes the first `count` codes of `words`, lowest bits first.
+    /// Takes the first `count` codes of `words`, lowest bits first. Room beyond them is given up.
     pub fn set(&mut self, words: &[u32], mut count: usize) {
+        let room = core::mem::take(&mut self.levels);
+        let eights = room.len().min(count.div_ceil(8));
+        self.levels = &mut room[..eights];
         self.total = 0;
         for (eight, &word) in self.levels.iter_mut().zip(words) {
             *eight = [0; 8];
