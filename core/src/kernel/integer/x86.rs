@@ -200,21 +200,19 @@ impl<S: Pairs> IntegerKernels for S {
         let count = scores.len().min(scales.len());
         // Four rows share each load of the levels, and the summing of their lanes.
         let shared = if BITS == 4 { count / 4 * 4 } else { 0 };
-        let fours =
-            scores[..shared].as_chunks_mut::<4>().0.iter_mut().zip(scales.as_chunks::<4>().0);
-        for (number, (scores, scales)) in fours.enumerate() {
+        let sums: &mut [i32] = bytemuck::cast_slice_mut(&mut scores[..count]);
+        for (number, four) in sums[..shared].as_chunks_mut::<4>().0.iter_mut().enumerate() {
             let rows = [0, 1, 2, 3].map(|offset| table.row_start(first + 4 * number + offset));
             // SAFETY: a row with a scale is in the table.
-            let products = unsafe { products(self, rows, levels) };
-            for ((score, product), &scale) in scores.iter_mut().zip(products).zip(scales) {
-                *score = rounding.score(rounding.start + product, scale);
-            }
+            *four = unsafe { products(self, rows, levels) };
         }
-        for at in shared..count {
+        for (at, sum) in sums.iter_mut().enumerate().skip(shared) {
             // SAFETY: as above.
-            let product =
-                unsafe { self.dot::<BITS>(table.row_start(first + at), levels, rounding.start) };
-            scores[at] = rounding.score(product, scales[at]);
+            *sum = unsafe { self.dot::<BITS>(table.row_start(first + at), levels, 0) };
+        }
+        // In a loop of its own, which vectorises.
+        for (score, &scale) in scores.iter_mut().zip(scales) {
+            *score = rounding.score(rounding.start + score.to_bits() as i32, scale);
         }
     }
 
