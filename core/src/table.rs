@@ -200,11 +200,6 @@ impl<'a> Table<'a> {
         self.codes.as_ptr().wrapping_add(row * self.stride)
     }
 
-    #[cfg(any(test, target_arch = "x86_64"))]
-    pub(crate) fn row_codes(&self, row: usize) -> &'a [u8] {
-        self.codes.get(row * self.stride..(row + 1) * self.stride).unwrap_or_default()
-    }
-
     /// The scales of the rows from `first`. A table of floats has none.
     #[inline(always)]
     pub(crate) fn scales_from(&self, first: usize) -> &'a [u16] {
