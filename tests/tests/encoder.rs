@@ -1,6 +1,6 @@
 //! Fitting the `wug` method, and what it makes of ordinary sentences.
 
-use wug::{Learner, Method, Network, Options, Space};
+use wug::{Learner, Method, Options, Space};
 use wug_core::{Random, cosine};
 use wug_tests::{data, words};
 
@@ -18,12 +18,13 @@ fn ordered_corpus() -> String {
     (0..1500).map(|_| sentence()).collect()
 }
 
-fn assert_reads_word_order(network: &str, targets: u32) {
+#[test]
+fn the_network_reads_word_order_and_becomes_the_default() {
     let folder = folder();
     folder.write("corpus", ordered_corpus());
     folder.write("excluded", "first0 second0");
     let run = |line: &str| folder.json(&Vec::from_iter(line.split(' ')));
-    let fitting = format!("corpus --space s.wug --network {network} --train-words {targets}");
+    let fitting = "corpus --space s.wug --train-words 40000";
 
     let trained = run("train corpus -o s.wug --dim 16 --sample 0 --epochs 5 --threads 1");
     let fitted = run(&format!("fit {fitting} -o s.wug --exclude excluded"));
@@ -44,15 +45,9 @@ fn assert_reads_word_order(network: &str, targets: u32) {
     }
     folder.write("foreign", "nothing here is known\n");
     folder.fails(
-        &["fit", "foreign", "--space", "s.wug", "--network", network, "-o", "out.wug"],
+        &["fit", "foreign", "--space", "s.wug", "-o", "out.wug"],
         "no word that the space knows",
     );
-}
-
-#[test]
-fn either_network_reads_word_order_and_becomes_the_default() {
-    assert_reads_word_order("pooling", 40_000);
-    assert_reads_word_order("recurrent", 40_000);
 }
 
 fn learn(word: &str, sentence: &str, spelling: bool) -> Vec<f32> {
@@ -100,61 +95,52 @@ Sprinkle salt over the cabbage, with garlic and ginger.
 Whisk the cream until it is thick, then fold in the sugar.
 ";
 
-fn fitted_on_recipes(space: &Space, network: Network) -> Space {
-    let folder = folder();
-    folder.write("recipes", RECIPES);
-    let mut options = wug::FitOptions::default();
-    options.network = Some(network);
-    wug::fit(space, &[folder.path("recipes")], &options).unwrap()
-}
-
 #[test]
 fn a_space_fitted_on_a_few_lines_still_learns_other_subjects() {
-    for network in [Network::Pooling, Network::Recurrent] {
-        let space = fitted_on_recipes(&Space::built_in().unwrap(), network);
-        let sentence =
-            "She studied piano and ___ at the conservatory, and played in a string quartet.";
-        let learner = Learner::new(&space, Options::new(Method::Wug)).unwrap();
-        let vector = learner.learn("zq", &[sentence]).unwrap().vector;
-        let nearest = space.nearest_to_each(&vector, 20).unwrap().concat();
-        let instruments = ["violin", "cello", "clarinet", "flute"];
-        let has_instrument = nearest.iter().any(|near| instruments.contains(&&*near.word));
-        assert!(has_instrument, "{network:?}: {nearest:?}");
-    }
+    let folder = folder();
+    folder.write("recipes", RECIPES);
+    let space = Space::built_in().unwrap();
+    let space = wug::fit(&space, &[folder.path("recipes")], &wug::FitOptions::default()).unwrap();
+
+    let sentence = "She studied piano and ___ at the conservatory, and played in a string quartet.";
+    let learner = Learner::new(&space, Options::new(Method::Wug)).unwrap();
+    let vector = learner.learn("zq", &[sentence]).unwrap().vector;
+    let nearest = space.nearest_to_each(&vector, 20).unwrap().concat();
+    let instruments = ["violin", "cello", "clarinet", "flute"];
+    assert!(nearest.iter().any(|near| instruments.contains(&&*near.word)), "{nearest:?}");
 }
 
+/// The way into another language: `import`, then `fit`. The sentences are model-written.
 #[test]
-fn a_narrower_pooling_network_imitates_its_parents() {
-    let parent = fitted_on_recipes(&Space::built_in().unwrap(), Network::Pooling);
-    let mut options = wug::PruneOptions::new(96 << 10);
-    options.methods = vec![Method::Wug];
-    options.keep = ["fry", "butter", "salt", "pepper", "sauce", "flour"].map(String::from).into();
-    let small = wug::prune(&parent, &options).unwrap();
-
-    let learner = Learner::new(&small, Options::new(Method::Wug)).unwrap();
-    let vector = learner.learn("zq", &["Fry the ___ in butter with salt."]).unwrap().vector;
-    let nearest = small.nearest_to_each(&vector, 10).unwrap().concat();
-    let is_food = |word: &str| ["sugar", "pepper", "sauce", "flour"].contains(&word);
-    assert!(nearest.iter().any(|near| is_food(&near.word)), "{nearest:?}");
-}
-
-#[test]
-fn the_pooling_networks_vector_leans_to_the_mean_only_if_most_words_do() {
-    let named: std::collections::BTreeSet<_> = RECIPES.split([' ', ',', '.', '\n']).collect();
-    let named = named.into_iter().filter(|word| !word.is_empty()).map(str::to_lowercase);
-    let words: Vec<String> = named.chain((0..2000).map(|n| format!("w{n}"))).collect();
-    let lean = |sharing: usize| {
-        let random = &mut Random::new(5);
-        let value = |at| random.unit() - 0.5 + f32::from(at % 16 == 0 && at / 16 < sharing);
-        let vectors: Vec<f32> = (0..16 * words.len()).map(value).collect();
-        let space = Space::from_vectors(&words, vectors, None).unwrap();
-        let space = fitted_on_recipes(&space, Network::Pooling);
-        let learner = Learner::new(&space, Options::new(Method::Wug)).unwrap();
-        let sentences: Vec<_> =
-            (0..25).map(|n| format!("w1500 w1600 ___ w1700 w1800 x{n}")).collect();
-        let learned = learner.learn("zq", &sentences).unwrap();
-        learned.vector[0] / learned.vector.iter().map(|value| value * value).sum::<f32>().sqrt()
+fn imported_german_vectors_and_a_little_text_tell_words_apart_by_grammar() {
+    let kinds = [
+        (["Brot", "Käse", "Obst", "Gemüse", "Müsli"], "Wir essen heute frisches ___."),
+        (["Köln", "München", "Zürich", "Wien", "Graz"], "Wir fahren heute nach ___."),
+        (["Flöte", "Geige", "Klavier", "Cello", "Harfe"], "Wir spielen heute leise ___."),
+    ];
+    // Each kind's vectors share a direction, but no other word's vector points to a kind.
+    let random = &mut Random::new(1);
+    let mut row = |word: &str, axis: usize| {
+        let value = |at| (f32::from(at == axis) + 0.2 * random.unit()).to_string();
+        format!("{} {}\n", word.to_lowercase(), (0..16).map(value).collect::<Vec<_>>().join(" "))
     };
-    assert!(lean(words.len()) > 0.5, "{}", lean(words.len()));
-    assert!(lean(100) < 0.2, "{}", lean(100));
+    let others = ["wir", "heute", "essen", "frisches", "fahren", "nach", "spielen", "leise"];
+    let mut vectors: String = (3..).zip(others).map(|(axis, word)| row(word, axis)).collect();
+    let mut corpus = String::new();
+    for (axis, (members, sentence)) in kinds.iter().enumerate() {
+        vectors.extend(members.map(|word| row(word, axis)));
+        corpus.extend(members.map(|word| sentence.replace("___", word) + "\r\n"));
+    }
+
+    let folder = folder();
+    folder.write("de.vec", format!("23 16\n{vectors}"));
+    folder.write("de.txt", corpus.repeat(40));
+    let run = |line: &str| folder.text(&Vec::from_iter(line.split(' ')));
+    run("import de.vec -o de.wug");
+    run("fit de.txt --space de.wug -o de.wug --train-words 4000 --batch 32 --alpha 0.02");
+    for (members, sentence) in kinds {
+        let learned = folder.json(&["learn", "Wampf", sentence, "--space", "de.wug"]);
+        let first = words(&learned["guesses"])[0];
+        assert!(members.iter().any(|word| word.to_lowercase() == first), "{learned}");
+    }
 }

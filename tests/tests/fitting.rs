@@ -1,6 +1,6 @@
 //! What every kind of fit shares: excluded words, checkpoints, and the checking of options.
 
-use wug::{Error, FitOptions, Learner, Method, Network, Options, PruneOptions, Space};
+use wug::{Error, FitOptions, Learner, Method, Options, PruneOptions, Space};
 use wug_core::{Random, cosine};
 use wug_tests::Folder;
 
@@ -56,27 +56,21 @@ fn recalled(space: &Space, method: Method) -> usize {
     (0..TESTED).filter(is_recalled).count()
 }
 
-fn assert_kept_out(method: Method, network: Option<Network>, fit: impl Fn(FitOptions) -> Space) {
+fn assert_kept_out(method: Method, fit: impl Fn(FitOptions) -> Space) {
     let mut options = memorising(method);
-    options.network = network;
     let with = recalled(&fit(options.clone()), method);
     options.exclude = (0..TESTED).map(|number| format!("Thing{number}")).collect();
     let without = recalled(&fit(options), method);
     // One may be held out, and one recalled by luck.
-    assert!(with >= TESTED - 1 && without <= 1, "{method} {network:?}: {with}, then {without}");
+    assert!(with >= TESTED - 1 && without <= 1, "{method}: {with}, then {without}");
 }
 
 #[test]
 fn no_method_learns_what_an_excluded_word_goes_with() {
     let folder = folder_with_corpus();
-    for (method, network) in [
-        (Method::Wug, Some(Network::Recurrent)),
-        (Method::Wug, Some(Network::Pooling)),
-        (Method::ALaCarte, None),
-        (Method::Context2vec, None),
-    ] {
+    for method in [Method::Wug, Method::ALaCarte, Method::Context2vec] {
         let fit = |options| wug::fit(&random_space(), &[folder.path("corpus")], &options).unwrap();
-        assert_kept_out(method, network, fit);
+        assert_kept_out(method, fit);
     }
 }
 
@@ -89,18 +83,17 @@ fn nor_does_the_refit_of_a_pruned_space() {
         options.fit = fit;
         wug::prune(&random_space(), &options).unwrap()
     };
-    assert_kept_out(Method::Wug, Some(Network::Recurrent), refit);
-    assert_kept_out(Method::Wug, Some(Network::Pooling), refit);
+    assert_kept_out(Method::Wug, refit);
 }
 
-/// `others` are the flags of this network alone.
-fn assert_resumes_its_own_checkpoint_alone(network: &'static str, others: &[[&'static str; 2]]) {
+#[test]
+fn a_fit_resumes_from_its_own_checkpoint_alone() {
     let folder = folder().with_toy_space();
     folder.write("unwanted", "fox");
     folder.write("other.txt", [folder.read("toy.txt"), b"cat and dog\n".into()].concat());
     let fit = |corpus: &'static str, flags: &[&'static str]| {
         let usual = ["--space", "toy.wug", "-o", "out.wug", "--train-words", "2000"];
-        [&["fit", corpus, "--network", network], &usual[..], flags].concat()
+        [&["fit", corpus], &usual[..], flags].concat()
     };
     folder.text(&fit("toy.txt", &[]));
     let unbroken = folder.read("out.wug");
@@ -122,29 +115,21 @@ fn assert_resumes_its_own_checkpoint_alone(network: &'static str, others: &[[&'s
         ["--exclude", "unwanted"],
         ["--method", "context2vec"],
     ];
-    for change in changes.iter().chain(others) {
+    for change in &changes {
         folder.fails(&saving("toy.txt", change), refusal);
     }
     assert!(folder.read("saved") == saved);
 }
 
 #[test]
-fn either_network_resumes_from_its_own_checkpoint_alone() {
-    assert_resumes_its_own_checkpoint_alone("recurrent", &[]);
-    let others = [["--echo-penalty", "0.1"], ["--ablate", "output"]];
-    assert_resumes_its_own_checkpoint_alone("pooling", &others);
-}
-
-#[test]
 fn bad_options_are_refused_before_the_corpus_is_read() {
-    let changes: [fn(&mut FitOptions); 7] = [
+    let changes: [fn(&mut FitOptions); 6] = [
         |options| options.units = Some(7),
         |options| options.batch = Some(0),
         |options| options.alpha = Some(f32::NAN),
         |options| options.epochs = Some(0),
         |options| options.train_words = Some(0),
-        |options| options.echo_penalty = f32::NAN,
-        |options| options.ablate = vec!["third".into()],
+        |options| options.candidates = Some(0),
     ];
     for change in changes {
         let mut options = FitOptions::new(Method::Wug);
@@ -158,8 +143,7 @@ fn bad_options_are_refused_before_the_corpus_is_read() {
 fn a_corpus_of_lone_words_is_too_little_text() {
     let folder = folder();
     folder.write("corpus", "cue0\ncue1 thing1\ncue2\ncue3\n");
-    let mut options = FitOptions::default();
-    options.network = Some(Network::Pooling);
+    let options = FitOptions::default();
     let fault = wug::fit(&random_space(), &[folder.path("corpus")], &options);
     assert!(matches!(fault, Err(Error::TooLittleText(_))), "{fault:?}");
 }
@@ -175,12 +159,12 @@ fn a_flag_that_has_no_effect_is_warned_of() {
     };
     for (arguments, flag) in [
         ("fit toy.txt --method a-la-carte --checkpoint saved", "--checkpoint"),
-        ("fit toy.txt --method context2vec --train-words 9 --units 2 --ablate copy", "--ablate"),
+        ("fit toy.txt --method context2vec --train-words 9 --units 2 --rare-words", "--rare-words"),
         ("fit toy.txt --train-words 9 --from-scratch", "--from-scratch"),
         ("prune --budget 1MiB --train-words 9", "--train-words"),
     ] {
         let warnings = warnings(arguments);
         assert!(warnings.contains(flag) && warnings.lines().count() == 1, "{warnings}");
     }
-    assert_eq!(warnings("fit toy.txt --train-words 9 --units 8 --seed 2 --ablate copy"), "");
+    assert_eq!(warnings("fit toy.txt --train-words 9 --units 8 --seed 2 --rare-words"), "");
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use wug::{Error, FitOptions, Learner, Method, Network, Options, PruneOptions, Space};
+use wug::{Error, FitOptions, Learner, Method, Options, PruneOptions, Space};
 use wug_core::network::guesses::{GUESSING, NAMED_ONLY, Tuning};
 use wug_core::network::version;
 use wug_core::{BoundedOverlay, NoLexicon, Random, Sentence, Tokens, Workspace, cosine};
@@ -150,15 +150,13 @@ fn it_learns_a_cased_space_of_another_script() {
 fn a_refit_leaves_nothing_of_the_other_network() {
     let mut options = FitOptions::default();
     options.train_words = Some(100);
-    let mut space = stored();
-    let mut tags = Vec::new();
-    for network in [Network::Pooling, Network::Recurrent] {
-        options.network = Some(network);
-        space = fitted(&space, &toy_corpus(50), &options).unwrap();
-        tags.push(Vec::from_iter(space.view().tags()));
-    }
-    assert!(!tags[0].contains(&GUESSING) && !tags[0].contains(b"WGVN"));
-    assert_eq!(tags[1].len(), stored().view().tags().count());
+    let pooling = Space::from_bytes(include_bytes!("../files/space-v1.wug")).unwrap();
+    let of_network = |space: &Space| {
+        BTreeSet::from_iter(space.view().tags().filter(|tag| tag.starts_with(b"WG")))
+    };
+    let refitted = fitted(&pooling, &toy_corpus(50), &options).unwrap();
+    assert_ne!(of_network(&pooling), of_network(&stored()));
+    assert_eq!(of_network(&refitted), of_network(&stored()));
 }
 
 fn priors(space: &Space) -> &[u8] {
@@ -219,24 +217,6 @@ fn pruning_makes_up_for_the_dimensions_that_it_drops() {
     options.train_words = Some(1);
     options.alpha = Some(1e-6);
     assert_carried_over(&fitted(&space, &toy_corpus(50), &options).unwrap(), 12);
-}
-
-#[test]
-fn one_that_does_not_fit_is_replaced_unless_it_is_insisted_on() {
-    let parent = stored();
-    let mut options = PruneOptions::new(8 << 10);
-    options.methods = vec![Method::Wug];
-    options.dimensions = Some(8);
-    let pruned = wug::prune(&parent, &options).unwrap();
-    assert_eq!(version(pruned.view()), 1);
-    let nearest = pruned.nearest_to_each(&vector(&pruned, "a ___ of bread and soup"), 1).unwrap();
-    assert!(TOPICS[1].contains(&&*nearest[0][0].word), "{nearest:?}");
-
-    options.fit.network = Some(Network::Recurrent);
-    assert!(matches!(wug::prune(&parent, &options), Err(Error::BadOption(_))));
-    options.budget = 1 << 20;
-    options.fit.network = Some(Network::Pooling);
-    assert_eq!(version(wug::prune(&parent, &options).unwrap().view()), 1);
 }
 
 #[test]

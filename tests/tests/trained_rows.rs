@@ -74,7 +74,6 @@ fn rows_start_from_what_each_of_several_tables_knows() {
     let mut too_wide = fit.clone();
     too_wide[9] = "17";
     folder.fails(&too_wide, "dim must be from 1 to 16");
-    folder.fails(&[&fit[..], &["--network", "pooling"]].concat(), "of the recurrent network");
 }
 
 #[test]

@@ -5,22 +5,7 @@ use wug_runtime::files;
 use super::info::save_and_describe;
 use super::learning::{method_parser, warn_of_unused};
 use super::{Output, SpaceArg, word_list};
-use crate::{FitOptions, Method, Network, Result, Space};
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub(super) enum NetworkFlag {
-    Recurrent,
-    Pooling,
-}
-
-impl From<NetworkFlag> for Network {
-    fn from(flag: NetworkFlag) -> Self {
-        match flag {
-            NetworkFlag::Recurrent => Self::Recurrent,
-            NetworkFlag::Pooling => Self::Pooling,
-        }
-    }
-}
+use crate::{FitOptions, Method, Result, Space};
 
 #[derive(clap::Args)]
 pub(super) struct Fit {
@@ -36,10 +21,7 @@ pub(super) struct Fit {
     #[arg(long, value_name = "M", value_parser = method_parser(), ignore_case = true)]
     #[arg(default_value_t = FitOptions::default().method, hide_possible_values = true)]
     method: Method,
-    /// The network of the wug method [default: recurrent]
-    #[arg(long, value_enum)]
-    network: Option<NetworkFlag>,
-    /// Aim the recurrent network at rare and technical words, not at everyday ones
+    /// Aim wug at rare and technical words, not at everyday ones
     #[arg(long)]
     rare_words: bool,
     /// Train the words' vectors too, which makes the guesses far better
@@ -78,12 +60,6 @@ pub(super) struct Fit {
     /// The highest learning rate [wug 0.004; context2vec 0.002]
     #[arg(long, value_name = "A")]
     alpha: Option<f32>,
-    /// How hard the pooling network is kept from echoing a sentence's words: 0 ranks best, 0.1 reads better
-    #[arg(long, value_name = "X", default_value_t = 0.0)]
-    echo_penalty: f32,
-    /// Hold parts of the pooling network at zero: words, local, first, second, output, copy, attention
-    #[arg(long, value_name = "PART,...", value_delimiter = ',')]
-    ablate: Vec<String>,
     /// Start context2vec from random word vectors, not from the space's
     #[arg(long)]
     from_scratch: bool,
@@ -103,7 +79,6 @@ impl Fit {
 
         let mut options = FitOptions::default();
         options.method = self.method;
-        options.network = self.network.map(Into::into);
         options.rare_words = self.rare_words;
         options.train_rows = self.train_rows;
         options.start_from = self.start_from.iter().map(Space::open).collect::<Result<_>>()?;
@@ -117,8 +92,6 @@ impl Fit {
         options.units = self.units;
         options.batch = self.batch;
         options.alpha = self.alpha;
-        options.echo_penalty = self.echo_penalty;
-        options.ablate = self.ablate;
         options.from_scratch = self.from_scratch;
         options.checkpoint = self.checkpoint;
         warn_of_unused(&[options.method], &options.unused());

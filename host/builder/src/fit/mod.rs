@@ -2,10 +2,8 @@
 
 mod a_la_carte;
 mod context2vec;
-mod encoder;
 mod map;
 mod options;
-pub(crate) mod pooling;
 pub(crate) mod recurrent;
 mod training;
 
@@ -16,7 +14,7 @@ use wug_runtime::labels::recompiled;
 use wug_runtime::{Error, Result, Space, require};
 
 pub(crate) use self::map::Map;
-pub use self::options::{FitOptions, Network};
+pub use self::options::FitOptions;
 use crate::carry::carry;
 
 /// A copy of `space` with a method's model added, or replaced.
@@ -45,13 +43,7 @@ pub fn fit(space: &Space, corpus: &[impl AsRef<Path>], options: &FitOptions) -> 
 
     match options.method {
         Method::Wug => {
-            let mut fitted = match options.chosen_network()? {
-                Network::Pooling => {
-                    let sections = pooling::fit(space, &paths, options)?;
-                    space.replacing_sections(encoder::is_of_a_network, sections)?
-                }
-                Network::Recurrent => recurrent::fit(space, &paths, options, None)?,
-            };
+            let mut fitted = recurrent::fit(space, &paths, options, None)?;
             if options.trains_rows() {
                 fitted = carry(space, &fitted)?;
             }

@@ -6,21 +6,13 @@ use std::path::PathBuf;
 
 use foldhash::HashSet;
 use wug_core::{Casing, Method, limits};
-use wug_runtime::{Result, Space, require, text};
+use wug_runtime::{Error, Result, Space, files, require, text};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::training::Checkpoint;
 
 /// Finding the axes of so many takes minutes.
 const MOST_JOINED_DIMENSIONS: usize = 4096;
-
-/// The networks that the `wug` method can have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Network {
-    /// Two recurrent readers that meet at the slot. Its vector and confidence come from its guesses.
-    Recurrent,
-    /// Weighted means of the sentence, and the words beside the slot. It is several times cheaper
-    /// to run, and finds a word's topic more surely than its kind.
-    Pooling,
-}
 
 /// The settings of [`fit`](super::fit). One that is `None` takes the method's default.
 #[derive(Clone, Debug)]
@@ -28,12 +20,10 @@ pub enum Network {
 pub struct FitOptions {
     /// The method whose model is fitted.
     pub method: Method,
-    /// The network of `wug`: recurrent, unless `ablate` or `echo_penalty` ask for the other.
-    pub network: Option<Network>,
-    /// Whether the recurrent network is for text whose new words are rare or technical, rather than
+    /// Whether `wug` is for text whose new words are rare or technical, rather than
     /// other names for common things. Its vectors then rank such words better.
     pub rare_words: bool,
-    /// Whether the recurrent network trains the words' vectors too. It then guesses far better, and
+    /// Whether `wug` trains the words' vectors too. It then guesses far better, and
     /// the space opens the lexicons of the one that it was made from.
     pub train_rows: bool,
     /// The spaces whose vectors trained ones start from, if not the fitted space's own. Any of them
@@ -41,7 +31,7 @@ pub struct FitOptions {
     pub start_from: Vec<Space>,
     /// The dimensions of trained vectors, if not the space's.
     pub dimensions: Option<usize>,
-    /// The recurrent network guesses among only so many of the commonest words, and those that a
+    /// `wug` guesses among only so many of the commonest words, and those that a
     /// sentence holds. That is quicker.
     pub candidates: Option<usize>,
     /// Words that are never targets, in any case. context2vec leaves out every sentence that holds
@@ -61,11 +51,6 @@ pub struct FitOptions {
     pub batch: Option<usize>,
     /// The highest learning rate.
     pub alpha: Option<f32>,
-    /// How hard the pooling network is kept from echoing a sentence's own words: 0 ranks best, and 0.1 gives
-    /// neighbours that read better.
-    pub echo_penalty: f32,
-    /// Parts of the pooling network to hold at zero, to measure what they add.
-    pub ablate: Vec<String>,
     /// Whether context2vec starts from random word vectors, rather than from the space's.
     pub from_scratch: bool,
     /// A file that `wug` or context2vec saves its progress in, and resumes from if it exists.
@@ -77,7 +62,6 @@ impl FitOptions {
     pub fn new(method: Method) -> Self {
         Self {
             method,
-            network: None,
             rare_words: false,
             train_rows: false,
             start_from: Vec::new(),
@@ -91,29 +75,32 @@ impl FitOptions {
             units: None,
             batch: None,
             alpha: None,
-            echo_penalty: 0.0,
-            ablate: Vec::new(),
             from_scratch: false,
             checkpoint: None,
         }
     }
 
-    pub(crate) fn chosen_network(&self) -> Result<Network> {
-        let needs_pooling = !self.ablate.is_empty() || self.echo_penalty != 0.0;
-        require!(
-            !(needs_pooling && self.network == Some(Network::Recurrent)),
-            BadOption,
-            "ablate and echo-penalty are settings of the pooling network, not of the recurrent one"
-        );
-        let usual = if needs_pooling { Network::Pooling } else { Network::Recurrent };
-        let network = self.network.unwrap_or(usual);
-        require!(
-            network == Network::Recurrent || !self.trains_rows() && self.candidates.is_none(),
-            BadOption,
-            "train-rows, start-from, dim and candidates are settings of the recurrent network"
-        );
+    /// Refuses what no network could be trained with, before any text is read.
+    pub(super) fn check(&self, units: RangeInclusive<usize>, most_batch: usize) -> Result<()> {
+        within("units", self.units, units)?;
+        within("batch", self.batch, 1..=most_batch)?;
+        within("epochs", self.epochs, 1..=10_000)?;
+        let is_sound = |rate: f32| rate > 0.0 && rate <= 1.0;
+        require!(self.alpha.is_none_or(is_sound), BadOption, "alpha must be above 0 and at most 1");
+        require!(self.train_words != Some(0), BadOption, "train-words must be at least 1");
         require!(self.candidates != Some(0), BadOption, "candidates must be at least 1");
-        Ok(network)
+        self.checkpoint.iter().try_for_each(files::check_writable)
+    }
+
+    /// The targets that were asked for in all, when an epoch has so many.
+    pub(super) fn targets(&self, each_epoch: u64) -> Option<u64> {
+        self.train_words.or(self.epochs.map(|epochs| u64::from(epochs) * each_epoch))
+    }
+
+    /// The checkpoint, if one was asked for, of the run that these numbers decide.
+    pub(super) fn checkpoint_of(&self, run: &[u64]) -> Option<Checkpoint<'_>> {
+        let identity = xxh3_64(bytemuck::cast_slice(run));
+        self.checkpoint.as_deref().map(|path| Checkpoint { path, identity })
     }
 
     pub(super) fn trains_rows(&self) -> bool {
@@ -150,8 +137,8 @@ impl FitOptions {
         }
         let width: usize = tables.iter().map(|table| table.view().dimensions()).sum();
         within("the summed dimensions of start-from", Some(width), 1..=MOST_JOINED_DIMENSIONS)?;
-        let dimensions = within("dim", self.dimensions, 1..=width.min(limits::DIMENSIONS))?;
-        Ok(Some((tables, dimensions.unwrap_or(space.view().dimensions().min(width)))))
+        within("dim", self.dimensions, 1..=width.min(limits::DIMENSIONS))?;
+        Ok(Some((tables, self.dimensions.unwrap_or(space.view().dimensions().min(width)))))
     }
 
     /// The flags of those settings that were given, but that the method ignores.
@@ -166,14 +153,11 @@ impl FitOptions {
             ("checkpoint", self.checkpoint.is_some()),
         ];
         let of_wug = [
-            ("network", self.network.is_some()),
             ("rare-words", self.rare_words),
             ("train-rows", self.train_rows),
             ("start-from", !self.start_from.is_empty()),
             ("dim", self.dimensions.is_some()),
             ("candidates", self.candidates.is_some()),
-            ("echo-penalty", self.echo_penalty != 0.0),
-            ("ablate", !self.ablate.is_empty()),
         ];
         let of_context2vec = [("from-scratch", self.from_scratch)];
 
@@ -184,18 +168,6 @@ impl FitOptions {
         };
         ignored.into_iter().filter_map(|(flag, is_given)| is_given.then_some(flag)).collect()
     }
-
-    pub(super) fn checked_rate(&self) -> Result<Option<f32>> {
-        let is_sound = |rate: f32| rate > 0.0 && rate <= 1.0;
-        require!(self.alpha.is_none_or(is_sound), BadOption, "alpha must be above 0 and at most 1");
-        Ok(self.alpha)
-    }
-
-    pub(super) fn checked_length(&self) -> Result<Option<Length>> {
-        let epochs = within("epochs", self.epochs, 1..=10_000)?;
-        require!(self.train_words != Some(0), BadOption, "train-words must be at least 1");
-        Ok(self.train_words.map(Length::Targets).or(epochs.map(Length::Epochs)))
-    }
 }
 
 impl Default for FitOptions {
@@ -204,39 +176,15 @@ impl Default for FitOptions {
     }
 }
 
-/// An option that is absent, or within its range.
-pub(super) fn within<T: Copy + Display + PartialOrd>(
-    name: &'static str,
+/// Refuses an option that was given outside its range.
+fn within<T: Display + PartialOrd>(
+    name: &str,
     value: Option<T>,
     range: RangeInclusive<T>,
-) -> Result<Option<T>> {
-    if let Some(value) = value {
-        let least = range.start();
-        let most = range.end();
-        require!(
-            range.contains(&value),
-            BadOption,
-            "{name} must be from {least} to {most}, not {value}"
-        );
-    }
-    Ok(value)
-}
-
-/// How long to train.
-#[derive(Clone, Copy)]
-pub(super) enum Length {
-    Epochs(u32),
-    Targets(u64),
-}
-
-impl Length {
-    /// The targets in all, when an epoch has so many.
-    pub fn targets(self, each_epoch: u64) -> u64 {
-        match self {
-            Self::Epochs(epochs) => u64::from(epochs) * each_epoch,
-            Self::Targets(targets) => targets,
-        }
-    }
+) -> Result<()> {
+    let Some(value) = value.filter(|value| !range.contains(value)) else { return Ok(()) };
+    let (least, most) = range.into_inner();
+    Err(Error::BadOption(format!("{name} must be from {least} to {most}, not {value}")))
 }
 
 /// The words that are kept out of a fit. They go by spelling, because the space need not know one,

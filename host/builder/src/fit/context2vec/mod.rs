@@ -11,12 +11,12 @@ use wug_core::Random;
 use wug_core::space::format;
 use wug_runtime::language_model::context2vec::MOST_UNITS;
 use wug_runtime::space::Section;
-use wug_runtime::{Result, Space, files};
+use wug_runtime::{Result, Space};
 
 use self::model::{Context2vec, Example};
 use self::text::Text;
-use super::options::{FitOptions, Length, within};
-use super::training::{self, Batch, Checkpoint, Progress, Schedule};
+use super::options::FitOptions;
+use super::training::{self, Batch, Progress, Schedule};
 
 const WARM_UP: f32 = 0.02;
 
@@ -27,83 +27,49 @@ const LARGEST_SHARD: usize = 64;
 /// Starts the line of the space's note that describes the model.
 const NOTE_START: &str = "context2vec: ";
 
-/// [`FitOptions`], checked and with the defaults filled in.
-struct Settings {
-    units: usize,
-    batch: usize,
-    rate: f32,
-    length: Length,
-    seed: u64,
-    from_scratch: bool,
-}
-
-impl Settings {
-    fn new(options: &FitOptions) -> Result<Self> {
-        Ok(Self {
-            units: within("units", options.units, 1..=MOST_UNITS)?.unwrap_or(128),
-            batch: within("batch", options.batch, 1..=4096)?.unwrap_or(128),
-            rate: options.checked_rate()?.unwrap_or(2e-3),
-            length: options.checked_length()?.unwrap_or(Length::Epochs(1)),
-            seed: options.seed,
-            from_scratch: options.from_scratch,
-        })
-    }
-
-    /// Checkpoints that users have stored hold this number, so it cannot change.
-    fn identity(&self, space: &Space, text: &Text) -> u64 {
-        training::identity(&[
-            space.view().fingerprint(),
-            text.digest,
-            text.vocabulary as u64,
-            self.length.targets(text.words),
-            self.seed,
-            self.from_scratch.into(),
-            self.units as u64,
-            self.batch as u64,
-            self.rate.to_bits().into(),
-        ])
-    }
-
-    /// The space's note, with a line on this model in place of any earlier one's.
-    fn note(&self, space: &Space, progress: Progress) -> String {
-        let Self { units, batch, rate, .. } = self;
-        let Progress { targets, loss, .. } = progress;
-        let start = if self.from_scratch { "random vectors" } else { "the space's vectors" };
-        let own = format!(
-            "{NOTE_START}{units} units, from {start}, trained on {targets} words in batches of \
-             {batch} sentences at rate {rate}, to a loss of {loss:.3}."
-        );
-        let note = space.note();
-        let others = note.lines().filter(|line| !line.starts_with(NOTE_START));
-        others.chain([own.as_str()]).collect::<Vec<_>>().join("\n")
-    }
-}
-
 pub(super) fn fit(
     space: &Space,
     paths: &[PathBuf],
     options: &FitOptions,
 ) -> Result<Vec<Section<'static>>> {
-    let settings = Settings::new(options)?;
-    options.checkpoint.as_deref().map(files::check_writable).transpose()?;
+    options.check(1..=MOST_UNITS, 4096)?;
     let text = Text::new(space, paths, options)?;
+    let units = options.units.unwrap_or(128);
+    let batch = options.batch.unwrap_or(128);
+    let rate = options.alpha.unwrap_or(2e-3);
+    let targets = options.targets(text.words).unwrap_or(text.words);
 
-    let random = &mut Random::new(settings.seed);
-    let mut model = Context2vec::random(settings.units, text.vocabulary, random);
-    if !settings.from_scratch {
+    let mut model = Context2vec::random(units, text.vocabulary, &mut Random::new(options.seed));
+    if !options.from_scratch {
         model.start_from(space);
     }
+    // Checkpoints that users have stored hold the hash of these, so they cannot change.
+    let checkpoint = options.checkpoint_of(&[
+        space.view().fingerprint(),
+        text.digest,
+        text.vocabulary as u64,
+        targets,
+        options.seed,
+        options.from_scratch.into(),
+        units as u64,
+        batch as u64,
+        rate.to_bits().into(),
+    ]);
+    let schedule = Schedule { targets, rate, warm_up: WARM_UP };
+    let round = |number| Ok(text.batches(number, batch)?.into_iter().map(sharded).collect());
+    let Progress { targets, loss, .. } = training::train(&mut model, &schedule, checkpoint, round)?;
 
-    let targets = settings.length.targets(text.words);
-    let schedule = Schedule { targets, rate: settings.rate, warm_up: WARM_UP };
-    let identity = settings.identity(space, &text);
-    let checkpoint = options.checkpoint.as_deref().map(|path| Checkpoint { path, identity });
-    let progress = training::train(&mut model, &schedule, checkpoint, |round| {
-        Ok(text.batches(round, settings.batch)?.into_iter().map(sharded).collect())
-    })?;
+    let start = if options.from_scratch { "random vectors" } else { "the space's vectors" };
+    let own_line = format!(
+        "{NOTE_START}{units} units, from {start}, trained on {targets} words in batches of {batch} \
+         sentences at rate {rate}, to a loss of {loss:.3}."
+    );
+    let note = space.note();
+    let other_lines = note.lines().filter(|line| !line.starts_with(NOTE_START));
+    let note = other_lines.chain([own_line.as_str()]).collect::<Vec<_>>().join("\n");
 
     let mut sections = model.into_sections(&text.excluded);
-    sections.push(Section::bytes(format::NOTE, settings.note(space, progress).into_bytes()));
+    sections.push(Section::bytes(format::NOTE, note.into_bytes()));
     Ok(sections)
 }
 

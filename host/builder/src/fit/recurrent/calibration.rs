@@ -14,13 +14,11 @@ use wug_core::{Arithmetic, Method, Neighbour, Options, OwnWords, Random, Token};
 use wug_runtime::space::Section;
 use wug_runtime::{Learner, Result, Space, TrigramIndex};
 
-use super::codes::tokens;
-use super::example::Example;
+use super::confidence::{Outcome, logistic_regression};
+use super::example::{Example, Target};
+use super::readout::{FittedReadout, HELD_OUT_SENTENCES, HeldOut, MISLEADING, fit_readout};
 use super::size::Size;
-use crate::fit::encoder::{
-    FittedReadout, HELD_OUT_SENTENCES, HeldOut, Outcome, Targets, fit_readout, logistic_regression,
-    words_ahead,
-};
+use super::text::tokens;
 
 /// What a word's logit loses for standing in the sentence.
 const ECHO_PENALTY: f32 = 5.0;
@@ -49,9 +47,6 @@ const SEVERAL: [usize; 3] = [2, 4, 8];
 /// A first guess is good if it is the word, or one of so many nearest to it: its forms and synonyms.
 const SYNONYMS: usize = 2;
 
-/// The share of trials in which a word has another's spelling: most new words are not like old ones.
-const MISLEADING: f32 = 0.8;
-
 /// A held-out sentence, with its target as the slot.
 struct Occurrence {
     row: u32,
@@ -63,7 +58,7 @@ struct Occurrence {
 struct Trial<'a> {
     /// The word that the first of them is about.
     row: u32,
-    sentences: Vec<&'a Occurrence>,
+    sentences: &'a [Occurrence],
     spelled_as: u32,
 }
 
@@ -76,69 +71,68 @@ pub(super) fn calibrate(
     rare_words: bool,
     random: &mut Random,
 ) -> Result<Vec<Section<'static>>> {
-    let targets = &Targets::of(space);
     let evidence_weight = if rare_words { RARE_EVIDENCE_WEIGHT } else { EVIDENCE_WEIGHT };
     let echo_penalty = if size.is_for_chip() { CHIP_ECHO_PENALTY } else { ECHO_PENALTY };
     let mut tuning = Tuning { echo_penalty, evidence_weight, ..Tuning::zeroed() };
     let guessing = |tuning: &Tuning| Section::bytes(GUESSING, [bytes_of(tuning), priors].concat());
-    let prior = vec![0.0; targets.dimensions];
-    let blank = FittedReadout { readout: Readout::zeroed(), prior, lean: 0.0 };
+    let prior = vec![0.0; size.dimensions];
+    let blank = FittedReadout { readout: Readout::zeroed(), prior };
     let space = space.with_sections(vec![blank.section(), guessing(&tuning)])?;
 
-    let occurrences = occurrences(&space, examples)?;
-    let mut by_word: BTreeMap<u32, Vec<&Occurrence>> = BTreeMap::new();
-    for occurrence in &occurrences {
-        by_word.entry(occurrence.row).or_default().push(occurrence);
-    }
-    let mut words: Vec<Vec<&Occurrence>> = by_word.into_values().collect();
+    let slots = examples.iter().flat_map(|one| one.targets.iter().map(move |target| (one, target)));
+    let mut by_word = BTreeMap::<u32, Vec<_>>::new();
+    slots.clone().for_each(|slot| by_word.entry(slot.1.row()).or_default().push(slot));
+    let mut words: Vec<_> = by_word.into_values().collect();
     random.shuffle(&mut words);
 
-    let held_out: Vec<_> = words.iter().take(READOUT_WORDS).map(|own| held(&space, own)).collect();
-    let mut readout = fit_readout(&space, targets, &held_out, MISLEADING, random)?;
+    let learner = Learner::new(&space, Options::new(Method::Wug))?;
+    let singles = occurrences(&learner, slots.take(SINGLE_TRIALS).collect())?;
+    let read =
+        |slots: Vec<_>| occurrences(&learner, slots.into_iter().take(HELD_OUT_SENTENCES).collect());
+    let mut words: Vec<_> =
+        words.into_iter().take(READOUT_WORDS).map(read).collect::<Result<_>>()?;
+    words.retain(|own| !own.is_empty());
+
+    let held_out = |own: &Vec<Occurrence>| HeldOut {
+        row: own[0].row,
+        evidence: own.iter().flat_map(|one| &one.evidence).copied().collect(),
+    };
+    let mut readout = fit_readout(&space, &Vec::from_iter(words.iter().map(held_out)), random)?;
     readout.readout.overlap = readout.readout.overlap.max(LEAST_OVERLAP);
     let space = space.with_sections(vec![readout.section()])?;
 
-    let trials = trials(&occurrences, &words, random);
+    let trials = trials(&singles, &words, random);
     let index = TrigramIndex::new(&space);
     for (weights, index) in tuning.confidence.iter_mut().zip([None, Some(&index)]) {
-        *weights = logistic_regression(&outcomes(&space, targets, &trials, index)?);
+        *weights = logistic_regression(&outcomes(&space, &trials, index)?);
     }
     Ok(vec![readout.section(), guessing(&tuning)])
 }
 
-fn occurrences(space: &Space, examples: &[Example]) -> Result<Vec<Occurrence>> {
-    let slots = examples.par_iter().flat_map_iter(|example| {
-        example.targets.iter().map(|target| (target.row(), tokens(&example.words, target.at)))
-    });
-    let learner = Learner::new(space, Options::new(Method::Wug))?;
-    let read = |(row, mut tokens): (u32, Vec<Token>)| {
-        Ok(learner.evidence(&mut tokens)?.map(|evidence| Occurrence { row, tokens, evidence }))
+/// Those of the `slots` that give any evidence.
+fn occurrences(learner: &Learner, slots: Vec<(&Example, &Target)>) -> Result<Vec<Occurrence>> {
+    let read = |(example, target): (&Example, &Target)| {
+        let mut tokens = tokens(&example.words, target.at);
+        let evidence = learner.evidence(&mut tokens)?;
+        Ok(evidence.map(|evidence| Occurrence { row: target.row(), tokens, evidence }))
     };
-    slots.map(read).filter_map(Result::transpose).collect()
-}
-
-fn held<'a>(space: &'a Space, occurrences: &[&Occurrence]) -> HeldOut<'a> {
-    let row = occurrences[0].row;
-    let evidence = occurrences.iter().take(HELD_OUT_SENTENCES).flat_map(|one| &one.evidence);
-    // The prior is apart from the evidence here, so every word counts alike.
-    HeldOut { word: space.view().word(row), row, count: 1, evidence: evidence.copied().collect() }
+    slots.into_par_iter().map(read).filter_map(Result::transpose).collect()
 }
 
 fn trials<'a>(
     occurrences: &'a [Occurrence],
-    words: &[Vec<&'a Occurrence>],
+    words: &'a [Vec<Occurrence>],
     random: &mut Random,
 ) -> Vec<Trial<'a>> {
-    let mut groups: Vec<Vec<&Occurrence>> =
-        occurrences.iter().take(SINGLE_TRIALS).map(|one| vec![one]).collect();
+    let mut groups: Vec<&[Occurrence]> = occurrences.chunks(1).collect();
     for count in SEVERAL {
         let together = words.iter().flat_map(|own| own.chunks_exact(count).take(2));
-        groups.extend(together.take(SEVERAL_TRIALS).map(<[_]>::to_vec));
+        groups.extend(together.take(SEVERAL_TRIALS));
         // Sentences about different words stand for those that say nothing of any.
         let apart = occurrences.rchunks_exact(count).take(SEVERAL_TRIALS / 4);
-        groups.extend(apart.map(|sentences| sentences.iter().collect()));
+        groups.extend(apart);
     }
-    let trial = |sentences: Vec<&'a Occurrence>| {
+    let trial = |sentences: &'a [Occurrence]| {
         let row = sentences[0].row;
         let other = words[random.below(words.len() as u32) as usize][0].row;
         Trial { row, sentences, spelled_as: if random.unit() < MISLEADING { other } else { row } }
@@ -149,20 +143,16 @@ fn trials<'a>(
 /// How each trial came out: with spelling, if there is an `index` of it.
 fn outcomes(
     space: &Space,
-    targets: &Targets,
     trials: &[Trial<'_>],
     index: Option<&TrigramIndex>,
-) -> Result<Vec<Outcome<AGREEMENT_FEATURES>>> {
-    let judge = |trials: &[Trial<'_>]| {
-        let guessed = trials.iter().map(|trial| trial.guess(space, index));
-        let (first_guesses, features): (Vec<u32>, Vec<_>) = guessed.collect::<Result<_>>()?;
-        let truths: Vec<u32> = trials.iter().map(|trial| trial.row).collect();
-        let ahead = words_ahead(targets, &first_guesses, &targets.gather(&truths));
-        let outcome = |(features, ahead)| Outcome { features, is_good: ahead <= SYNONYMS };
-        Ok(features.into_iter().zip(ahead).map(outcome).collect::<Vec<_>>())
+) -> Result<Vec<Outcome>> {
+    let truths: Vec<f32> = trials.iter().flat_map(|trial| space.row_vector(trial.row)).collect();
+    let synonyms = space.nearest_rows(&truths, 1 + SYNONYMS, &|_| true)?;
+    let outcome = |(trial, synonyms): (&Trial<'_>, Vec<Neighbour>)| {
+        let (first, features) = trial.guess(space, index)?;
+        Ok(Outcome { features, is_good: synonyms.iter().any(|near| near.row == first) })
     };
-    let blocks: Vec<_> = trials.par_chunks(256).map(judge).collect::<Result<_>>()?;
-    Ok(blocks.into_iter().flatten().collect())
+    trials.par_iter().zip(synonyms).map(outcome).collect()
 }
 
 impl Trial<'_> {
@@ -176,7 +166,7 @@ impl Trial<'_> {
         let mut evidence = vec![0.0; view.dimensions()];
         let mut rows = vec![0; self.sentences.iter().map(|one| one.tokens.len()).sum()];
         let mut own_words = OwnWords::new(&mut rows);
-        for sentence in &self.sentences {
+        for sentence in self.sentences {
             add_scaled(&mut evidence, 1.0, &sentence.evidence);
             own_words.add_sentence(sentence.tokens.iter().copied());
         }

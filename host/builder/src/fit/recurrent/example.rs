@@ -45,3 +45,9 @@ pub(super) struct Example {
     /// In order.
     pub targets: Vec<Target>,
 }
+
+impl Example {
+    pub fn with_first_target(&self) -> Self {
+        Self { words: self.words.clone(), targets: self.targets[..1].to_vec() }
+    }
+}

@@ -1,7 +1,7 @@
 //! Trains the recurrent network. Every word of a sentence can be a target in the same pass.
 
 mod calibration;
-mod codes;
+mod confidence;
 mod example;
 mod head;
 mod inputs;
@@ -9,12 +9,14 @@ mod loss;
 mod model;
 mod plan;
 mod reader;
+mod readout;
 mod rows;
 mod size;
 mod start;
 mod stream;
 #[cfg(test)]
 mod tests;
+mod text;
 mod transplant;
 mod vocabulary;
 
@@ -31,14 +33,11 @@ use self::plan::Plan;
 use self::rows::Rows;
 pub(crate) use self::size::Size;
 use self::stream::Stream;
+use self::text::Text;
 pub(crate) use self::transplant::transplant;
 use self::vocabulary::Vocabulary;
-use super::encoder::{Settings, Text, is_of_a_network};
 use super::options::FitOptions;
 use super::training;
-
-/// The pieces of the corpus whose held-out sentences are calibrated on.
-const CALIBRATION_PIECES: usize = 60;
 
 /// `space` with a network: of so many `units`, or else as wide as the options or the corpus say.
 pub(crate) fn fit(
@@ -48,33 +47,36 @@ pub(crate) fn fit(
     units: Option<usize>,
 ) -> Result<Space> {
     let view = space.view();
-    let settings = Settings::new(options)?;
-    let random = &mut Random::new(settings.seed);
+    options.check(8..=4096, 1 << 16)?;
+    let FitOptions { seed, rare_words, .. } = *options;
+    let random = &mut Random::new(seed);
     let tables = options.starting_tables(space)?;
     let start = tables.map(|(tables, dimensions)| start::joined_rows(space, tables, dimensions));
     let rows = Rows::new(space, start);
-    let text = Text::new(codes::encode(paths, space)?, view.words())?;
-    let mut vocabulary = Vocabulary::new(space, &text, &settings)?;
-    let plan = Plan::new(&settings, units, vocabulary.targets_each_epoch());
+    let text = Text::read(paths, space)?;
+    let mut vocabulary = Vocabulary::new(space, &text, options)?;
+    let plan = Plan::new(options, units, vocabulary.targets_each_epoch());
 
     let size = Size::with_units(plan.units, rows.dimensions, view.words());
     let size = if rows.are_trained { size.for_trained_rows() } else { size };
+    // Given `units` are all that a budget has room for.
+    let size = if rare_words && units.is_none() { size.for_rare_words() } else { size };
     let stream =
-        Stream { text: &text, vocabulary: &vocabulary, batch: plan.batch, seed: settings.seed };
+        Stream { text: &text, vocabulary: &vocabulary, batch: plan.batch, seed, rare_words };
     let mut network = Network::new(space, rows, stream.offsets(), size, random);
-    let checkpoint = settings.checkpoint(training::identity(&[
+    let checkpoint = options.checkpoint_of(&[
         view.fingerprint(),
         options.start_from.iter().fold(0, |all, table| all ^ table.view().fingerprint()),
         xxh3_64(cast_slice(&network.weights)),
         xxh3_64(cast_slice(&vocabulary.keep_probabilities)),
-        text.digest,
+        vocabulary.digest,
         plan.batch as u64,
         plan.schedule.targets,
         plan.schedule.rate.to_bits().into(),
-    ]));
+    ]);
     training::train(&mut network, &plan.schedule, checkpoint, |round| stream.round(round))?;
 
-    let held_out = stream.held_out(CALIBRATION_PIECES, random)?;
+    let held_out = stream.held_out(random)?;
     vocabulary.add_biases(&network.rows.biases);
     let mut priors = vocabulary.stored_priors(size.candidates());
     for prior in priors.iter_mut().skip(options.candidates.unwrap_or(usize::MAX)) {
@@ -84,8 +86,7 @@ pub(crate) fn fit(
     let space =
         if network.rows.are_trained { network.rows.into_space(space)? } else { space.clone() };
     // An old network may be of another kind, with sections of its own.
-    let space = space.replacing_sections(is_of_a_network, sections)?;
-    let fitted =
-        calibration::calibrate(&space, size, &priors, &held_out, settings.rare_words, random)?;
+    let space = space.replacing_sections(|tag| tag.starts_with(b"WG"), sections)?;
+    let fitted = calibration::calibrate(&space, size, &priors, &held_out, rare_words, random)?;
     space.with_sections(fitted)
 }

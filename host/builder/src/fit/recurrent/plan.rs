@@ -1,6 +1,6 @@
 //! The width, length and learning rate that suit a corpus.
 
-use crate::fit::encoder::Settings;
+use crate::fit::options::FitOptions;
 use crate::fit::training::Schedule;
 
 /// Unless asked otherwise: the epochs, and the most targets that they make.
@@ -26,21 +26,19 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    /// Fills in what `settings` leave open, for a corpus that gives so many targets `each_epoch`.
-    pub fn new(settings: &Settings<'_>, units: Option<usize>, each_epoch: u64) -> Self {
-        let targets = match settings.length {
-            Some(length) => length.targets(each_epoch),
-            None => (EPOCHS * each_epoch).min(MOST_TARGETS),
-        };
+    /// Fills in what `options` leave open, for a corpus that gives so many targets `each_epoch`.
+    pub fn new(options: &FitOptions, units: Option<usize>, each_epoch: u64) -> Self {
+        let targets =
+            options.targets(each_epoch).unwrap_or((EPOCHS * each_epoch).min(MOST_TARGETS));
         let suited =
             (each_epoch.min(targets).isqrt() as usize / 10).clamp(FEWEST_UNITS, MOST_UNITS);
-        let units = units.or(settings.units).unwrap_or(suited.next_multiple_of(16));
+        let units = units.or(options.units).unwrap_or(suited.next_multiple_of(16));
 
         let caution = (each_epoch as f32 / AMPLE_TARGETS).sqrt().min(1.0);
-        let rate = settings.rate.unwrap_or(caution * RATE * (RATE_UNITS / units as f32).sqrt());
+        let rate = options.alpha.unwrap_or(caution * RATE * (RATE_UNITS / units as f32).sqrt());
         Self {
             units,
-            batch: settings.batch.unwrap_or(if targets < 1_000_000 { 256 } else { 768 }),
+            batch: options.batch.unwrap_or(if targets < 1_000_000 { 256 } else { 768 }),
             schedule: Schedule { targets, rate, warm_up: WARM_UP },
         }
     }

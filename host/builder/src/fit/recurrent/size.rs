@@ -96,6 +96,12 @@ impl Size {
         Self { words: self.words.min(WORDS_EACH_UNIT * self.units), ..self }
     }
 
+    /// The same readers for rare words. Few of the words that they read are then targets, so a wider
+    /// head costs little.
+    pub(super) fn for_rare_words(self) -> Self {
+        Self { hidden: 4 * self.units, ..self }
+    }
+
     fn shapes(self) -> Layers<Shape> {
         let Self { dimensions, units, hidden, .. } = self;
         let plain = |tag, rows, columns| Shape { tag, rows, columns, biased_rows: 0 };

@@ -5,11 +5,10 @@ use wug_core::network::input::REACH;
 use wug_core::text::{Mark, Marks};
 use wug_runtime::Result;
 
-use super::codes::{Line, Slot};
 use super::example::{Example, Target, Word};
 use super::model::Shard;
+use super::text::{Line, Slot, Text};
 use super::vocabulary::Vocabulary;
-use crate::fit::encoder::Text;
 use crate::fit::training::Batch;
 use crate::sampler::Sampler;
 
@@ -31,6 +30,17 @@ const FEWEST_NEGATIVES: usize = 512;
 /// One sentence in so many is kept from the network, to calibrate on.
 const HELD_OUT_SHARE: u64 = 50;
 
+/// The pieces of the corpus whose held-out sentences are calibrated on.
+const CALIBRATION_PIECES: usize = 60;
+
+/// A rare word is seldom a target, so calibration needs this many times the pieces and the targets
+/// to find several sentences of one.
+const RARE_CALIBRATION: usize = 10;
+
+/// A rare word that opens its sentence is often being defined, and definitions are scarce. So it is
+/// a target this many more times.
+const OPENING_REPEATS: usize = 3;
+
 /// The share of sentences that are read as speech, and that only lose their last mark.
 const SPOKEN: f32 = 0.2;
 const UNFINISHED: f32 = 0.1;
@@ -44,6 +54,7 @@ pub(super) struct Stream<'a> {
     /// The targets in a step.
     pub batch: usize,
     pub seed: u64,
+    pub rare_words: bool,
 }
 
 /// A sentence goes by its content, so that its repeats are held out with it.
@@ -84,12 +95,16 @@ impl Stream<'_> {
         let random = &mut Random::stream(self.seed, number);
         let pieces = self.text.corpus.pieces_of_round(number, ROUND_PIECES, self.seed);
         let mut examples = Vec::new();
-        self.text.for_each_sentence(pieces, |codes| {
-            let line = Line::decode(codes, self.vocabulary.as_target.len());
+        self.text.for_each_line(pieces, |line| {
             if !is_held_out(&line) {
-                self.add_examples(line, random, &mut examples);
+                self.add_examples(line, 1.0, random, &mut examples);
             }
         })?;
+        if self.rare_words {
+            let opening = examples.iter().filter(|example| example.targets[0].at == 0);
+            let opening: Vec<_> = opening.map(Example::with_first_target).collect();
+            examples.extend(opening.iter().cycle().take(OPENING_REPEATS * opening.len()).cloned());
+        }
         random.shuffle(&mut examples);
         examples.iter_mut().for_each(|example| roughen(&mut example.words, random));
 
@@ -113,18 +128,18 @@ impl Stream<'_> {
         Ok(batches)
     }
 
-    /// Examples that the network has never met, from up to so many pieces of the corpus. A corpus
-    /// that is too small to spare any gives those that it has.
-    pub fn held_out(&self, pieces: usize, random: &mut Random) -> Result<Vec<Example>> {
-        let pieces =
-            self.text.corpus.pieces_of_round(0, pieces.min(self.text.corpus.pieces()), self.seed);
+    /// Examples that the network has never met. A corpus that is too small to spare any gives those
+    /// that it has.
+    pub fn held_out(&self, random: &mut Random) -> Result<Vec<Example>> {
+        let boost = if self.rare_words { RARE_CALIBRATION } else { 1 };
+        let count = self.text.corpus.pieces().min(boost * CALIBRATION_PIECES);
+        let pieces = self.text.corpus.pieces_of_round(0, count, self.seed);
         let mut examples = Vec::new();
         let mut seen = foldhash::HashSet::default();
         for held_out in [true, false] {
-            self.text.for_each_sentence(pieces.iter().copied(), |codes| {
-                let line = Line::decode(codes, self.vocabulary.as_target.len());
+            self.text.for_each_line(pieces.iter().copied(), |line| {
                 if is_held_out(&line) == held_out && seen.insert(line.hash()) {
-                    self.add_examples(line, random, &mut examples);
+                    self.add_examples(line, boost as f32, random, &mut examples);
                 }
             })?;
             if !examples.is_empty() {
@@ -135,9 +150,11 @@ impl Stream<'_> {
         Ok(examples)
     }
 
+    /// `boost` multiplies each word's chance of being a target.
     fn add_examples(
         &self,
         Line { words, slot }: Line,
+        boost: f32,
         random: &mut Random,
         examples: &mut Vec<Example>,
     ) {
@@ -160,7 +177,7 @@ impl Stream<'_> {
             // A word that comes twice would give itself away.
             let is_single = |row| words.iter().filter(|word| word.row == Some(row)).count() == 1;
             let target = |(at, word): (usize, &Word)| {
-                let row = word.row.filter(|&row| random.unit() < keep[row as usize])?;
+                let row = word.row.filter(|&row| random.unit() < boost * keep[row as usize])?;
                 is_single(row).then(|| Target::new(at, row))
             };
             let targets: Vec<Target> = words.iter().enumerate().filter_map(target).collect();

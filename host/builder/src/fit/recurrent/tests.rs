@@ -4,12 +4,12 @@ use wug_core::{Encoding, Random, Table, cosine};
 use wug_runtime::space::{Section, decoded};
 use wug_runtime::{Learner, Method, Options, Space};
 
-use super::codes::{self, Line, tokens};
 use super::example::{Answer, Example, Target, Word};
 use super::model::{Network, Shard};
+use super::readout::FittedReadout;
 use super::rows::Rows;
 use super::size::Size;
-use crate::fit::encoder::FittedReadout;
+use super::text::{Line, Text, tokens};
 use crate::fit::training::check::assert_gradient;
 
 const WORDS: usize = 300;
@@ -89,7 +89,7 @@ fn check_against_the_core(trains_rows: bool) {
     let mut sections = network.sections();
     let sizes = sections.iter().map(|section| section.bytes.len() as u64);
     assert!(sizes.eq(size.section_bytes()));
-    sections.push(FittedReadout { readout: Readout::default(), prior, lean: 0.0 }.section());
+    sections.push(FittedReadout { readout: Readout::default(), prior }.section());
     let fitted = if trains_rows { network.rows.into_space(&space).unwrap() } else { space.clone() };
     let fitted = fitted.with_sections(sections).unwrap();
     let learner = Learner::new(&fitted, Options::new(Method::Wug)).unwrap();
@@ -122,8 +122,8 @@ fn a_line_keeps_its_marks_and_its_answer() {
     let lines = "W1, zorp W2?\nw3 ___ ___ w4.\tW5\nw6 ___\tunheard\nw7\tw8 ___\n\
                  w3 w5 ___ w4\tw9 0.5 unheard 0.2 w1 3e-1\nw6 ___\tw1 much\nw3, w5 w9 w4\n";
     std::fs::write(&paths[0], lines).unwrap();
-    let piece = codes::encode(&paths, &space).unwrap().piece(0).unwrap();
-    let lines: Vec<Line> = piece.sentences().map(|codes| Line::decode(codes, WORDS)).collect();
+    let mut lines = Vec::new();
+    Text::read(&paths, &space).unwrap().for_each_line([0], |line| lines.push(line)).unwrap();
 
     let rows = |line: &Line| line.words.iter().map(|word| word.row).collect::<Vec<_>>();
     let [plain, answered, unanswered, soft, filled] = &lines[..] else {

@@ -10,8 +10,8 @@ use wug_core::{Encoding, Error, Learner, Method, NoLexicon, Options, Table};
 use wug_runtime::space::{Section, decoded, decoded_rows};
 use wug_runtime::{Result, Space};
 
+use super::readout::FittedReadout;
 use super::size::Size;
-use crate::fit::encoder::FittedReadout;
 use crate::fit::map::Map;
 
 /// The words on which it is measured how much of a vector a map keeps.

@@ -1,12 +1,18 @@
 //! Which words are targets and guesses, and how often.
 
-use foldhash::HashSet;
 use wug_core::network::guesses::{LOG_PRIOR_STEP, NAMED_ONLY, NEVER};
 use wug_core::text::Mark;
 use wug_runtime::{Result, Space, require, text};
 
-use super::codes::Line;
-use crate::fit::encoder::{Settings, Text, most_occurrences, negative_weight};
+use super::text::Text;
+use crate::fit::options::{Excluded, FitOptions};
+
+/// In a fit for rare words, a word is a target at most about this often in an epoch, so that common
+/// words do not drown out the kind that is new.
+const MOST_OCCURRENCES: f64 = 250.0;
+
+/// There, words that are rarer than this in their space are taught to be equally likely.
+const FEWEST_OCCURRENCES: f64 = 20.0;
 
 /// A word that is commoner than this is a target less often than it occurs.
 const SUBSAMPLING: f32 = 1e-4;
@@ -38,6 +44,8 @@ pub(super) struct Vocabulary {
     pub as_negative: Vec<f64>,
     /// How likely a new word is to mean it, before any sentence.
     priors: Vec<f64>,
+    /// Tells the text from another.
+    pub digest: u64,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -48,30 +56,32 @@ struct Tally {
 }
 
 impl Vocabulary {
-    pub fn new(space: &Space, text: &Text, settings: &Settings<'_>) -> Result<Self> {
+    pub fn new(space: &Space, text: &Text, options: &FitOptions) -> Result<Self> {
         let view = space.view();
-        let tallies = tally(text, view.words())?;
+        let (tallies, digest) = tally(text, view.words())?;
         let total = tallies.iter().map(|tally| tally.in_text).sum::<u64>() as f64;
-        let excluded: HashSet<u32> = settings.excluded.rows(space);
+        let excluded = Excluded::new(&options.exclude).rows(space);
+        // A slice of the space's corpus gives a slice of the targets, in the same proportions.
+        let most = MOST_OCCURRENCES * (total / view.meta().tokens.max(1) as f64).clamp(0.05, 1.0);
 
-        let most = f64::from(most_occurrences(space, total as u64));
-
-        let mut vocabulary = Self::default();
+        let mut vocabulary = Self { digest, ..Self::default() };
         for (row, tally) in (0..).zip(&tallies) {
             let smoothed = tally.in_text as f64 + SMOOTHING_WORDS * f64::from(view.frequency(row));
             let frequency = (smoothed / (total + SMOOTHING_WORDS)).max(1e-12);
-            let keep = match settings.rare_words {
+            let keep = match options.rare_words {
                 true => (most / tally.in_text as f64).min(1.0),
                 false => (f64::from(SUBSAMPLING) / frequency).sqrt().min(1.0),
             };
             let is_meaning = could_be_meant(space, row, tally);
             let is_target = is_meaning
-                && tally.in_text + tally.as_answer >= settings.min_count
+                && tally.in_text + tally.as_answer >= options.min_count.unwrap_or(1).max(1)
                 && !excluded.contains(&row);
 
             let times = keep * tally.in_text as f64 + tally.as_answer as f64;
-            let (as_negative, prior) = match settings.rare_words {
-                true => (negative_weight(times, view.count(row)), 1.0),
+            // A softmax learns targets over negatives as a prior, which so follows the space's counts.
+            let count = view.count(row) as f64;
+            let (as_negative, prior) = match options.rare_words {
+                true => (times / count.clamp(FEWEST_OCCURRENCES, MOST_OCCURRENCES), 1.0),
                 false => (times, frequency * keep),
             };
             vocabulary.keep_probabilities.push(if is_target { keep as f32 } else { 0.0 });
@@ -80,7 +90,7 @@ impl Vocabulary {
             vocabulary.priors.push(if is_meaning { prior } else { 0.0 });
         }
 
-        if !settings.rare_words {
+        if !options.rare_words {
             favour_specific_words(space, &mut vocabulary.priors);
         }
 
@@ -140,10 +150,12 @@ fn favour_specific_words(space: &Space, priors: &mut [f64]) {
     }
 }
 
-fn tally(text: &Text, rows: usize) -> Result<Vec<Tally>> {
+/// Each row's tally, and a hash of the text.
+fn tally(text: &Text, rows: usize) -> Result<(Vec<Tally>, u64)> {
+    let mut digest = 0u64;
     let mut tallies = vec![Tally::default(); rows];
-    text.for_each_sentence(0..text.corpus.pieces(), |codes| {
-        let line = Line::decode(codes, rows);
+    text.for_each_line(0..text.corpus.pieces(), |line| {
+        digest = digest.rotate_left(1).wrapping_add(line.hash());
         if let Some(slot) = line.slot {
             tallies[slot.answers[0].row as usize].as_answer += 1;
             return;
@@ -155,7 +167,7 @@ fn tally(text: &Text, rows: usize) -> Result<Vec<Tally>> {
             tallies[row as usize].by_apostrophe += u64::from(sides.contains(&Mark::Apostrophe));
         }
     })?;
-    Ok(tallies)
+    Ok((tallies, digest))
 }
 
 /// Nobody coins a word for "the", for a number, or for half of "didn't".

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut, cast_slice, cast_slice_mut};
 use wug_runtime::{Error, Result, files};
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+use xxhash_rust::xxh3::Xxh3;
 
 use super::model::Model;
 use super::optimiser::Optimiser;
@@ -44,11 +44,6 @@ pub(in crate::fit) struct Checkpoint<'a> {
     pub path: &'a Path,
     /// Stands for all that decides the result, so that only the same run resumes from the file.
     pub identity: u64,
-}
-
-/// A run's identity, from the numbers that decide it.
-pub(in crate::fit) fn identity(numbers: &[u64]) -> u64 {
-    xxh3_64(cast_slice(numbers))
 }
 
 impl Checkpoint<'_> {

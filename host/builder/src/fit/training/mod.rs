@@ -11,9 +11,9 @@ mod tests;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use wug_runtime::{Result, files, progress, require};
+use wug_runtime::{Result, progress, require};
 
-pub(super) use self::checkpoint::{Checkpoint, Progress, identity};
+pub(super) use self::checkpoint::{Checkpoint, Progress};
 pub(super) use self::model::{Gradient, Model, Part, RowGradients, Table};
 use self::optimiser::Optimiser;
 
@@ -90,7 +90,6 @@ impl<'a, M: Model> Run<'a, M> {
         mut round: impl FnMut(u64) -> Result<Vec<Batch<M::Shard>>>,
     ) -> Result<Progress> {
         if let Some(checkpoint) = checkpoint {
-            files::check_writable(checkpoint.path)?;
             self.progress = checkpoint.load(self.model, &mut self.optimiser)?.unwrap_or_default();
         }
         let bar = progress::bar(M::NAME, self.schedule.targets);

@@ -7,9 +7,11 @@ use wug_core::network::{LOOKALIKE_FEATURES, Lookalike, Readout, SPELLING_HEADS};
 use wug_runtime::Space;
 use wug_runtime::matrix::{add_weighted_rows, row};
 
-use super::trials::{Shard, Trial, Trials};
-use crate::fit::encoder::loss::{Answer, sampled_softmax};
-use crate::fit::encoder::targets::Targets;
+use super::trials::{Draw, Trial, Trials};
+use super::typical_length;
+use crate::fit::recurrent::example::Target;
+use crate::fit::recurrent::loss::Softmax;
+use crate::fit::recurrent::rows::Rows;
 use crate::fit::training::{Gradient, Model, Part};
 
 /// Places among [`Lookalike::features`]. The last three depend on the context's evidence.
@@ -30,9 +32,9 @@ const DISCOUNT_AT: usize = GAINS_AT + SPELLING_HEADS;
 const PRIOR_AT: usize = DISCOUNT_AT + 1;
 
 pub(super) struct ReadoutModel<'a> {
-    pub space: &'a Space,
-    pub targets: &'a Targets,
-    pub trials: &'a Trials,
+    space: &'a Space,
+    rows: Rows,
+    trials: &'a Trials,
     pub readout: Readout,
     pub prior: Vec<f32>,
 }
@@ -54,22 +56,26 @@ struct Head {
 }
 
 impl<'a> ReadoutModel<'a> {
-    pub fn new(space: &'a Space, targets: &'a Targets, trials: &'a Trials) -> Self {
-        let mut readout =
-            Readout { length: targets.length, gains: [6.0; SPELLING_HEADS], ..Readout::zeroed() };
+    pub fn new(space: &'a Space, trials: &'a Trials) -> Self {
+        let mut readout = Readout {
+            length: typical_length(space),
+            gains: [6.0; SPELLING_HEADS],
+            ..Readout::zeroed()
+        };
         // The heads start apart, each on a likeness of its own.
         let likenesses = [SHARED_STEM, SHARED_ENDING, OVERLAP];
         for (scores, feature) in readout.scores.iter_mut().zip(likenesses) {
             scores[CONSTANT] = -4.0;
             scores[feature] = 6.0;
         }
-        Self { space, targets, trials, readout, prior: vec![0.0; targets.dimensions] }
+        let rows = Rows::new(space, None);
+        Self { space, trials, readout, prior: vec![0.0; rows.dimensions], rows }
     }
 
     /// As [`Readout::combine`] and then [`Readout::add_spelling`].
     pub fn forward(&self, trial: &Trial, lookalikes: &[Lookalike]) -> Pass {
         let view = self.space.view();
-        let dimensions = self.targets.dimensions;
+        let dimensions = self.rows.dimensions;
         let mut context = trial.context.clone();
         self.readout.combine(&self.prior, trial.sentences, &mut context);
         let length = dot(&context, &context).sqrt();
@@ -150,7 +156,7 @@ impl Pass {
 
 impl Model for ReadoutModel<'_> {
     const NAME: &'static str = "spelling";
-    type Shard = Shard;
+    type Shard = Vec<Draw>;
     type Scratch = ();
 
     /// Each part's rate suits the size of its weights.
@@ -164,24 +170,26 @@ impl Model for ReadoutModel<'_> {
         ]
     }
 
-    fn add_gradient(&self, shard: &Shard, (): &mut (), gradient: &mut Gradient) -> f64 {
+    fn add_gradient(&self, draws: &Vec<Draw>, (): &mut (), gradient: &mut Gradient) -> f64 {
         let mut passes = Vec::new();
         let mut answers = Vec::new();
-        for draw in &shard.draws {
+        for draw in draws {
             let trial = &self.trials.all[draw.trial];
             passes.push(self.forward(trial, &self.trials.lookalikes[draw.spelled_as]));
-            answers.push(Answer::new(trial.row));
+            answers.push(Target::new(0, trial.row));
         }
         let evidence: Vec<f32> = passes.iter().flat_map(|pass| &pass.evidence).copied().collect();
-        let loss = sampled_softmax(self.targets, &shard.negatives, &answers, 0.0, &evidence);
+        let Trials { offsets, choices, .. } = self.trials;
+        let softmax = Softmax::new(&self.rows, offsets, choices, answers.iter(), &evidence);
+        let at_evidence = softmax.at_evidence(&self.rows);
 
-        for (at, (draw, pass)) in shard.draws.iter().zip(&passes).enumerate() {
-            let of_evidence = row(&loss.gradient, at, self.targets.dimensions);
+        for (at, (draw, pass)) in draws.iter().zip(&passes).enumerate() {
+            let of_evidence = row(&at_evidence, at, self.rows.dimensions);
             let of_agreements = self.heads_backward(pass, of_evidence, &mut gradient.parts);
             let of_context = pass.context_gradient(of_evidence, &of_agreements);
             self.discount_backward(&self.trials.all[draw.trial], &of_context, &mut gradient.parts);
         }
-        loss.value
+        softmax.loss
     }
 
     fn constrain(&mut self) {

@@ -19,19 +19,15 @@ fn space(random: &mut Random) -> Space {
 }
 
 fn trials(space: &Space, random: &mut Random) -> Trials {
-    let held_out = [0, 1, 2].map(|row| HeldOut {
-        word: WORDS[row as usize],
-        row,
-        count: 100,
-        evidence: values(HELD_OUT_SENTENCES * DIMENSIONS, random),
-    });
-    Trials::new(space, &held_out, 0.25)
+    let held_out = [0, 1, 2]
+        .map(|row| HeldOut { row, evidence: values(HELD_OUT_SENTENCES * DIMENSIONS, random) });
+    Trials::new(space, &held_out)
 }
 
 /// A model in which no weight is zero, so that every path carries a gradient.
-fn model<'a>(space: &'a Space, targets: &'a Targets, trials: &'a Trials) -> ReadoutModel<'a> {
+fn model<'a>(space: &'a Space, trials: &'a Trials) -> ReadoutModel<'a> {
     let random = &mut Random::new(9);
-    let mut model = ReadoutModel::new(space, targets, trials);
+    let mut model = ReadoutModel::new(space, trials);
     for part in model.parts() {
         part.weights.iter_mut().for_each(|weight| *weight += random.unit() - 0.5);
     }
@@ -43,9 +39,8 @@ fn model<'a>(space: &'a Space, targets: &'a Targets, trials: &'a Trials) -> Read
 fn the_trained_readout_gives_the_evidence_that_the_cores_does() {
     let random = &mut Random::new(1);
     let space = space(random);
-    let targets = Targets::of(&space);
     let trials = trials(&space, random);
-    let model = model(&space, &targets, &trials);
+    let model = model(&space, &trials);
 
     for trial in &trials.all {
         let mut expected = trial.context.clone();
@@ -66,21 +61,16 @@ fn the_trained_readout_gives_the_evidence_that_the_cores_does() {
 fn the_gradients_of_the_heads_the_discount_and_the_prior_match_finite_differences() {
     let random = &mut Random::new(2);
     let space = space(random);
-    let targets = Targets::of(&space);
     let trials = trials(&space, random);
     let shard = &trials.epoch(random)[0].shards[0];
-    assert_gradient(&mut model(&space, &targets, &trials), shard, 5e-3);
+    assert_gradient(&mut model(&space, &trials), shard, 5e-3);
 }
 
 #[test]
 fn the_negatives_are_the_held_out_words_and_every_sentence_is_tried() {
     let random = &mut Random::new(3);
     let trials = trials(&space(random), random);
-    let shards = trials.epoch(random).into_iter().flat_map(|batch| batch.shards);
-    let mut negatives: Vec<u32> = shards.flat_map(|shard| shard.negatives).collect();
-    negatives.sort_unstable();
-    negatives.dedup();
-    assert_eq!(negatives, [0, 1, 2]);
+    assert_eq!(trials.choices, [0, 1, 2]);
 
     let sentences: u64 = trials.all.iter().map(|trial| trial.sentences).sum();
     assert_eq!(sentences, 3 * HELD_OUT_SENTENCES as u64);

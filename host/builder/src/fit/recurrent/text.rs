@@ -18,7 +18,35 @@ use crate::corpus::{EncodedCorpus, UNKNOWN};
 const SLOT: u32 = u32::MAX - 2;
 const ANSWERS: u32 = u32::MAX - 3;
 
-pub(super) fn encode(paths: &[PathBuf], space: &Space) -> Result<EncodedCorpus> {
+/// The fewest codes in a line that is learned from.
+const SHORTEST_LINE: usize = 3;
+
+pub(super) struct Text {
+    pub corpus: EncodedCorpus,
+    rows: usize,
+}
+
+impl Text {
+    pub fn read(paths: &[PathBuf], space: &Space) -> Result<Self> {
+        Ok(Self { corpus: encode(paths, space)?, rows: space.view().words() })
+    }
+
+    /// Visits the lines of `pieces` that are long enough to learn from.
+    pub fn for_each_line(
+        &self,
+        pieces: impl IntoIterator<Item = usize>,
+        mut visit: impl FnMut(Line),
+    ) -> Result<()> {
+        for piece in pieces {
+            let piece = self.corpus.piece(piece)?;
+            let usable = piece.sentences().filter(|codes| codes.len() >= SHORTEST_LINE);
+            usable.for_each(|codes| visit(Line::decode(codes, self.rows)));
+        }
+        Ok(())
+    }
+}
+
+fn encode(paths: &[PathBuf], space: &Space) -> Result<EncodedCorpus> {
     let words = space.view().words() as u32;
     EncodedCorpus::new(paths, |line, codes| {
         let line = text::composed(line);
@@ -74,7 +102,7 @@ pub(super) struct Slot {
 
 impl Line {
     /// `rows` is the number of the space's words.
-    pub fn decode(codes: &[u32], rows: usize) -> Self {
+    fn decode(codes: &[u32], rows: usize) -> Self {
         let mut parts = codes.split(|&code| code == ANSWERS);
         let codes = parts.next().unwrap_or_default();
         let answer = |&[row, weight]: &[u32; 2]| Answer { row, share: f32::from_bits(weight) };

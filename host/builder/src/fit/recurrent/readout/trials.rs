@@ -6,29 +6,24 @@ use wug_core::kernel::add_scaled;
 use wug_core::network::{Lookalike, Spelled};
 use wug_runtime::{Space, TrigramIndex};
 
-use crate::fit::encoder::sampling::negative_weight;
 use crate::fit::training::Batch;
-use crate::sampler::Sampler;
 
 /// The numbers of sentences that a word is tried with.
 const SENTENCE_COUNTS: [usize; 6] = [1, 1, 1, 2, 4, 8];
 
 /// The sentences that all of a word's trials take.
-pub(in crate::fit) const HELD_OUT_SENTENCES: usize = 17;
+pub(in crate::fit::recurrent) const HELD_OUT_SENTENCES: usize = 17;
 
 /// A batch has so many shards, of so many draws.
 const SHARDS: usize = 2;
 const SHARD_DRAWS: usize = 24;
 
-const NEGATIVES: usize = 4095;
+/// The share of trials in which a word has another's spelling: most new words are not like old ones.
+pub(in crate::fit::recurrent) const MISLEADING: f32 = 0.8;
 
-/// A word that the network never had as a target.
-pub(in crate::fit) struct HeldOut<'a> {
-    pub word: &'a str,
-    /// Its row among the targets.
+/// A word, in sentences that the network never met.
+pub(in crate::fit::recurrent) struct HeldOut {
     pub row: u32,
-    /// Its count in the space that the targets come from.
-    pub count: u64,
     /// The evidence of each of up to [`HELD_OUT_SENTENCES`] of its sentences, end to end.
     pub evidence: Vec<f32>,
 }
@@ -36,7 +31,6 @@ pub(in crate::fit) struct HeldOut<'a> {
 pub(super) struct Trial {
     /// The word's place among those held out.
     pub word: usize,
-    /// Its row among the targets.
     pub row: u32,
     pub sentences: u64,
     /// Their summed evidence.
@@ -49,41 +43,37 @@ pub(super) struct Draw {
     pub spelled_as: usize,
 }
 
-pub(super) struct Shard {
-    pub draws: Vec<Draw>,
-    pub negatives: Vec<u32>,
-}
-
 pub(super) struct Trials {
     pub all: Vec<Trial>,
     /// For each held-out word.
     pub lookalikes: Vec<Vec<Lookalike>>,
-    /// Draws a trial, whose word is then a negative. Only held-out words are targets here, so
-    /// against any other negatives the prior would learn to tell the two kinds apart.
-    negatives: Sampler,
-    misleading: f32,
+    /// Their rows, in order. Only they are answers here, so among any others the prior would learn
+    /// to tell the two kinds apart.
+    pub choices: Vec<u32>,
+    /// For each row of the space, the log of its number of trials.
+    pub offsets: Vec<f32>,
 }
 
 impl Trials {
-    pub fn new(space: &Space, held_out: &[HeldOut<'_>], misleading: f32) -> Self {
+    pub fn new(space: &Space, held_out: &[HeldOut]) -> Self {
+        let view = space.view();
         let index = TrigramIndex::new(space);
-        let lookalikes = |held: &HeldOut<'_>| {
-            let spelled = Spelled::new(held.word);
+        let lookalikes = |held: &HeldOut| {
+            let spelled = Spelled::new(view.word(held.row));
             let rows = index.shortlist(&spelled).into_iter();
-            rows.filter_map(|row| spelled.compare(space.view(), row)).collect()
+            rows.filter_map(|row| spelled.compare(view, row)).collect()
         };
 
-        let dimensions = space.view().dimensions();
-        let words = held_out.iter().enumerate();
-        let all: Vec<_> =
-            words.flat_map(|(word, held)| trials_of(word, held, dimensions)).collect();
-        let weights = all.iter().map(|trial| negative_weight(1.0, held_out[trial.word].count));
-        Self {
-            lookalikes: held_out.par_iter().map(lookalikes).collect(),
-            negatives: Sampler::new(weights),
-            all,
-            misleading,
+        let mut all = Vec::new();
+        let mut offsets = vec![0.0; view.words()];
+        for (word, held) in held_out.iter().enumerate() {
+            let own = trials_of(word, held, view.dimensions());
+            offsets[held.row as usize] = (own.len() as f32).ln();
+            all.extend(own);
         }
+        let mut choices: Vec<u32> = held_out.iter().map(|held| held.row).collect();
+        choices.sort_unstable();
+        Self { all, lookalikes: held_out.par_iter().map(lookalikes).collect(), choices, offsets }
     }
 
     /// The draws in an epoch.
@@ -91,28 +81,23 @@ impl Trials {
         self.all.len().next_multiple_of(SHARDS * SHARD_DRAWS) as u64
     }
 
-    pub fn epoch(&self, random: &mut Random) -> Vec<Batch<Shard>> {
+    pub fn epoch(&self, random: &mut Random) -> Vec<Batch<Vec<Draw>>> {
         let targets = (SHARDS * SHARD_DRAWS) as u64;
-        let mut shards = || (0..SHARDS).map(|_| self.shard(random)).collect();
-        (0..self.each_epoch() / targets).map(|_| Batch { shards: shards(), targets }).collect()
-    }
-
-    fn shard(&self, random: &mut Random) -> Shard {
-        let draws = (0..SHARD_DRAWS).map(|_| self.draw(random)).collect();
-        let negative = |_| self.all[self.negatives.draw(random) as usize].row;
-        Shard { draws, negatives: (0..NEGATIVES.min(self.all.len())).map(negative).collect() }
+        let mut shard = || (0..SHARD_DRAWS).map(|_| self.draw(random)).collect();
+        let batch = |_| Batch { shards: (0..SHARDS).map(|_| shard()).collect(), targets };
+        (0..self.each_epoch() / targets).map(batch).collect()
     }
 
     fn draw(&self, random: &mut Random) -> Draw {
         let trial = random.below(self.all.len() as u32) as usize;
         let other = random.below(self.all.len() as u32) as usize;
-        let speller = if random.unit() < self.misleading { other } else { trial };
+        let speller = if random.unit() < MISLEADING { other } else { trial };
         Draw { trial, spelled_as: self.all[speller].word }
     }
 }
 
 /// As many trials as the word has sentences for. No two share a sentence.
-fn trials_of(word: usize, held: &HeldOut<'_>, dimensions: usize) -> Vec<Trial> {
+fn trials_of(word: usize, held: &HeldOut, dimensions: usize) -> Vec<Trial> {
     let mut sentences = held.evidence.chunks_exact(dimensions);
     let mut trials = Vec::new();
     for count in SENTENCE_COUNTS {
