@@ -2,7 +2,7 @@
 
 `exact` compares the sums, rank by rank. `spread` compares the methods that draw at
 random, over several seeds. `time` is nonce2vec's side of peers.py.
-docs/reproducing.md says how to set up nonce2vec's Python.
+docs/papers.md says how to set up nonce2vec's Python.
 """
 
 from __future__ import annotations
@@ -88,7 +88,7 @@ class Pair:
         return json.loads(subprocess.check_output(command))
 
     def ours(self, method: str, seed: int = 0) -> list[int]:
-        flags = [f"--method={method}", f"--seed={seed}"]
+        flags = [f"--method={method}", f"--seed={seed}", "--untuned"]
         score = self.run_wug("eval", "nonce", str(self.definitions), *flags)
         return [item["rank"] for item in score["ranks"]]
 

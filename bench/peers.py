@@ -1,4 +1,4 @@
-"""Runs wug and its peers in turns on the same data, and prints the table of docs/speed.md."""
+"""Runs wug and its peers in turns on the same data, and prints the tables of docs/figures.md."""
 
 import argparse
 import os

@@ -118,6 +118,68 @@ fn a_comparison_is_the_difference_of_the_two_scores() {
     assert!(itself["difference"] == 0.0 && itself["better"].is_null());
 }
 
+#[test]
+fn seeds_average_a_method_that_draws_at_random_and_no_other() {
+    let folder = toy();
+    let averaged = eval(&folder, "nonce nonce.txt --method n2v --seeds 4");
+    assert!(number(&averaged["mrr_deviation"]) > 0.0);
+    assert_eq!(ranks(&averaged), ranks(&eval(&folder, "nonce nonce.txt --method n2v")));
+    assert_eq!(
+        eval(&folder, "chimera chimera.txt --seeds 4"),
+        eval(&folder, "chimera chimera.txt")
+    );
+}
+
+#[test]
+fn a_file_of_vectors_scores_as_the_method_that_made_it() {
+    let folder = toy();
+    let space = Space::open(folder.path("toy.wug")).unwrap();
+    let learner = Learner::new(&space, Options::new(Method::Sum)).unwrap();
+    for (benchmark, text) in [("nonce", benchmarks::nonce(1)), ("chimera", benchmarks::chimera(2))]
+    {
+        let line = |line: &str| {
+            let fields: Vec<&str> = line.split('\t').collect();
+            let sentences: Vec<&str> = fields[1].split("@@").collect();
+            let vector = learner.learn("zq", &sentences).unwrap().vector;
+            let values: Vec<String> = vector.iter().map(f32::to_string).collect();
+            format!("{} {}\n", fields[0], values.join(" "))
+        };
+        folder.write("mine.txt", text.lines().skip(1).map(line).collect::<String>());
+        let score =
+            eval(&folder, &format!("{benchmark} {benchmark}.txt --vectors mine.txt --versus sum"));
+        assert_eq!([&score["items"], &score["skipped"]], [23, 1]);
+        assert_eq!(score["versus"][0]["interval"], serde_json::json!([0.0, 0.0]));
+    }
+    folder.write("short.txt", "cat 1 2\n");
+    folder.fails(&command("nonce nonce.txt --vectors short.txt"), "\"cat\" has 2 dimensions");
+}
+
+#[test]
+fn a_space_keeps_its_tuned_settings_and_a_flag_still_overrides_them() {
+    let folder = toy();
+    folder.write("training.txt", benchmarks::nonce(2));
+    let before = folder.json(&["info", "--space", "toy.wug"]);
+    let tuned = folder.json(&["tune", "training.txt", "--space", "toy.wug", "-o", "toy.wug"]);
+    assert_eq!(folder.json(&["info", "--space", "toy.wug"])["fingerprint"], before["fingerprint"]);
+
+    assert!(tuned[0].is_object());
+    for tuned in tuned.as_array().unwrap() {
+        assert!(number(&tuned["rank_after"]) < number(&tuned["rank_before"]));
+        let [method, flags] = ["method", "flags"].map(|key| tuned[key].as_str().unwrap());
+        let vector = |flags: &str| {
+            let learn =
+                ["learn", "zq", "the cat zq of a dog", "--space=toy.wug", "--method", method];
+            folder.json(&[&learn[..], &Vec::from_iter(flags.split_whitespace())].concat())["vector"]
+                .clone()
+        };
+        assert_eq!(vector(""), vector(&format!("--untuned {flags}")));
+        assert!(vector("") != vector("--untuned") || !flags.contains("--alpha"));
+        assert!(vector("") != vector("--alpha 0.3") || !flags.contains("--alpha"));
+    }
+    folder.write("foreign.txt", "qqq\tthe ___ cat\n");
+    folder.fails(&["tune", "foreign.txt", "--space=toy.wug", "-o", "out"], "has none of its words");
+}
+
 /// The part of a nonce score that has this name.
 #[track_caller]
 fn apart<'a>(score: &'a Value, name: &str) -> &'a Value {
@@ -268,8 +330,8 @@ fn bad_files_and_flags_are_refused_with_the_cause() {
         ("crw .", "no file of rated pairs"),
         ("nonce nonce.txt nonce.txt", "only chimera"),
         ("nonce nonce.txt --incremental --shuffles 0", "shuffles must be from 1"),
-        ("nonce nonce.txt --full", "are for crw"),
-        ("crw . --incremental", "are for nonce and chimera"),
+        ("nonce nonce.txt --full", "--full is for crw"),
+        ("crw . --incremental", "--incremental is for nonce and chimera"),
     ] {
         folder.fails(&command(line), cause);
     }

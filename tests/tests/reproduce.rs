@@ -5,9 +5,12 @@ use wug_tests::{Folder, data};
 
 use crate::benchmarks::{self, write};
 
+const TRAINING: &str = "data/nonce/n2v.definitional.dataset.train.txt";
+
 fn toy() -> Folder {
     let folder = crate::folder().with_toy_space();
     write(&folder, "data/nonce/nonce.definitions.299.test", benchmarks::nonce(1));
+    write(&folder, TRAINING, benchmarks::nonce(2));
     write(&folder, "data/natural/natural-4.txt", benchmarks::nonce(4));
     write(&folder, "data/men/MEN_dataset_natural_form_full", benchmarks::pairs_text());
     for length in [2, 4, 6] {
@@ -58,15 +61,15 @@ fn the_report_has_the_figures_that_eval_gives() {
     let definitions = "nonce data/nonce/nonce.definitions.299.test";
     let chimera = "chimera data/chimera/chimeras.dataset.l4.tokenised.test.txt";
     for (table, method, column, run, key) in [
-        ("kabbach-1", "sum-random", 1, definitions.into(), "/mrr"),
+        ("kabbach-1", "sum-random", 1, format!("{definitions} --seeds 10"), "/mrr"),
         ("kabbach-1", "n2v-cwi-alpha", 2, format!("{definitions} --incremental"), "/median_rank"),
         ("kabbach-2", "n2v", 4, format!("{chimera} --incremental"), "/spearman"),
         ("liu-1", "isf", 1, definitions.into(), "/mrr"),
-        ("natural", "n2v-cwi-init", 1, "nonce data/natural/natural-4.txt".into(), "/mrr"),
-        ("centred-definitions", "sum-cwi", 1, format!("{definitions} --center"), "/mrr"),
+        ("natural", "n2v-cwi-init", 3, "nonce data/natural/natural-4.txt --seeds 2".into(), "/mrr"),
+        ("centred", "sum-cwi", 1, format!("{definitions} --center"), "/mrr"),
         ("crw", "additive", 3, "crw data/crw-dev".into(), "/counts/1/spearman"),
-        ("kinds-everyday", "isf", 1, "kinds data/kinds".into(), "/everyday/first"),
-        ("kinds-everyday", "sum-cwi", 5, "kinds data/kinds".into(), "/everyday/echo"),
+        ("kinds-everyday", "isf", 0, "kinds data/kinds".into(), "/everyday/first"),
+        ("kinds-everyday", "sum-cwi", 4, "kinds data/kinds".into(), "/everyday/echo"),
         ("liu-appendix-b", "isf", 2, "crw data/crw-dev".into(), "/counts/2/deviation"),
     ] {
         let line = format!("eval {run} --space toy.wug --method {method}");
@@ -141,9 +144,10 @@ fn a_quick_report_on_the_built_in_space_has_every_table() {
     let folder = crate::folder();
     let report =
         folder.json(&["reproduce", "--quick", "--data", data.to_str().unwrap(), "-o", "out"]);
-    for table in ["kabbach-1", "kabbach-2", "liu-1", "all-chimeras", "centred-definitions"] {
+    for table in ["kabbach-1", "kabbach-2", "liu-1", "all-chimeras"] {
         assert!(row(&report, table, "bag").iter().all(|cell| cell["value"].is_f64()), "{table}");
     }
+    assert!(row(&report, "centred", "isf").iter().all(|cell| cell["value"].is_f64()));
     let value =
         |table, name, column: usize| row(&report, table, name)[column]["value"].as_f64().unwrap();
     assert!(value("kabbach-1", "bag", 0) < value("kabbach-1", "sum", 0));
@@ -166,7 +170,11 @@ fn the_wug_method_is_reported_apart_with_and_without_spelling() {
     assert!(row(&report, "liu-1", "wug with spelling")[2].is_null(), "a chimera has no spelling");
 
     let context = folder.json(&[&run[..], &["--no-spelling"]].concat());
-    assert_eq!(row(&report, "spelling", "definitions, other words")[3]["value"], context["mrr"]);
+    assert_eq!(
+        block(&report, "spelling").unwrap()["columns"][1],
+        "definitions, other words: 24 items"
+    );
+    assert_eq!(row(&report, "spelling", "wug, context only")[0]["value"], context["mrr"]);
 }
 
 #[test]
@@ -180,7 +188,62 @@ fn centred_a_la_carte_and_sentences_that_were_trained_on_are_shown() {
                --center --corpus data/wiki/part-00.txt";
     let score = folder.json(&run.split(' ').collect::<Vec<_>>());
     assert_eq!(row(&report, "liu-1", "a-la-carte, centred")[1]["value"], score["mrr"]);
-    assert_eq!(block(&report, "overlap").unwrap()["columns"][1], "definitions, 1 in the corpus");
+    assert_eq!(
+        block(&report, "overlap").unwrap()["columns"][1],
+        "definitions, in the corpus: 1 items"
+    );
     let others = &row(&report, "overlap", "a-la-carte, centred")[1];
     assert_eq!(others["value"], score["apart"][1]["median_rank"]);
+}
+
+#[test]
+fn tuned_rows_are_those_of_a_tuned_space_and_no_chimera_has_a_say() {
+    let folder = toy();
+    let arguments = [&TOY[..], &["--only", "liu"]].concat();
+    let report = folder.json(&arguments);
+    let tuned = folder.json(&["tune", TRAINING, "--space", "toy.wug", "-o", "tuned.wug"]);
+    let is_word2vec = |tuned: &&Value| tuned["method"] == "word2vec";
+    assert_eq!(
+        row(&report, "tuning", "word2vec")[0],
+        list(&tuned).find(is_word2vec).unwrap()["flags"]
+    );
+
+    let run = "eval nonce data/nonce/nonce.definitions.299.test --space tuned.wug --method word2vec --seeds 10";
+    let score = folder.json(&run.split(' ').collect::<Vec<_>>());
+    assert_eq!(row(&report, "liu-1", "word2vec, tuned")[1]["value"], score["mrr"]);
+
+    std::fs::remove_dir_all(folder.path("data/chimera")).unwrap();
+    assert_eq!(block(&folder.json(&arguments), "tuning"), block(&report, "tuning"));
+}
+
+#[test]
+fn the_first_page_says_which_rows_fall_short_and_what_the_corpus_has_to_do_with_it() {
+    let folder = toy();
+    let corpus = String::from_utf8(folder.read("toy.txt")).unwrap();
+    folder.write("little.txt", corpus.lines().take(40).collect::<Vec<_>>().join("\n"));
+    let train = "train little.txt -o little.wug --dim 20 --epochs 1 --min-count 1 --threads 1";
+    folder.text(&train.split(' ').collect::<Vec<_>>());
+    folder.text(&["export", "--space", "toy.wug", "-o", "oracle.txt"]);
+    let flags = ["--only", "liu", "--quick", "--smaller", "little.wug", "--vectors", "oracle.txt"];
+    let arguments = [&TOY[..], &flags].concat();
+
+    let report = folder.json(&arguments);
+    assert_eq!(report["sections"][0]["id"], "gaps");
+    assert_eq!(row(&report, "liu-gaps", "isf")[0], "reproduced");
+    assert_eq!(row(&report, "liu-gaps", "context2vec")[0], "not run");
+    assert_eq!(row(&report, "liu-1", "oracle")[1]["value"], 1.0);
+    assert!(block(&report, "corpus-size").is_some() && block(&report, "frequency").is_some());
+
+    // With most ratings reversed, a better space is worse.
+    let reversed = benchmarks::chimera(4).replacen("4.5,1", "1,4.5", 20);
+    folder.write("data/chimera/chimeras.dataset.l4.tokenised.test.txt", reversed);
+    let report = folder.json(&arguments);
+    let [verdict, account] = row(&report, "liu-gaps", "isf") else { panic!() };
+    assert_eq!(verdict, "not reproduced");
+    let expected = "Our chimera L4 is −.667, against .402: no experiment here explains it.";
+    assert!(account.as_str().unwrap().starts_with(expected), "{account}");
+
+    let backwards =
+        ["reproduce", "--space=little.wug", "--smaller=toy.wug", "--data=data", "-o", "out"];
+    folder.fails(&backwards, "toy.wug is not known to come from fewer tokens");
 }

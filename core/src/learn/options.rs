@@ -1,6 +1,7 @@
 use crate::{Arithmetic, Cwi, Error, Method, limits};
 
-/// A method and its settings. [`Options::new`] gives those of the method's paper.
+/// A method and its settings. [`Options::new`] gives those of the method's paper, and
+/// [`Options::tuned`] those that suit a space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Options {

@@ -1,5 +1,6 @@
 //! What a method's file says about it.
 
+use super::setting::Setting::{self, *};
 use super::setting::Settings;
 use super::{Learner, SkipGram, Workspace};
 use crate::{Error, Sentence, TableKind};
@@ -15,6 +16,8 @@ pub(super) struct Recipe {
     pub uses_cwi: bool,
     /// It changes skip-gram output rows.
     pub takes_steps: bool,
+    /// Its result depends on the seed.
+    pub draws_at_random: bool,
     /// Its result for many sentences is the sum of those for each.
     pub adds_up: bool,
     /// How the tags of the sections that were fitted for it begin.
@@ -31,11 +34,40 @@ impl Recipe {
             needs_slot: false,
             uses_cwi: false,
             takes_steps: false,
+            draws_at_random: false,
             adds_up: false,
             fitted_sections: None,
             settings: Settings::of(&[]),
             code,
         }
+    }
+
+    /// A method that takes skip-gram steps around the slot.
+    pub const fn stepping(learn: Learn) -> Self {
+        let check =
+            |learner: &Learner<'_>| learner.space.require(TableKind::SkipGramOutput).map(drop);
+        let code = Code::Core(Routines { check, ..Routines::summing(learn) }).with_nonce2vec();
+        Self { needs_slot: true, takes_steps: true, ..Self::of(code) }
+            .reading(&[Alpha, MinAlpha, Negatives, Epochs])
+            .drawing_at_random()
+    }
+
+    /// The same, reading these options too.
+    pub const fn reading(self, settings: &[Setting]) -> Self {
+        Self { settings: self.settings.with(settings), ..self }
+    }
+
+    pub const fn drawing_at_random(self) -> Self {
+        Self { draws_at_random: true, ..self }
+    }
+
+    /// The same, for a method that chooses words by their CWI.
+    pub const fn with_cwi(self) -> Self {
+        Self { uses_cwi: true, code: self.code.with_nonce2vec(), ..self }.reading(&[
+            Cwi,
+            Arithmetic,
+            CwiThreshold,
+        ])
     }
 }
 
@@ -54,15 +86,8 @@ impl Code {
         Self::Core(Routines::summing(learn))
     }
 
-    /// A method that takes skip-gram steps.
-    pub const fn stepping(learn: Learn) -> Self {
-        let check =
-            |learner: &Learner<'_>| learner.space.require(TableKind::SkipGramOutput).map(drop);
-        Self::Core(Routines { check, ..Routines::summing(learn) }).with_nonce2vec()
-    }
-
     /// This code, if the feature `nonce2vec` is on.
-    pub const fn with_nonce2vec(self) -> Self {
+    const fn with_nonce2vec(self) -> Self {
         if NONCE2VEC { self } else { Self::NotBuilt }
     }
 }

@@ -59,7 +59,7 @@ impl<'a> Run<'a> {
         workspace: &'a mut Workspace<'_>,
         vector: &'a mut [f32],
     ) -> Result<Self, Error> {
-        learner.add_weighted(sentences, learner.options.center, workspace.scratch, vector)?;
+        learner.add_weighted(sentences, workspace, vector)?;
         set_weights(sentences, &mut |_| 0.0);
         Self::new(learner, workspace, vector)
     }

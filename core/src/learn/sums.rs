@@ -1,6 +1,6 @@
 //! What the methods that sum the context's vectors share.
 
-use super::{Learner, set_weights, tokens};
+use super::{Learner, Workspace, set_weights, tokens};
 use crate::kernel::add_scaled;
 use crate::{Error, Random, Sentence, Token};
 
@@ -35,6 +35,16 @@ impl Learner<'_> {
 
     /// Adds each word's vector, times its weight, to `vector`.
     pub(super) fn add_weighted(
+        &self,
+        sentences: &[Sentence<'_>],
+        workspace: &mut Workspace<'_>,
+        vector: &mut [f32],
+    ) -> Result<(), Error> {
+        self.add_rows(sentences, self.options.center, workspace.scratch, vector)
+    }
+
+    /// The same, whatever the options say of centring.
+    pub(super) fn add_rows(
         &self,
         sentences: &[Sentence<'_>],
         center: bool,

@@ -6,9 +6,7 @@ use wug_core::{Method, Options, Setting};
 pub fn unused_options(options: &Options, seed: u64, has_masked_model: bool) -> Vec<&'static str> {
     let method = options.method;
     let mut unused: Vec<_> = options.unused().map(Setting::name).collect();
-
-    let draws_at_random = method == Method::SumRandom || method.takes_steps();
-    if seed != 0 && !draws_at_random {
+    if seed != 0 && !method.draws_at_random() {
         unused.push("seed");
     }
     if has_masked_model && !matches!(method, Method::MlmSubstitutes | Method::Wug) {

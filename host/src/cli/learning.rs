@@ -40,7 +40,7 @@ enum ArithmeticFlag {
 macro_rules! hyperparameters {
     ($($(#[$attribute:meta])* $name:ident: $kind:ty,)*) => {
         #[derive(clap::Args)]
-        #[command(next_help_heading = "Hyperparameters (the default is the method's paper's)")]
+        #[command(next_help_heading = "Hyperparameters (the default is the space's tuned value, else the paper's, shown here)")]
         struct Hyperparameters {
             $(
                 $(#[$attribute])*
@@ -124,6 +124,9 @@ pub(super) struct LearningArgs {
     /// Choose and weight substitutes as Liu et al.'s code does, not as their paper says
     #[arg(long)]
     liu_code: bool,
+    /// Start from the paper's hyperparameters, not from those that were tuned for the space
+    #[arg(long)]
+    untuned: bool,
     /// That model, once it has been loaded.
     #[arg(skip)]
     masked_model: OnceCell<MaskedModel>,
@@ -146,6 +149,10 @@ impl LearningArgs {
         Ok(learner)
     }
 
+    pub fn seed(&self) -> u64 {
+        self.switches.seed
+    }
+
     pub fn method(&self, space: &Space) -> Method {
         self.method.unwrap_or_else(|| match Method::default_for(space.view()) {
             Method::Bag if self.mlm.is_some() => Method::MlmSubstitutes,
@@ -155,7 +162,10 @@ impl LearningArgs {
 
     /// A learner with every setting of these flags but the method.
     pub fn learner_by(&self, space: &Space, method: Method) -> Result<Learner> {
-        let mut learner = Learner::new(space, self.options(method))?.with_seed(self.switches.seed);
+        let usual =
+            if self.untuned { Options::new(method) } else { Options::tuned(space.view(), method) };
+        let mut learner =
+            Learner::new(space, self.applied_to(usual))?.with_seed(self.switches.seed);
         if self.liu_code {
             learner = learner.with_liu_code()?;
         }
@@ -166,8 +176,8 @@ impl LearningArgs {
 
     /// The flags, without their dashes, that were given and that `method` does not read.
     pub fn unused_by(&self, method: Method) -> Vec<&'static str> {
-        let mut unused =
-            unused_options(&self.options(method), self.switches.seed, self.mlm.is_some());
+        let options = self.applied_to(Options::new(method));
+        let mut unused = unused_options(&options, self.switches.seed, self.mlm.is_some());
         if self.liu_code && !matches!(method, Method::Substitutes | Method::SubstitutesIsf) {
             unused.push("liu-code");
         }
@@ -180,8 +190,7 @@ impl LearningArgs {
         unused
     }
 
-    fn options(&self, method: Method) -> Options {
-        let mut options = Options::new(method);
+    fn applied_to(&self, mut options: Options) -> Options {
         options.spelling = !self.switches.no_spelling;
         options.center = self.switches.center;
         options.cwi = self.switches.cwi.into();

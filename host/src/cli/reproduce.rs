@@ -4,7 +4,7 @@ use wug_lab::reproduce::{self, Depth, Paper, Plan};
 
 use super::output::warn;
 use super::{Output, SpaceArg};
-use crate::{MaskedModel, Result, Space};
+use crate::{ImportOptions, MaskedModel, Result, Space};
 
 #[derive(clap::Args)]
 pub(super) struct Reproduce {
@@ -13,6 +13,12 @@ pub(super) struct Reproduce {
     /// Rank among all the words of the space that --space was pruned from
     #[arg(long, value_name = "FILE")]
     parent: Option<PathBuf>,
+    /// Spaces trained as --space was but on less text, for the curve over corpus size
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    smaller: Vec<PathBuf>,
+    /// Vectors for the benchmarks' words that were made elsewhere. Each file gets rows under its name
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    vectors: Vec<PathBuf>,
     /// Add the methods that use this masked language model: a folder or a Hugging Face name
     #[arg(long, value_name = "MODEL")]
     mlm: Option<PathBuf>,
@@ -38,7 +44,13 @@ pub(super) struct Reproduce {
 
 impl Reproduce {
     pub fn run(self, output: Output) -> Result<()> {
+        let named = |path: &PathBuf| {
+            let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
+            Ok((name, crate::import(path, &ImportOptions::default())?))
+        };
         let plan = Plan {
+            smaller: self.smaller.iter().map(Space::open).collect::<Result<_>>()?,
+            vectors: self.vectors.iter().map(named).collect::<Result<_>>()?,
             space: self.space.load()?,
             parent: self.parent.map(Space::open).transpose()?,
             masked_model: self.mlm.map(MaskedModel::open).transpose()?,

@@ -27,7 +27,7 @@ fn learn(
     vector: &mut [f32],
 ) -> Result<(), Error> {
     weigh_mean(sentences, &|_| 1.0);
-    learner.add_weighted(sentences, learner.options.center, workspace.scratch, vector)?;
+    learner.add_weighted(sentences, workspace, vector)?;
 
     let mean = workspace.scratch.get_mut(..vector.len()).ok_or(Error::Scratch)?;
     mean.copy_from_slice(vector);

@@ -1,17 +1,8 @@
-//! One file for each method, and the one match that finds it.
+//! Each method's recipe, and the one match that finds it.
 
 mod a_la_carte;
-mod additive;
-mod bag;
-mod isf;
-mod language_models;
-mod n2v;
-mod n2v_cwi_alpha;
-mod n2v_cwi_init;
-mod sum;
-mod sum_cwi;
-mod sum_random;
-mod sum_self;
+mod nonce2vec;
+mod sums;
 mod word2vec;
 mod wug;
 
@@ -27,6 +18,11 @@ const BASELINES: bool =
 
 const NOT_BUILT: Recipe = Recipe::of(Code::NotBuilt);
 
+/// The code of these is the host's. A masked model is no part of the space, and context2vec is.
+const MASKED_MODEL: Recipe =
+    Recipe { needs_slot: true, ..Recipe::of(Code::LanguageModel) }.reading(&[Setting::Center]);
+const CONTEXT2VEC: Recipe = Recipe { fitted_sections: Some(*b"C2"), ..MASKED_MODEL };
+
 impl Method {
     pub(super) const fn recipe(self) -> &'static Recipe {
         match self {
@@ -40,22 +36,20 @@ impl Method {
             {
                 &NOT_BUILT
             }
-            Self::Sum => &sum::RECIPE,
-            Self::SumRandom => &sum_random::RECIPE,
-            Self::SumSelf => &sum_self::RECIPE,
-            Self::SumCwi => &sum_cwi::RECIPE,
-            Self::N2v => &n2v::RECIPE,
-            Self::N2vCwiInit => &n2v_cwi_init::RECIPE,
-            Self::N2vCwiAlpha => &n2v_cwi_alpha::RECIPE,
-            Self::Bag => &bag::RECIPE,
-            Self::Additive => &additive::RECIPE,
-            Self::Isf => &isf::RECIPE,
+            Self::Sum => &sums::SUM,
+            Self::SumRandom => &sums::SUM_RANDOM,
+            Self::SumSelf => &sums::SUM_SELF,
+            Self::SumCwi => &sums::SUM_CWI,
+            Self::N2v => &nonce2vec::N2V,
+            Self::N2vCwiInit => &nonce2vec::CWI_INIT,
+            Self::N2vCwiAlpha => &nonce2vec::CWI_ALPHA,
+            Self::Bag => &sums::BAG,
+            Self::Additive => &sums::ADDITIVE,
+            Self::Isf => &sums::ISF,
             Self::Word2vec => &word2vec::RECIPE,
             Self::ALaCarte => &a_la_carte::RECIPE,
-            Self::Context2vec | Self::Substitutes | Self::SubstitutesIsf => {
-                &language_models::CONTEXT2VEC
-            }
-            Self::MlmSubstitutes => &language_models::MASKED,
+            Self::Context2vec | Self::Substitutes | Self::SubstitutesIsf => &CONTEXT2VEC,
+            Self::MlmSubstitutes => &MASKED_MODEL,
             Self::Wug => &wug::RECIPE,
         }
     }
@@ -73,6 +67,11 @@ impl Method {
     /// Whether the method takes skip-gram steps, and so needs that model's output table.
     pub const fn takes_steps(self) -> bool {
         self.recipe().takes_steps
+    }
+
+    /// Whether the method's result depends on the seed.
+    pub const fn draws_at_random(self) -> bool {
+        self.recipe().draws_at_random
     }
 
     /// Whether the method needs to know where in a sentence the word stands.

@@ -1,23 +1,12 @@
 //! `word2vec`: ordinary skip-gram steps from a random start.
 
-use crate::learn::recipe::{Code, Recipe};
-use crate::learn::setting::{Setting, Settings};
+use crate::learn::recipe::Recipe;
+use crate::learn::setting::Setting;
 use crate::learn::steps::Run;
 use crate::{Error, Learner, Options, Sentence, Token, Workspace};
 
-pub(super) const RECIPE: Recipe = Recipe {
-    needs_slot: true,
-    takes_steps: true,
-    settings: Settings::of(&[
-        Setting::Sample,
-        Setting::Alpha,
-        Setting::MinAlpha,
-        Setting::Negatives,
-        Setting::Window,
-        Setting::Epochs,
-    ]),
-    ..Recipe::of(Code::stepping(learn))
-};
+pub(super) const RECIPE: Recipe =
+    Recipe::stepping(learn).reading(&[Setting::Sample, Setting::Window]);
 
 fn learn(
     learner: &Learner<'_>,

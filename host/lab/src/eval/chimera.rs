@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use wug_core::cosine;
-use wug_runtime::{Error, Learner, Result, Space, files, require};
+use wug_runtime::{Error, Result, Space, require};
 
-use super::EvalOptions;
 use super::items::{self, Item, Prepared, Run};
-use super::lines::{fields, is_column_name, wrong_fields};
+use super::lines::{is_column_name, read_rows, wrong_fields};
 use super::ranking::ranking_space;
 use super::scores::{Correlation, Coverage, Scores};
 use super::statistics::spearman;
+use super::{Candidate, EvalOptions};
 
 /// Items, and for each its probes with their ratings.
 #[derive(Default)]
@@ -22,27 +22,20 @@ pub(crate) struct Chimeras {
 impl Chimeras {
     /// Reads lines of an id, sentences separated by `@@`, probes and ratings, with tabs between.
     pub fn read(space: &Space, paths: &[impl AsRef<Path>]) -> Result<Self> {
+        let is_header = |fields: &[&str]| matches!(fields, [_, _, _, name] if is_column_name(name));
+        let chimera = |fields: &[&str]| match fields {
+            [id, sentences, probes, ratings] => Ok((
+                Item::new(space, id, String::new(), sentences)?,
+                rated_probes(probes, ratings)?,
+            )),
+            found => Err(wrong_fields("an id, sentences, probes and ratings", found)),
+        };
         let mut all = Self::default();
         for path in paths {
-            let before = all.items.len();
-            files::for_each_line(path.as_ref(), |line| {
-                match fields(line)[..] {
-                    [] => {}
-                    [_, _, _, name] if all.items.len() == before && is_column_name(name) => {}
-                    [_, sentences, probes, ratings] => {
-                        all.probes.push(rated_probes(probes, ratings)?);
-                        all.items.push(Item::new(space, String::new(), sentences)?);
-                    }
-                    ref found => {
-                        let expected = "an id, sentences, probes and ratings";
-                        return Err(wrong_fields(expected, found));
-                    }
-                }
-                Ok(())
-            })?;
-            if all.items.len() == before {
-                return Err(Error::content(path.as_ref(), "the file has no items"));
-            }
+            let (items, probes): (Vec<_>, Vec<_>) =
+                read_rows(path.as_ref(), "items", is_header, chimera)?.into_iter().unzip();
+            all.items.extend(items);
+            all.probes.extend(probes);
         }
         Ok(all)
     }
@@ -50,12 +43,12 @@ impl Chimeras {
     /// Each item's correlation, without the probes that the space lacks.
     pub fn score(
         &mut self,
-        learner: &Learner,
+        candidate: &Candidate,
         options: &EvalOptions,
         prepared: &mut Prepared,
     ) -> Result<Scores> {
-        let judge = ranking_space(learner.space(), options.parent.as_ref())?;
-        let runs = items::learn(learner, &mut self.items, options, prepared)?;
+        let judge = ranking_space(candidate.space(), options.parent.as_ref())?;
+        let runs = items::learn(candidate, &mut self.items, options, prepared)?;
         let known = |(probe, rating): &(String, f64)| Some((judge.vector(probe)?, *rating));
         let probes: Vec<(Vec<Vec<f32>>, Vec<f64>)> = (self.probes.iter().take(self.items.len()))
             .map(|probes| probes.iter().filter_map(known).unzip())
@@ -95,21 +88,21 @@ fn rated_probes(probes: &str, ratings: &str) -> Result<Vec<(String, f64)>, Strin
 ///
 /// An item is skipped if its known probes leave the correlation undefined.
 pub fn chimera(
-    learner: &Learner,
+    method: impl Into<Candidate>,
     paths: &[impl AsRef<Path>],
     options: &EvalOptions,
 ) -> Result<Correlation> {
-    options.check(learner)?;
+    let candidate = &options.checked(method)?;
     require!(!paths.is_empty(), BadOption, "give at least one file");
-    let mut chimeras = Chimeras::read(learner.space(), paths)?;
+    let mut chimeras = Chimeras::read(candidate.space(), paths)?;
     let prepared = &mut Prepared::default();
-    let scores = chimeras.score(learner, options, prepared)?;
+    let scores = chimeras.score(candidate, options, prepared)?;
     if let Coverage { items: 0, skipped: total } = scores.coverage() {
         let cause =
             format!("none of its {total} items has a context and two probes that the space knows");
         return Err(Error::content(paths[0].as_ref(), cause));
     }
     let other = options.versus.as_ref();
-    let theirs = other.map(|other| chimeras.score(other, options, prepared)).transpose()?;
+    let theirs = other.map(|other| chimeras.score(&other.into(), options, prepared)).transpose()?;
     Ok(Correlation::new(&scores, other.zip(theirs.as_ref())))
 }

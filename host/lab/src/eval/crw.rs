@@ -5,29 +5,28 @@ use std::path::Path;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde::Serialize;
-use wug_core::{NoLexicon, Random, Token, cosine};
+use wug_core::{NoLexicon, Token, cosine};
 use wug_runtime::{
     Error, Learner, Lexicon, Passage, Result, Space, files, limits, progress, require, text,
 };
 
-use super::items::{Item, unless_unlearnable};
+use super::items::Item;
+use super::lines::UNKNOWN_MARK;
 use super::men::{RatedPair, read_pairs};
 use super::ranking::ranking_space;
 use super::scores::{Correlation, Coverage, Scores};
 use super::statistics::spearman_by_pair;
-use super::{EvalOptions, crw_files};
+use super::{Candidate, EvalOptions, crw_files};
 
 /// The sizes of the samples.
 pub(crate) const COUNTS: [usize; 8] = [1, 2, 4, 8, 16, 32, 64, 128];
-
-/// What the contexts write in place of a word that their corpus left out.
-const UNKNOWN_MARK: &str = "unk";
 
 /// How much of the protocol is run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Effort {
     /// The contexts of each word that samples are drawn from.
     pub contexts: usize,
+    /// The samples of each size.
     pub trials: usize,
 }
 
@@ -36,7 +35,7 @@ impl Effort {
     pub const FULL: Self = Self { contexts: 255, trials: 100 };
 
     /// What `learner` can do on a large space in a few minutes.
-    pub fn usual(learner: &Learner) -> Self {
+    pub(crate) fn usual(learner: &Learner) -> Self {
         let method = learner.options().method;
         if method.takes_steps() || method.uses_cwi() || learner.uses_masked_model() {
             Self { contexts: 7, trials: 10 }
@@ -45,7 +44,7 @@ impl Effort {
         }
     }
 
-    pub fn at_most(self, other: Self) -> Self {
+    pub(crate) fn at_most(self, other: Self) -> Self {
         Self { contexts: self.contexts.min(other.contexts), trials: self.trials.min(other.trials) }
     }
 
@@ -92,8 +91,9 @@ pub(crate) struct RareWords {
 }
 
 impl RareWords {
-    /// Reads a CRW folder, keeping at most `contexts` for each word.
-    pub fn read(space: &Space, path: &Path, contexts: usize, mut random: Random) -> Result<Self> {
+    /// Reads a CRW folder, keeping at most `contexts` for each word, by `learner`'s seed.
+    pub fn read(space: &Space, path: &Path, contexts: usize, learner: &Learner) -> Result<Self> {
+        let mut random = learner.random(u64::MAX);
         let pairs_file = crw_files::pairs_file(path)?;
         let pairs = read_pairs(&pairs_file)?;
         let spelled = |word: &str| text::spelled(word, space.view().casing()).unwrap_or_default();
@@ -127,7 +127,7 @@ impl RareWords {
         let hidden: HashSet<u32> = rare.filter_map(|word| space.find(word)).collect();
         let read = |(word, lines): (String, Vec<String>)| {
             let usable = lines.iter().filter_map(|line| context(space, &word, line, &hidden));
-            Item { passages: usable.take(contexts).collect(), word }
+            Item { passages: usable.take(contexts).collect(), name: word.clone(), word }
         };
         Ok(Self { words: texts.into_par_iter().map(read).collect(), pairs, places, hidden })
     }
@@ -135,12 +135,13 @@ impl RareWords {
     /// Each pair's score in each trial, for each count that some words have the contexts for.
     pub fn score(
         &mut self,
-        learner: &Learner,
+        candidate: &Candidate,
         parent: Option<&Space>,
         effort: Effort,
     ) -> Result<Vec<Scores>> {
-        let judge = ranking_space(learner.space(), parent)?;
-        let learner = learner.clone().hiding(self.hidden.iter().copied());
+        let judge = ranking_space(candidate.space(), parent)?;
+        let mut candidate = candidate.clone();
+        candidate.learner = candidate.learner.hiding(self.hidden.iter().copied());
         let rare = self.words.iter().filter_map(|item| judge.find(&item.word));
         let rare: HashSet<u32> = rare.collect();
         let mut probes = vec![Vec::new(); self.words.len()];
@@ -152,7 +153,7 @@ impl RareWords {
         let bar = progress::bar("rare words", self.words.len() as u64);
         let sample = |(index, (item, probes)): (usize, (&mut Item, &Vec<_>))| {
             bar.inc(1);
-            sample_cosines(&learner, item, probes, effort, index as u64)
+            sample_cosines(&candidate, item, probes, effort, index as u64)
         };
         let by_word = self.words.par_iter_mut().zip(&probes).enumerate().map(sample);
         let by_word: Vec<Vec<Option<f32>>> = by_word.collect::<Result<_>>()?;
@@ -184,7 +185,7 @@ fn context(space: &Space, word: &str, line: &str, hidden: &HashSet<u32>) -> Opti
 
 /// For each trial, count and probe in turn: the cosine of the probe with the word as learned.
 fn sample_cosines(
-    learner: &Learner,
+    candidate: &Candidate,
     item: &mut Item,
     probes: &[(usize, Vec<f32>)],
     effort: Effort,
@@ -194,6 +195,7 @@ fn sample_cosines(
     if probes.is_empty() {
         return Ok(cosines);
     }
+    let learner = &candidate.learner;
     let size = effort.contexts.min(item.passages.len());
     learner.prepare(&item.word, &mut item.passages[..size])?;
     let mut pool = item.passages[..size].to_vec();
@@ -205,9 +207,9 @@ fn sample_cosines(
         for count in effort.counts() {
             // Samples of 1, 2, 4 … lie end to end. One that would run past the end starts afresh.
             let start = if 2 * count - 1 <= size { count - 1 } else { 0 };
-            let learn = |sample| learner.infer(&item.word, sample, &empty, &mut learning);
-            let inferred = pool.get_mut(start..start + count).map(learn).transpose();
-            let vector = unless_unlearnable(inferred)?.flatten().map(|found| found.entry.vector);
+            let sample = pool.get_mut(start..start + count).unwrap_or_default();
+            let attempt = candidate.learn(&item.name, &item.word, sample, &empty, &mut learning)?;
+            let vector = attempt.map(|attempt| attempt.vector);
             cosines.extend(probes.iter().map(|(_, probe)| Some(cosine(vector.as_ref()?, probe))));
         }
     }
@@ -216,8 +218,13 @@ fn sample_cosines(
 
 /// Learns each rare word of a CRW folder from samples of its contexts, with every rare word's row
 /// hidden. `path` is the folder, or the file of rated pairs in it.
-pub fn crw(learner: &Learner, path: impl AsRef<Path>, options: &EvalOptions) -> Result<CrwScore> {
-    options.check(learner)?;
+pub fn crw(
+    method: impl Into<Candidate>,
+    path: impl AsRef<Path>,
+    options: &EvalOptions,
+) -> Result<CrwScore> {
+    let candidate = &options.checked(method)?;
+    let learner = &candidate.learner;
     require!(
         options.shuffles.is_none() && options.lexicon.is_none(),
         BadOption,
@@ -231,14 +238,14 @@ pub fn crw(learner: &Learner, path: impl AsRef<Path>, options: &EvalOptions) -> 
         contexts: options.contexts.unwrap_or(usual.contexts),
         trials: options.trials.unwrap_or(usual.trials),
     };
-    let mut words = RareWords::read(learner.space(), path, effort.contexts, pool_order(learner))?;
-    let ours = words.score(learner, parent, effort)?;
+    let mut words = RareWords::read(learner.space(), path, effort.contexts, learner)?;
+    let ours = words.score(candidate, parent, effort)?;
     let Coverage { items, skipped } = ours.first().map(Scores::coverage).ok_or_else(|| {
         let cause = "too few pairs have a first word that the space knows and a rare word with \
                      contexts";
         Error::content(path, cause)
     })?;
-    let theirs = other.map(|other| words.score(other, parent, effort)).transpose()?;
+    let theirs = other.map(|other| words.score(&other.into(), parent, effort)).transpose()?;
     let theirs = theirs.unwrap_or_default();
     let count = |(at, scores)| CrwCount {
         contexts: COUNTS[at],
@@ -246,9 +253,4 @@ pub fn crw(learner: &Learner, path: impl AsRef<Path>, options: &EvalOptions) -> 
     };
     let counts = ours.iter().enumerate().map(count).collect();
     Ok(CrwScore { items, skipped, contexts: effort.contexts, trials: effort.trials, counts })
-}
-
-/// The generator that decides which contexts a word keeps.
-pub(crate) fn pool_order(learner: &Learner) -> Random {
-    learner.random(u64::MAX)
 }

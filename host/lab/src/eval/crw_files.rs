@@ -1,32 +1,20 @@
 //! The files of a CRW folder: `CRW-*.txt`, and `context/<word>.txt`, loose or packed.
 
-use std::fs;
-use std::io::{self, Cursor, Read};
+use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use wug_runtime::files::{self, Reader};
 use wug_runtime::{Error, Result};
 
-const ARCHIVES: [&str; 3] = ["context.tar.xz", "context.tar.gz", "context.tar"];
+use super::lines::{files_in, named_files};
 
-fn listing(folder: &Path) -> Result<Vec<PathBuf>> {
-    let list = || fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>();
-    list().map_err(Error::io(folder))
-}
+const ARCHIVES: [&str; 3] = ["context.tar.xz", "context.tar.gz", "context.tar"];
 
 /// The file of rated pairs: `path` itself, or the one in that folder.
 pub(super) fn pairs_file(path: &Path) -> Result<PathBuf> {
-    if !path.is_dir() {
-        return Ok(path.into());
-    }
-    let mut found = listing(path)?;
-    found.retain(|file| {
-        let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        name.starts_with("crw") && name.ends_with(".txt")
-    });
-    match &found[..] {
-        [only] => Ok(only.clone()),
-        [] => Err(Error::content(path, "there is no file of rated pairs, such as CRW-562.txt")),
+    let is_pairs = |name: &str| name.starts_with("crw") && name.ends_with(".txt");
+    match &named_files(path, "no file of rated pairs, such as CRW-562.txt", is_pairs)?[..] {
+        [(_, only)] => Ok(only.clone()),
         _ => Err(Error::content(path, "there are several CRW-*.txt files: name one")),
     }
 }
@@ -39,9 +27,7 @@ pub(super) fn for_each_context_file(
     let word = |file: &Path| Some(file.file_name()?.to_str()?.strip_suffix(".txt")?.to_owned());
     let loose = pairs_file.with_file_name("context");
     if loose.is_dir() {
-        let mut listed = listing(&loose)?;
-        listed.sort();
-        for file in listed {
+        for file in files_in(&loose, |_| true)? {
             if let Some(word) = word(&file) {
                 visit(&word, &file, files::decode(files::open(&file)?))?;
             }

@@ -16,6 +16,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub(crate) mod candidate;
 pub(crate) mod chimera;
 mod cloze;
 pub(crate) mod crw;
@@ -25,7 +26,7 @@ mod guessing;
 pub(crate) mod items;
 pub(crate) mod kinds;
 pub(crate) mod labelling;
-mod lines;
+pub(crate) mod lines;
 pub(crate) mod men;
 pub(crate) mod nonce;
 mod ranking;
@@ -33,13 +34,14 @@ mod recovery;
 pub(crate) mod scores;
 pub(crate) mod statistics;
 pub(crate) mod subsets;
+pub(crate) mod tuning;
 
 use std::path::PathBuf;
 
+pub use candidate::Candidate;
 pub use chimera::chimera;
 pub use cloze::{ClozeAnswer, ClozeScore, cloze};
-pub use crw::Effort;
-pub use crw::{CrwCount, CrwScore, crw};
+pub use crw::{CrwCount, CrwScore, Effort, crw};
 pub use devices::{Actions, Device, DevicesScore, Mistake, Trial, devices};
 pub use kinds::{KindsAnswer, KindsScore, kinds};
 pub use labelling::{LabelScore, intents, slots};
@@ -47,6 +49,7 @@ pub use men::men;
 pub use nonce::{NonceScore, Rank, RanksApart, nonce};
 pub use recovery::{RecoveryScore, recovery};
 pub use scores::{Comparison, Correlation, Measure};
+pub use tuning::{TRAINING_DEFINITIONS, Tuned, tune};
 
 use wug_runtime::{Learner, Lexicon, Result, Space, limits, require};
 
@@ -63,6 +66,8 @@ pub struct EvalOptions {
     pub versus: Option<Learner>,
     /// For nonce and chimera: keep what is learned from item to item, in this many random orders.
     pub shuffles: Option<usize>,
+    /// For one-shot nonce and chimera: run a method that draws at random this many times, and average.
+    pub seeds: Option<usize>,
     /// For nonce and chimera: words learned beforehand. They are context, but never neighbours.
     pub lexicon: Option<Lexicon>,
     /// For CRW: the contexts of each word that samples are drawn from. The default is 255, or fewer
@@ -75,8 +80,13 @@ pub struct EvalOptions {
 }
 
 impl EvalOptions {
-    fn check(&self, learner: &Learner) -> Result<()> {
-        for (name, count) in [("shuffles", self.shuffles), ("trials", self.trials)] {
+    /// `method`, if these options can be used with it.
+    fn checked(&self, method: impl Into<Candidate>) -> Result<Candidate> {
+        let candidate = method.into();
+        let learner = &candidate.learner;
+        for (name, count) in
+            [("shuffles", self.shuffles), ("trials", self.trials), ("seeds", self.seeds)]
+        {
             let most = limits::RUNS;
             require!(
                 (1..=most).contains(&count.unwrap_or(1)),
@@ -94,11 +104,12 @@ impl EvalOptions {
                 "methods can be compared only in one space"
             );
         }
-        let Some(lexicon) = &self.lexicon else { return Ok(()) };
-        self.versus
-            .iter()
-            .chain([learner])
-            .try_for_each(|learner| lexicon.in_space(learner.space()).map(drop))
+        if let Some(lexicon) = &self.lexicon {
+            for learner in self.versus.iter().chain([learner]) {
+                lexicon.in_space(learner.space())?;
+            }
+        }
+        Ok(candidate)
     }
 }
 

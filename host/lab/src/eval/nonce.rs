@@ -5,13 +5,14 @@ use std::path::Path;
 use rayon::prelude::*;
 use serde::Serialize;
 use wug_core::cosine;
-use wug_runtime::{Error, Learner, Method, Result, Space, files, text};
+use wug_runtime::{Error, Method, Result, Space, text};
 
 use super::items::{self, Item, Prepared, Run};
-use super::lines::{fields, is_column_name, wrong_fields};
+use super::lines::{SLOT, heads_sentences, read_rows, wrong_fields};
 use super::ranking::{gold_ranks, ranking_space};
 use super::scores::{Comparison, Coverage, Measure, Scores};
-use super::{EvalOptions, subsets};
+use super::subsets::Subset;
+use super::{Candidate, EvalOptions, subsets};
 
 /// How near learned vectors came to the true ones.
 #[derive(Clone, Debug, Serialize)]
@@ -23,17 +24,17 @@ pub struct NonceScore {
     pub skipped: usize,
     /// Those of them whose word the space lacks.
     pub absent: usize,
-    /// The median rank of the true vector. Over several shuffles, its mean.
+    /// The median rank of the true vector. Over several shuffles or seeds, its mean.
     pub median_rank: f64,
     /// Its interval.
     pub median_rank_interval: [f64; 2],
-    /// Its standard deviation over shuffles, if there were several.
+    /// Its standard deviation over those, if there were several.
     pub median_rank_deviation: Option<f64>,
-    /// The mean reciprocal rank. Over several shuffles, its mean.
+    /// The mean reciprocal rank. Over several shuffles or seeds, its mean.
     pub mrr: f64,
     /// Its interval.
     pub mrr_interval: [f64; 2],
-    /// Its standard deviation over shuffles, if there were several.
+    /// Its standard deviation over those, if there were several.
     pub mrr_deviation: Option<f64>,
     /// The comparisons with another method, if one was asked for.
     pub versus: Vec<Comparison>,
@@ -48,27 +49,13 @@ pub struct NonceScore {
 #[non_exhaustive]
 pub struct RanksApart {
     /// Which items, and which setting.
-    pub name: &'static str,
+    pub name: String,
     /// The items that were ranked.
     pub items: usize,
     /// The median rank of the true vector.
     pub median_rank: f64,
     /// The mean reciprocal rank.
     pub mrr: f64,
-}
-
-impl RanksApart {
-    /// `None` if no item was ranked.
-    fn new(name: &'static str, scores: &Scores) -> Option<Self> {
-        let items = scores.coverage().items;
-        let value = |measure| scores.estimate(measure).value;
-        (items > 0).then(|| Self {
-            name,
-            items,
-            median_rank: value(Measure::MedianRank),
-            mrr: value(Measure::Mrr),
-        })
-    }
 }
 
 /// One item's result.
@@ -92,38 +79,30 @@ pub(crate) struct Ranks {
 
 /// Reads lines of a word, a tab, and sentences separated by `@@`. `#` starts a comment line.
 pub(crate) fn read_items(space: &Space, path: &Path) -> Result<Vec<Item>> {
-    let mut items = Vec::new();
-    let mut first = true;
-    files::for_each_line(path, |line| {
-        match fields(line)[..] {
-            [] => return Ok(()),
-            [word, _] if word.contains("___") => return Err("the word must come first".into()),
-            [_, name] if first && is_column_name(name) && !name.contains(' ') => {}
-            [word, sentences] => {
-                let word = text::checked_word(word, space.view().casing());
-                items.push(Item::new(space, word.map_err(|cause| cause.to_string())?, sentences)?);
-            }
-            ref found => return Err(wrong_fields("a word, a tab and a sentence", found)),
+    read_rows(path, "items", heads_sentences, |fields| match fields {
+        [word, _] if word.contains(SLOT) => Err("the word must come first".into()),
+        [word, sentences] => {
+            let word = text::checked_word(word, space.view().casing());
+            let word = word.map_err(|cause| cause.to_string())?;
+            Item::new(space, &word, word.clone(), sentences)
         }
-        first = false;
-        Ok(())
-    })?;
-    if items.is_empty() { Err(Error::content(path, "the file has no items")) } else { Ok(items) }
+        found => Err(wrong_fields("a word, a tab and a sentence", found)),
+    })
 }
 
 /// Learns `items` and ranks their true vectors.
 pub(crate) fn rank(
-    learner: &Learner,
+    candidate: &Candidate,
     items: &mut [Item],
     options: &EvalOptions,
     prepared: &mut Prepared,
 ) -> Result<Ranks> {
-    let judge = ranking_space(learner.space(), options.parent.as_ref())?;
+    let judge = ranking_space(candidate.space(), options.parent.as_ref())?;
     let golds: Vec<Option<u32>> = items.iter().map(|item| judge.find(&item.word)).collect();
     for (item, _) in items.iter_mut().zip(&golds).filter(|(_, gold)| gold.is_none()) {
         item.passages.clear();
     }
-    let runs = items::learn(learner, items, options, prepared)?;
+    let runs = items::learn(candidate, items, options, prepared)?;
     let gold = |item: usize| golds[item].unwrap_or_default();
     let queries = runs.iter().flatten().map(|(item, vector)| (&vector[..], gold(*item)));
     let mut ranks = gold_ranks(&judge, &queries.collect::<Vec<_>>())?.into_iter();
@@ -159,14 +138,14 @@ fn nearer_words(run: &Run, turn: usize, items: &[Item], gold: &[f32]) -> u32 {
 ///
 /// With shuffles, the words learned before it are context and neighbours too.
 pub fn nonce(
-    learner: &Learner,
+    method: impl Into<Candidate>,
     path: impl AsRef<Path>,
     options: &EvalOptions,
 ) -> Result<NonceScore> {
-    options.check(learner)?;
-    let mut items = read_items(learner.space(), path.as_ref())?;
+    let candidate = &options.checked(method)?;
+    let mut items = read_items(candidate.space(), path.as_ref())?;
     let prepared = &mut Prepared::default();
-    let Ranks { scores, absent, turns } = rank(learner, &mut items, options, prepared)?;
+    let Ranks { scores, absent, turns } = rank(candidate, &mut items, options, prepared)?;
     let Coverage { items: ranked, skipped } = scores.coverage();
     if ranked == 0 {
         let cause = format!(
@@ -174,12 +153,12 @@ pub fn nonce(
         );
         return Err(Error::content(path.as_ref(), cause));
     }
-    let apart = score_apart(learner, &mut items, &scores, options, prepared)?;
+    let apart = score_apart(candidate, &mut items, &scores, options, prepared)?;
 
     let measures = [Measure::MedianRank, Measure::Mrr];
     let mut versus = Vec::new();
     if let Some(other) = &options.versus {
-        let theirs = rank(other, &mut items, options, prepared)?.scores;
+        let theirs = rank(&other.into(), &mut items, options, prepared)?.scores;
         let compare = |measure| Comparison::new(measure, &scores, other, &theirs);
         versus.extend(measures.into_iter().filter_map(compare));
     }
@@ -204,34 +183,41 @@ pub fn nonce(
 
 /// What has to be known beside `scores` to judge them fairly.
 fn score_apart(
-    learner: &Learner,
+    candidate: &Candidate,
     items: &mut [Item],
     scores: &Scores,
     options: &EvalOptions,
     prepared: &mut Prepared,
 ) -> Result<Vec<RanksApart>> {
+    let learner = &candidate.learner;
     let settings = learner.options();
     let mut parts = Vec::new();
     if settings.method == Method::Wug && settings.spelling {
         let unspelled = learner.adjusted(|options| options.spelling = false);
-        let context = rank(&unspelled, items, options, prepared)?.scores;
-        let inflected = subsets::inflected(learner.space(), items);
-        parts.extend([
-            ("inflections", scores.only(&inflected, true)),
-            ("inflections, context only", context.only(&inflected, true)),
-            ("other words", scores.only(&inflected, false)),
-            ("other words, context only", context.only(&inflected, false)),
-        ]);
+        let context = rank(&(&unspelled).into(), items, options, prepared)?.scores;
+        for Subset { name, holds } in subsets::by_inflection(learner.space(), items) {
+            parts.push((name.into(), scores.only(&holds)));
+            parts.push((format!("{name}, context only"), context.only(&holds)));
+        }
     }
     // `wug` always centres its rows, so the method that it is most often set beside gets to as well.
     if settings.method == Method::ALaCarte && !settings.center {
         let centred = learner.adjusted(|options| options.center = true);
-        parts.push(("centred", rank(&centred, items, options, prepared)?.scores));
+        parts.push(("centred".into(), rank(&(&centred).into(), items, options, prepared)?.scores));
     }
+
+    let mut others = Vec::new();
     if !options.corpus.is_empty() {
-        let in_corpus = subsets::in_corpus(&options.corpus, &Vec::from_iter(&*items))?;
-        parts.push(("in the corpus", scores.only(&in_corpus, true)));
-        parts.push(("not in the corpus", scores.only(&in_corpus, false)));
+        others.extend(subsets::by_overlap(&options.corpus, items)?);
     }
-    Ok(parts.iter().filter_map(|(name, scores)| RanksApart::new(name, scores)).collect())
+    others.extend(subsets::by_frequency(learner.space(), items));
+    parts.extend(others.iter().map(|subset| (subset.name.into(), scores.only(&subset.holds))));
+
+    let summary = |(name, scores): (String, Scores)| RanksApart {
+        name,
+        items: scores.coverage().items,
+        median_rank: scores.value(Measure::MedianRank),
+        mrr: scores.value(Measure::Mrr),
+    };
+    Ok(parts.into_iter().map(summary).filter(|part| part.items > 0).collect())
 }

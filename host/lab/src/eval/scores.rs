@@ -19,17 +19,18 @@ pub enum Measure {
     Mrr,
     /// Spearman's correlation with people's ratings.
     Spearman,
-    /// The share of the items that were answered rightly.
-    Share,
+    /// The mean of any other score, such as the share of right answers.
+    Mean,
 }
 
 impl Measure {
+    /// Its name in prose.
     pub fn name(self) -> &'static str {
         match self {
             Self::MedianRank => "median rank",
             Self::Mrr => "MRR",
             Self::Spearman => "Spearman",
-            Self::Share => "share",
+            Self::Mean => "mean",
         }
     }
 
@@ -142,11 +143,11 @@ pub(crate) struct Scores {
 }
 
 impl Scores {
-    fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.runs.first().map_or(0, Vec::len)
     }
 
-    fn is_scored(&self, item: usize) -> bool {
+    pub fn is_scored(&self, item: usize) -> bool {
         self.runs.iter().any(|run| run[item].is_some())
     }
 
@@ -155,22 +156,34 @@ impl Scores {
         Coverage { items, skipped: self.len() - items }
     }
 
-    /// The scores of the items whose flag is `wanted`. The others count as skipped.
-    pub fn only(&self, flags: &[bool], wanted: bool) -> Self {
-        let keep = |(score, &flag): (&Option<f64>, &bool)| score.filter(|_| flag == wanted);
-        Self {
-            runs: self.runs.iter().map(|run| run.iter().zip(flags).map(keep).collect()).collect(),
-        }
+    /// The scores of the items that are `wanted`. The others count as skipped.
+    pub fn only(&self, wanted: &[bool]) -> Self {
+        let keep = |(score, &wanted): (&Option<f64>, &bool)| score.filter(|_| wanted);
+        let of_run = |run: &Vec<_>| run.iter().zip(wanted).map(keep).collect();
+        Self { runs: self.runs.iter().map(of_run).collect() }
+    }
+
+    pub fn map(mut self, change: fn(f64) -> f64) -> Self {
+        self.runs.iter_mut().flatten().for_each(|score| *score = score.map(change));
+        self
     }
 
     /// The mean over runs of the measure. Not a number if no item was scored.
-    pub fn estimate(&self, measure: Measure) -> Estimate {
+    pub fn value(&self, measure: Measure) -> f64 {
+        mean(&self.by_run(measure))
+    }
+
+    fn by_run(&self, measure: Measure) -> Vec<f64> {
         let summarise = |run: &Vec<Option<f64>>| {
             let mut terms: Vec<f64> =
                 run.iter().flatten().map(|&score| measure.term(score)).collect();
             (!terms.is_empty()).then(|| measure.summary(&mut terms))
         };
-        let by_run: Vec<f64> = self.runs.iter().filter_map(summarise).collect();
+        self.runs.iter().filter_map(summarise).collect()
+    }
+
+    pub fn estimate(&self, measure: Measure) -> Estimate {
+        let by_run = self.by_run(measure);
         let interval = contrast(measure, &[(1.0, self)]).map_or([f64::NAN; 2], |own| own.interval);
         // A few pairs' influences can add up to more than a correlation can be.
         let limit = if measure == Measure::Spearman { 1.0 } else { f64::INFINITY };
@@ -234,7 +247,7 @@ pub(crate) fn contrast(measure: Measure, parts: &[(f64, &Scores)]) -> Option<Est
 /// The share of `outcomes` that are true.
 pub(super) fn share(outcomes: impl Iterator<Item = bool>) -> Estimate {
     let run = outcomes.map(|outcome| Some(f64::from(outcome))).collect();
-    Scores { runs: vec![run] }.estimate(Measure::Share)
+    Scores { runs: vec![run] }.estimate(Measure::Mean)
 }
 
 #[cfg(test)]

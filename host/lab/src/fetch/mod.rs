@@ -10,8 +10,10 @@ use serde::Serialize;
 use wug_runtime::http::Client;
 use wug_runtime::{Error, Result, files, progress, require};
 
+/// The server that has the benchmarks.
 pub const GITHUB: &str = "https://raw.githubusercontent.com";
 
+/// Whom to cite for them.
 pub const CREDIT: &str = "Cite Herbelot and Baroni 2017 (nonce), Lazaridou, Marelli and Baroni \
     2017 (chimera), Schick and Schütze 2019 and Luong et al. 2013 (crw-dev), Bruni, Tran and \
     Baroni 2014 (men), and Peelle et al. 2020 (cloze).";
@@ -27,7 +29,9 @@ const TIMEOUT: Duration = Duration::from_secs(120);
 /// Files, by what had to be done.
 #[derive(Debug, Default, PartialEq, Serialize)]
 pub struct Fetched {
+    /// Those that were missing or wrong.
     pub downloaded: usize,
+    /// Those that were already right.
     pub kept: usize,
 }
 

@@ -30,7 +30,7 @@ pub(super) struct Chart {
 
 #[derive(Serialize)]
 pub(super) struct Series {
-    pub name: &'static str,
+    pub name: String,
     /// One for each place, from the first. A line may stop early.
     pub y: Vec<f64>,
 }
@@ -117,7 +117,7 @@ impl Chart {
                 format!("<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"2.5\" fill=\"{colour}\"/>")
             };
             parts.push(points.iter().map(dot).collect());
-            parts.push(label(RIGHT + 52.0, key, "start", series.name));
+            parts.push(label(RIGHT + 52.0, key, "start", &series.name));
         }
         parts.join("\n") + "\n</svg>\n"
     }

@@ -5,11 +5,13 @@ use serde::Serialize;
 use super::chart::Chart;
 use crate::eval::scores::Estimate;
 
+/// A report, ready to be saved.
 #[derive(Serialize)]
 pub struct Document {
     /// Of the JSON layout.
     version: u32,
     pub(super) title: &'static str,
+    /// What the data folder lacked, and which benchmarks had many items skipped.
     pub warnings: Vec<String>,
     pub(super) sections: Vec<Section>,
 }
@@ -177,7 +179,7 @@ pub(super) fn digits(value: f64, decimals: usize) -> String {
     format!("{sign}{}", groups.collect::<Vec<_>>().join(","))
 }
 
-/// What became of a claim.
+/// What became of a claim, or of a published row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(into = "&'static str")]
 pub(super) enum Verdict {
@@ -185,6 +187,8 @@ pub(super) enum Verdict {
     Failed,
     WithinNoise,
     NotRun,
+    Reproduced,
+    NotReproduced,
 }
 
 impl From<Verdict> for &'static str {
@@ -194,6 +198,8 @@ impl From<Verdict> for &'static str {
             Verdict::Failed => "failed",
             Verdict::WithinNoise => "within noise",
             Verdict::NotRun => "not run",
+            Verdict::Reproduced => "reproduced",
+            Verdict::NotReproduced => "not reproduced",
         }
     }
 }

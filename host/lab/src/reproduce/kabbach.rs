@@ -4,28 +4,21 @@ use std::ops::Range;
 
 use wug_runtime::{Lexicon, Method, Result, SentenceReport};
 
+use super::Paper;
 use super::benchmarks::Outcome;
 use super::chart::{Chart, Series};
-use super::document::{Block, Cell, Figure, Row, Section, heading, paragraph, table};
-use super::entrants::Entrant;
-use super::measure::Results;
-use super::published::{HONEYWELL, KABBACH, QUOTED_BY_KABBACH};
-use super::task::Task;
-use crate::eval::Measure;
-use crate::eval::items::{Item, unless_unlearnable};
-use crate::eval::statistics::median;
+use super::document::{Block, Cell, Row, Section, heading, paragraph, table};
+use super::entrants::{Entrant, Variant};
+use super::published::HONEYWELL;
+use super::results::Results;
+use super::tables::paper_table;
+use super::task::{INCREMENTAL, ONE_SHOT, Task};
+use crate::eval::candidate::unless_unlearnable;
+use crate::eval::items::Item;
+use crate::eval::statistics::{mean, median};
 
 /// The parts of an incremental run that the chart shows.
 const STAGES: usize = 8;
-
-/// The five figures of a published row, as they are measured one-shot.
-pub(super) const COLUMNS: [(Task, Measure); 5] = [
-    (Task::Definitions, Measure::MedianRank),
-    (Task::Definitions, Measure::Mrr),
-    (Task::Chimera(2), Measure::Spearman),
-    (Task::Chimera(4), Measure::Spearman),
-    (Task::Chimera(6), Measure::Spearman),
-];
 
 /// One definition, as each filter read it.
 pub(super) struct Example {
@@ -39,11 +32,13 @@ impl Example {
     /// The paper's example, or in a file without it the first definition.
     pub fn new(items: &[Item], entrants: &[Entrant]) -> Result<Option<Self>> {
         let item = items.iter().position(|item| item.word == "honeywell").unwrap_or(0);
-        let Some(Item { word, mut passages }) = items.get(item).cloned() else { return Ok(None) };
+        let Some(Item { word, mut passages, .. }) = items.get(item).cloned() else {
+            return Ok(None);
+        };
         let mut readings = Vec::new();
         for method in [Method::SumRandom, Method::SumSelf, Method::SumCwi, Method::N2vCwiAlpha] {
-            let entrant = entrants.iter().find(|entrant| entrant.method() == method);
-            let Some(Entrant { learner, .. }) = entrant else { continue };
+            let entrant = entrants.iter().find(|entrant| entrant.method() == Some(method));
+            let Some(learner) = entrant.map(Entrant::learner) else { continue };
             let space = learner.space();
             let random = &mut learner.random(item as u64);
             let empty = Lexicon::new(space);
@@ -58,8 +53,9 @@ impl Example {
         self.word == "honeywell"
     }
 
-    pub fn rank(&self, results: &Results, method: Method, centred: bool) -> Option<f64> {
-        results.of(method, centred)?.scores.get(&Task::Definitions)?.runs[0][self.item]
+    pub fn rank(&self, results: &Results, method: Method, variant: Variant) -> Option<f64> {
+        let runs = &results.of(method, variant)?.scores.get(&Task::Definitions)?.runs;
+        Some(mean(&runs.iter().map(|run| run[self.item]).collect::<Option<Vec<_>>>()?))
     }
 
     /// The words that the CWI filter keeps.
@@ -70,7 +66,8 @@ impl Example {
     }
 
     fn ranks(&self, results: &Results) -> Block {
-        let ours = HONEYWELL.map(|(method, _)| Cell::number(self.rank(results, method, false), 0));
+        let ours = HONEYWELL
+            .map(|(method, _)| Cell::number(self.rank(results, method, Variant::Plain), 0));
         let theirs = Row::published(&self.word, HONEYWELL.map(|(_, rank)| Cell::number(rank, 0)));
         let columns = ["rank of"].into_iter().chain(HONEYWELL.map(|(method, _)| method.name()));
         let rows = [Row::ours(&self.word, ours)].into_iter();
@@ -97,9 +94,8 @@ impl Example {
 }
 
 pub(super) fn section(results: &Results) -> Section {
-    let ranks =
-        ["one-shot median rank", "one-shot MRR", "incremental median rank", "incremental MRR"];
-    let lengths = ["one-shot", "incremental"].map(|mode| [2, 4, 6].map(|n| format!("{mode} L{n}")));
+    let definitions = [&ONE_SHOT[..2], &INCREMENTAL[..2]].concat();
+    let chimeras = [&ONE_SHOT[2..], &INCREMENTAL[2..]].concat();
     let mut blocks = vec![
         heading("Table 1: definitions"),
         paragraph(
@@ -107,10 +103,10 @@ pub(super) fn section(results: &Results) -> Section {
              context and as neighbours, and the changed output rows; it is the mean of several \
              shuffles. Methods without a published row are wug's additions.",
         ),
-        paper_table("kabbach-1", results, &[0, 1], ranks.map(String::from).into()),
+        paper_table("kabbach-1", results, Paper::Kabbach, &definitions),
         heading("Table 2: chimeras"),
         paragraph("Spearman's correlation with people's ratings, from 2, 4 and 6 sentences."),
-        paper_table("kabbach-2", results, &[2, 3, 4], lengths.concat()),
+        paper_table("kabbach-2", results, Paper::Kabbach, &chimeras),
     ];
     blocks.extend(incremental_effects(results));
     if let Some(example) = &results.example {
@@ -123,46 +119,14 @@ pub(super) fn section(results: &Results) -> Section {
     Section { id: "kabbach", title: "Kabbach et al.", blocks }
 }
 
-/// These of [`COLUMNS`], one-shot and then incremental.
-fn paper_table(
-    id: &'static str,
-    results: &Results,
-    columns: &[usize],
-    names: Vec<String>,
-) -> Block {
-    let measured = |outcome: &Outcome| {
-        let one_shot = columns.iter().map(|&at| COLUMNS[at]);
-        let in_turn =
-            one_shot.clone().filter_map(|(task, measure)| Some((task.in_turn()?, measure)));
-        Row::ours(outcome.entrant.name, one_shot.chain(in_turn).map(|column| outcome.cell(column)))
-    };
-    let figure = |at: usize, value: f64| Figure::new(value, COLUMNS[at].1.decimals());
-    let mut rows = Vec::new();
-    for paper in &KABBACH {
-        rows.extend(results.of(paper.method, false).map(measured));
-        let one_shot = columns.iter().map(|&at| figure(at, paper.one_shot[at]));
-        let in_turn = columns.iter().map(|&at| Figure {
-            deviation: Some(paper.deviations[at]),
-            ..figure(at, paper.incremental[at])
-        });
-        rows.push(Row::published(paper.method.name(), one_shot.chain(in_turn).map(Cell::Figure)));
-    }
-    let task = COLUMNS[columns[0]].0;
-    rows.extend(results.newcomers().filter(|new| new.scores.contains_key(&task)).map(measured));
-    for (name, values) in QUOTED_BY_KABBACH {
-        if columns.iter().any(|&at| values[at].is_some()) {
-            let one_shot =
-                columns.iter().map(|&at| values[at].map(|value| figure(at, value)).into());
-            rows.push(Row::published(name, one_shot.chain(columns.iter().map(|_| Cell::Empty))));
-        }
-    }
-    table(id, ["method".to_owned()].into_iter().chain(names), rows)
-}
-
 /// Charts of what happens to the definitions as an incremental run goes on.
 fn incremental_effects(results: &Results) -> Vec<Block> {
     let ran = |outcome: &&Outcome| outcome.turns.first().is_some_and(|turns| !turns.is_empty());
-    let outcomes: Vec<&Outcome> = results.outcomes(false).filter(ran).collect();
+    let outcomes: Vec<&Outcome> = results
+        .uncentred()
+        .filter(|outcome| outcome.entrant.variant != Variant::Tuned)
+        .filter(ran)
+        .collect();
     let Some(words) = outcomes.first().map(|outcome| outcome.turns[0].len()) else {
         return Vec::new();
     };
@@ -172,12 +136,14 @@ fn incremental_effects(results: &Results) -> Vec<Block> {
     let x: Vec<_> =
         stages.iter().map(|turns| format!("{}–{}", turns.start, turns.end - 1)).collect();
 
-    let rank = |outcome: &&Outcome| by_stage(outcome, &stages, |_, rank| Some(rank));
+    let rank = |outcome: &&Outcome| by_stage(outcome, &stages, |_, _, rank| Some(rank));
     let loss = |outcome: &&Outcome| {
-        let one_shot = &outcome.scores[&Task::Definitions].runs[0];
-        by_stage(outcome, &stages, |item, rank| Some(rank - one_shot[item]?))
+        let runs = &outcome.scores[&Task::Definitions].runs;
+        by_stage(outcome, &stages, |run, item, rank| Some(rank - runs[run % runs.len()][item]?))
     };
-    let sums = outcomes.iter().filter(|outcome| !outcome.entrant.method().takes_steps());
+    let sums = outcomes
+        .iter()
+        .filter(|outcome| !outcome.entrant.method().is_some_and(Method::takes_steps));
     vec![
         heading("Rank against words learned"),
         paragraph(
@@ -211,17 +177,20 @@ fn incremental_effects(results: &Results) -> Vec<Block> {
     ]
 }
 
-/// For each stage, the median of `value(item, rank)` over its turns in all shuffles.
+/// For each stage, the median of `value(shuffle, item, rank)` over its turns in all shuffles.
 fn by_stage(
     outcome: &Outcome,
     stages: &[Range<usize>],
-    value: impl Fn(usize, f64) -> Option<f64>,
+    value: impl Fn(usize, usize, f64) -> Option<f64>,
 ) -> Series {
     let at_stage = |stage: &Range<usize>| {
-        let turns =
-            outcome.turns.iter().flat_map(|run| run.iter().take(stage.end).skip(stage.start));
-        median(&mut turns.filter_map(|&(item, rank)| value(item, rank.into())).collect::<Vec<_>>())
+        let mut values = Vec::new();
+        for (shuffle, turns) in outcome.turns.iter().enumerate() {
+            let turns = turns.iter().take(stage.end).skip(stage.start);
+            values.extend(turns.filter_map(|&(item, rank)| value(shuffle, item, rank.into())));
+        }
+        median(&mut values)
     };
     let y = stages.iter().map(at_stage).take_while(|median| median.is_finite()).collect();
-    Series { name: outcome.entrant.name, y }
+    Series { name: outcome.entrant.name.clone(), y }
 }

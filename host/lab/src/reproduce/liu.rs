@@ -2,14 +2,16 @@
 
 use wug_runtime::{Lexicon, Method};
 
+use super::Paper;
 use super::benchmarks::Outcome;
 use super::chart::{Chart, Series};
 use super::document::{Block, Cell, Figure, Row, Section, heading, paragraph, table};
-use super::kabbach::COLUMNS;
-use super::measure::Results;
-use super::published::{self, CRW_DEVIATIONS, ELEPHANT_BISON, LIU, MEM2VEC, NEIGHBOURS};
-use super::task::Task;
-use crate::eval::Measure::{self, Spearman};
+use super::entrants::Variant;
+use super::published::{self, CRW_DEVIATIONS, ELEPHANT_BISON, NEIGHBOURS};
+use super::results::Results;
+use super::tables::paper_table;
+use super::task::{ONE_SHOT, Task};
+use crate::eval::Measure::Spearman;
 use crate::eval::crw::COUNTS;
 
 pub(super) fn section(results: &Results) -> Section {
@@ -20,7 +22,7 @@ pub(super) fn section(results: &Results) -> Section {
              The paper only quotes mem2vec, and so does this report. `wug` centres the rows that it \
              reads, so `a-la-carte` is also shown centred.",
         ),
-        table_1(results),
+        paper_table("liu-1", results, Paper::Liu, &ONE_SHOT),
         heading("Table 2: neighbours of a chimera"),
         paragraph(format!("Learned from “{ELEPHANT_BISON}”.")),
         table_2(results),
@@ -36,7 +38,7 @@ pub(super) fn section(results: &Results) -> Section {
                  255 and 100 trials. A row that shows less was capped to save time, which `--full` \
                  lifts.",
             ),
-            crw_table("crw", results.outcomes(false)),
+            crw_table("crw", results.uncentred()),
             heading("Appendix B: deviations over CRW's trials"),
             appendix_b(results),
         ]);
@@ -45,42 +47,20 @@ pub(super) fn section(results: &Results) -> Section {
     Section { id: "liu", title: "Liu et al.", blocks }
 }
 
-fn table_1(results: &Results) -> Block {
-    let measured = |outcome: &Outcome| {
-        Row::ours(&outcome.entrant.full_name(), COLUMNS.map(|column| outcome.cell(column)))
-    };
-    let quoted = |name: &str, values: [f64; 5]| {
-        let decimals =
-            |measure: Measure| if measure == Measure::Mrr { 5 } else { measure.decimals() };
-        let cells = values.into_iter().zip(COLUMNS);
-        Row::published(
-            name,
-            cells.map(|(value, (_, measure))| Cell::number(value, decimals(measure))),
-        )
-    };
-    let mut rows = Vec::new();
-    for (method, values) in LIU {
-        rows.extend(results.compared().filter(|own| own.entrant.method() == method).map(measured));
-        rows.push(quoted(method.name(), values));
-    }
-    rows.extend(results.newcomers().map(measured).chain([quoted("mem2vec", MEM2VEC)]));
-    table("liu-1", ["method", "median rank", "MRR", "chimera L2", "chimera L4", "chimera L6"], rows)
-}
-
 fn table_2(results: &Results) -> Block {
     let measured = |outcome: &Outcome| {
-        let learner = &outcome.entrant.learner;
+        let learner = outcome.entrant.learner();
         let word = "elephant_bison";
         let space = learner.space();
         // A space that knows none of the sentence's words has no row.
         let vector = learner.learn(word, &[ELEPHANT_BISON]).ok()?.vector;
         let near = space.nearest(&Lexicon::new(space), &vector, word, 5).ok()?;
         let words: Vec<_> = near.into_iter().map(|neighbour| neighbour.word).collect();
-        Some(Row::ours(outcome.entrant.name, [Cell::Text(words.join(", "))]))
+        Some(Row::ours(&outcome.entrant.name, [Cell::Text(words.join(", "))]))
     };
     let mut rows = Vec::new();
     for (method, words) in NEIGHBOURS {
-        rows.extend(results.of(method, false).and_then(measured));
+        rows.extend(results.of(method, Variant::Plain).and_then(measured));
         rows.push(Row::published(method.name(), [words.into()]));
     }
     let from_context = results.newcomers().filter(|outcome| !outcome.entrant.uses_spelling());
@@ -90,14 +70,19 @@ fn table_2(results: &Results) -> Block {
 
 fn figure_1(results: &Results) -> Option<Chart> {
     let line = |outcome: &Outcome| {
-        let at_count = |&count| Some(outcome.figure(Task::Crw(count), Spearman)?.value);
-        Series { name: outcome.entrant.name, y: COUNTS.iter().map_while(at_count).collect() }
+        let at_count = |&count| Some(outcome.figure(Task::Crw(count).by(Spearman))?.value);
+        Series {
+            name: outcome.entrant.name.clone(),
+            y: COUNTS.iter().map_while(at_count).collect(),
+        }
     };
     let is_shown = |outcome: &&Outcome| {
-        let method = outcome.entrant.method();
-        !published::kabbach_has(method) && !method.takes_steps()
+        outcome
+            .entrant
+            .method()
+            .is_none_or(|method| !Paper::Kabbach.has(method) && !method.takes_steps())
     };
-    let lines = results.outcomes(false).filter(is_shown).map(line);
+    let lines = results.uncentred().filter(is_shown).map(line);
     let series: Vec<Series> = lines.filter(|series| !series.y.is_empty()).collect();
     (!series.is_empty()).then(|| Chart {
         id: "crw-figure-1",
@@ -124,20 +109,20 @@ pub(super) fn crw_table<'a>(
         let effort = [effort.contexts, effort.trials].map(|count| Cell::number(count as f64, 0));
         let brief = |figure| Figure { deviation: None, decimals: 3, ..figure };
         let means =
-            COUNTS.map(|count| outcome.figure(Task::Crw(count), Spearman).map(brief).into());
-        Some(Row::ours(outcome.entrant.name, effort.into_iter().chain(means)))
+            COUNTS.map(|count| outcome.figure(Task::Crw(count).by(Spearman)).map(brief).into());
+        Some(Row::ours(&outcome.entrant.name, effort.into_iter().chain(means)))
     };
     table(id, with_counts(&["method", "pool", "trials"]), outcomes.filter_map(row))
 }
 
 fn appendix_b(results: &Results) -> Block {
     let measured = |outcome: &Outcome| {
-        let deviation = |count| outcome.figure(Task::Crw(count), Spearman)?.deviation;
-        Row::ours(outcome.entrant.name, COUNTS.map(|count| Cell::number(deviation(count), 4)))
+        let deviation = |count| outcome.figure(Task::Crw(count).by(Spearman))?.deviation;
+        Row::ours(&outcome.entrant.name, COUNTS.map(|count| Cell::number(deviation(count), 4)))
     };
     let mut rows = Vec::new();
     for (method, deviations) in CRW_DEVIATIONS {
-        rows.extend(results.of(method, false).map(measured));
+        rows.extend(results.of(method, Variant::Plain).map(measured));
         rows.push(Row::published(method.name(), deviations.map(|value| Cell::number(value, 4))));
     }
     table("liu-appendix-b", with_counts(&["method"]), rows)
@@ -149,8 +134,9 @@ fn men(results: &Results) -> Block {
         ("the space", Method::Additive, published::MEN_LIU),
         ("context2vec's target vectors", Method::Context2vec, published::MEN_CONTEXT2VEC),
     ] {
-        let measured = |outcome: &Outcome| Row::ours(name, [outcome.cell((Task::Men, Spearman))]);
-        rows.extend(results.of(method, false).map(measured));
+        let measured =
+            |outcome: &Outcome| Row::ours(name, [outcome.figure(Task::Men.by(Spearman)).into()]);
+        rows.extend(results.of(method, Variant::Plain).map(measured));
         rows.push(Row::published(name, [Cell::number(value, 2)]));
     }
     table("men", ["vectors", "Spearman"], rows)

@@ -2,75 +2,55 @@
 
 use wug_runtime::Method::{self, *};
 
-/// A row of Tables 1 and 2 of Kabbach et al.: median rank, MRR, and chimera at 2, 4 and 6 sentences.
-pub(super) struct KabbachRow {
-    pub method: Method,
-    pub one_shot: [f64; 5],
-    pub incremental: [f64; 5],
-    pub deviations: [f64; 5],
+use super::Paper;
+use super::document::Figure;
+use super::task::{Column, INCREMENTAL, ONE_SHOT};
+
+/// A row of Tables 1 and 2 of Kabbach et al., or of Table 1 of Liu et al.
+pub(super) struct PublishedRow {
+    pub name: &'static str,
+    pub figures: Vec<(Column, Figure)>,
 }
 
-const fn row(method: Method, [one_shot, incremental, deviations]: [[f64; 5]; 3]) -> KabbachRow {
-    KabbachRow { method, one_shot, incremental, deviations }
+impl PublishedRow {
+    /// `None` for a row that the paper only quotes.
+    pub fn method(&self) -> Option<Method> {
+        Method::from_name(self.name)
+    }
+
+    pub fn figure(&self, column: Column) -> Option<Figure> {
+        self.figures.iter().find(|(own, _)| *own == column).map(|&(_, figure)| figure)
+    }
 }
 
-#[rustfmt::skip]
-pub(super) const KABBACH: [KabbachRow; 7] = [
-    row(Sum, [
-        [5969.0, 0.0087, 0.3047, 0.3288, 0.3063],
-        [6461.0, 0.0014, 0.3047, 0.3288, 0.3063],
-        [225.0, 0.0002, 0.0, 0.0, 0.0]]),
-    row(SumRandom, [
-        [3047.0, 0.0221, 0.3358, 0.3717, 0.3584],
-        [3113.0, 0.0071, 0.3358, 0.3717, 0.3584],
-        [179.0, 0.0012, 0.0002, 0.0004, 0.0003]]),
-    row(SumSelf, [
-        [1769.0, 0.0242, 0.3455, 0.3638, 0.3651],
-        [2095.0, 0.0121, 0.3455, 0.3638, 0.3651],
-        [125.0, 0.0008, 0.0, 0.0, 0.0]]),
-    row(SumCwi, [
-        [935.0, 0.0374, 0.3074, 0.3739, 0.4243],
-        [961.0, 0.0322, 0.3074, 0.3739, 0.4243],
-        [24.0, 0.0011, 0.0, 0.0, 0.0]]),
-    row(N2v, [
-        [955.0, 0.0477, 0.3412, 0.3514, 0.4077],
-        [81705.0, 0.0096, 0.1650, 0.1144, 0.1391],
-        [14076.0, 0.0038, 0.0384, 0.0620, 0.0694]]),
-    row(N2vCwiInit, [
-        [540.0, 0.0493, 0.3002, 0.3482, 0.4218],
-        [70992.0, 0.0079, 0.1451, 0.1522, 0.1225],
-        [17312.0, 0.0025, 0.0265, 0.0396, 0.0544]]),
-    row(N2vCwiAlpha, [
-        [763.0, 0.0404, 0.3129, 0.3928, 0.4181],
-        [983.0, 0.0341, 0.2970, 0.3000, 0.2678],
-        [175.0, 0.0021, 0.0262, 0.0268, 0.0408]]),
-];
+impl Paper {
+    pub(super) fn rows(self) -> Vec<PublishedRow> {
+        let figure = |(column, text): (Column, &str)| {
+            let (value, deviation) = text.split_once('±').unwrap_or((text, ""));
+            let decimals = value.split_once('.').map_or(0, |(_, digits)| digits.len());
+            let figure = Figure::new(value.parse().ok()?, decimals);
+            Some((column, Figure { deviation: deviation.parse().ok(), ..figure }))
+        };
+        let row = |line: &'static str| {
+            let mut fields = line.strip_prefix(&format!("{self:?}\t"))?.split('\t');
+            let name = fields.next()?;
+            let columns = ONE_SHOT.into_iter().chain(INCREMENTAL);
+            Some(PublishedRow { name, figures: columns.zip(fields).filter_map(figure).collect() })
+        };
+        include_str!("published.tsv").lines().filter_map(row).collect()
+    }
 
-/// The "SOTA" rows of those tables, by the model that each figure belongs to.
-pub(super) const QUOTED_BY_KABBACH: [(&str, [Option<f64>; 5]); 3] = [
-    ("form-context", [Some(49.0), Some(0.1754), None, None, None]),
-    ("a-la-carte", [None, None, Some(0.3634), Some(0.3844), None]),
-    ("attentive mimicking", [None, None, None, None, Some(0.4360)]),
-];
+    pub(super) fn has(self, method: Method) -> bool {
+        self.rows().iter().any(|row| row.method() == Some(method))
+    }
+}
+
+/// The tokens of Herbelot and Baroni's corpus. That of Kabbach et al. is a later, larger Wikipedia.
+pub(super) const CORPUS_TOKENS: f64 = 1.6e9;
 
 /// The rank of "honeywell" under each filter, in section 5.1 of Kabbach et al.
 pub(super) const HONEYWELL: [(Method, f64); 4] =
     [(Sum, 383.0), (SumRandom, 192.0), (SumSelf, 170.0), (SumCwi, 85.0)];
-
-/// Table 1 of Liu et al.: median rank, MRR, and chimera at 2, 4 and 6 sentences.
-pub(super) const LIU: [(Method, [f64; 5]); 8] = [
-    (Word2vec, [111_012.0, 0.00007, 0.1459, 0.2457, 0.2498]),
-    (Additive, [861.0, 0.03686, 0.3376, 0.3624, 0.4080]),
-    (Isf, [531.0, 0.04493, 0.3964, 0.4016, 0.4107]),
-    (N2v, [623.0, 0.04907, 0.3320, 0.3668, 0.3890]),
-    (ALaCarte, [166.0, 0.07058, 0.3634, 0.3844, 0.3941]),
-    (Context2vec, [536.0, 0.04577, 0.3574, 0.3376, 0.3692]),
-    (Substitutes, [1442.0, 0.05152, 0.3946, 0.3662, 0.4424]),
-    (SubstitutesIsf, [577.0, 0.06074, 0.4167, 0.3879, 0.4469]),
-];
-
-/// The one row of that table which wug has no method for.
-pub(super) const MEM2VEC: [f64; 5] = [518.0, 0.05416, 0.3301, 0.3717, 0.3897];
 
 /// Table 2 of Liu et al.: a chimera's sentence, and its neighbours by two methods.
 pub(super) const ELEPHANT_BISON: &str = "but his pleasure soon turns to distress when he sees \
@@ -93,16 +73,3 @@ pub(super) const CRW_DEVIATIONS: [(Method, [f64; 8]); 5] = [
 pub(super) const MEN_KABBACH: f64 = 0.74;
 pub(super) const MEN_LIU: f64 = 0.75;
 pub(super) const MEN_CONTEXT2VEC: f64 = 0.65;
-
-pub(super) fn kabbach_has(method: Method) -> bool {
-    KABBACH.iter().any(|row| row.method == method)
-}
-
-pub(super) fn liu_has(method: Method) -> bool {
-    LIU.iter().any(|(listed, _)| *listed == method)
-}
-
-/// Whether the method is in neither paper.
-pub(super) fn is_new(method: Method) -> bool {
-    !kabbach_has(method) && !liu_has(method)
-}

@@ -3,8 +3,8 @@
 use wug_core::TableKind;
 
 use super::document::{Block, Cell, Row, Section, digits, heading, paragraph, table};
-use super::measure::Results;
 use super::published::{MEN_KABBACH, MEN_LIU};
+use super::results::Results;
 use super::task::Task;
 use super::{Depth, Paper, Plan};
 use crate::eval::Measure;
@@ -20,14 +20,9 @@ pub(super) fn section(plan: &Plan, results: &Results) -> Section {
             env!("CARGO_PKG_VERSION"),
             plan.seed
         )),
-        paragraph(
-            "A range is a 95% bootstrap interval over the benchmark's items, and ± is the standard \
-             deviation over shuffles or trials. Rows in italics are quoted from the papers. A lower \
-             median rank is better, as is a higher mean reciprocal rank (MRR) or correlation.",
-        ),
         heading("How this space differs from theirs"),
         spaces(plan, results),
-        Block::List { items: deviations(plan, results) },
+        Block::List { items: deviations(plan) },
         heading("Items"),
         paragraph(
             "An item is skipped if the space lacks its word or the method can use none of its \
@@ -45,8 +40,8 @@ pub(super) fn section(plan: &Plan, results: &Results) -> Section {
 
 fn spaces(plan: &Plan, results: &Results) -> Block {
     let info = plan.space.info();
-    let own = results.outcomes(false).next();
-    let men = own.and_then(|outcome| outcome.figure(Task::Men, Measure::Spearman));
+    let own = results.uncentred().next();
+    let men = own.and_then(|outcome| outcome.figure(Task::Men.by(Measure::Spearman)));
     let men = men.filter(|men| men.value.is_finite()).map(|men| digits(men.value, 2));
     let tokens = info.tokens.map(|tokens| digits(tokens as f64, 0));
     let unknown = || "not known".to_owned();
@@ -67,13 +62,13 @@ fn spaces(plan: &Plan, results: &Results) -> Block {
     table("spaces", ["", &this, "Kabbach et al.", "Liu et al."], rows)
 }
 
-fn deviations(plan: &Plan, results: &Results) -> Vec<String> {
+fn deviations(plan: &Plan) -> Vec<String> {
     let view = plan.space.view();
     let quick = format!(
-        "This was a `--quick` run: the first {} items of each file, {} shuffles and {} CRW trials. \
+        "This was a `--quick` run: the first {} items of each file, {} shuffles or seeds, and {} CRW trials. \
          It shows that the report works, and little else.",
         Depth::QUICK_ITEMS,
-        plan.depth.shuffles(),
+        plan.depth.runs(),
         Depth::QUICK_CRW.trials
     );
     let liu = plan.covers(Paper::Liu);
@@ -97,7 +92,7 @@ fn deviations(plan: &Plan, results: &Results) -> Vec<String> {
             "This space has no CBOW model, so informativeness comes from its skip-gram pair.",
         ),
         (
-            liu && !results.official_crw,
+            liu && !plan.has_official_crw(),
             "CRW is the development set of Schick and Schütze, not the test set of Liu et al. A \
              `crw` folder in the data folder would be used in its place.",
         ),
@@ -129,7 +124,7 @@ fn deviations(plan: &Plan, results: &Results) -> Vec<String> {
 
 fn coverage(results: &Results) -> Block {
     let row = |(task, Coverage { items, skipped }): (Task, Coverage)| {
-        Row::ours(&task.benchmark(), [items, skipped].map(|count| Cell::number(count as f64, 0)))
+        Row::ours(&task.to_string(), [items, skipped].map(|count| Cell::number(count as f64, 0)))
     };
     table("items", ["benchmark", "scored", "skipped"], results.coverage().into_iter().map(row))
 }

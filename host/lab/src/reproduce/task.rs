@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::eval::Measure;
+use crate::eval::Measure::{self, MedianRank, Mrr, Spearman};
 
 /// The sentences of a chimera in each of its conditions.
 pub(super) const LENGTHS: [usize; 3] = [2, 4, 6];
@@ -19,19 +19,47 @@ pub(super) enum Task {
     Natural(usize),
     Crw(usize),
     Men,
+    Kinds,
 }
 
+/// A figure that can be given for each method.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Column {
+    pub task: Task,
+    pub measure: Measure,
+}
+
+/// The five figures of a published row.
+pub(super) const ONE_SHOT: [Column; 5] = [
+    Task::Definitions.by(MedianRank),
+    Task::Definitions.by(Mrr),
+    Task::Chimera(2).by(Spearman),
+    Task::Chimera(4).by(Spearman),
+    Task::Chimera(6).by(Spearman),
+];
+
+pub(super) const INCREMENTAL: [Column; 5] = [
+    Task::DefinitionsInTurn.by(MedianRank),
+    Task::DefinitionsInTurn.by(Mrr),
+    Task::ChimeraInTurn(2).by(Spearman),
+    Task::ChimeraInTurn(4).by(Spearman),
+    Task::ChimeraInTurn(6).by(Spearman),
+];
+
 impl Task {
+    pub const fn by(self, measure: Measure) -> Column {
+        Column { task: self, measure }
+    }
+
     pub fn measure(self) -> Measure {
         match self {
-            Self::Definitions | Self::DefinitionsInTurn | Self::Natural(_) => Measure::MedianRank,
-            _ => Measure::Spearman,
+            Self::Definitions | Self::DefinitionsInTurn | Self::Natural(_) => MedianRank,
+            _ => Spearman,
         }
     }
 
-    /// The benchmark's name, for what does not depend on CRW's number of contexts.
-    pub fn benchmark(self) -> String {
-        if matches!(self, Self::Crw(_)) { "CRW".into() } else { self.to_string() }
+    pub fn is_incremental(self) -> bool {
+        matches!(self, Self::DefinitionsInTurn | Self::ChimeraInTurn(_))
     }
 
     /// The same benchmark, incremental.
@@ -55,6 +83,16 @@ impl fmt::Display for Task {
             Self::Natural(length) => write!(f, "natural-{length}"),
             Self::Crw(count) => write!(f, "CRW from {count}"),
             Self::Men => write!(f, "MEN"),
+            Self::Kinds => write!(f, "kinds"),
+        }
+    }
+}
+
+impl fmt::Display for Column {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.measure {
+            Spearman => write!(f, "{}", self.task),
+            measure => write!(f, "{}, {}", self.task, measure.name()),
         }
     }
 }

@@ -32,46 +32,20 @@ impl Handling {
     pub fn of(method: Method) -> Result<Self> {
         let language_model = |model, isf_share| Self::LanguageModel { model, isf_share };
         Ok(match method {
-            Method::Wug => Self::Network,
-            Method::Bag => Self::Bag,
-            Method::Sum
-            | Method::SumRandom
-            | Method::SumSelf
-            | Method::SumCwi
-            | Method::N2v
-            | Method::N2vCwiInit
-            | Method::N2vCwiAlpha
-            | Method::Additive
-            | Method::Isf
-            | Method::Word2vec
-            | Method::ALaCarte => Self::Core,
             Method::Context2vec => language_model(Model::Contexts, 0.0),
             Method::Substitutes => language_model(Model::Substitutes, 0.0),
             Method::SubstitutesIsf => language_model(Model::Substitutes, 0.5),
             Method::MlmSubstitutes => language_model(Model::Masked, 0.0),
-            // `Method` is open to additions. One that is missing above is refused, not guessed at.
-            other => return Err(Error::BadOption(format!("this wug has no method {other}"))),
+            _ if method.runs_language_model() => {
+                return Err(Error::BadOption(format!("this wug has no model for {method}")));
+            }
+            _ if !method.adds_up() => Self::Core,
+            _ if method.needs_slot() => Self::Network,
+            _ => Self::Bag,
         })
     }
 
     pub fn takes_masked_model(self) -> bool {
         matches!(self, Self::Network | Self::LanguageModel { model: Model::Masked, .. })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_method_is_handled_as_the_core_describes_it() {
-        for &method in Method::ALL {
-            let handling = Handling::of(method).unwrap();
-            assert_eq!(matches!(handling, Handling::Network | Handling::Bag), method.adds_up());
-            assert_eq!(
-                matches!(handling, Handling::LanguageModel { .. }),
-                method.runs_language_model()
-            );
-        }
     }
 }

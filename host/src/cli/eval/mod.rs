@@ -11,8 +11,8 @@ use self::lines::{
 use super::learning::{LearningArgs, method_parser, warn_of_unused};
 use super::output::warn;
 use super::{Output, SpaceArg};
-use crate::eval::{self, CrwCount, Effort, EvalOptions};
-use crate::{Lexicon, Method, Result, Space};
+use crate::eval::{self, Candidate, CrwCount, Effort, EvalOptions};
+use crate::{ImportOptions, Lexicon, Method, Result, Space};
 
 /// The papers' test file, as `wug data fetch` names it.
 const DEFINITIONS: &str = "nonce.definitions.299.test";
@@ -55,6 +55,12 @@ pub(super) struct Eval {
     /// Rank among all the words of the space that --space was pruned from
     #[arg(long, value_name = "FILE")]
     parent: Option<PathBuf>,
+    /// nonce, chimera, crw: score these vectors, each under its word or its chimera's id, in place of a method
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["method", "seeds"])]
+    vectors: Option<PathBuf>,
+    /// nonce, chimera: average a method that draws at random over this many seeds [default: 1]
+    #[arg(long, value_name = "N", conflicts_with = "incremental")]
+    seeds: Option<usize>,
     /// Compare with this method, item by item
     #[arg(long, value_name = "M", value_parser = method_parser(), ignore_case = true)]
     versus: Option<Method>,
@@ -92,6 +98,13 @@ impl Eval {
         let learner = self.learning.learner_by(&space, method)?;
         let options = self.options(&space)?;
         self.warn_of_unused(method);
+        let candidate = match &self.vectors {
+            None => Candidate::from(&learner),
+            Some(file) => {
+                let vectors = crate::import(file, &ImportOptions::default())?;
+                Candidate::from_vectors(&space, self.learning.seed(), vectors)?
+            }
+        };
 
         match self.benchmark {
             Benchmark::Cloze => output.print(&eval::cloze(&learner, path)?, cloze_lines),
@@ -103,7 +116,7 @@ impl Eval {
             Benchmark::Recovery => output.print(&eval::recovery(&learner, path)?, recovery_lines),
             Benchmark::Devices => output.print(&eval::devices(&learner, path)?, devices_lines),
             Benchmark::Nonce => {
-                let score = eval::nonce(&learner, path, &options)?;
+                let score = eval::nonce(candidate, path, &options)?;
                 warn_if_sparse(score.items, score.skipped);
                 let overlap = path.ends_with(DEFINITIONS) && self.corpus.is_empty();
                 output.print(&score, |score| {
@@ -111,7 +124,7 @@ impl Eval {
                 })
             }
             Benchmark::Crw => {
-                let score = eval::crw(&learner, path, &options)?;
+                let score = eval::crw(candidate, path, &options)?;
                 if let Some(CrwCount { score: sparsest, .. }) = score.counts.last() {
                     warn_if_sparse(sparsest.items, sparsest.skipped);
                 }
@@ -120,7 +133,7 @@ impl Eval {
             Benchmark::Chimera | Benchmark::Men => {
                 let score = match self.benchmark {
                     Benchmark::Men => eval::men(learner.space(), path)?,
-                    _ => eval::chimera(&learner, &self.paths, &options)?,
+                    _ => eval::chimera(candidate, &self.paths, &options)?,
                 };
                 warn_if_sparse(score.items, score.skipped);
                 output.print(&score, |score| {
@@ -132,35 +145,33 @@ impl Eval {
 
     /// Refuses a flag that the benchmark would ignore.
     fn check_flags(&self) -> Result<()> {
-        use Benchmark::{Chimera, Crw, Men, Nonce};
+        use Benchmark::{Chimera, Crw, Nonce};
         let benchmark = self.benchmark;
         require!(
             self.paths.len() == 1 || benchmark == Chimera,
             BadOption,
             "only chimera takes several files"
         );
-        require!(
-            matches!(benchmark, Nonce | Chimera) || !self.incremental && self.lexicon.is_none(),
-            BadOption,
-            "--incremental and --lexicon are for nonce and chimera"
-        );
-        require!(benchmark == Nonce || self.corpus.is_empty(), BadOption, "--corpus is for nonce");
-        require!(
-            benchmark == Crw || !self.full && self.contexts.or(self.trials).is_none(),
-            BadOption,
-            "--contexts, --trials and --full are for crw"
-        );
-        require!(
-            benchmark != Men || self.versus.is_none() && self.parent.is_none(),
-            BadOption,
-            "men scores the space's own vectors: leave out --versus and --parent"
-        );
-        require!(
-            matches!(benchmark, Nonce | Chimera | Crw)
-                || self.versus.is_none() && self.parent.is_none(),
-            BadOption,
-            "this benchmark scores one method in one space: leave out --versus and --parent"
-        );
+        let items = [Nonce, Chimera];
+        let compared = [Nonce, Chimera, Crw];
+        for (flag, is_given, benchmarks, names) in [
+            ("incremental", self.incremental, &items[..], "nonce and chimera"),
+            ("lexicon", self.lexicon.is_some(), &items, "nonce and chimera"),
+            ("seeds", self.seeds.is_some(), &items, "nonce and chimera"),
+            ("corpus", !self.corpus.is_empty(), &[Nonce], "nonce"),
+            ("contexts", self.contexts.is_some(), &[Crw], "crw"),
+            ("trials", self.trials.is_some(), &[Crw], "crw"),
+            ("full", self.full, &[Crw], "crw"),
+            ("versus", self.versus.is_some(), &compared, "nonce, chimera and crw"),
+            ("parent", self.parent.is_some(), &compared, "nonce, chimera and crw"),
+            ("vectors", self.vectors.is_some(), &compared, "nonce, chimera and crw"),
+        ] {
+            require!(
+                !is_given || benchmarks.contains(&benchmark),
+                BadOption,
+                "--{flag} is for {names}"
+            );
+        }
         Ok(())
     }
 
@@ -189,6 +200,7 @@ impl Eval {
             self.lexicon.as_ref().map(|path| Lexicon::open_for(path, space)).transpose()?;
         options.contexts = full.map(|full| full.contexts).or(self.contexts);
         options.trials = full.map(|full| full.trials).or(self.trials);
+        options.seeds = self.seeds;
         options.corpus = self.corpus.clone();
         Ok(options)
     }

@@ -6,8 +6,9 @@ use rayon::prelude::*;
 use wug_runtime::Method;
 
 use super::document::{Cell, Row, Section, Verdict, digits, heading, paragraph, table};
-use super::measure::Results;
+use super::entrants::Variant;
 use super::published::HONEYWELL;
+use super::results::Results;
 use super::task::Task;
 use super::{Paper, Plan};
 use crate::eval::scores::contrast;
@@ -44,9 +45,9 @@ type Finding = (Verdict, String);
 
 impl Test {
     /// `None` if a method or a benchmark that it needs was not run.
-    fn apply(self, results: &Results, centred: bool) -> Option<Finding> {
+    fn apply(self, results: &Results, variant: Variant) -> Option<Finding> {
         let (name, task, terms) = match self {
-            Self::Honeywell => return honeywell(results, centred),
+            Self::Honeywell => return honeywell(results, variant),
             Self::HoneywellWords => return honeywell_words(results),
             Self::Beats(a, b, task) | Self::Level(a, b, task) => {
                 (format!("{a} − {b}"), task, vec![(1.0, a, task), (-1.0, b, task)])
@@ -63,7 +64,7 @@ impl Test {
             }
         };
         let scores =
-            |(sign, method, task)| Some((sign, results.of(method, centred)?.scores.get(&task)?));
+            |(sign, method, task)| Some((sign, results.of(method, variant)?.scores.get(&task)?));
         let measure = task.measure();
         let parts = terms.into_iter().map(scores).collect::<Option<Vec<_>>>()?;
         let difference = contrast(measure, &parts)?;
@@ -80,9 +81,9 @@ impl Test {
     }
 }
 
-fn honeywell(results: &Results, centred: bool) -> Option<Finding> {
+fn honeywell(results: &Results, variant: Variant) -> Option<Finding> {
     let example = results.example.as_ref().filter(|example| example.is_the_papers())?;
-    let ranks = HONEYWELL.iter().map(|&(method, _)| example.rank(results, method, centred));
+    let ranks = HONEYWELL.iter().map(|&(method, _)| example.rank(results, method, variant));
     let ranks: Vec<f64> = ranks.collect::<Option<_>>()?;
     let verdict = if ranks.is_sorted_by(|a, b| a > b) { Verdict::Held } else { Verdict::Failed };
     let ranks: Vec<String> = ranks.into_iter().map(|rank| digits(rank, 0)).collect();
@@ -138,15 +139,15 @@ fn evidence(findings: &[Option<Finding>]) -> Cell {
 }
 
 pub(super) fn section(plan: &Plan, results: &Results) -> Section {
-    let centred = plan.only.is_none();
+    let mut variants = vec![(Variant::Plain, "here"), (Variant::Tuned, "tuned")];
+    variants.extend(plan.only.is_none().then_some((Variant::Centred, "centred")));
     let row = |claim: &Claim| {
-        let findings = |centred| -> Vec<_> {
-            claim.tests.iter().map(|test| test.apply(results, centred)).collect()
+        let findings = |&(variant, _): &(Variant, _)| -> Vec<_> {
+            claim.tests.iter().map(|test| test.apply(results, variant)).collect()
         };
-        let plain = findings(false);
-        let verdicts = [Some(verdict(&plain)), centred.then(|| verdict(&findings(true)))];
-        let verdicts = verdicts.into_iter().flatten().map(Cell::Verdict);
-        Row::ours(claim.text, verdicts.chain([evidence(&plain)]))
+        let findings: Vec<_> = variants.iter().map(findings).collect();
+        let verdicts = findings.iter().map(|findings| Cell::Verdict(verdict(findings)));
+        Row::ours(claim.text, verdicts.chain([evidence(&findings[0])]))
     };
     let mut blocks = vec![paragraph(
         "Each claim is put to paired comparisons, by median rank on definitions and by correlation \
@@ -159,7 +160,7 @@ pub(super) fn section(plan: &Plan, results: &Results) -> Section {
         (Paper::Liu, "Claims of Liu et al.", "liu-claims", list::liu()),
     ] {
         if plan.covers(paper) {
-            let columns = ["claim", "here"].into_iter().chain(centred.then_some("centred"));
+            let columns = ["claim"].into_iter().chain(variants.iter().map(|&(_, name)| name));
             let rows: Vec<Row> = claims.par_iter().map(row).collect();
             blocks.extend([heading(title), table(id, columns.chain(["evidence here"]), rows)]);
         }
