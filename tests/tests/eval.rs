@@ -330,8 +330,8 @@ fn bad_files_and_flags_are_refused_with_the_cause() {
         ("crw .", "no file of rated pairs"),
         ("nonce nonce.txt nonce.txt", "only chimera"),
         ("nonce nonce.txt --incremental --shuffles 0", "shuffles must be from 1"),
-        ("nonce nonce.txt --full", "--full is for crw"),
-        ("crw . --incremental", "--incremental is for nonce and chimera"),
+        ("nonce nonce.txt --full", "--full, which is for crw"),
+        ("crw . --incremental", "--incremental, which is for nonce and chimera"),
     ] {
         folder.fails(&command(line), cause);
     }

@@ -199,18 +199,16 @@ fn centred_a_la_carte_and_sentences_that_were_trained_on_are_shown() {
 #[test]
 fn tuned_rows_are_those_of_a_tuned_space_and_no_chimera_has_a_say() {
     let folder = toy();
-    let arguments = [&TOY[..], &["--only", "liu"]].concat();
+    let arguments = [&TOY[..], &["--only", "kabbach"]].concat();
     let report = folder.json(&arguments);
     let tuned = folder.json(&["tune", TRAINING, "--space", "toy.wug", "-o", "tuned.wug"]);
-    let is_word2vec = |tuned: &&Value| tuned["method"] == "word2vec";
-    assert_eq!(
-        row(&report, "tuning", "word2vec")[0],
-        list(&tuned).find(is_word2vec).unwrap()["flags"]
-    );
+    let method = tuned[0]["method"].as_str().unwrap();
+    assert_eq!(row(&report, "tuning", method)[0], tuned[0]["flags"]);
 
-    let run = "eval nonce data/nonce/nonce.definitions.299.test --space tuned.wug --method word2vec --seeds 10";
-    let score = folder.json(&run.split(' ').collect::<Vec<_>>());
-    assert_eq!(row(&report, "liu-1", "word2vec, tuned")[1]["value"], score["mrr"]);
+    let run =
+        "eval nonce data/nonce/nonce.definitions.299.test --space tuned.wug --seeds 10 --method";
+    let score = folder.json(&run.split(' ').chain([method]).collect::<Vec<_>>());
+    assert_eq!(row(&report, "kabbach-1", &format!("{method}, tuned"))[1]["value"], score["mrr"]);
 
     std::fs::remove_dir_all(folder.path("data/chimera")).unwrap();
     assert_eq!(block(&folder.json(&arguments), "tuning"), block(&report, "tuning"));

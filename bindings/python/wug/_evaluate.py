@@ -62,6 +62,13 @@ def evaluate(
             vector = method(sentences, word) if spelling else method(sentences)
         return None if vector is None else np.asarray(vector, np.float32).ravel().tolist()
 
-    ours = (learner("sum"), own) if callable(method) else (learner(method), None)
-    others = None if parent is None else parent._native, learner(versus) if versus else None
-    return _native.evaluate(*ours, seed, benchmark, path_list(path), *others, settings)
+    return _native.evaluate(
+        learner("sum" if callable(method) else method),
+        own if callable(method) else None,
+        seed,
+        benchmark,
+        path_list(path),
+        None if parent is None else parent._native,
+        learner(versus) if versus else None,
+        settings,
+    )

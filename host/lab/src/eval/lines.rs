@@ -68,7 +68,8 @@ pub(super) fn read_rows<T>(
 
 /// Whether these fields end in a heading where a sentence belongs.
 pub(super) fn heads_sentences(fields: &[&str]) -> bool {
-    matches!(fields, [_, .., name] if is_column_name(name) && !name.contains(' '))
+    let [first, .., last] = fields else { return false };
+    !first.contains(SLOT) && is_column_name(last) && !last.contains(' ')
 }
 
 /// Reads lines of a label, perhaps the word that was taken out, and a sentence. `make` gets the first

@@ -169,7 +169,7 @@ impl Eval {
             require!(
                 !is_given || benchmarks.contains(&benchmark),
                 BadOption,
-                "--{flag} is for {names}"
+                "leave out --{flag}, which is for {names}"
             );
         }
         Ok(())

@@ -29,8 +29,8 @@ const CHIP_ECHO_PENALTY: f32 = 3.5;
 /// The weight of the evidence in a vector, against the guesses' mean.
 const EVIDENCE_WEIGHT: f32 = 0.4;
 
-/// The same for rare words, which the guesses seldom name.
-const RARE_EVIDENCE_WEIGHT: f32 = 3.0;
+/// The same for rare words, whose guesses are mostly rivals. It was chosen on training sentences.
+const RARE_EVIDENCE_WEIGHT: f32 = 30.0;
 
 /// A user's sentences about a word are more alike than those from all over a corpus, so they are
 /// discounted by at least this power of their number.
