@@ -22,9 +22,8 @@ pub mod device;
 
 #[doc(inline)]
 pub use wug_build::{
-    ExportOptions, Exported, FitOptions, Format, ImportOptions, Model, Network, PruneOptions,
-    ReviewFormat, ReviewOptions, TrainOptions, carry, carry_all, export, fit, import, prune,
-    review, train,
+    ExportOptions, Exported, FitOptions, Format, ImportOptions, Model, PruneOptions, ReviewFormat,
+    ReviewOptions, TrainOptions, carry, carry_all, export, fit, import, prune, review, train,
 };
 #[doc(inline)]
 pub use wug_lab::eval;

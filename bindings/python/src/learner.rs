@@ -47,7 +47,8 @@ impl Learner {
             Method::Bag if mlm.is_some() => Method::MlmSubstitutes,
             usual => usual,
         };
-        let mut options = Options::new(method.map_or(Ok(usual), settings::method)?);
+        let mut options =
+            Options::tuned(space.0.view(), method.map_or(Ok(usual), settings::method)?);
         options.cwi = settings::cwi(cwi)?;
         let liu_code = settings.call_method1("pop", ("liu_code", false))?.is_truthy()?;
         apply!(settings => options: center, spelling, sample, self_threshold, cwi_threshold, alpha,

@@ -1,5 +1,6 @@
 //! The native half of the Python package. `python/wug` gives it its public shape.
 
+mod evaluate;
 mod labels;
 mod learner;
 mod lexicon;
@@ -10,7 +11,9 @@ mod space;
 #[pyo3::pymodule(name = "_native")]
 mod native {
     #[pymodule_export]
-    use crate::{labels::Labels, learner::Learner, lexicon::Lexicon, space::Space};
+    use crate::{
+        evaluate::evaluate, labels::Labels, learner::Learner, lexicon::Lexicon, space::Space,
+    };
 
     #[pymodule_export]
     #[allow(non_upper_case_globals)]

@@ -2,7 +2,7 @@
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use wug::{Among, Cwi, Encoding, Method, Network};
+use wug::{Among, Cwi, Encoding, Method};
 
 /// Sets the listed fields of `$options` from a dict, and refuses any other key.
 macro_rules! apply {
@@ -56,10 +56,6 @@ pub fn document_format(name: &str) -> PyResult<wug_documents::Format> {
         ("csv", Csv),
     ];
     named("format", name, formats)
-}
-
-pub fn network(name: &str) -> PyResult<Network> {
-    named("network", name, [("recurrent", Network::Recurrent), ("pooling", Network::Pooling)])
 }
 
 pub fn among(name: &str) -> PyResult<Among> {

@@ -62,13 +62,11 @@ impl Space {
         &self,
         corpus: Vec<PathBuf>,
         method: &str,
-        network: Option<&str>,
         settings: &Bound<'_, PyDict>,
     ) -> PyResult<Self> {
         let mut options = FitOptions::new(settings::method(method)?);
-        options.network = network.map(settings::network).transpose()?;
         apply!(settings => options: exclude, seed, min_count, epochs, train_words, units, batch,
-            alpha, echo_penalty, from_scratch, checkpoint);
+            alpha, rare_words, from_scratch, checkpoint);
         run(settings.py(), || wug::fit(&self.0, &corpus, &options)).map(Self)
     }
 

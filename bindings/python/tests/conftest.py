@@ -32,6 +32,6 @@ def corpus(sentences, tmp_path_factory):
 @pytest.fixture(scope="session")
 def toy(corpus):
     space = wug.Space.train(corpus, dimensions=20, sample=0)
-    space = space.fit(corpus, network="recurrent", units=16, train_words=3000)
+    space = space.fit(corpus, units=16, train_words=3000)
     space.save(corpus.with_suffix(".wug"))
     return space

@@ -5,6 +5,7 @@
 1
 """
 
+from ._evaluate import evaluate
 from ._labels import Choice, Command, Labels, Matched, Picked, Slot
 from ._learner import Learner
 from ._lexicon import Lexicon
@@ -29,4 +30,5 @@ __all__ = [
     "Slot",
     "Space",
     "__version__",
+    "evaluate",
 ]

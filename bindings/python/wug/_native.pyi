@@ -1,14 +1,24 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, final
 
 from ._arguments import Floats, Path
 
-__all__ = ["Labels", "Learner", "Lexicon", "Space", "__version__"]
+__all__ = ["Labels", "Learner", "Lexicon", "Space", "__version__", "evaluate"]
 __version__: str
 
 _Settings = dict[str, Any]
 _Report = dict[str, Any]
 
+def evaluate(
+    learner: Learner,
+    own: Callable[[str, list[str]], list[float] | None] | None,
+    seed: int,
+    benchmark: str,
+    paths: Sequence[Path],
+    parent: Space | None,
+    versus: Learner | None,
+    settings: _Settings,
+) -> _Report: ...
 @final
 class Space:
     def __new__(cls, path: Path | None) -> Space: ...
@@ -20,9 +30,7 @@ class Space:
     def from_file(path: Path, encoding: str, settings: _Settings) -> Space: ...
     @staticmethod
     def train(corpus: Sequence[Path], model: str, settings: _Settings) -> Space: ...
-    def fit(
-        self, corpus: Sequence[Path], method: str, network: str | None, settings: _Settings
-    ) -> Space: ...
+    def fit(self, corpus: Sequence[Path], method: str, settings: _Settings) -> Space: ...
     def prune(
         self, budget: int, methods: Sequence[str], encoding: str | None, settings: _Settings
     ) -> Space: ...

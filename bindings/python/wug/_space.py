@@ -91,11 +91,9 @@ class Space:
         """`wug train`. `settings` include `dimensions`, `epochs`, `min_count` and `seed`."""
         return cls._made(_native.Space.train(path_list(corpus), model, settings))
 
-    def fit(
-        self, corpus: Paths, method: str = "wug", *, network: str | None = None, **settings: Any
-    ) -> Space:
+    def fit(self, corpus: Paths, method: str = "wug", **settings: Any) -> Space:
         """`wug fit`: a copy with the method's model. `settings` include `exclude` and `units`."""
-        return self._made(self._native.fit(path_list(corpus), method, network, settings))
+        return self._made(self._native.fit(path_list(corpus), method, settings))
 
     def prune(
         self,

@@ -12,7 +12,7 @@ mod sampler;
 mod train;
 
 pub use carry::{carry, carry_all};
-pub use fit::{FitOptions, Network, fit};
+pub use fit::{FitOptions, fit};
 pub use formats::{
     ExportOptions, Exported, Format, ImportOptions, companions, export, import, import_with_remarks,
 };

@@ -28,6 +28,7 @@ mod review;
 mod teach;
 mod teaching;
 mod train;
+mod tune;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -94,6 +95,8 @@ enum Command {
     Carry(carry::Carry),
     /// Score a method or a space on a benchmark
     Eval(eval::Eval),
+    /// Choose the settings of the papers' methods for a space, on training definitions
+    Tune(tune::Tune),
     /// Run the experiments of both papers, and write a report
     Reproduce(reproduce::Reproduce),
     /// Use a board that runs wug's firmware, on a serial port or in QEMU
@@ -165,6 +168,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Info(command) => command.run(output),
         Command::Device(command) => command.run(output),
         Command::Eval(command) => command.run(output),
+        Command::Tune(command) => command.run(output),
         Command::Reproduce(command) => command.run(output),
         Command::Prune(command) => command.run(output),
         Command::Read(command) => command.run(output),

@@ -4,7 +4,6 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use wug_core::network::{self, recurrent};
 use wug_runtime::files;
 
-use super::fit::NetworkFlag;
 use super::info::save_and_describe;
 use super::learning::method_parser;
 use super::output::warn;
@@ -47,18 +46,12 @@ pub(super) struct Prune {
     /// Rows of the skip-gram output table: Nonce2Vec takes no step on a rarer word [default: all]
     #[arg(long, value_name = "N")]
     output_rows: Option<usize>,
-    /// The network of the wug method [default: recurrent, if there is a corpus or one that fits]
-    #[arg(long, value_enum)]
-    network: Option<NetworkFlag>,
     /// A file of words that are never targets when wug is refitted
     #[arg(long, value_name = "WORDS")]
     exclude: Option<PathBuf>,
     /// The examples that wug is refitted on [default: to suit the corpus]
     #[arg(long, value_name = "N")]
     train_words: Option<u64>,
-    /// How hard the pooling network is kept from echoing a sentence's words: 0 ranks best, 0.1 reads better
-    #[arg(long, value_name = "X", default_value_t = 0.0)]
-    echo_penalty: f32,
 }
 
 pub(super) fn encoding_parser() -> impl TypedValueParser<Value = Encoding> {
@@ -77,10 +70,9 @@ impl Prune {
         let corpus = [self.corpus, self.flagged_corpus].concat();
         files::check_outputs(corpus.iter().chain(&self.keep).chain(&self.exclude), [&self.output])?;
 
-        let refit_flags =
-            self.exclude.is_some() || self.train_words.is_some() || self.echo_penalty != 0.0;
+        let refit_flags = self.exclude.is_some() || self.train_words.is_some();
         if refit_flags && corpus.is_empty() {
-            warn("without a corpus, --exclude, --train-words and --echo-penalty are ignored");
+            warn("without a corpus, --exclude and --train-words are ignored");
         }
 
         let mut options = PruneOptions::new(self.budget);
@@ -92,10 +84,8 @@ impl Prune {
         options.cwi_rows = self.cwi_rows;
         options.output_rows = self.output_rows;
         options.corpus = corpus;
-        options.fit.network = self.network.map(Into::into);
         options.fit.exclude = word_list(self.exclude.as_ref())?;
         options.fit.train_words = self.train_words;
-        options.fit.echo_penalty = self.echo_penalty;
         // The parent is dropped here, since Windows cannot replace a file that is mapped.
         let pruned = prune(self.space.load()?, &options)?;
         save_and_describe(&pruned, &self.output, output)

@@ -5,9 +5,9 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use wug_core::{NoLexicon, Random, Tokens};
+use wug_core::Random;
 use wug_runtime::files::fold_chunks;
-use wug_runtime::{Error, Result, Space, require, text};
+use wug_runtime::{Error, Result, require};
 
 /// Stands for a word that the space lacks.
 pub(crate) const UNKNOWN: u32 = u32::MAX;
@@ -71,17 +71,6 @@ impl EncodedCorpus {
             extents.into_iter().flat_map(|(extents, _)| extents).collect();
         pieces.sort_unstable_by_key(|extent| extent.place);
         Ok(Self { file, pieces })
-    }
-
-    /// Encodes raw text just as `space` reads a sentence to learn from.
-    pub fn for_space(paths: &[PathBuf], space: &Space) -> Result<Self> {
-        Self::new(paths, |line, rows| {
-            let line = text::composed(line);
-            rows.extend(
-                Tokens::new(space.view(), &NoLexicon, "", &line)
-                    .map(|token| token.row().unwrap_or(UNKNOWN)),
-            );
-        })
     }
 
     pub fn pieces(&self) -> usize {
