@@ -42,7 +42,8 @@ impl Learner {
             Method::Bag if mlm.is_some() => Method::MlmSubstitutes,
             usual => usual,
         };
-        let mut options = Options::new(method.map_or(Ok(usual), settings::method)?);
+        let mut options =
+            Options::tuned(space.0.view(), method.map_or(Ok(usual), settings::method)?);
         options.cwi = settings::cwi(cwi)?;
         let liu_code = settings.call_method1("pop", ("liu_code", false))?.is_truthy()?;
         apply!(settings => options: center, spelling, sample, self_threshold, cwi_threshold, alpha,
@@ -110,30 +111,5 @@ impl Learner {
             let reading = self.learner.read(words, documents.files(), &options)?;
             Ok((reading, documents.count(), documents.passed_over().to_vec(), documents.warnings()))
         })
-    }
-
-    fn evaluate(
-        &self,
-        benchmark: &str,
-        paths: Vec<PathBuf>,
-        parent: Option<&Space>,
-        versus: Option<&Self>,
-        settings: &Bound<'_, PyDict>,
-    ) -> Report {
-        let py = settings.py();
-        let learner = &self.learner;
-        let mut options = EvalOptions::default();
-        options.parent = parent.map(|parent| parent.0.clone());
-        options.versus = versus.map(|versus| versus.learner.clone());
-        apply!(settings => options: shuffles, contexts, trials);
-        match (&*benchmark.to_lowercase(), &paths[..]) {
-            ("chimera", _) => report(py, || eval::chimera(learner, &paths, &options)),
-            ("nonce", [path]) => report(py, || eval::nonce(learner, path, &options)),
-            ("crw", [path]) => report(py, || eval::crw(learner, path, &options)),
-            ("men", [path]) => report(py, || eval::men(learner.space(), path)),
-            _ => Err(PyValueError::new_err(
-                "choose from chimera, or nonce, crw or men with one path",
-            )),
-        }
     }
 }

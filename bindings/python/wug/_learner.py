@@ -92,7 +92,8 @@ class Learner:
     ) -> dict[str, Any]:
         """The JSON of `wug eval`. `settings` are `shuffles` (incremental), `contexts`, `trials`."""
         others = None if parent is None else parent._native, versus._native if versus else None
-        return dict(self._native.evaluate(benchmark, path_list(path), *others, settings))
+        paths = path_list(path)
+        return dict(_native.evaluate(self._native, None, 0, benchmark, paths, *others, settings))
 
     def _outcomes(self, lessons: list[tuple[str, Texts]], lexicon: Lexicon | None) -> list[Outcome]:
         listed = [(word, text_list(sentences)) for word, sentences in lessons]

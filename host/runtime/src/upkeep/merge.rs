@@ -8,7 +8,7 @@ use wug_core::{Fact, OutputRow, Teaching};
 
 use super::Learners;
 use crate::error::require;
-use crate::lexicon::{Arrival, Change, Family, Origin, Revision, Sentences, families};
+use crate::lexicon::{Arrival, Change, Family, FromText, Origin, Revision, Sentences, families};
 use crate::{Entry, Lexicon, Result, Space};
 
 impl Lexicon {
@@ -38,6 +38,7 @@ impl Lexicon {
         let mut other = other.in_space(space)?;
         self.bring_into(space)?;
         self.share_tombstones(&mut other, Some(space))?;
+        let read_before = self.read_words().count();
 
         let arrivals: Vec<_> = other.entries().iter().map(Arrival::of).collect();
         let families = families(space, self, &arrivals);
@@ -64,7 +65,11 @@ impl Lexicon {
                 self.amend_overlay([(OutputRow::Space(row), values.clone())]);
             }
         }
-        self.study(space, None)?;
+        // Words that were read together need no new study if they are all from one side.
+        let is_pending = self.read_words().any(|read| read.pending);
+        if is_pending || read_before > 0 && self.read_words().count() > read_before {
+            self.study(space, None)?;
+        }
         self.take_teachings(&other, Some(space))?;
         Ok(clashes)
     }
@@ -141,6 +146,10 @@ impl Lexicon {
         self.edit(space, 0, |engine| {
             taught.try_for_each(|theirs| engine.merge(&theirs.word, theirs.teaching()))
         })
+    }
+
+    fn read_words(&self) -> impl Iterator<Item = &FromText> {
+        self.entries().iter().filter_map(|entry| entry.origin.from_text.as_ref())
     }
 
     /// `entry` with no more texts than this lexicon keeps.
