@@ -20,7 +20,7 @@ impl Tune {
         let usual = || super::data_folder(None).join(eval::TRAINING_DEFINITIONS);
         let definitions = self.definitions.unwrap_or_else(usual);
         wug_runtime::files::check_outputs([&definitions], [&self.output])?;
-        let (space, tuned) = eval::tune(&self.space.load()?, definitions)?;
+        let (space, tuned) = eval::tune(&self.space.open()?, definitions)?;
         space.save(&self.output)?;
 
         let line = |Tuned { method, flags, rank_before, rank_after, .. }: &Tuned| {
