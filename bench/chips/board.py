@@ -16,10 +16,10 @@ MACHINES = {
     b"wug_qemu_virt": "qemu-system-riscv32 -M virt -bios none",
 }
 
-# The serial protocol's numbers, as docs/protocol.md gives them.
+# The serial protocol's numbers, as docs/firmware.md gives them.
 VERSION_AND_ID = bytes([1, 1])
 INFO = 0
-LEARN_AND_GUESS = 10
+LEARN = 10
 REFUSED = 1
 GUESSES = 10
 
@@ -48,7 +48,7 @@ def frame(body: bytes) -> bytes:
 
 def lesson(word: str, sentence: str, spelling: bool = True) -> bytes:
     """A request to learn with the default settings, which are all zeros."""
-    request = bytes([LEARN_AND_GUESS]) + counted(word) + b"\x01" + counted(sentence)
+    request = bytes([LEARN]) + counted(word) + b"\x01" + counted(sentence)
     settings = bytes([0, 0, 0, not spelling, 0, 0])
     return frame(VERSION_AND_ID + request + settings + bytes([GUESSES]))
 

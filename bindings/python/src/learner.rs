@@ -2,11 +2,9 @@
 
 use std::path::PathBuf;
 
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rayon::prelude::*;
-use wug::eval::{self, EvalOptions};
 use wug::{MaskedModel, Method, Options, ReadOptions};
 use wug_runtime::unused_options;
 

@@ -15,6 +15,7 @@
 //! # Ok::<(), wug_runtime::Error>(())
 //! ```
 
+mod editing;
 mod error;
 mod induction;
 mod info;
@@ -30,7 +31,6 @@ mod search;
 pub mod space;
 mod terms;
 mod unused;
-mod upkeep;
 
 pub mod files;
 #[cfg(feature = "download")]
@@ -39,6 +39,7 @@ pub mod matrix;
 pub mod progress;
 pub mod text;
 
+pub use editing::{Answer, LeftBehind, Listened, Migration, Reread, Shown, WordSense};
 pub use error::{Error, Result};
 pub use files::read_words;
 pub use info::{Info, Part};
@@ -55,5 +56,4 @@ pub use read::{DOCUMENT_MARK, OtherSense, PassedOver, ReadOptions, Reading, Reas
 pub use search::{Among, Neighbour};
 pub use space::Space;
 pub use unused::unused_options;
-pub use upkeep::{Answer, LeftBehind, Listened, Migration, Reread, Shown, WordSense};
 pub use wug_core::{Arithmetic, Cwi, Encoding, Method, NoLabel, Options, TableKind, Task};

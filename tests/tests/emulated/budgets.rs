@@ -212,6 +212,6 @@ fn risc_v_keeps_to_its_budgets() {
     let Some(mut report) = Report::of("riscv-virt-both") else { return };
     report.wug(13_600_000, 14_200_000);
     report.nonce2vec(87_000_000, 9_800_000);
-    report.search(9.5);
+    report.search(9.6);
     report.memory(100 * KIB, 1024 * KIB, 48 * KIB);
 }

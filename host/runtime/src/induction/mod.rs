@@ -22,7 +22,7 @@ use self::corpus::Corpus;
 pub use self::regression::OtherSense;
 use self::regression::{BATCH, Regression};
 use self::spelling::Parts;
-use crate::lexicon::Studied;
+use crate::lexicon::Induced;
 use crate::terms::{Kind, Vocabulary};
 use crate::{Entry, Learned, Learner, Result, Space, progress};
 
@@ -41,7 +41,7 @@ const CHECKED_WORDS: u32 = 3000;
 /// A new word is context in the second round from this count on.
 const CONTEXT_COUNT: u32 = 3;
 
-pub(crate) struct Induced {
+pub(crate) struct InducedWords {
     /// For each entry. All are `None` if there was too little text.
     pub words: Vec<Option<InducedWord>>,
     /// The clearest first.
@@ -50,7 +50,7 @@ pub(crate) struct Induced {
 
 #[derive(Clone)]
 pub(crate) struct InducedWord {
-    pub studied: Studied,
+    pub induced: Induced,
     /// What its vector has besides the meaning that its guesses come from.
     pub shift: Option<Vec<f32>>,
 }
@@ -77,7 +77,7 @@ pub(crate) fn induce(
     space: &Space,
     entries: &[Entry],
     learners: &[Option<&Learner>],
-) -> Result<Induced> {
+) -> Result<InducedWords> {
     let member = |(position, entry)| Member { position, entry, learner: learners[position] };
     let mut members: Vec<Member<'_>> = entries.iter().enumerate().map(member).collect();
     members
@@ -92,7 +92,7 @@ pub(crate) fn induce(
     let texts = subjects().flat_map(|(_, member)| member.texts()).collect();
     let corpus = Corpus::new(&vocabulary, members.len() as u32, texts);
     let Some(first) = Regression::fit(&corpus) else {
-        return Ok(Induced { words: vec![None; entries.len()], other_senses: Vec::new() });
+        return Ok(InducedWords { words: vec![None; entries.len()], other_senses: Vec::new() });
     };
     let cost = |(_, member): (u32, &Member<'_>)| {
         member.texts().take(NETWORK_SENTENCES).count() + WORD_COST
@@ -112,14 +112,14 @@ pub(crate) fn induce(
         let contexts = contexts.par_chunks_exact(space.view().dimensions()).zip(ids);
         let word = |(context, &id): (&[f32], &u32)| -> Result<Option<InducedWord>> {
             let shift = regression.topic_shift(&induction.corpus, id, context);
-            Ok(induction.word(id, context, is_small)?.map(|studied| InducedWord { studied, shift }))
+            Ok(induction.word(id, context, is_small)?.map(|induced| InducedWord { induced, shift }))
         };
         contexts.map(word).inspect(|_| bar.inc(1)).collect::<Result<Vec<_>>>()
     });
-    for (studied, &id) in batches.collect::<Result<Vec<_>>>()?.into_iter().flatten().zip(&ids) {
-        words[induction.members[id as usize].position] = studied;
+    for (induced, &id) in batches.collect::<Result<Vec<_>>>()?.into_iter().flatten().zip(&ids) {
+        words[induction.members[id as usize].position] = induced;
     }
-    Ok(Induced { words, other_senses: regression.other_senses(space, &induction.corpus)? })
+    Ok(InducedWords { words, other_senses: regression.other_senses(space, &induction.corpus)? })
 }
 
 impl<'a> Member<'a> {
@@ -175,7 +175,7 @@ impl Induction<'_> {
     }
 
     /// A word's vector and confidence, given what its contexts say.
-    fn word(&self, id: u32, context: &[f32], is_small: bool) -> Result<Option<Studied>> {
+    fn word(&self, id: u32, context: &[f32], is_small: bool) -> Result<Option<Induced>> {
         let member = &self.members[id as usize];
         let Member { entry, learner: Some(learner), .. } = *member else { return Ok(None) };
         if self.corpus.counts[id as usize] == 0 {
@@ -194,17 +194,17 @@ impl Induction<'_> {
             normalise(vector);
             add_scaled(&mut meaning, learner.share_beside_induced(entry.sentences), vector);
         }
-        let Some(mut studied) = Studied::new(&meaning, by_count(entry)) else { return Ok(None) };
+        let Some(mut induced) = Induced::new(&meaning, by_count(entry)) else { return Ok(None) };
 
         if entry.method == Method::Wug && (id < CHECKED_WORDS || network.is_some()) {
-            let conclusion = learner.conclude_induced(&entry.word, &studied)?;
+            let conclusion = learner.conclude_induced(&entry.word, &induced)?;
             if let Some((first, agreement)) = conclusion.guesses.first().zip(conclusion.confidence)
             {
                 let network = network.and_then(|learned| learned.confidence);
                 let check = Check { id, entry, guess: &first.word, agreement, context, network };
-                studied.confidence = check.confidence(self.space, &self.corpus);
+                induced.confidence = check.confidence(self.space, &self.corpus);
             }
         }
-        Ok(Some(studied))
+        Ok(Some(induced))
     }
 }

@@ -50,7 +50,7 @@ fn stored_guesses(learner: &Learner, lexicon: &Lexicon, entry: &Entry) -> Result
         return Ok(Vec::new());
     }
     let conclusion = learner.conclude_entry(entry, Teaching::NONE, lexicon)?;
-    conclusion.map_or_else(|| learner.guesses_by_study(entry), |conclusion| Ok(conclusion.guesses))
+    conclusion.map_or_else(|| learner.induced_guesses(entry), |conclusion| Ok(conclusion.guesses))
 }
 
 fn heard_from<'t>(

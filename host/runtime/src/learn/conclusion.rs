@@ -10,7 +10,7 @@ use wug_core::{Heard, NoLexicon, OwnWords, Teaching, Token, WordState};
 
 use super::{Guess, Handling, Learner, TrigramIndex};
 use crate::Result;
-use crate::lexicon::Finding;
+use crate::lexicon::Contribution;
 use crate::passage::Prediction;
 
 /// How many guesses a user is shown.
@@ -26,41 +26,41 @@ pub(super) struct Lookalikes {
 }
 
 /// All that a word's conclusion follows from.
-pub(crate) struct Grounds<'a> {
+pub(crate) struct Summed<'a> {
     pub word: &'a str,
     pub state: WordState<Vec<f32>>,
     /// For each sentence, the rows of its own words, which are held back among the guesses.
-    pub echoes: Vec<Vec<u32>>,
+    pub own_rows: Vec<Vec<u32>>,
     /// For each sentence that a masked model read, what it would put in the slot.
     pub predictions: Vec<Vec<Prediction>>,
     pub spelling: bool,
 }
 
-impl<'a> Grounds<'a> {
+impl<'a> Summed<'a> {
     /// Evidence with nothing known of its sentences.
     pub fn new(word: &'a str, state: WordState<Vec<f32>>, spelling: bool) -> Self {
-        Self { word, state, echoes: Vec::new(), predictions: Vec::new(), spelling }
+        Self { word, state, own_rows: Vec::new(), predictions: Vec::new(), spelling }
     }
 
-    /// Takes in all of a sentence's finding but its evidence.
-    pub fn note(&mut self, finding: &Finding) {
-        self.echoes.push(finding.echoes.clone());
-        if !finding.predictions.is_empty() {
-            self.predictions.push(finding.predictions.clone());
+    /// Takes in all of a sentence's contribution but its evidence.
+    pub fn note(&mut self, contribution: &Contribution) {
+        self.own_rows.push(contribution.own_rows.clone());
+        if !contribution.predictions.is_empty() {
+            self.predictions.push(contribution.predictions.clone());
         }
     }
 }
 
-/// Grounds, and what the word was taught, whose meanings may have words of `lexicon`.
+/// Summed, and what the word was taught, whose meanings may have words of `lexicon`.
 pub(super) struct Question<'a> {
-    pub grounds: &'a Grounds<'a>,
+    pub summed: &'a Summed<'a>,
     pub teaching: Teaching<'a>,
     pub lexicon: &'a dyn wug_core::Lexicon,
 }
 
 impl<'a> Question<'a> {
-    pub fn untaught(grounds: &'a Grounds<'a>) -> Self {
-        Self { grounds, teaching: Teaching::NONE, lexicon: &NoLexicon }
+    pub fn untaught(summed: &'a Summed<'a>) -> Self {
+        Self { summed, teaching: Teaching::NONE, lexicon: &NoLexicon }
     }
 }
 
@@ -72,23 +72,23 @@ pub(crate) struct Conclusion<G = Guess> {
 
 impl Learner {
     /// Concludes with at most so many guesses. Asking for none may save a scan of the space.
-    pub(crate) fn conclude(&self, grounds: &Grounds<'_>, guesses: usize) -> Result<Conclusion> {
-        self.answer(&Question::untaught(grounds), guesses)
+    pub(crate) fn conclude(&self, summed: &Summed<'_>, guesses: usize) -> Result<Conclusion> {
+        self.answer(&Question::untaught(summed), guesses)
     }
 
     /// The same for a word that may have been taught.
     pub(super) fn answer(&self, question: &Question<'_>, guesses: usize) -> Result<Conclusion> {
-        let Question { grounds, teaching, .. } = question;
-        if grounds.state.sentences() == 0 {
+        let Question { summed, teaching, .. } = question;
+        if summed.state.sentences() == 0 {
             return Err(wug_core::Error::NoContext.into());
         }
         let view = self.space.view();
-        let inflects = matches!(self.handling, Handling::Network) && grounds.spelling;
+        let inflects = matches!(self.handling, Handling::Network) && summed.spelling;
         let is_shown = |row| !self.hidden.contains(&row);
         let has_base = inflects
             && teaching.is_empty()
-            && KnownBase::of(view, grounds.word, &is_shown).is_some();
-        if !has_base && !grounds.predictions.is_empty() {
+            && KnownBase::of(view, summed.word, &is_shown).is_some();
+        if !has_base && !summed.predictions.is_empty() {
             return self.conclude_mixed(question, guesses);
         }
 
@@ -111,20 +111,20 @@ impl Learner {
 
     fn ask_core(
         &self,
-        &Question { grounds, teaching, lexicon }: &Question<'_>,
+        &Question { summed, teaching, lexicon }: &Question<'_>,
         inflects: bool,
         guesses: usize,
         allow: &dyn Fn(u32) -> bool,
     ) -> Result<Conclusion<wug_core::Guess>> {
-        let Grounds { word, state, echoes, spelling, .. } = grounds;
+        let Summed { word, state, own_rows, spelling, .. } = summed;
         let view = self.space.view();
         let mut options = self.options;
         options.spelling = *spelling;
         let core = wug_core::Learner::new(view, lexicon, options)?;
 
-        let mut room = vec![0; echoes.iter().map(Vec::len).sum()];
+        let mut room = vec![0; own_rows.iter().map(Vec::len).sum()];
         let mut own_words = OwnWords::new(&mut room);
-        for rows in echoes {
+        for rows in own_rows {
             own_words.add_sentence(rows.iter().map(|&row| Token::known(row)));
         }
         let heard = Heard::new(word, state.evidence(), state.sentences(), &own_words);

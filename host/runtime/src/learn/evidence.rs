@@ -2,8 +2,8 @@
 
 use wug_core::{BoundedOverlay, NoLexicon, Random, Sentence, Token, WordState, Workspace};
 
-use super::{Grounds, Handling, Learner};
-use crate::lexicon::Finding;
+use super::{Handling, Learner, Summed};
+use crate::lexicon::Contribution;
 use crate::passage::Passage;
 use crate::{Entry, Result};
 
@@ -41,12 +41,12 @@ impl Learner {
     }
 
     /// What the models make of each passage, whose tokens were read with `lexicon`.
-    pub(crate) fn findings(
+    pub(crate) fn contributions(
         &self,
         lexicon: &dyn wug_core::Lexicon,
         word: &str,
         passages: &mut [Passage],
-    ) -> Result<Vec<Option<Finding>>> {
+    ) -> Result<Vec<Option<Contribution>>> {
         self.prepare(word, passages)?;
         if let Handling::Bag = self.handling {
             for passage in &mut *passages {
@@ -54,35 +54,31 @@ impl Learner {
                     self.evidence_among(lexicon, &mut passage.tokens)?.map(Into::into);
             }
         }
-        Ok(passages.iter().map(|passage| self.finding(passage)).collect())
+        Ok(passages.iter().map(|passage| self.contribution(passage)).collect())
     }
 
-    fn finding(&self, passage: &Passage) -> Option<Finding> {
+    fn contribution(&self, passage: &Passage) -> Option<Contribution> {
         let guess = passage.guess.as_ref().filter(|_| self.guesser.is_some());
         let has_learned_word = passage.tokens.iter().any(|token| token.learned().is_some());
-        Some(Finding {
+        Some(Contribution {
             evidence: passage.evidence.as_deref()?.to_vec(),
-            echoes: passage.rows(),
+            own_rows: passage.rows(),
             repeatable: self.guesser.is_none() && !has_learned_word,
             predictions: guess.map_or(Vec::new(), |guess| guess.predictions.clone()),
         })
     }
 
     /// What every one of some prepared passages says.
-    pub(super) fn grounds_of<'a>(
-        &self,
-        word: &'a str,
-        passages: &[Passage],
-    ) -> Result<Grounds<'a>> {
+    pub(super) fn summed_of<'a>(&self, word: &'a str, passages: &[Passage]) -> Result<Summed<'a>> {
         let state = WordState::new(self.model, vec![0.0; self.space.view().dimensions()]);
-        let mut grounds = Grounds::new(word, state, self.options.spelling);
+        let mut summed = Summed::new(word, state, self.options.spelling);
         for passage in passages {
-            if let Some(finding) = self.finding(passage) {
-                grounds.state.add(self.model, &passage.tokens, &finding.evidence)?;
-                grounds.note(&finding);
+            if let Some(contribution) = self.contribution(passage) {
+                summed.state.add(self.model, &passage.tokens, &contribution.evidence)?;
+                summed.note(&contribution);
             }
         }
-        Ok(grounds)
+        Ok(summed)
     }
 
     /// Learns from every one of some prepared passages.
@@ -90,9 +86,9 @@ impl Learner {
         if !passages.iter().any(Passage::has_slot) {
             return Err(wug_core::Error::NoSlot.into());
         }
-        let grounds = self.grounds_of(word, passages)?;
-        let conclusion = self.conclude(&grounds, 0)?;
-        let sentences = grounds.state.sentences();
+        let summed = self.summed_of(word, passages)?;
+        let conclusion = self.conclude(&summed, 0)?;
+        let sentences = summed.state.sentences();
         let entry = Entry::new(word.into(), self.options.method, sentences, conclusion.vector);
         Ok(Entry { confidence: conclusion.confidence, ..entry })
     }

@@ -4,8 +4,8 @@ use wug_core::WordState;
 use wug_core::kernel::{add_scaled, normalise, scale};
 
 use super::conclusion::Conclusion;
-use super::{GUESSES, Grounds, Guess, Handling, Learner};
-use crate::lexicon::{Origin, Studied};
+use super::{GUESSES, Guess, Handling, Learner, Summed};
+use crate::lexicon::{Induced, Origin};
 use crate::{Entry, Result};
 
 /// `bag` adds little to an induced vector, which holds much the same sum.
@@ -23,11 +23,11 @@ impl Learner {
         self.masked_model.is_some() && self.masked_model == entry.origin.masked_model
     }
 
-    /// [`Learner::settle`], except that a word that was read waits for the rest of its lexicon.
-    pub(crate) fn settle_or_defer(&self, origin: Origin) -> Result<Entry> {
+    /// [`Learner::make_entry`], except that a word that was read waits for the rest of its lexicon.
+    pub(crate) fn make_entry_or_defer(&self, origin: Origin) -> Result<Entry> {
         match origin.from_text {
             Some(_) if origin.sentences.texts().next().is_some() => Ok(self.pending(origin)),
-            _ => Ok(self.settle(origin, 0)?.entry),
+            _ => Ok(self.make_entry(origin, 0)?.entry),
         }
     }
 
@@ -37,7 +37,7 @@ impl Learner {
         origin.model = self.model;
         origin.total = None;
         let from_text = origin.from_text.get_or_insert_default();
-        from_text.studied = None;
+        from_text.induced = None;
         from_text.pending = true;
         let kept = || origin.sentences.held().iter().take(origin.sentences.most_texts());
         from_text.documents.retain(|(hash, _)| kept().any(|held| held.hash == *hash));
@@ -55,23 +55,23 @@ impl Learner {
         share * (0.4 + 0.9 / (sentences.max(1) as f32).sqrt())
     }
 
-    /// Mixes `studied` into the `vector` that so many sentences gave.
-    pub(super) fn add_studied(&self, studied: &Studied, sentences: u64, vector: &mut [f32]) {
+    /// Mixes `induced` into the `vector` that so many sentences gave.
+    pub(super) fn add_induced(&self, induced: &Induced, sentences: u64, vector: &mut [f32]) {
         normalise(vector);
         scale(vector, self.share_beside_induced(sentences));
-        add_scaled(vector, 1.0, &studied.meaning());
+        add_scaled(vector, 1.0, &induced.meaning());
         self.give_typical_length(vector);
     }
 
     /// Makes `entry` what was induced of it, and nothing more.
-    pub(crate) fn settle_by_study(&self, entry: &mut Entry, shift: Option<&[f32]>) {
-        let Some(studied) = entry.origin.studied() else { return };
-        entry.vector.copy_from_slice(&studied.meaning());
+    pub(crate) fn make_induced(&self, entry: &mut Entry, shift: Option<&[f32]>) {
+        let Some(induced) = entry.origin.induced() else { return };
+        entry.vector.copy_from_slice(&induced.meaning());
         if let Some(shift) = shift {
             add_scaled(&mut entry.vector, 1.0, shift);
         }
         self.give_typical_length(&mut entry.vector);
-        entry.confidence = matches!(self.handling, Handling::Network).then_some(studied.confidence);
+        entry.confidence = matches!(self.handling, Handling::Network).then_some(induced.confidence);
         entry.origin.total = None;
         entry.origin.sentences.trim();
     }
@@ -85,17 +85,17 @@ impl Learner {
     }
 
     /// The guesses of a word that has an induced vector and no evidence.
-    pub(crate) fn guesses_by_study(&self, entry: &Entry) -> Result<Vec<Guess>> {
-        let Some(studied) = entry.origin.studied() else { return Ok(Vec::new()) };
-        Ok(self.conclude_induced(&entry.word, studied)?.guesses)
+    pub(crate) fn induced_guesses(&self, entry: &Entry) -> Result<Vec<Guess>> {
+        let Some(induced) = entry.origin.induced() else { return Ok(Vec::new()) };
+        Ok(self.conclude_induced(&entry.word, induced)?.guesses)
     }
 
     /// The guesses that an induced vector points at, and how well they agree.
-    pub(crate) fn conclude_induced(&self, word: &str, studied: &Studied) -> Result<Conclusion> {
-        let mut evidence = studied.meaning();
+    pub(crate) fn conclude_induced(&self, word: &str, induced: &Induced) -> Result<Conclusion> {
+        let mut evidence = induced.meaning();
         normalise(&mut evidence);
         scale(&mut evidence, GUESSING_LENGTH);
         let state = WordState::resume(self.model, 1, evidence);
-        self.conclude(&Grounds::new(word, state, false), GUESSES)
+        self.conclude(&Summed::new(word, state, false), GUESSES)
     }
 }

@@ -3,7 +3,7 @@
 use wug_core::{NoLexicon, Random, Token};
 
 use super::handling::{Handling, Model};
-use super::settling::Settled;
+use super::summing::Made;
 use super::{GUESSES, Learned, Learner, context_for, sentence_hash};
 use crate::error::require;
 use crate::lexicon::{Arrival, Origin, Revision, families};
@@ -122,17 +122,17 @@ impl Learner {
         refined.extend(lexicon.named(&word).filter(|own| !refined.contains(own)));
         let mut origin = self.origin_after(lexicon, &word, &refined);
         origin.forms = spellings;
-        let findings = self.findings(lexicon, &word, &mut passages)?;
-        for (passage, finding) in passages.iter().zip(findings) {
+        let contributions = self.contributions(lexicon, &word, &mut passages)?;
+        for (passage, contribution) in passages.iter().zip(contributions) {
             // A sentence with no known word says nothing, and does not count.
-            if finding.is_some() {
+            if contribution.is_some() {
                 let text = passage.text.trim();
-                origin.sentences.hear(sentence_hash(&word, text), text, finding);
+                origin.sentences.hear(sentence_hash(&word, text), text, contribution);
             }
         }
 
         let earlier = refined.iter().map(|&position| lexicon.entry(position));
-        let Settled { entry, guesses } = self.refine(origin, earlier, GUESSES)?;
+        let Made { entry, guesses } = self.refine(origin, earlier, GUESSES)?;
         let learned = Learned::new(&entry, guesses, &self.space, lexicon, &passages);
         lexicon.revise([Revision { entry, replaces: refined }]);
         Ok(learned)

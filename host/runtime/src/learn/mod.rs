@@ -10,8 +10,8 @@ mod lesson;
 mod mixing;
 mod report;
 mod second_order;
-mod settling;
 mod slots;
+mod summing;
 mod taught;
 mod trigrams;
 
@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use wug_core::{Method, ModelId, NoLexicon, Options, Random, Workspace};
 
-pub(crate) use self::conclusion::{GUESSES, Grounds};
+pub(crate) use self::conclusion::{GUESSES, Summed};
 use self::handling::Handling;
 pub use self::report::{ContextWord, Guess, Learned, SentenceReport, Substitute};
 pub(crate) use self::slots::{context_for, sentence_hash};

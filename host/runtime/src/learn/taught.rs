@@ -3,7 +3,7 @@
 use wug_core::{Method, NoLexicon, Options, Teaching, WordState};
 
 use super::conclusion::{Conclusion, Question};
-use super::{GUESSES, Grounds, Guess, Learned, Learner, context_for};
+use super::{GUESSES, Guess, Learned, Learner, Summed, context_for};
 use crate::lexicon::needs_lexicon;
 use crate::{Entry, Lexicon, Result, Space};
 
@@ -90,25 +90,25 @@ impl Learner {
         teaching: Teaching<'_>,
         lexicon: &Lexicon,
     ) -> Result<Option<Conclusion>> {
-        let Some(grounds) = &self.stored_grounds(entry)? else { return Ok(None) };
-        self.answer(&Question { grounds, teaching, lexicon }, GUESSES).map(Some)
+        let Some(summed) = &self.stored_sum(entry)? else { return Ok(None) };
+        self.answer(&Question { summed, teaching, lexicon }, GUESSES).map(Some)
     }
 
-    pub(crate) fn stored_grounds<'a>(&self, entry: &'a Entry) -> Result<Option<Grounds<'a>>> {
+    pub(crate) fn stored_sum<'a>(&self, entry: &'a Entry) -> Result<Option<Summed<'a>>> {
         let Some(sum) = entry.origin.sum() else { return Ok(None) };
         let state = WordState::resume(entry.origin.model, sum.sentences, sum.evidence.clone());
-        let mut grounds = Grounds::new(&entry.word, state, entry.origin.spelling);
+        let mut summed = Summed::new(&entry.word, state, entry.origin.spelling);
         let spellings: Vec<String> = entry.spellings().map(String::from).collect();
         for held in entry.origin.sentences.used() {
-            match (&held.finding, &held.text) {
-                (Some(finding), _) => grounds.note(finding),
+            match (&held.contribution, &held.text) {
+                (Some(contribution), _) => summed.note(contribution),
                 (_, Some(text)) => {
                     let passage = context_for(&self.space, &NoLexicon, &spellings, text)?;
-                    grounds.echoes.push(passage.rows());
+                    summed.own_rows.push(passage.rows());
                 }
                 _ => {}
             }
         }
-        Ok(Some(grounds))
+        Ok(Some(summed))
     }
 }

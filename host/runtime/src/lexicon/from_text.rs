@@ -1,6 +1,6 @@
 //! What a word has for having been read in running text.
 //!
-//! [`Stored`] and [`Studied`] are stored as they are declared, so they may only gain variants.
+//! [`Stored`] and [`Induced`] are stored as they are declared, so they may only gain variants.
 
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ const LEAST_CONFIDENCE: f32 = 0.5;
 pub(crate) struct FromText {
     /// Whether the network reads its sentences however large the lexicon is.
     pub thorough: bool,
-    pub studied: Option<Studied>,
+    pub induced: Option<Induced>,
     /// Whether its vector has yet to follow from its sentences.
     pub pending: bool,
     /// The document of each kept sentence, in the order of their hashes.
@@ -29,8 +29,8 @@ pub(crate) struct FromText {
 /// The names of its documents are no part of what a word is.
 impl PartialEq for FromText {
     fn eq(&self, other: &Self) -> bool {
-        (self.thorough, &self.studied, self.pending)
-            == (other.thorough, &other.studied, other.pending)
+        (self.thorough, &self.induced, self.pending)
+            == (other.thorough, &other.induced, other.pending)
     }
 }
 
@@ -47,41 +47,41 @@ impl FromText {
 
 #[derive(Serialize, Deserialize)]
 enum Stored {
-    Quick(Option<Studied>),
-    Thorough(Option<Studied>),
+    Quick(Option<Induced>),
+    Thorough(Option<Induced>),
     /// In a record, this variant's number starts a masked model's predictions.
     Reserved,
-    WithDocuments(bool, Option<Studied>, Vec<(SentenceHash, String)>),
+    WithDocuments(bool, Option<Induced>, Vec<(SentenceHash, String)>),
 }
 
 impl From<FromText> for Stored {
-    fn from(FromText { thorough, studied, documents, .. }: FromText) -> Self {
+    fn from(FromText { thorough, induced, documents, .. }: FromText) -> Self {
         let documents =
             Vec::from_iter(documents.iter().map(|(hash, name)| (*hash, name.to_string())));
         match (documents.is_empty(), thorough) {
-            (true, false) => Self::Quick(studied),
-            (true, true) => Self::Thorough(studied),
-            (false, _) => Self::WithDocuments(thorough, studied, documents),
+            (true, false) => Self::Quick(induced),
+            (true, true) => Self::Thorough(induced),
+            (false, _) => Self::WithDocuments(thorough, induced, documents),
         }
     }
 }
 
 impl From<Stored> for FromText {
     fn from(stored: Stored) -> Self {
-        let (thorough, studied, documents) = match stored {
-            Stored::Quick(studied) => (false, studied, Vec::new()),
-            Stored::Thorough(studied) => (true, studied, Vec::new()),
+        let (thorough, induced, documents) = match stored {
+            Stored::Quick(induced) => (false, induced, Vec::new()),
+            Stored::Thorough(induced) => (true, induced, Vec::new()),
             Stored::Reserved => Default::default(),
-            Stored::WithDocuments(thorough, studied, documents) => (thorough, studied, documents),
+            Stored::WithDocuments(thorough, induced, documents) => (thorough, induced, documents),
         };
         let documents = documents.into_iter().map(|(hash, name)| (hash, name.into())).collect();
-        Self { thorough, studied, pending: false, documents }
+        Self { thorough, induced, pending: false, documents }
     }
 }
 
 /// What the sentences of all the words that were read say of one of them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Studied {
+pub(crate) struct Induced {
     /// A byte for each dimension.
     direction: Vec<i8>,
     length: f32,
@@ -89,7 +89,7 @@ pub(crate) struct Studied {
     pub confidence: f32,
 }
 
-impl Studied {
+impl Induced {
     /// `None` if `meaning` is zero.
     pub fn new(meaning: &[f32], confidence: f32) -> Option<Self> {
         let largest = meaning.iter().fold(0.0, |largest, value| value.abs().max(largest));
@@ -113,8 +113,8 @@ impl Studied {
 }
 
 impl Origin {
-    pub fn studied(&self) -> Option<&Studied> {
-        self.from_text.as_ref()?.studied.as_ref()
+    pub fn induced(&self) -> Option<&Induced> {
+        self.from_text.as_ref()?.induced.as_ref()
     }
 
     /// Whether it was read, and neither given by a person nor read thoroughly.
@@ -162,7 +162,7 @@ impl Entry {
     /// Whether it was read in many sentences, and yet no known word is likely to mean the same. Its
     /// neighbours among the learned words then say more than its guesses do.
     pub fn lacks_equivalent(&self) -> bool {
-        self.origin.studied().is_some()
+        self.origin.induced().is_some()
             && self.sentences >= TELLING_SENTENCES
             && self.confidence.is_some_and(|confidence| confidence < LEAST_CONFIDENCE)
     }
@@ -170,7 +170,7 @@ impl Entry {
 
 impl Lexicon {
     /// The entries, of which no word, form or teaching may be changed.
-    pub(crate) fn entries_to_study(&mut self) -> &mut [Entry] {
+    pub(crate) fn entries_to_induce(&mut self) -> &mut [Entry] {
         &mut self.entries
     }
 }

@@ -1,6 +1,6 @@
 //! The words that have been learned in one space, and their file.
 //!
-//! Nothing here learns. What needs a learner, such as merging, is in `upkeep`.
+//! Nothing here learns. What needs a learner, such as merging, is in `editing`.
 
 mod carry;
 mod entry;
@@ -26,11 +26,11 @@ pub(crate) use self::carry::CarryMap;
 pub use self::entry::Entry;
 pub(crate) use self::family::{Arrival, Family, families, relatives};
 pub use self::file::LockedLexicon;
-pub(crate) use self::from_text::{FromText, Studied};
+pub(crate) use self::from_text::{FromText, Induced};
 pub(crate) use self::notes::{Change, Notes, Tombstones};
 pub(crate) use self::origin::{Former, Inherited, Origin, Pooled, Sum};
 pub(crate) use self::records::Records;
-pub(crate) use self::sentences::{Finding, Sentences};
+pub(crate) use self::sentences::{Contribution, Sentences};
 pub use self::summary::Summary;
 pub(crate) use self::taught::{Taught, needs_lexicon};
 use crate::error::require;
@@ -320,9 +320,9 @@ impl Lexicon {
         let vectors = self.entries.iter().map(|entry| &entry.vector);
         let evidence = self.entries.iter().flat_map(|entry| entry.origin.all_evidence());
         let mut all = vectors.chain(evidence).chain(self.overlay.values());
-        let mut studies = self.entries.iter().filter_map(|entry| entry.origin.studied());
+        let mut inductions = self.entries.iter().filter_map(|entry| entry.origin.induced());
         all.all(|values| values.len() == self.dimensions)
-            && studies.all(|studied| studied.dimensions() == self.dimensions)
+            && inductions.all(|induced| induced.dimensions() == self.dimensions)
             && self.entries.iter().all(|entry| entry.untaught_vector().len() == self.dimensions)
     }
 }

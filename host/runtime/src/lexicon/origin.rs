@@ -198,15 +198,20 @@ impl Origin {
         }
     }
 
-    /// What a masked model predicted, or nothing, for each sentence that has a finding.
+    /// What a masked model predicted, or nothing, for each sentence that has a contribution.
     pub fn predictions(&self) -> impl Iterator<Item = &Vec<Prediction>> {
-        self.sentences.held().iter().filter_map(|held| Some(&held.finding.as_ref()?.predictions))
+        self.sentences
+            .held()
+            .iter()
+            .filter_map(|held| Some(&held.contribution.as_ref()?.predictions))
     }
 
     /// Every list of evidence, each of which must be as long as the word's vector.
     pub fn all_evidence(&self) -> impl Iterator<Item = &Vec<f32>> {
         let sums = self.inherited.iter().map(|inherited| &inherited.sum).chain(&self.total);
-        let findings = self.sentences.held().iter().filter_map(|held| held.finding.as_ref());
-        sums.map(|sum| &sum.evidence).chain(findings.map(|finding| &finding.evidence))
+        let contributions =
+            self.sentences.held().iter().filter_map(|held| held.contribution.as_ref());
+        sums.map(|sum| &sum.evidence)
+            .chain(contributions.map(|contribution| &contribution.evidence))
     }
 }

@@ -112,8 +112,9 @@ fn decode_extras(mut rest: &[u8], origin: &mut Origin) -> Option<()> {
     let lists: Vec<Vec<Prediction>> = postcard::from_bytes(rest).ok()?;
     let is_sound = lists.len() == origin.predictions().count()
         && lists.iter().flatten().all(|one| one.log_probability.abs() < 1e3);
-    let findings = origin.sentences.held_mut().iter_mut().filter_map(|held| held.finding.as_mut());
-    findings.zip(lists).for_each(|(finding, list)| finding.predictions = list);
+    let contributions =
+        origin.sentences.held_mut().iter_mut().filter_map(|held| held.contribution.as_mut());
+    contributions.zip(lists).for_each(|(contribution, list)| contribution.predictions = list);
     is_sound.then_some(())
 }
 

@@ -14,15 +14,15 @@ pub(crate) struct Held {
     pub hash: SentenceHash,
     pub text: Option<String>,
     /// Stored only where the text is not, or would not give it again.
-    pub finding: Option<Finding>,
+    pub contribution: Option<Contribution>,
 }
 
 /// What a model made of one sentence.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Finding {
+pub(crate) struct Contribution {
     pub evidence: Vec<f32>,
     /// The rows of the sentence's own words, which the guesses hold back, in ascending order.
-    pub echoes: Vec<u32>,
+    pub own_rows: Vec<u32>,
     /// Whether the text and the space give it again, with no masked model and no learned word.
     pub repeatable: bool,
     /// A masked model's, which a word has at the end of its record.
@@ -123,10 +123,10 @@ impl Sentences {
     }
 
     /// Counts a sentence, and holds on to it if there is room.
-    pub fn hear(&mut self, hash: SentenceHash, text: &str, finding: Option<Finding>) {
+    pub fn hear(&mut self, hash: SentenceHash, text: &str, contribution: Option<Contribution>) {
         self.count_in(hash);
         if self.place_of(hash) != Place::Beyond {
-            self.hold(Held { hash, text: Some(text.into()), finding });
+            self.hold(Held { hash, text: Some(text.into()), contribution });
         }
     }
 
@@ -164,22 +164,22 @@ impl Sentences {
     }
 
     /// Leaves only what a model can read again.
-    pub fn drop_findings(&mut self) {
-        self.held.iter_mut().for_each(|held| held.finding = None);
+    pub fn drop_contributions(&mut self) {
+        self.held.iter_mut().for_each(|held| held.contribution = None);
         self.held.retain(|held| held.text.is_some());
     }
 
-    /// Drops the texts that are over the bound, and the findings that are not needed.
+    /// Drops the texts that are over the bound, and the contributions that are not needed.
     pub fn trim(&mut self) {
         for (index, held) in self.held.iter_mut().enumerate() {
             if index >= self.most_texts {
                 held.text = None;
             }
             let has_text = held.text.is_some();
-            held.finding
+            held.contribution
                 .take_if(|found| index >= EVIDENCE_SENTENCES || has_text && found.repeatable);
         }
-        self.held.retain(|held| held.text.is_some() || held.finding.is_some());
+        self.held.retain(|held| held.text.is_some() || held.contribution.is_some());
     }
 
     fn room(&self) -> usize {
@@ -209,9 +209,9 @@ impl Held {
         if other.text.is_some() && (self.text.is_none() || other.text < self.text) {
             std::mem::swap(self, &mut other);
         }
-        let rereads = |found: &Finding| found.repeatable && self.text != other.text;
-        if self.finding.is_none() {
-            self.finding = other.finding.filter(|found| !rereads(found));
+        let rereads = |found: &Contribution| found.repeatable && self.text != other.text;
+        if self.contribution.is_none() {
+            self.contribution = other.contribution.filter(|found| !rereads(found));
         }
     }
 }

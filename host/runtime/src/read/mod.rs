@@ -153,7 +153,7 @@ impl Learner {
             }
             None
         }));
-        let findings = lexicon.study(self.space(), Some(self))?;
+        let findings = lexicon.induce_read_words(self.space(), Some(self))?;
         reading.learned = reading.learned.saturating_sub(findings.dropped.len());
         reading.pass_over(Reason::NoContext, findings.dropped.len() as u64, findings.dropped);
         reading.other_senses = findings.other_senses;

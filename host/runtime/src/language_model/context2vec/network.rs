@@ -21,14 +21,18 @@ pub const LONGEST_SENTENCE: usize = 64;
 pub struct Network {
     /// Left to right, then right to left.
     pub sides: [Lstm; 2],
+    /// The layer over both sides' states.
     pub hidden: Linear,
+    /// The layer that gives the context vector.
     pub output: Linear,
 }
 
 /// A place whose context is wanted.
 #[derive(Clone, Copy)]
 pub struct Place {
+    /// The sentence's index.
     pub sentence: usize,
+    /// The word's index in it.
     pub position: usize,
 }
 
@@ -49,11 +53,14 @@ pub struct Activations {
 
 /// The gradient of the input vectors that one direction read, and their rows in the table.
 pub struct InputGradient {
+    /// One for each word that was read.
     pub rows: Vec<u32>,
+    /// A vector for each of those.
     pub values: Vec<f32>,
 }
 
 impl Network {
+    /// A network of so many units, or its gradient.
     pub fn zeros(units: usize) -> Self {
         let width = WIDENING * units;
         Self {

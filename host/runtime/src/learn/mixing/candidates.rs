@@ -77,7 +77,7 @@ impl Learner {
         question: &Question<'_>,
     ) -> Result<(Vec<Candidate>, Vec<f32>)> {
         let view = self.space.view();
-        let (mut predicted, mut other) = pooled(&question.grounds.predictions);
+        let (mut predicted, mut other) = pooled(&question.summed.predictions);
         let own = self.ask_network(question, GUESSES, &|_| true)?;
 
         let ruled_out = RuledOut::new(view, question.teaching);
@@ -103,17 +103,17 @@ impl Learner {
         let asked: Vec<u32> = added.iter().filter_map(|&(_, row)| row).chain(first).collect();
         let scored = self.ask_network(question, GUESSES, &|row| asked.contains(&row))?.guesses;
 
-        let echoes = &question.grounds.echoes;
+        let own_rows = &question.summed.own_rows;
         let candidate = |(word, row): (&str, Option<u32>)| {
             let guess = own.guesses.iter().chain(&scored).find(|guess| Some(guess.row) == row);
             let unscored = if row.is_some() { LEAST } else { NO_OPINION };
             let said = predicted.get(word).unwrap_or(&other);
-            let holding = echoes.iter().filter(|rows| row.is_some_and(|row| rows.contains(&row)));
+            let holding = own_rows.iter().filter(|rows| row.is_some_and(|row| rows.contains(&row)));
             Candidate {
                 word: word.into(),
                 row,
                 network: guess.map_or(unscored, |guess| guess.probability.ln().max(LEAST)),
-                model: said.model - ECHO_PENALTY * holding.count() as f32 / echoes.len() as f32,
+                model: said.model - ECHO_PENALTY * holding.count() as f32 / own_rows.len() as f32,
                 rarity: (row.map_or(view.words() as f32, |row| row as f32) + 1.0).ln()
                     - MIDDLING_RANK.ln(),
                 ..*said

@@ -103,9 +103,9 @@ fn candidates_of<'a>(
     learner.guess_together(all.iter_mut().map(|passages| (WORD, &mut passages[..]))).unwrap();
     let judge = |(item, mut passages): (&'a Item, Vec<Passage>)| {
         learner.prepare(WORD, &mut passages).unwrap();
-        let grounds = &learner.grounds_of(WORD, &passages).unwrap();
-        let sentences = Some(grounds.predictions.len()).filter(|&count| count > 0)?;
-        Some((item, learner.put_forward(&Question::untaught(grounds)).unwrap().0, sentences))
+        let summed = &learner.summed_of(WORD, &passages).unwrap();
+        let sentences = Some(summed.predictions.len()).filter(|&count| count > 0)?;
+        Some((item, learner.put_forward(&Question::untaught(summed)).unwrap().0, sentences))
     };
     items.iter().zip(all).filter_map(judge).collect()
 }

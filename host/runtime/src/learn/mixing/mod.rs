@@ -40,7 +40,7 @@ impl Learner {
         guesses: usize,
     ) -> Result<Conclusion> {
         let (candidates, mut vector) = self.put_forward(question)?;
-        let sentences = question.grounds.predictions.len();
+        let sentences = question.summed.predictions.len();
         let ranked = rank(candidates, sentences, &SCORE);
         let confidence =
             self.signs(&ranked, sentences).map(|signs| sigmoid(dot(&CONFIDENCE, &signs)));

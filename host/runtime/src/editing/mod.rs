@@ -3,6 +3,7 @@
 mod adding;
 mod editor;
 mod forget;
+mod inducing;
 mod listen;
 mod merge;
 mod migrate;
@@ -10,7 +11,6 @@ mod opening;
 mod rereading;
 mod senses;
 mod show;
-mod studying;
 mod teach;
 
 use foldhash::HashMap;

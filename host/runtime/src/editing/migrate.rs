@@ -110,7 +110,7 @@ impl Lexicon {
             });
             migration.take(self, position, moved);
         }
-        for word in migration.lexicon.study(space, None)?.dropped {
+        for word in migration.lexicon.induce_read_words(space, None)?.dropped {
             migration.relearned = migration.relearned.saturating_sub(1);
             let cause = Error::from(wug_core::Error::NoContext).to_string();
             migration.left_behind.push(LeftBehind { word, cause });
@@ -262,7 +262,7 @@ impl Move<'_> {
 
         let mut origin = self.origin(old)?;
         origin.forms.push(self.spelled(&old.word)?);
-        let mut entry = learner.settle_or_defer(origin)?;
+        let mut entry = learner.make_entry_or_defer(origin)?;
         if !old.origin.has_all_texts() {
             entry.origin.former.push(old.as_former(self.old.fingerprint()));
         }
@@ -278,9 +278,10 @@ impl Move<'_> {
         if old.method == Method::Wug {
             let mut origin = origin.clone();
             origin.forms.push(self.spelled(&old.word)?);
-            if let Ok(settled) = self.learners.of(old).and_then(|learner| learner.settle(origin, 0))
+            if let Ok(made) =
+                self.learners.of(old).and_then(|learner| learner.make_entry(origin, 0))
             {
-                return Ok(settled.entry);
+                return Ok(made.entry);
             }
         }
 
@@ -306,10 +307,10 @@ impl Move<'_> {
             carried_over: self.map.is_some() && !old.origin.has_all_texts(),
             ..old.origin.clone()
         };
-        origin.from_text.iter_mut().for_each(|from_text| from_text.studied = None);
+        origin.from_text.iter_mut().for_each(|from_text| from_text.induced = None);
         let Some(map) = &self.map else {
             origin.inherited.clear();
-            origin.sentences.drop_findings();
+            origin.sentences.drop_contributions();
             return Ok(origin);
         };
 
@@ -321,10 +322,10 @@ impl Move<'_> {
             inherited.sum.evidence = mapped(&inherited.sum.evidence);
         }
         for held in origin.sentences.held_mut() {
-            held.finding.take_if(|_| held.text.is_some());
-            if let Some(finding) = &mut held.finding {
-                finding.evidence = mapped(&finding.evidence);
-                finding.echoes.clear();
+            held.contribution.take_if(|_| held.text.is_some());
+            if let Some(contribution) = &mut held.contribution {
+                contribution.evidence = mapped(&contribution.evidence);
+                contribution.own_rows.clear();
             }
         }
         Ok(origin)

@@ -74,9 +74,9 @@ impl Lexicon {
             ..Origin::default()
         };
         learner.add_entry(&mut origin, entry)?;
-        // What was studied of it is of its old sentences.
-        origin.from_text.iter_mut().for_each(|from_text| from_text.studied = None);
-        let entry = learner.settle(origin, 0)?.entry;
+        // What was induced of it is of its old sentences.
+        origin.from_text.iter_mut().for_each(|from_text| from_text.induced = None);
+        let entry = learner.make_entry(origin, 0)?.entry;
         self.revise([Revision { entry, replaces: vec![position] }]);
         Ok(())
     }

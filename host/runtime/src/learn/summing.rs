@@ -9,19 +9,19 @@ use wug_core::network::input::centred_direction;
 use wug_core::{ModelId, NoLexicon, WordState, cosine};
 
 use super::conclusion::Question;
-use super::{Grounds, Guess, Handling, Learner, context_for};
+use super::{Guess, Handling, Learner, Summed, context_for};
 use crate::error::require;
-use crate::lexicon::{Finding, Origin, Pooled, Sentences, Sum};
+use crate::lexicon::{Contribution, Origin, Pooled, Sentences, Sum};
 use crate::{Entry, Result, limits};
 
 /// How many of a sentence's words are remembered when its text is not: those that its evidence
 /// points at most, and so gives away in any case.
-const ECHOES_WITHOUT_TEXT: usize = 4;
+const OWN_ROWS_WITHOUT_TEXT: usize = 4;
 
 /// The cosine from which two conclusions of one sum are taken to be by one network.
 const SAME_CONCLUSION: f32 = 0.9995;
 
-pub(crate) struct Settled {
+pub(crate) struct Made {
     pub entry: Entry,
     pub guesses: Vec<Guess>,
 }
@@ -37,7 +37,7 @@ impl Entry {
             self.word
         );
         let mut origin = self.origin.clone();
-        origin.sentences.drop_findings();
+        origin.sentences.drop_contributions();
         Ok(origin)
     }
 }
@@ -78,8 +78,8 @@ impl Learner {
         // No model was recorded, but only the same one concludes the same vector from the sum.
         let Some(sum) = entry.origin.sum() else { return true };
         let state = WordState::resume(self.model, sum.sentences, sum.evidence.clone());
-        let grounds = Grounds::new(&entry.word, state, entry.origin.spelling);
-        self.ask_network(&Question::untaught(&grounds), 0, &|_| true)
+        let summed = Summed::new(&entry.word, state, entry.origin.spelling);
+        self.ask_network(&Question::untaught(&summed), 0, &|_| true)
             .is_ok_and(|again| cosine(&again.vector, entry.untaught_vector()) >= SAME_CONCLUSION)
     }
 
@@ -111,34 +111,35 @@ impl Learner {
         mut origin: Origin,
         earlier: impl Iterator<Item = &'a Entry>,
         guesses: usize,
-    ) -> Result<Settled> {
+    ) -> Result<Made> {
         let most_texts = origin.sentences.most_texts();
         for entry in earlier {
             self.add_entry(&mut origin, entry)?;
         }
         origin.sentences.set_most_texts(most_texts);
-        self.settle(origin, guesses)
+        self.make_entry(origin, guesses)
     }
 
     /// `entry`, once this learner's masked model has read the sentences that it kept.
-    pub(crate) fn settle_again(&self, entry: &Entry) -> Result<Entry> {
+    pub(crate) fn make_entry_again(&self, entry: &Entry) -> Result<Entry> {
         let mut origin = entry.origin.clone();
         if !self.made(entry) {
             require!(origin.has_all_texts(), WrongModel, "another network learned it");
         }
         for held in origin.sentences.held_mut() {
-            held.finding.take_if(|_| held.text.is_some());
+            held.contribution.take_if(|_| held.text.is_some());
             // Two models' predictions are never pooled.
-            let stale = held.finding.as_mut().filter(|_| origin.masked_model != self.masked_model);
-            stale.into_iter().for_each(|finding| finding.predictions.clear());
+            let stale =
+                held.contribution.as_mut().filter(|_| origin.masked_model != self.masked_model);
+            stale.into_iter().for_each(|contribution| contribution.predictions.clear());
         }
         origin.masked_model = self.masked_model;
         origin.forms.push(entry.word.clone());
-        Ok(self.settle(origin, 0)?.entry)
+        Ok(self.make_entry(origin, 0)?.entry)
     }
 
     /// The entry that `origin` makes, with at most so many guesses.
-    pub(crate) fn settle(&self, mut origin: Origin, guesses: usize) -> Result<Settled> {
+    pub(crate) fn make_entry(&self, mut origin: Origin, guesses: usize) -> Result<Made> {
         origin.order_forms();
         origin.model = self.model;
         self.read_held(&mut origin)?;
@@ -146,19 +147,19 @@ impl Learner {
         let Pooled { sum, covers, .. } = origin.pool(self.space.view().dimensions());
         let state = WordState::resume(self.model, sum.sentences, sum.evidence);
         let word = origin.forms.remove(0);
-        let mut grounds = Grounds::new(&word, state, origin.spelling);
+        let mut summed = Summed::new(&word, state, origin.spelling);
         for held in origin.sentences.used() {
-            let Some(finding) = &held.finding else { continue };
-            grounds.note(finding);
+            let Some(contribution) = &held.contribution else { continue };
+            summed.note(contribution);
             if !covers.iter().any(|covered| covered.is_same(held.hash)) {
-                grounds.state.merge(&WordState::resume(self.model, 1, &finding.evidence))?;
+                summed.state.merge(&WordState::resume(self.model, 1, &contribution.evidence))?;
             }
         }
 
-        let mut conclusion = self.conclude(&grounds, guesses)?;
-        let state = grounds.state;
-        if let Some(studied) = origin.studied() {
-            self.add_studied(studied, state.sentences(), &mut conclusion.vector);
+        let mut conclusion = self.conclude(&summed, guesses)?;
+        let state = summed.state;
+        if let Some(induced) = origin.induced() {
+            self.add_induced(induced, state.sentences(), &mut conclusion.vector);
         }
         let total = Sum { sentences: state.sentences(), evidence: state.into_evidence() };
         // Under `bag` the vector is the sum.
@@ -173,50 +174,53 @@ impl Learner {
             origin,
             taught: None,
         };
-        Ok(Settled { entry, guesses: conclusion.guesses })
+        Ok(Made { entry, guesses: conclusion.guesses })
     }
 
-    /// Gives a finding to each of the sentences in use that has only its text.
+    /// Gives a contribution to each of the sentences in use that has only its text.
     fn read_held(&self, origin: &mut Origin) -> Result<()> {
         let mut places = Vec::new();
         let mut passages = Vec::new();
         for (place, held) in origin.sentences.used().iter().enumerate() {
             // Older files have a masked model's part in the evidence, and no predictions.
-            let is_old = |old: &Finding| self.uses_masked_model() && old.predictions.is_empty();
+            let is_old =
+                |old: &Contribution| self.uses_masked_model() && old.predictions.is_empty();
             if let Some(text) = &held.text
-                && held.finding.as_ref().is_none_or(is_old)
+                && held.contribution.as_ref().is_none_or(is_old)
             {
                 places.push(place);
                 passages.push(context_for(&self.space, &NoLexicon, &origin.forms, text)?);
             }
         }
-        let findings = self.findings(&NoLexicon, &origin.forms[0], &mut passages)?;
+        let contributions = self.contributions(&NoLexicon, &origin.forms[0], &mut passages)?;
 
         let most_texts = origin.sentences.most_texts();
         let used = origin.sentences.used_mut();
-        for (place, finding) in places.into_iter().zip(findings) {
-            used[place].finding = finding;
+        for (place, contribution) in places.into_iter().zip(contributions) {
+            used[place].contribution = contribution;
         }
         for held in used.iter_mut().skip(most_texts) {
-            held.finding.iter_mut().for_each(|finding| self.narrow_echoes(finding));
+            held.contribution
+                .iter_mut()
+                .for_each(|contribution| self.narrow_own_rows(contribution));
         }
         Ok(())
     }
 
     /// A list of all of a sentence's words would be much like its text.
-    fn narrow_echoes(&self, finding: &mut Finding) {
-        let kept = if let Handling::Network = self.handling { ECHOES_WITHOUT_TEXT } else { 0 };
-        if finding.echoes.len() <= kept {
+    fn narrow_own_rows(&self, contribution: &mut Contribution) {
+        let kept = if let Handling::Network = self.handling { OWN_ROWS_WITHOUT_TEXT } else { 0 };
+        if contribution.own_rows.len() <= kept {
             return;
         }
-        let mut direction = vec![0.0; finding.evidence.len()];
+        let mut direction = vec![0.0; contribution.evidence.len()];
         let mut scored = Vec::new();
-        for &row in &finding.echoes {
+        for &row in &contribution.own_rows {
             centred_direction(self.space.view(), row, &mut direction);
-            scored.push((dot(&direction, &finding.evidence), row));
+            scored.push((dot(&direction, &contribution.evidence), row));
         }
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-        finding.echoes = scored.into_iter().take(kept).map(|(_, row)| row).collect();
-        finding.echoes.sort_unstable();
+        contribution.own_rows = scored.into_iter().take(kept).map(|(_, row)| row).collect();
+        contribution.own_rows.sort_unstable();
     }
 }

@@ -65,10 +65,10 @@ impl Lexicon {
                 self.amend_overlay([(OutputRow::Space(row), values.clone())]);
             }
         }
-        // Words that were read together need no new study if they are all from one side.
+        // Words that were read together need no new induction if they are all from one side.
         let is_pending = self.read_words().any(|read| read.pending);
         if is_pending || read_before > 0 && self.read_words().count() > read_before {
-            self.study(space, None)?;
+            self.induce_read_words(space, None)?;
         }
         self.take_teachings(&other, Some(space))?;
         Ok(clashes)
@@ -186,7 +186,7 @@ impl Lexicon {
             learner.add_entry(&mut origin, member).ok()?;
         }
         self.sentences_kept().inspect(|&most| origin.sentences.set_most_texts(most));
-        let entry = learner.settle_or_defer(origin).ok()?;
+        let entry = learner.make_entry_or_defer(origin).ok()?;
 
         let displaced = self.named(&entry.word);
         displaced.is_none_or(|position| family.entries.contains(&position)).then_some(entry)

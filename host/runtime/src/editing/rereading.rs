@@ -65,7 +65,7 @@ impl Learner {
             return Ok(None);
         }
         if entry.method == Method::Wug && self.options().method == Method::Wug {
-            return self.settle_again(entry).map(Some);
+            return self.make_entry_again(entry).map(Some);
         }
         if (texts.len() as u64) < entry.sentences || !entry.forms().is_empty() {
             return Ok(None);
@@ -87,10 +87,10 @@ impl Lexicon {
         let learners = Learners::new(space, self.entries().iter().filter(|one| one.is_predicted()));
         let imitate = |entry: &Entry| {
             let learner = learners.of(entry)?;
-            let Some(grounds) = learner.stored_grounds(entry)? else { return Ok(entry.clone()) };
+            let Some(summed) = learner.stored_sum(entry)? else { return Ok(entry.clone()) };
             let mut summary = entry.summary();
             summary.model = entry.origin.model;
-            summary.evidence = Some(learner.imitating_evidence(grounds)?);
+            summary.evidence = Some(learner.imitating_evidence(summed)?);
             Ok(Entry::from_summary(summary))
         };
         let entries = self.entries().par_iter().filter(|entry| entry.is_predicted()).map(imitate);

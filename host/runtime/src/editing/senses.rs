@@ -6,8 +6,8 @@ use wug_core::network::input::centred_direction;
 use wug_core::space::bag_weight;
 use wug_core::{NoLexicon, WordState};
 
-use crate::learn::Grounds;
-use crate::lexicon::Finding;
+use crate::learn::Summed;
+use crate::lexicon::Contribution;
 use crate::passage::Passage;
 use crate::{Entry, Guess, Learner, Result, limits};
 
@@ -36,7 +36,7 @@ pub struct WordSense {
 
 struct Use<'a> {
     text: &'a str,
-    finding: Finding,
+    contribution: Contribution,
     /// The kind of word that fits its slot, and its topic.
     direction: Vec<f32>,
 }
@@ -45,15 +45,18 @@ impl Learner {
     /// The senses of `entry` in its kept passages, the commonest first, or none if there is only one.
     pub(super) fn senses(&self, entry: &Entry, passages: &mut [Passage]) -> Result<Vec<WordSense>> {
         let word = &entry.word;
-        let mut findings = self.findings(&NoLexicon, word, passages)?;
+        let mut contributions = self.contributions(&NoLexicon, word, passages)?;
         // Those that were stored have a masked model's predictions.
         let kept = entry.origin.sentences.held().iter().filter(|held| held.text.is_some());
-        for (finding, held) in findings.iter_mut().zip(kept).filter(|_| entry.is_predicted()) {
-            finding.clone_from(&held.finding);
+        for (contribution, held) in
+            contributions.iter_mut().zip(kept).filter(|_| entry.is_predicted())
+        {
+            contribution.clone_from(&held.contribution);
         }
-        let found = passages.iter().zip(findings).take(limits::EVIDENCE_SENTENCES);
-        let uses: Vec<Use<'_>> =
-            found.filter_map(|(passage, finding)| Some(self.use_of(passage, finding?))).collect();
+        let found = passages.iter().zip(contributions).take(limits::EVIDENCE_SENTENCES);
+        let uses: Vec<Use<'_>> = found
+            .filter_map(|(passage, contribution)| Some(self.use_of(passage, contribution?)))
+            .collect();
 
         let mut groups = vec![Vec::from_iter(&uses)];
         for _ in 0..SPLITS {
@@ -67,31 +70,31 @@ impl Learner {
         groups.into_iter().filter(|_| is_split).map(|group| self.sense(word, group)).collect()
     }
 
-    fn use_of<'a>(&self, passage: &'a Passage, finding: Finding) -> Use<'a> {
+    fn use_of<'a>(&self, passage: &'a Passage, contribution: Contribution) -> Use<'a> {
         let view = self.space().view();
         let mut topic = vec![0.0; view.dimensions()];
         let mut direction = topic.clone();
-        for &row in &finding.echoes {
+        for &row in &contribution.own_rows {
             centred_direction(view, row, &mut direction);
             add_scaled(&mut topic, bag_weight(10.0 * view.frequency(row)), &direction);
         }
         normalise(&mut topic);
-        direction.copy_from_slice(&finding.evidence);
+        direction.copy_from_slice(&contribution.evidence);
         normalise(&mut direction);
         add_scaled(&mut direction, 1.0, &topic);
         normalise(&mut direction);
-        Use { text: &passage.text, finding, direction }
+        Use { text: &passage.text, contribution, direction }
     }
 
     fn sense(&self, word: &str, mut group: Vec<&Use<'_>>) -> Result<WordSense> {
         let centre = sum(&group);
         group.sort_by(|a, b| dot(&b.direction, &centre).total_cmp(&dot(&a.direction, &centre)));
         let mut evidence = vec![0.0; centre.len()];
-        group.iter().for_each(|one| add_scaled(&mut evidence, 1.0, &one.finding.evidence));
+        group.iter().for_each(|one| add_scaled(&mut evidence, 1.0, &one.contribution.evidence));
         let state = WordState::resume(wug_core::ModelId::UNRECORDED, group.len() as u64, evidence);
-        let mut grounds = Grounds::new(word, state, false);
-        group.iter().for_each(|one| grounds.note(&one.finding));
-        let guesses = self.conclude(&grounds, GUESSES)?.guesses;
+        let mut summed = Summed::new(word, state, false);
+        group.iter().for_each(|one| summed.note(&one.contribution));
+        let guesses = self.conclude(&summed, GUESSES)?.guesses;
         Ok(WordSense { guesses, sentences: group.iter().map(|one| one.text.into()).collect() })
     }
 }

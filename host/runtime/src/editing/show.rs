@@ -77,7 +77,7 @@ impl Lexicon {
                 let conclusion = learner.conclude_entry(entry, Teaching::NONE, self)?;
                 shown.learned.guesses = match conclusion {
                     Some(conclusion) => conclusion.guesses,
-                    None => learner.guesses_by_study(entry)?,
+                    None => learner.induced_guesses(entry)?,
                 };
             }
         }
