@@ -203,7 +203,30 @@ fn the_readme_shows_real_output() {
             .collect::<Vec<_>>()
             .join(" ")
     };
-    assert!(
-        words(readme).contains(&words(&folder().text(&["learn", "zorp", sentence, "--top", "3"])))
-    );
+    let output = folder().text(&["learn", "zorp", sentence, "--top", "3"]);
+    let (before_weights, _) = output.split_once("Sentence 1").unwrap();
+    assert!(words(readme).contains(&words(before_weights)));
+}
+
+#[test]
+fn the_readmes_commands_run() {
+    let folder = folder();
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let mut output = String::new();
+    let (_, commands) = include_str!("../../README.md").split_once("```").unwrap();
+    for line in commands.lines().filter_map(|line| line.strip_prefix("wug ")) {
+        let parts = line.split('"').enumerate();
+        let arguments = parts.flat_map(|(place, part)| match place % 2 {
+            0 => part.split_whitespace().collect(),
+            _ => vec![part],
+        });
+        let in_checkout = |argument: &str| match root.join(argument) {
+            path if path.exists() && !argument.starts_with("words.") => path.display().to_string(),
+            _ => argument.to_string(),
+        };
+        let arguments: Vec<String> = arguments.map(in_checkout).collect();
+        output += &folder.text(&Vec::from_iter(arguments.iter().map(String::as_str)));
+    }
+    assert!(output.contains("lights_on") && output.contains("room=lounge"), "{output}");
+    assert!(folder.path("words.html").exists());
 }

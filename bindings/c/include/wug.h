@@ -102,7 +102,7 @@
 // `___`.
 #define WUG_TOKEN_BLANK 3
 
-// The most sentences whose hashes a `wug_word` holds.
+// The length of a `wug_word`'s `hashes`.
 #define WUG_WORD_HASHES 32
 
 // Words and labels in flash, and the memory that they are worked on in. It needs no closing. One
@@ -271,7 +271,7 @@ typedef struct {
   uint64_t model;
   // How many sentences counted.
   uint64_t sentences;
-  // The smallest of their hashes, in ascending order.
+  // Which they were, in a form that is wug's own.
   uint64_t hashes[WUG_WORD_HASHES];
 } wug_word;
 
@@ -380,35 +380,6 @@ wug_status wug_learn_guesses(const wug_space *space,
                              wug_guess *guesses,
                              size_t *guess_count);
 
-// `wug_learn_guesses` without the guesses.
-wug_status wug_learn(const wug_space *space,
-                     const wug_options *options,
-                     const char *word,
-                     const char *const *sentences,
-                     size_t sentence_count,
-                     void *memory,
-                     size_t memory_bytes,
-                     float *vector,
-                     size_t dimensions,
-                     float *confidence);
-
-// `wug_learn` by the method `wug`, a sentence at a time and in any order.
-//
-// The word's running state is `evidence`, of `dimensions` floats, and `sentence_count`. Both start
-// as zeros, and a refused call leaves them as they were. That state cannot tell a repeated sentence
-// or another model, as a `wug_word` can.
-wug_status wug_refine(const wug_space *space,
-                      uint32_t flags,
-                      const char *word,
-                      const char *sentence,
-                      void *memory,
-                      size_t memory_bytes,
-                      float *evidence,
-                      uint32_t *sentence_count,
-                      float *vector,
-                      size_t dimensions,
-                      float *confidence);
-
 // Measures how informative `sentence` (`ci`, which may be null) and each of its known words are
 // about `word`. `*count` is the room in `words`, and becomes the number of known words.
 //
@@ -497,8 +468,8 @@ wug_status wug_labels(wug_lexicon *lexicon,
                       wug_scored *labels,
                       size_t *count);
 
-// Learns `word` from sentences that each hold it, or `___` in its place, and keeps it. The method
-// `wug` adds to what the word has heard before. `options` and `learned` may be null.
+// Learns `word` from sentences that each hold it, or `___` in its place, and keeps it. The methods
+// `wug` and `bag` add to what the word has heard before. `options` and `learned` may be null.
 wug_status wug_lexicon_learn(wug_lexicon *lexicon,
                              const wug_options *options,
                              const char *word,
@@ -566,10 +537,10 @@ wug_status wug_lexicon_tokenise(wug_lexicon *lexicon,
                                 wug_token *tokens,
                                 size_t *count);
 
-// Removes a word, with all that it was taught.
+// Removes a word with all that it was taught, and erases its text. That erases each page once.
 wug_status wug_lexicon_forget(wug_lexicon *lexicon, const char *word);
 
-// Takes one sentence back from a word.
+// Takes one sentence back from a word and from any other that was heard in it, and erases its text.
 wug_status wug_lexicon_forget_sentence(wug_lexicon *lexicon,
                                        const char *word,
                                        const char *sentence);
@@ -577,12 +548,12 @@ wug_status wug_lexicon_forget_sentence(wug_lexicon *lexicon,
 // Erases every word and every label that was added, even if they cannot be read.
 wug_status wug_lexicon_forget_all(wug_lexicon *lexicon);
 
-// Opens the `.wug` file in `bytes`, reading only its headers.
+// Opens the `.wug` file in `bytes`, and checks every byte against its checksums.
 //
 // The bytes must be aligned to four, and stay unchanged for as long as `space` is used.
 wug_status wug_space_open(wug_space *space, const void *bytes, size_t length);
 
-// Checks every byte of the space against its checksums.
+// Checks every byte again, for a device that runs for long.
 wug_status wug_space_verify(const wug_space *space);
 
 // The number of words, or 0 if the space is not open.
@@ -652,8 +623,8 @@ uint64_t wug_space_model(const wug_space *space);
 // Adds a sentence to `state` and to its `evidence`, of `dimensions` floats. A refused call changes
 // neither.
 //
-// A sentence that the word has had before adds nothing. So that this holds however many it has had,
-// a word with `WUG_WORD_HASHES` sentences takes only one whose hash is among the smallest.
+// A sentence that the word has had before adds nothing. Past 64 sentences, the word rests on a
+// sample of 64, as on a host.
 wug_status wug_word_add(const wug_space *space,
                         uint32_t flags,
                         const char *word,

@@ -25,7 +25,6 @@ struct Source {
 impl Session {
     pub fn open(bytes: &[u8]) -> Result<Self> {
         let space = Space::from_bytes(bytes)?;
-        space.verify()?;
         let learner = Learner::new(&space, Options::new(Method::default_for(space.view())))?;
         Ok(Self { learner, lexicon: Lexicon::new(&space), recent: Vec::new() })
     }

@@ -12,7 +12,7 @@ use crate::{Method, PruneOptions, Result, Space};
 pub(super) struct Prune {
     #[command(flatten)]
     space: SpaceArg,
-    /// The most that the file may take, such as 768KiB or 3MB
+    /// The most that the file may take, such as 756KiB or 3MB
     #[arg(long, value_name = "SIZE", value_parser = |size: &str| parse_size::parse_size(size))]
     budget: u64,
     /// Keep only the tables that these methods need [default: all that can be kept]

@@ -39,7 +39,6 @@ pub fn fit(space: &Space, corpus: &[impl AsRef<Path>], options: &FitOptions) -> 
     require!(!corpus.is_empty(), BadOption, "name at least one corpus file");
     let paths: Vec<PathBuf> = corpus.iter().map(|path| path.as_ref().into()).collect();
     // The copy gets new checksums, which would hide any damage.
-    space.verify()?;
 
     match options.method {
         Method::Wug => {

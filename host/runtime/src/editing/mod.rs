@@ -46,7 +46,7 @@ impl Learners {
 
 /// A learner by the method of `entry`. A lexicon does not record hyperparameters.
 fn learner_of(space: &Space, entry: &Entry) -> Result<Learner> {
-    let mut options = Options::new(entry.method);
+    let mut options = Options::tuned(space.view(), entry.method);
     options.center = entry.origin.center;
     Learner::new(space, options)
 }
