@@ -32,7 +32,6 @@ impl Compile {
     pub fn run(self, output: Output) -> Result<()> {
         check_outputs(self.pick.iter().chain(&self.matching).chain(&self.things), [&self.output])?;
         let mut space = self.space.open()?;
-        // The new space gets new checksums, which would hide any damage.
         for (task, path) in [(Task::Pick, &self.pick), (Task::Match, &self.matching)] {
             let Some(path) = path else { continue };
             let learner = Learner::new(&space, Options::new(Method::default_for(space.view())))?;

@@ -38,7 +38,6 @@ use crate::carry::carry;
 pub fn fit(space: &Space, corpus: &[impl AsRef<Path>], options: &FitOptions) -> Result<Space> {
     require!(!corpus.is_empty(), BadOption, "name at least one corpus file");
     let paths: Vec<PathBuf> = corpus.iter().map(|path| path.as_ref().into()).collect();
-    // The copy gets new checksums, which would hide any damage.
 
     match options.method {
         Method::Wug => {

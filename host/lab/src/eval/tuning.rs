@@ -52,7 +52,6 @@ pub fn tune(space: &Space, definitions: impl AsRef<Path>) -> Result<(Space, Vec<
     if items.iter().all(|item| space.find(&item.word).is_none()) {
         return Err(Error::content(definitions.as_ref(), "the space has none of its words"));
     }
-    // The copy gets new checksums, which would hide any damage.
     tune_on(space, &mut items, None)
 }
 
