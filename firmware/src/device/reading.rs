@@ -42,7 +42,7 @@ impl<F: Storage> Editor<'_, '_, F> {
         self.device.read(
             subject,
             texts,
-            &mut self.learned.measures,
+            Some(&mut self.learned.measures),
             &mut |index, hash, new, sum| {
                 *is_changed |= kept.sum.add(hash, new, sum);
                 if kept.sum.has(hash) {
@@ -83,7 +83,7 @@ impl<F: Storage> Editor<'_, '_, F> {
             let add: Take<'_> = &mut |index, own, new, total| {
                 sum.add(hash(first + index).unwrap_or(own), new, total);
             };
-            outcome = match self.device.read(subject, texts, &mut Measures::new(), add) {
+            outcome = match self.device.read(subject, texts, None, add) {
                 Err(Error::Flash) => return Err(Error::Flash),
                 read => outcome.or(read),
             };
@@ -106,7 +106,7 @@ impl<F: Storage> Editor<'_, '_, F> {
         let Draft { word, options, seed, kept, .. } = &mut self.draft;
         let subject = &Subject { word, options, seed: *seed };
         let remove: Take<'_> = &mut |_, _, own, sum| kept.sum.remove(hash, Some(own), sum);
-        if self.device.read(subject, &[text], &mut Measures::new(), remove) == Err(Error::Flash) {
+        if self.device.read(subject, &[text], None, remove) == Err(Error::Flash) {
             return Err(Error::Flash);
         }
         // If it could not be read, it is still there.
@@ -123,7 +123,7 @@ impl<F: Storage> Device<'_, F> {
         &mut self,
         &Subject { word, options, seed }: &Subject<'_>,
         texts: &[&str],
-        measures: &mut Measures,
+        mut measures: Option<&mut Measures>,
         take: Take<'_>,
     ) -> Result<(), Error> {
         let method = options.method;
@@ -151,8 +151,10 @@ impl<F: Storage> Device<'_, F> {
         for (index, (text, sentence)) in texts.iter().zip(&mut sentences).enumerate() {
             let hash = sentence_hash(word, text, workspace.scratch);
             let tokens = sentence.tokens.len() as u16;
-            // Both have the same capacity.
-            let _ = measures.push(Measured { hash: hash.short(), tokens, ci: sentence.ci });
+            if let Some(measures) = &mut measures {
+                // Both have the same capacity.
+                let _ = measures.push(Measured { hash: hash.short(), tokens, ci: sentence.ci });
+            }
             if !sentence.tokens.iter().any(Token::is_known) {
                 continue;
             }

@@ -54,13 +54,37 @@ impl<'a, F: Storage> Device<'a, F> {
         pages: Range<u32>,
         buffers: Buffers<'a>,
     ) -> Result<Self, Error> {
+        let mut device = Self::checked(space, flash, pages, buffers);
+        device.iter_mut().for_each(Self::relearn_stale_records);
+        device
+    }
+
+    // Not inlined, so that its copies of the space have left the stack before any word is learned.
+    #[inline(never)]
+    fn checked(
+        space: &'a [u8],
+        flash: F,
+        pages: Range<u32>,
+        buffers: Buffers<'a>,
+    ) -> Result<Self, Error> {
         let space = Space::open(space)?;
         space.verify()?;
-        Self::with_buffers(space, flash, pages, buffers)
+        Self::assembled(space, flash, pages, buffers)
     }
 
     /// [`Device::new`] for a space that is open, and memory whose sizes are not constants.
     pub fn with_buffers(
+        space: Space<'a>,
+        flash: F,
+        pages: Range<u32>,
+        buffers: Buffers<'a>,
+    ) -> Result<Self, Error> {
+        let mut device = Self::assembled(space, flash, pages, buffers)?;
+        device.relearn_stale_records();
+        Ok(device)
+    }
+
+    fn assembled(
         space: Space<'a>,
         flash: F,
         pages: Range<u32>,
@@ -84,7 +108,7 @@ impl<'a, F: Storage> Device<'a, F> {
         );
         overlay.fill(None);
 
-        let mut device = Self {
+        Ok(Self {
             lexicon: FlashLexicon::new(flash, pages, dimensions, record, slots)?,
             default_method: Method::default_for(&space),
             space,
@@ -97,9 +121,7 @@ impl<'a, F: Storage> Device<'a, F> {
             instructions: || 0,
             #[cfg(feature = "teaching")]
             when_full: crate::WhenFull::Refuse,
-        };
-        device.relearn_stale_records();
-        Ok(device)
+        })
     }
 
     /// The space, which names the rows of guesses.

@@ -144,8 +144,9 @@ impl<'a, F: Storage> Log<'a, F> {
 
     /// Moves every current item, and erases the pages that they were in.
     pub fn compact(&mut self) -> Result<(), Error> {
-        // No page has room for so much, so the head goes once round the ring.
-        self.make_room(self.pages.bytes()).map(drop)
+        self.make_room(0)?;
+        // No further, so that the head has its own items again, and with them its room.
+        (1..self.pages.count()).try_for_each(|_| self.advance())
     }
 
     /// Erases everything, readable or not.
@@ -204,21 +205,21 @@ impl<'a, F: Storage> Log<'a, F> {
     /// Moves on through the ring until the head has room for `bytes`, and says where.
     fn make_room(&mut self, bytes: usize) -> Result<Option<u32>, Error> {
         for _ in 0..=self.pages.count() {
-            if let Some(free) = self.free {
-                let end = self.item_addresses(self.head).end;
-                if free + bytes as u32 <= end {
-                    return Ok(Some(free));
-                }
-                self.clear(end)?;
-                self.head = self.next(self.head);
+            let end = self.item_addresses(self.head).end;
+            if self.free.is_some_and(|free| free + bytes as u32 <= end) {
+                return Ok(self.free);
             }
-            self.begin_head()?;
+            self.advance()?;
         }
         Ok(None)
     }
 
-    /// Begins the head, and makes the page after it blank.
-    fn begin_head(&mut self) -> Result<(), Error> {
+    /// Ends the head if it was begun, begins the next, and makes the page after that blank.
+    fn advance(&mut self) -> Result<(), Error> {
+        if self.free.is_some() {
+            self.clear(self.item_addresses(self.head).end)?;
+            self.head = self.next(self.head);
+        }
         self.clear(self.pages.addresses(self.head).start)?;
         self.free = Some(self.item_addresses(self.head).start);
         let oldest = self.next(self.head);

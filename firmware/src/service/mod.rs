@@ -46,6 +46,8 @@ struct Responder<'a, F> {
 
 impl<'a, F: NorFlash, const WORDS: usize> Service<'a, F, WORDS> {
     /// Starts a device, as [`Device::new`] does.
+    // Not inlined, so that the copies that it makes leave the stack.
+    #[inline(never)]
     pub fn new<const B: usize, const T: usize, const N: usize, const O: usize>(
         space: &'a [u8],
         flash: F,

@@ -159,9 +159,9 @@ impl Report {
 #[test]
 fn each_chip_keeps_to_its_budgets_with_labels() {
     for (name, code, flash, ram) in [
-        ("microbit-labels", 136, 256, 20),
-        ("riscv-virt", 162, 1072, 48),
-        ("mps2-an386", 128, 1024, 48),
+        ("microbit-labels", 143, 256, 20),
+        ("riscv-virt", 168, 1072, 48),
+        ("mps2-an386", 134, 1024, 48),
     ] {
         let Some(mut report) = Report::of(name) else { return };
         if name == "mps2-an386" {
@@ -177,7 +177,7 @@ fn the_cortex_m4f_keeps_to_its_budgets() {
     let Some(mut report) = Report::of("mps2-an386-learning") else { return };
     report.wug(3_500_000, 3_800_000);
     report.search(2.0);
-    report.memory(64 * KIB, 1024 * KIB, 48 * KIB);
+    report.memory(67 * KIB, 1024 * KIB, 48 * KIB);
 }
 
 #[test]
@@ -185,7 +185,7 @@ fn the_cortex_m0_keeps_to_its_budgets() {
     let Some(mut report) = Report::of("microbit") else { return };
     report.wug(6_800_000, 7_200_000);
     report.search(19.0);
-    report.memory(76 * KIB, 256 * KIB, 16 * KIB);
+    report.memory(78 * KIB, 256 * KIB, 16 * KIB);
 }
 
 #[test]
@@ -196,7 +196,7 @@ fn the_cortex_m4f_keeps_to_its_budgets_with_nonce2vec() {
     assert!(view.table(TableKind::CbowOutput).unwrap().rows() >= 2000);
     report.nonce2vec(5_000_000, 1_500_000);
     report.search(2.3);
-    report.memory(60 * KIB, 1024 * KIB, 48 * KIB);
+    report.memory(65 * KIB, 1024 * KIB, 48 * KIB);
 }
 
 #[test]

@@ -126,6 +126,9 @@ fn lexicons_are_pulled_and_pushed() {
     assert_eq!(listed(), "");
     folder.fails(&device(&image, &["forget", "wug"]), "has not been learned");
     folder.text(&device(&image, &["push", "my.lex"]));
+    assert_eq!(listed(), "dax", "an older copy brings nothing back");
+    folder.text(&device(&image, &["forget", "--all"]));
+    folder.text(&device(&image, &["push", "my.lex"]));
     assert_eq!(listed(), "dax wug");
     assert_eq!(folder.json(&device(&image, &["near", "dax"]))["vector"], near("dax")["vector"]);
 

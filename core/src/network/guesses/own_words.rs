@@ -16,14 +16,22 @@ impl<'a> OwnWords<'a> {
         Self { rows: room, len: 0, sentences: 0 }
     }
 
-    /// Adds the words of one sentence.
+    /// Adds the words of one sentence. They are kept sorted, since a vector is pushed away from
+    /// each in turn, and a host stores them in no other order.
     pub fn add_sentence(&mut self, tokens: impl IntoIterator<Item = Token>) {
         let start = self.len;
         self.sentences = self.sentences.saturating_add(1);
         for row in tokens.into_iter().filter_map(|token| token.row()) {
             let seen = self.rows().get(start..).unwrap_or_default().contains(&row);
-            if let Some(place) = self.rows.get_mut(self.len).filter(|_| !seen) {
-                *place = row;
+            if let Some([earlier @ .., last]) =
+                self.rows.get_mut(start..self.len + 1).filter(|_| !seen)
+            {
+                *last = row;
+                for held in earlier {
+                    if held > last {
+                        core::mem::swap(held, last);
+                    }
+                }
                 self.len += 1;
             }
         }
