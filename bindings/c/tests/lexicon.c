@@ -110,7 +110,7 @@ static void learning(void) {
     assert(wug_lexicon_near(lexicon, "dax", 3, found, &count) == WUG_BAD_ARGUMENT);
     assert(wug_lexicon_forget_sentence(lexicon, "fep", "a fep") == WUG_NOT_THERE);
     assert(wug_lexicon_forget_sentence(lexicon, "fep", "a dax, a fep") == WUG_OK);
-    assert(wug_lexicon_forget(lexicon, "dax") == WUG_NOT_THERE && count_words(lexicon) == 1);
+    assert(wug_lexicon_forget(lexicon, "dax") == WUG_UNKNOWN_WORD && count_words(lexicon) == 1);
     assert(wug_lexicon_forget(lexicon, "zorp") == WUG_OK && count_words(lexicon) == 0);
 }
 
