@@ -1,8 +1,10 @@
-//! The directions in which a set of vectors varies most.
+//! Linear algebra on rows that lie end to end: their main axes, and the maps between two sets.
 
 use nalgebra::DMatrix;
 use wug_core::Random;
-use wug_core::kernel::add_scaled;
+use wug_core::kernel::{add_scaled, normalise};
+use wug_runtime::matrix::Matrix;
+use wug_runtime::{Error, Result};
 
 /// The eigenvectors of a sum of outer products, as columns, and their eigenvalues: the strongest first.
 pub(crate) fn principal_axes(scatter: &[f32], dimensions: usize) -> (DMatrix<f64>, Vec<f64>) {
@@ -31,4 +33,47 @@ pub(crate) fn subtract_mean(rows: &mut [f32], dimensions: usize) -> Vec<f32> {
     rows.chunks_exact(dimensions).for_each(|row| add_scaled(&mut mean, share, row));
     rows.chunks_exact_mut(dimensions).for_each(|row| add_scaled(row, -1.0, &mean));
     mean
+}
+
+/// `rows`, each at unit length.
+pub(crate) fn unit_rows(mut rows: Vec<f32>, dimensions: usize) -> Vec<f32> {
+    rows.chunks_mut(dimensions).for_each(|row| _ = normalise(row));
+    rows
+}
+
+/// Fills `values` with numbers of this root mean square.
+pub(crate) fn randomise(values: &mut [f32], scale: f32, random: &mut Random) {
+    values.fill_with(|| (random.unit() - 0.5) * 12f32.sqrt() * scale);
+}
+
+/// The matrix that best takes each of so many `rows` of `inputs` to that of `targets`. The `ridge` is
+/// a share of the inputs' mean square.
+pub(crate) fn least_squares(
+    inputs: &[f32],
+    targets: &[f32],
+    rows: usize,
+    ridge: f64,
+) -> Result<DMatrix<f64>> {
+    /// Rows whose products are summed in single precision, before they join the doubles.
+    const BLOCK_ROWS: usize = 256;
+
+    let dimensions = inputs.len() / rows;
+    let products = |other: &[f32]| -> DMatrix<f64> {
+        let columns = other.len() / rows;
+        let of_block = |(left, right)| {
+            let sums =
+                Matrix::new(left, dimensions).transposed().times(Matrix::new(right, columns));
+            DMatrix::from_row_slice(dimensions, columns, &sums).cast::<f64>()
+        };
+        inputs
+            .chunks(BLOCK_ROWS * dimensions)
+            .zip(other.chunks(BLOCK_ROWS * columns))
+            .map(of_block)
+            .sum()
+    };
+    let mut squares = products(inputs);
+    let ridge = ridge * squares.trace() / dimensions as f64;
+    squares.set_diagonal(&squares.diagonal().add_scalar(ridge));
+    let solution = squares.lu().solve(&products(targets)).filter(|matrix| matrix.sum().is_finite());
+    solution.ok_or_else(|| Error::request("the words' vectors are zero or too large"))
 }

@@ -1,13 +1,10 @@
 //! Fits the linear maps with which a new space carries over an old one's lexicons.
 
-use nalgebra::DMatrix;
-use wug_core::kernel::normalise;
 use wug_core::space::carry::{CarryMap, MOST_REPLACED, REPLACED};
-use wug_runtime::matrix::Matrix;
 use wug_runtime::space::Section;
-use wug_runtime::{Error, Result, Space, require};
+use wug_runtime::{Result, Space, require};
 
-use crate::axes::{row_by_row, subtract_mean};
+use crate::axes::{least_squares, row_by_row, subtract_mean, unit_rows};
 
 /// Only so many of the commonest shared words are fitted on, since rarer ones add mostly noise.
 const MOST_WORDS: usize = 30_000;
@@ -58,12 +55,11 @@ fn maps(old: &Space, new: &Space) -> Result<[Vec<f32>; 2]> {
     let rows = |space: &Space| -> Vec<f32> {
         shared.iter().filter_map(|word| space.vector(word)).flatten().collect()
     };
-    let vectors = least_squares(&rows(old), &rows(new), shared.len())?;
+    let vectors = least_squares(&rows(old), &rows(new), shared.len(), RIDGE)?;
     // Evidence weighs a word's unit vector. Log-odds that all rise together say nothing, so the mean
     // is left out.
     let directions = |space: &Space| {
-        let mut rows = rows(space);
-        rows.chunks_mut(space.view().dimensions()).for_each(|row| _ = normalise(row));
+        let mut rows = unit_rows(rows(space), space.view().dimensions());
         subtract_mean(&mut rows, space.view().dimensions());
         rows
     };
@@ -73,22 +69,5 @@ fn maps(old: &Space, new: &Space) -> Result<[Vec<f32>; 2]> {
 /// The matrix that changes a vector so that its products with so many `new` rows are those that it
 /// had with the `old`. That goes the other way: by the transpose of the map from new rows to old.
 pub(crate) fn products_map(old: &[f32], new: &[f32], rows: usize) -> Result<Vec<f32>> {
-    Ok(row_by_row(&least_squares(new, old, rows)?.transpose()))
-}
-
-/// The matrix that best takes each of so many `rows` of `inputs` to that of `targets`.
-fn least_squares(inputs: &[f32], targets: &[f32], rows: usize) -> Result<DMatrix<f64>> {
-    let dimensions = inputs.len() / rows;
-    let products = |other: &[f32]| {
-        let columns = other.len() / rows;
-        let sums = Matrix::new(inputs, dimensions).transposed().times(Matrix::new(other, columns));
-        DMatrix::from_row_slice(dimensions, columns, &sums).cast::<f64>()
-    };
-    let mut squares = products(inputs);
-    let ridge = RIDGE * squares.trace() / dimensions as f64;
-    squares.set_diagonal(&squares.diagonal().add_scalar(ridge));
-    let solution = squares.lu().solve(&products(targets));
-    solution
-        .filter(|matrix| matrix.sum().is_finite())
-        .ok_or_else(|| Error::request("the vectors of the shared words are zero or too large"))
+    Ok(row_by_row(&least_squares(new, old, rows, RIDGE)?.transpose()))
 }

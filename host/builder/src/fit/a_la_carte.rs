@@ -3,15 +3,14 @@
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use nalgebra::{DMatrix, DVector};
 use wug_core::space::format;
 use wug_core::{Encoding, NoLexicon, Tokens, slot_window};
 use wug_runtime::files::{Chunk, fold_chunks};
-use wug_runtime::matrix::Matrix;
 use wug_runtime::space::Section;
-use wug_runtime::{Error, Result, Space, require, text};
+use wug_runtime::{Result, Space, require, text};
 
 use super::options::{Excluded, FitOptions};
+use crate::axes::{least_squares, row_by_row};
 use crate::corpus::UNKNOWN;
 
 /// Words of context on each side.
@@ -25,21 +24,12 @@ const MOST_TARGETS: usize = 100_000;
 /// The ridge, as a share of the contexts' mean square. It only keeps the system solvable.
 const RIDGE: f64 = 1e-6;
 
-/// Targets whose products are summed in single precision, before they join the doubles.
-const BLOCK_TARGETS: usize = 256;
-
 /// What has been seen around one word. Doubles make the order of the threads immaterial.
 #[derive(Default)]
 struct Surroundings {
     occurrences: u64,
     words: u64,
     sum: Vec<f64>,
-}
-
-/// A word whose vector is to follow from its mean context.
-struct Target {
-    row: u32,
-    seen: Surroundings,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,21 +53,23 @@ pub(super) fn fit(
 
     let min_count = options.min_count.unwrap_or(MIN_COUNT).max(1);
     let excluded = Excluded::new(&options.exclude).rows(space);
-    let seen =
-        seen.into_iter().map(|seen| seen.into_inner().unwrap_or_else(PoisonError::into_inner));
-    let targets: Vec<Target> = (0..)
-        .zip(seen)
-        .map(|(row, seen)| Target { row, seen })
-        .filter(|target| target.seen.occurrences >= min_count && !excluded.contains(&target.row))
-        .collect();
+    let mut means = Vec::new();
+    let mut vectors = Vec::new();
+    for (row, seen) in (0..).zip(seen) {
+        let seen = seen.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if seen.occurrences >= min_count && !excluded.contains(&row) {
+            means.extend(seen.sum.iter().map(|sum| (sum / seen.words as f64) as f32));
+            vectors.extend(space.row_vector(row));
+        }
+    }
+    let targets = means.len() / dimensions;
     require!(
-        targets.len() >= dimensions,
+        targets >= dimensions,
         TooLittleText,
-        "only {} of the space's words occur {min_count} times in the corpus, and a-la-carte needs \
-         one for each of {dimensions} dimensions: give more text or lower --min-count",
-        targets.len()
+        "only {targets} of the space's words occur {min_count} times in the corpus, and a-la-carte needs \
+         one for each of {dimensions} dimensions: give more text or lower --min-count"
     );
-    let matrix = least_squares(space, &targets)?;
+    let matrix = row_by_row(&least_squares(&means, &vectors, targets, RIDGE)?);
     Ok(vec![Section::table(format::A_LA_CARTE, Encoding::F32, &matrix, dimensions)])
 }
 
@@ -125,33 +117,4 @@ fn rows_of(space: &Space, chunk: &Chunk) -> Vec<u32> {
         rows.extend([UNKNOWN; WINDOW]);
     }
     rows
-}
-
-/// The matrix that best takes each target's mean context to its vector, row by row.
-fn least_squares(space: &Space, targets: &[Target]) -> Result<Vec<f32>> {
-    let dimensions = space.view().dimensions();
-    let mut squares = DMatrix::<f64>::zeros(dimensions, dimensions);
-    let mut products = squares.clone();
-    for block in targets.chunks(BLOCK_TARGETS) {
-        let mut means = Vec::new();
-        let mut vectors = Vec::new();
-        for Target { row, seen } in block {
-            means.extend(seen.sum.iter().map(|sum| (sum / seen.words as f64) as f32));
-            vectors.extend(space.row_vector(*row));
-        }
-        let times_means = |right: &[f32]| {
-            let left = Matrix::new(&means, dimensions).transposed();
-            let product = left.times(Matrix::new(right, dimensions));
-            DMatrix::from_row_slice(dimensions, dimensions, &product).cast::<f64>()
-        };
-        squares += times_means(&means);
-        products += times_means(&vectors);
-    }
-
-    let ridge = RIDGE * squares.trace() / dimensions as f64;
-    squares += DMatrix::from_diagonal(&DVector::repeat(dimensions, ridge));
-    let solution = squares.lu().solve(&products).filter(|matrix| matrix.sum().is_finite());
-    let solution = solution
-        .ok_or_else(|| Error::request("the vectors of the corpus's words are zero or too large"))?;
-    Ok(solution.transpose().iter().map(|&value| value as f32).collect())
 }

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use foldhash::HashSet;
 use wug_core::{Casing, Method, limits};
@@ -16,44 +17,56 @@ const MOST_JOINED_DIMENSIONS: usize = 4096;
 
 /// The settings of [`fit`](super::fit). One that is `None` takes the method's default.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
 #[non_exhaustive]
 pub struct FitOptions {
     /// The method whose model is fitted.
+    #[cfg_attr(feature = "clap", arg(skip = Method::Wug))]
     pub method: Method,
-    /// Whether `wug` is for text whose new words are rare or technical, rather than
-    /// other names for common things. Its vectors then rank such words better.
+    /// Aim wug at rare and technical words, not at everyday ones.
+    #[cfg_attr(feature = "clap", arg(long))]
     pub rare_words: bool,
-    /// Whether `wug` trains the words' vectors too. It then guesses far better, and
-    /// the space opens the lexicons of the one that it was made from.
+    /// Train the words' vectors too, which makes the guesses far better.
+    #[cfg_attr(feature = "clap", arg(long))]
     pub train_rows: bool,
-    /// The spaces whose vectors trained ones start from, if not the fitted space's own. Any of them
-    /// asks for `train_rows`.
+    /// Train them, starting from the vectors of these spaces rather than the space's own.
+    #[cfg_attr(feature = "clap", arg(skip))]
     pub start_from: Vec<Space>,
-    /// The dimensions of trained vectors, if not the space's.
+    /// Train them, in so many dimensions rather than the space's.
+    #[cfg_attr(feature = "clap", arg(long = "dim", value_name = "N"))]
     pub dimensions: Option<usize>,
-    /// `wug` guesses among only so many of the commonest words, and those that a
-    /// sentence holds. That is quicker.
+    /// Guess among only so many of the commonest words, which is quicker.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub candidates: Option<usize>,
-    /// Words that are never targets, in any case. context2vec leaves out every sentence that holds
-    /// one.
+    /// Words that are never targets, in any case. context2vec leaves out their sentences.
+    #[cfg_attr(feature = "clap", arg(skip))]
     pub exclude: Vec<String>,
     /// Seeds the methods that draw at random.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", default_value_t = 1))]
     pub seed: u64,
-    /// Words that occur less often are not targets.
+    /// Words that occur less often are not targets (wug 1; a-la-carte 100; context2vec 1).
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub min_count: Option<u64>,
-    /// Passes over the training examples.
+    /// Passes over the training examples (wug up to 4; context2vec 1).
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub epochs: Option<u32>,
-    /// The words to train on in all (for `wug`, examples), in place of `epochs`.
+    /// The words to train on in all (for wug, targets), in place of epochs.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", conflicts_with = "epochs"))]
     pub train_words: Option<u64>,
-    /// The width of the network.
+    /// The width of the network (wug up to 128; context2vec 128; the paper has 800).
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub units: Option<usize>,
-    /// The examples in one step.
+    /// The examples in one step (wug 768; context2vec 128 sentences).
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub batch: Option<usize>,
-    /// The highest learning rate.
+    /// The highest learning rate (wug 0.004; context2vec 0.002).
+    #[cfg_attr(feature = "clap", arg(long, value_name = "A"))]
     pub alpha: Option<f32>,
-    /// Whether context2vec starts from random word vectors, rather than from the space's.
+    /// Start context2vec from random word vectors, not from the space's.
+    #[cfg_attr(feature = "clap", arg(long))]
     pub from_scratch: bool,
-    /// A file that `wug` or context2vec saves its progress in, and resumes from if it exists.
+    /// Save the progress of wug or context2vec in this file, and resume from it if it exists.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     pub checkpoint: Option<PathBuf>,
 }
 
@@ -100,7 +113,8 @@ impl FitOptions {
     /// The checkpoint, if one was asked for, of the run that these numbers decide.
     pub(super) fn checkpoint_of(&self, run: &[u64]) -> Option<Checkpoint<'_>> {
         let identity = xxh3_64(bytemuck::cast_slice(run));
-        self.checkpoint.as_deref().map(|path| Checkpoint { path, identity })
+        let interval = Duration::from_secs(120);
+        self.checkpoint.as_deref().map(|path| Checkpoint { path, identity, interval })
     }
 
     pub(super) fn trains_rows(&self) -> bool {

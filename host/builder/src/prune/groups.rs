@@ -1,14 +1,14 @@
 //! Groups a space's words by k-means, so that a chip can search only some of them.
 
 use wug_core::Encoding;
-use wug_core::kernel::{add_scaled, dot, normalise, scale};
+use wug_core::kernel::{add_scaled, dot, scale};
 use wug_core::neighbours::GROUPS;
 use wug_core::space::format;
 use wug_runtime::Space;
 use wug_runtime::matrix::{Matrix, row, row_mut};
 use wug_runtime::space::{Section, decoded};
 
-use crate::axes::subtract_mean;
+use crate::axes::{subtract_mean, unit_rows};
 
 const ROUNDS: usize = 15;
 
@@ -21,10 +21,7 @@ pub(super) fn section_bytes(words: usize, dimensions: usize) -> [u64; 2] {
 pub(super) fn sections(space: &Space) -> Vec<Section<'static>> {
     let words = space.view().words();
     let dimensions = space.view().dimensions();
-    let mut points = decoded(&space.view().meaning());
-    for point in points.chunks_exact_mut(dimensions) {
-        normalise(point);
-    }
+    let mut points = unit_rows(decoded(&space.view().meaning()), dimensions);
     // Without what all words share, a centre's direction says what sets its group apart.
     subtract_mean(&mut points, dimensions);
 
@@ -44,9 +41,7 @@ pub(super) fn sections(space: &Space) -> Vec<Section<'static>> {
             scale(centre, (size.max(1) as f32).recip());
         }
     }
-    for centre in centres.chunks_exact_mut(dimensions) {
-        normalise(centre);
-    }
+    let centres = unit_rows(centres, dimensions);
     vec![
         Section::table(format::GROUP_CENTRES, Encoding::I4, &centres, dimensions),
         Section::bytes(format::GROUP_MEMBERS, [bytemuck::bytes_of(&sizes), &members].concat()),

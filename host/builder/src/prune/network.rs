@@ -1,14 +1,12 @@
 //! Where a pruned space's `wug` method gets its network. It is never an untrained one.
 
-use wug_core::network::input::{SPECIAL_ROWS, WORDS};
+use wug_core::network::input::WORDS;
 use wug_runtime::space::{Section, decoded_rows};
 use wug_runtime::{Error, Result, Space};
 
 use super::options::{CHIP_BUDGET, PruneOptions, SLOW_CHIP_BUDGET};
-use crate::fit::{Map, recurrent};
-
-/// The widest network that a chip has the memory and the time for.
-const CHIP_UNITS: usize = 64;
+use crate::fit::Map;
+use crate::fit::recurrent::{self, CHIP_UNITS, SLOW_CHIP_UNITS};
 
 /// The most dimensions of a network that is fitted for a chip.
 const CHIP_DIMENSIONS: usize = 64;
@@ -33,7 +31,7 @@ impl Network {
         if !options.corpus.is_empty() {
             // Beyond the last, a space gains more from words than from a wider network.
             let most_units = match budget {
-                ..SLOW_CHIP_BUDGET => CHIP_UNITS / 2,
+                ..SLOW_CHIP_BUDGET => SLOW_CHIP_UNITS,
                 SLOW_CHIP_BUDGET..=CHIP_BUDGET => CHIP_UNITS,
                 _ => 2 * CHIP_UNITS,
             };
@@ -118,7 +116,7 @@ impl Network {
                 recurrent::fit(space, &options.corpus, &options.fit, size.map(|size| size.units))
             }
             (_, Some(size)) => {
-                space.with_sections(recurrent::transplant(parent, space, map, rows, size)?)
+                space.with_sections(recurrent::carried_over(parent, space, map, rows, size)?)
             }
             (_, None) => {
                 let whole = space.with_sections(own_sections(parent).collect())?;
@@ -136,9 +134,8 @@ fn own_sections(parent: &Space) -> impl Iterator<Item = Section<'_>> {
 /// The network's own rows for the commonest words, cut to `rows` if any of those words is dropped.
 fn own_word_rows(parent: &Space, rows: &[u32]) -> Option<Section<'static>> {
     let table = parent.view().tagged_table(WORDS)?;
-    let special = SPECIAL_ROWS as u32;
-    let kept = (0..special).chain(rows.iter().map(|row| special + row));
-    let kept: Vec<u32> = kept.take_while(|&row| (row as usize) < table.rows()).collect();
+    let mut kept = recurrent::own_rows(rows);
+    kept.retain(|&row| (row as usize) < table.rows());
     let values = (kept.len() < table.rows()).then(|| decoded_rows(&table, kept.into_iter()))?;
     Some(Section::table(WORDS, table.encoding(), &values, table.dimensions()))
 }

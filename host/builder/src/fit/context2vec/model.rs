@@ -2,16 +2,16 @@
 
 use foldhash::HashSet;
 use wug_core::Random;
-use wug_core::kernel::{add_scaled, dot, normalise};
+use wug_core::kernel::{add_scaled, dot};
 use wug_runtime::Space;
 use wug_runtime::language_model::activation::sigmoid;
 use wug_runtime::language_model::context2vec::network::{FIRST_WORD, Network, OTHER_WORD, Place};
 use wug_runtime::language_model::context2vec::sections;
 use wug_runtime::matrix::{Matrix, row, row_mut};
-use wug_runtime::space::Section;
+use wug_runtime::space::{Section, decoded_rows};
 
-use crate::axes::principal_axes;
-use crate::fit::training::{Gradient, Model, Part, Table};
+use crate::axes::{principal_axes, randomise, unit_rows};
+use crate::fit::training::{Gradient, Model, Part, Table, Weights};
 
 /// As in Melamud et al.
 pub(super) const NEGATIVES: usize = 10;
@@ -42,11 +42,6 @@ pub(super) struct Target {
     pub position: usize,
     /// The target rows of the word, and then of its negatives.
     pub rows: [u32; 1 + NEGATIVES],
-}
-
-/// Fills `values` with numbers of this root mean square.
-fn randomise(values: &mut [f32], scale: f32, random: &mut Random) {
-    values.fill_with(|| (random.unit() - 0.5) * 12f32.sqrt() * scale);
 }
 
 impl Context2vec {
@@ -123,11 +118,7 @@ impl Context2vec {
 /// The space's first `words` vectors at unit length, along their principal axes.
 fn turned_directions(space: &Space, words: usize) -> Vec<f32> {
     let dimensions = space.view().dimensions();
-    let mut directions: Vec<f32> =
-        (0..words as u32).flat_map(|row| space.row_vector(row)).collect();
-    for direction in directions.chunks_exact_mut(dimensions) {
-        normalise(direction);
-    }
+    let directions = unit_rows(decoded_rows(&space.view().meaning(), 0..words as u32), dimensions);
     let directions = Matrix::new(&directions, dimensions);
     let scatter = directions.transposed().times(directions);
     let axes = principal_axes(&scatter, dimensions).0.cast::<f32>();
@@ -139,11 +130,7 @@ impl Model for Context2vec {
     type Shard = Vec<Example>;
     type Scratch = ();
 
-    fn parts(&mut self) -> Vec<Part<'_>> {
-        self.network.parts().into_iter().map(Part::new).collect()
-    }
-
-    fn tables(&mut self) -> Vec<Table<'_>> {
+    fn weights(&mut self) -> Weights<'_> {
         let inputs = Table {
             weights: &mut self.inputs,
             width: self.network.units(),
@@ -156,7 +143,8 @@ impl Model for Context2vec {
             rate_factor: 40.0,
             initial_squares: 1000.0,
         };
-        vec![inputs, targets]
+        let parts = self.network.parts().into_iter().map(Part::new).collect();
+        Weights { parts, tables: vec![inputs, targets] }
     }
 
     fn add_gradient(&self, examples: &Vec<Example>, (): &mut (), gradient: &mut Gradient) -> f64 {
@@ -182,10 +170,8 @@ impl Model for Context2vec {
         }
 
         let (mut network, sides) = self.network.backward(activations, &context_gradients);
-        let mut start = 0;
-        for part in network.parts() {
-            add_scaled(&mut gradient.parts[start..][..part.len()], 1.0, part);
-            start += part.len();
+        for (total, part) in gradient.parts.iter_mut().zip(network.parts()) {
+            add_scaled(total, 1.0, part);
         }
         for side in sides {
             for (&index, values) in side.rows.iter().zip(side.values.chunks_exact(units)) {

@@ -97,7 +97,7 @@ fn the_loss_and_every_gradient_are_those_of_a_plain_bilstm() {
     let mut model = model(random);
     let examples: Vec<Example> = [3, 5, 1, 2].map(|length| example(length, random)).into();
 
-    let gradient = &mut Gradient::zeros(&mut model);
+    let gradient = &mut Gradient::zeros(&model.weights());
     let loss = model.add_gradient(&examples, &mut (), gradient);
     assert!((loss / plain_loss(&model, &examples) - 1.0).abs() < 1e-5);
     assert_gradient_of(&mut model, &examples, |model| plain_loss(model, &examples), 1e-5, 1e-4);

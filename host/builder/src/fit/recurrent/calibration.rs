@@ -4,8 +4,9 @@
 use std::collections::BTreeMap;
 
 use bytemuck::{Zeroable, bytes_of};
+use nalgebra::{SMatrix, SVector};
 use rayon::prelude::*;
-use wug_core::kernel::add_scaled;
+use wug_core::kernel::{add_scaled, sigmoid};
 use wug_core::network::guesses::{
     AGREEMENT_FEATURES, GUESSES, GUESSING, Guesser, Restraints, Tuning,
 };
@@ -14,11 +15,9 @@ use wug_core::{Arithmetic, Method, Neighbour, Options, OwnWords, Random, Token};
 use wug_runtime::space::Section;
 use wug_runtime::{Learner, Result, Space, TrigramIndex};
 
-use super::confidence::{Outcome, logistic_regression};
-use super::example::{Example, Target};
+use super::layers::{CHIP_UNITS, Size};
 use super::readout::{FittedReadout, HELD_OUT_SENTENCES, HeldOut, MISLEADING, fit_readout};
-use super::size::Size;
-use super::text::tokens;
+use super::text::{Example, Target, tokens};
 
 /// What a word's logit loses for standing in the sentence.
 const ECHO_PENALTY: f32 = 5.0;
@@ -47,6 +46,16 @@ const SEVERAL: [usize; 3] = [2, 4, 8];
 /// A first guess is good if it is the word, or one of so many nearest to it: its forms and synonyms.
 const SYNONYMS: usize = 2;
 
+const NEWTON_STEPS: usize = 20;
+
+/// Keeps the weights finite when every trial came out the same.
+const RIDGE: f32 = 0.1;
+
+struct Outcome {
+    features: [f32; AGREEMENT_FEATURES],
+    is_good: bool,
+}
+
 /// A held-out sentence, with its target as the slot.
 struct Occurrence {
     row: u32,
@@ -72,7 +81,7 @@ pub(super) fn calibrate(
     random: &mut Random,
 ) -> Result<Vec<Section<'static>>> {
     let evidence_weight = if rare_words { RARE_EVIDENCE_WEIGHT } else { EVIDENCE_WEIGHT };
-    let echo_penalty = if size.is_for_chip() { CHIP_ECHO_PENALTY } else { ECHO_PENALTY };
+    let echo_penalty = if size.units <= CHIP_UNITS { CHIP_ECHO_PENALTY } else { ECHO_PENALTY };
     let mut tuning = Tuning { echo_penalty, evidence_weight, ..Tuning::zeroed() };
     let guessing = |tuning: &Tuning| Section::bytes(GUESSING, [bytes_of(tuning), priors].concat());
     let prior = vec![0.0; size.dimensions];
@@ -192,4 +201,23 @@ impl Trial<'_> {
         let judged = guesser.judge(&mut evidence, &restraints, &mut scratch, &mut room)?;
         Ok((judged.guesses.first().map_or(0, |first| first.row), judged.features))
     }
+}
+
+/// The weights whose product with the features is the log-odds of a good outcome, by Newton's method.
+fn logistic_regression(outcomes: &[Outcome]) -> [f32; AGREEMENT_FEATURES] {
+    let mut weights = SVector::<f32, AGREEMENT_FEATURES>::zeros();
+    for _ in 0..NEWTON_STEPS {
+        let mut gradient = weights * RIDGE;
+        let mut hessian = SMatrix::from_diagonal_element(RIDGE);
+        for &Outcome { features, is_good } in outcomes {
+            let features = SVector::from(features);
+            let probability = sigmoid(weights.dot(&features));
+            gradient += features * (probability - f32::from(is_good));
+            hessian += features * features.transpose() * (probability * (1.0 - probability));
+        }
+        if let Some(hessian) = hessian.cholesky() {
+            weights -= hessian.solve(&gradient);
+        }
+    }
+    weights.into()
 }

@@ -8,8 +8,8 @@ use wug_core::space::bag_weight;
 use wug_runtime::Space;
 use wug_runtime::matrix::row;
 
-use super::example::{Example, Word};
 use super::rows::Rows;
+use super::text::{Example, Word};
 use crate::fit::training::RowGradients;
 
 #[derive(Default)]

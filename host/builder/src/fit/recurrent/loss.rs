@@ -3,8 +3,8 @@
 use wug_core::kernel::{add_scaled, softmax};
 use wug_runtime::matrix::{Matrix, row};
 
-use super::example::Target;
 use super::rows::Rows;
+use super::text::Target;
 use crate::fit::training::RowGradients;
 
 /// What a definition's answer must win by. It has to outweigh the penalty for standing in the

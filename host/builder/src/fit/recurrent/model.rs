@@ -1,18 +1,17 @@
 //! The recurrent network as the training loop sees it.
 
 use wug_core::Random;
-use wug_core::network::recurrent::layout::Direction;
+use wug_core::network::recurrent::layout::{Direction, MARK_ROWS, slot_rows};
 use wug_runtime::Space;
-use wug_runtime::space::Section;
 
-use super::example::Example;
 use super::head::Head;
 use super::inputs::Inputs;
+use super::layers::{CHIP_UNITS, Layers, Size};
 use super::loss::Softmax;
 use super::reader::{Reader, words_passed};
 use super::rows::Rows;
-use super::size::Size;
-use crate::fit::training::{Gradient, Model, Part, Table};
+use super::text::Example;
+use crate::fit::training::{Gradient, Model, Part, Table, Weights};
 
 const WEIGHT_DECAY: f32 = 0.03;
 
@@ -41,37 +40,12 @@ pub(super) struct Shard {
 
 pub(super) struct Network<'a> {
     space: &'a Space,
-    size: Size,
+    units: usize,
     /// What is added to each word's logit in training.
     offsets: Vec<f32>,
     pub dropout: f32,
     pub rows: Rows,
-    /// What is added to the commonest words' inputs.
-    pub words: Vec<f32>,
-    pub weights: Vec<f32>,
-}
-
-/// What one shard's way through the network leaves.
-pub(super) struct Pass {
-    inputs: Inputs,
-    head: Head,
-    /// For each target of each example.
-    pub evidence: Vec<f32>,
-}
-
-/// Where a target's two states are: its example, and the words that each reader has passed.
-struct Beside {
-    example: usize,
-    passed: [usize; 2],
-}
-
-fn besides(examples: &[Example]) -> impl Iterator<Item = Beside> {
-    examples.iter().enumerate().flat_map(|(index, example)| {
-        example.targets.iter().map(move |target| Beside {
-            example: index,
-            passed: Direction::BOTH.map(|direction| words_passed(example, target.at, direction)),
-        })
-    })
+    pub layers: Layers,
 }
 
 impl<'a> Network<'a> {
@@ -82,14 +56,8 @@ impl<'a> Network<'a> {
         size: Size,
         random: &mut Random,
     ) -> Self {
-        let words = vec![0.0; size.word_weights()];
-        let weights = size.initial_weights(random);
-        let dropout = if rows.are_trained && !size.is_for_chip() { DROPOUT } else { 0.0 };
-        Self { space, size, offsets, dropout, rows, words, weights }
-    }
-
-    pub fn sections(&self) -> Vec<Section<'static>> {
-        self.size.sections(&self.words, &self.weights)
+        let dropout = if rows.are_trained && size.units > CHIP_UNITS { DROPOUT } else { 0.0 };
+        Self { space, units: size.units, offsets, dropout, rows, layers: Layers::new(size, random) }
     }
 
     /// Zeroes a share of `values` and scales up the rest. The same seed does the same to a gradient.
@@ -107,56 +75,43 @@ impl<'a> Network<'a> {
         }
     }
 
-    pub fn forward(&self, examples: &[Example], seed: u64, readers: &mut [Reader; 2]) -> Pass {
-        let layers = self.size.split(&self.weights);
-        let mut inputs = Inputs::new(self.space, &self.rows, &self.words, examples);
+    pub fn forward(
+        &self,
+        examples: &[Example],
+        seed: u64,
+        readers: &mut [Reader; 2],
+    ) -> (Inputs, Head) {
+        let mut inputs = Inputs::new(self.space, &self.rows, &self.layers.words, examples);
         self.drop_out(&mut inputs.values, seed);
         for (side, reader) in readers.iter_mut().enumerate() {
-            let direction = Direction::BOTH[side];
-            reader.forward(self.size, layers.readers[side], direction, examples, &inputs);
+            reader.forward(&self.layers.readers[side], Direction::BOTH[side], examples, &inputs);
         }
 
-        let unread = vec![0.0; self.size.units];
-        let mut states = Vec::new();
-        for Beside { example, passed } in besides(examples) {
-            for (reader, passed) in readers.iter().zip(passed) {
-                states.extend_from_slice(reader.state(example, passed).unwrap_or(&unread));
+        // Each target has the two states, a one for each of its marks, and a one for the bias.
+        let unread = vec![0.0; self.units];
+        let mut beside = Vec::new();
+        for (number, (index, at)) in (1..).zip(slots(examples)) {
+            let start = beside.len();
+            for (reader, direction) in readers.iter().zip(Direction::BOTH) {
+                let passed = words_passed(&examples[index], at, direction);
+                beside.extend_from_slice(reader.state(index, passed).unwrap_or(&unread));
             }
+            self.drop_out(&mut beside[start..], seed ^ number);
+            let marks = slot_rows(examples[index].words[at].marks);
+            beside.extend(
+                (0..=MARK_ROWS).map(|row| f32::from(marks.contains(&row) || row == MARK_ROWS)),
+            );
         }
-        self.drop_out(&mut states, !seed);
-        let head = Head::forward(self.size, &layers, examples, &inputs, states);
-        Pass { evidence: head.evidence(&layers), inputs, head }
+        let head = Head::forward(&self.layers.head, examples, &inputs, beside);
+        (inputs, head)
     }
+}
 
-    /// Takes the evidence's gradient back to the layers, and returns the inputs'.
-    fn backward(
-        &self,
-        Shard { examples, seed, .. }: &Shard,
-        Pass { inputs, head, .. }: &Pass,
-        readers: &mut [Reader; 2],
-        at_evidence: &[f32],
-        gradients: &mut [f32],
-    ) -> Vec<f32> {
-        let size = self.size;
-        let layers = size.split(&self.weights);
-        let mut gradients = size.split_mut(gradients);
-        let mut at_inputs = vec![0.0; inputs.values.len()];
-        let mut at_states =
-            head.backward(&layers, inputs, at_evidence, &mut gradients, &mut at_inputs);
-        self.drop_out(&mut at_states, !seed);
-
-        for (beside, at_both) in besides(examples).zip(at_states.chunks(2 * size.units)) {
-            for (side, at_state) in at_both.chunks(size.units).enumerate() {
-                readers[side].add_state_gradient(beside.example, beside.passed[side], at_state);
-            }
-        }
-        for (side, reader) in readers.iter_mut().enumerate() {
-            let gradients = &mut *gradients.readers[side];
-            reader.backward(size, layers.readers[side], inputs, gradients, &mut at_inputs);
-        }
-        self.drop_out(&mut at_inputs, *seed);
-        at_inputs
-    }
+/// Each target's example, and its place there.
+fn slots(examples: &[Example]) -> impl Iterator<Item = (usize, usize)> {
+    let numbered = examples.iter().enumerate();
+    numbered
+        .flat_map(|(index, example)| example.targets.iter().map(move |target| (index, target.at)))
 }
 
 impl Model for Network<'_> {
@@ -165,25 +120,31 @@ impl Model for Network<'_> {
     type Shard = Shard;
     type Scratch = [Reader; 2];
 
-    fn parts(&mut self) -> Vec<Part<'_>> {
-        let layers = self.size.split_mut(&mut self.weights).into_array();
-        layers.into_iter().map(|layer| Part { decay: WEIGHT_DECAY, ..Part::new(layer) }).collect()
-    }
+    fn weights(&mut self) -> Weights<'_> {
+        let Layers { readers, head, words } = &mut self.layers;
+        let layers = head.iter_mut().chain(readers.as_flattened_mut());
+        let parts =
+            layers.map(|layer| Part { decay: WEIGHT_DECAY, ..Part::new(&mut layer.values) });
 
-    fn tables(&mut self) -> Vec<Table<'_>> {
-        let table = |weights, width, rate_factor, initial_squares| Table {
-            weights,
-            width,
-            rate_factor,
-            initial_squares,
-        };
         let Rows { dimensions, values, biases, are_trained, .. } = &mut self.rows;
-        let mut tables = vec![table(&mut self.words, *dimensions, WORD_RATE, 1.0)];
+        let width = *dimensions;
+        let mut tables =
+            vec![Table { weights: words, width, rate_factor: WORD_RATE, initial_squares: 1.0 }];
         if *are_trained {
-            tables.push(table(values, *dimensions, ROW_RATE, ROW_SQUARES));
-            tables.push(table(biases, 1, BIAS_RATE, BIAS_SQUARES));
+            tables.push(Table {
+                weights: values,
+                width,
+                rate_factor: ROW_RATE,
+                initial_squares: ROW_SQUARES,
+            });
+            tables.push(Table {
+                weights: biases,
+                width: 1,
+                rate_factor: BIAS_RATE,
+                initial_squares: BIAS_SQUARES,
+            });
         }
-        tables
+        Weights { parts: parts.collect(), tables }
     }
 
     fn add_gradient(
@@ -192,18 +153,35 @@ impl Model for Network<'_> {
         readers: &mut [Reader; 2],
         gradient: &mut Gradient,
     ) -> f64 {
-        let Self { rows, offsets, .. } = self;
-        let pass = self.forward(&shard.examples, shard.seed, readers);
-        let targets = shard.examples.iter().flat_map(|example| &example.targets);
-        let softmax = Softmax::new(rows, offsets, &shard.choices, targets, &pass.evidence);
-        let at_evidence = softmax.at_evidence(rows);
-        let mut at_inputs = self.backward(shard, &pass, readers, &at_evidence, &mut gradient.parts);
+        let Self { rows, offsets, layers, units, .. } = self;
+        let Shard { examples, choices, seed } = shard;
+        let (inputs, head) = self.forward(examples, *seed, readers);
+        let targets = examples.iter().flat_map(|example| &example.targets);
+        let softmax = Softmax::new(rows, offsets, choices, targets, &head.evidence);
 
-        let learned_rows = self.words.len() / rows.dimensions;
-        pass.inputs.add_learned_gradients(&at_inputs, learned_rows, &mut gradient.tables[0]);
+        let (of_head, of_readers) = gradient.parts.split_at_mut(layers.head.len());
+        let mut at_inputs = vec![0.0; inputs.values.len()];
+        let at_evidence = softmax.at_evidence(rows);
+        let mut at_beside =
+            head.backward(&layers.head, &inputs, &at_evidence, of_head, &mut at_inputs);
+        let each = at_beside.chunks_mut(2 * units + MARK_ROWS + 1).zip(slots(examples));
+        for (number, (at_beside, (index, at))) in (1..).zip(each) {
+            self.drop_out(&mut at_beside[..2 * units], seed ^ number);
+            for (side, at_state) in at_beside.chunks(*units).take(2).enumerate() {
+                let passed = words_passed(&examples[index], at, Direction::BOTH[side]);
+                readers[side].add_state_gradient(index, passed, at_state);
+            }
+        }
+        for (side, gradients) in of_readers.chunks_mut(3).enumerate() {
+            readers[side].backward(&layers.readers[side], &inputs, gradients, &mut at_inputs);
+        }
+        self.drop_out(&mut at_inputs, *seed);
+
+        let learned_rows = layers.words.len() / rows.dimensions;
+        inputs.add_learned_gradients(&at_inputs, learned_rows, &mut gradient.tables[0]);
         if let [_, at_rows, at_biases] = &mut gradient.tables[..] {
-            pass.inputs.add_row_gradients(&mut at_inputs, rows, at_rows);
-            softmax.add_row_gradients(rows, &pass.evidence, at_rows, at_biases);
+            inputs.add_row_gradients(&mut at_inputs, rows, at_rows);
+            softmax.add_row_gradients(rows, &head.evidence, at_rows, at_biases);
         }
         softmax.loss
     }

@@ -7,37 +7,9 @@ use wug_core::network::recurrent::layout::{Direction, GATES, MARK_ROWS, mark_row
 use wug_core::network::recurrent::step;
 use wug_runtime::matrix::{Factor, Matrix, row, row_mut};
 
-use super::example::Example;
 use super::inputs::Inputs;
-use super::size::Size;
-
-/// A reader's matrix, in its parts.
-struct Weights<T> {
-    from_input: T,
-    from_state: T,
-    marks: T,
-    bias: T,
-}
-
-impl<'a> Weights<&'a [f32]> {
-    fn of(size: Size, all: &'a [f32]) -> Self {
-        let width = GATES * size.units;
-        let (from_input, rest) = all.split_at(size.dimensions * width);
-        let (from_state, rest) = rest.split_at(size.units * width);
-        let (marks, bias) = rest.split_at(MARK_ROWS * width);
-        Self { from_input, from_state, marks, bias }
-    }
-}
-
-impl<'a> Weights<&'a mut [f32]> {
-    fn of_mut(size: Size, all: &'a mut [f32]) -> Self {
-        let width = GATES * size.units;
-        let (from_input, rest) = all.split_at_mut(size.dimensions * width);
-        let (from_state, rest) = rest.split_at_mut(size.units * width);
-        let (marks, bias) = rest.split_at_mut(MARK_ROWS * width);
-        Self { from_input, from_state, marks, bias }
-    }
-}
+use super::layers::Layer;
+use super::text::Example;
 
 /// One word as a reader meets it.
 struct Cell {
@@ -77,18 +49,15 @@ impl Reader {
     /// Reads each example as far as its furthest target.
     pub fn forward(
         &mut self,
-        size: Size,
-        weights: &[f32],
+        [from_input, from_state, marks]: &[Layer; 3],
         direction: Direction,
         examples: &[Example],
         inputs: &Inputs,
     ) {
-        let weights = Weights::of(size, weights);
-        let units = size.units;
-        let width = GATES * units;
+        let width = marks.columns;
+        let units = width / GATES;
         self.units = units;
         self.pack(direction, examples, inputs);
-        self.projected.resize(inputs.words.len() * width, 0.0);
         let cells = self.cells.len();
         self.gates.resize(cells * width, 0.0);
         self.to_candidates.resize(cells * units, 0.0);
@@ -98,15 +67,12 @@ impl Reader {
         self.recalled.clear();
         self.recalled.resize(examples.len() * width, 0.0);
 
-        let from_input = Matrix::rough(weights.from_input, width);
-        Matrix::rough(&inputs.values, size.dimensions).multiply(
-            from_input,
-            &mut self.projected,
-            false,
-        );
-        self.projected.chunks_mut(width).for_each(|word| add_scaled(word, 1.0, weights.bias));
+        self.projected = from_input.forward(&inputs.values);
+        self.projected
+            .chunks_mut(width)
+            .for_each(|word| add_scaled(word, 1.0, marks.row(MARK_ROWS)));
 
-        let from_state = Factor::new(Matrix::rough(weights.from_state, width));
+        let from_state = Factor::new(from_state.matrix());
         for (number, cells) in self.steps.iter().enumerate() {
             let recalled = &mut self.recalled[..cells.len() * width];
             let (earlier, states) = self.states.split_at_mut(cells.start * units);
@@ -123,7 +89,7 @@ impl Reader {
                 let cell = &self.cells[index];
                 let gates = row_mut(&mut self.gates, index, width);
                 gates.copy_from_slice(row(&self.projected, cell.input, width));
-                add_scaled(gates, 1.0, row(weights.marks, cell.mark_row, width));
+                add_scaled(gates, 1.0, marks.row(cell.mark_row));
                 step(gates, recalled, state);
                 row_mut(&mut self.to_candidates, index, units)
                     .copy_from_slice(&recalled[2 * units..]);
@@ -146,20 +112,17 @@ impl Reader {
     /// Takes the states' gradients back to the weights and the inputs.
     pub fn backward(
         &mut self,
-        size: Size,
-        weights: &[f32],
+        [from_input, from_state, marks]: &[Layer; 3],
         inputs: &Inputs,
-        gradients: &mut [f32],
-        input_gradients: &mut [f32],
+        gradients: &mut [Vec<f32>],
+        at_inputs: &mut [f32],
     ) {
-        let weights = Weights::of(size, weights);
-        let gradients = Weights::of_mut(size, gradients);
-        let units = size.units;
-        let width = GATES * units;
+        let units = self.units;
+        let width = marks.columns;
         self.projected.fill(0.0);
 
         let unread = vec![0.0; self.ranks.len() * units];
-        let from_state = Factor::new(Matrix::rough(weights.from_state, width).transposed());
+        let from_state = Factor::new(from_state.matrix().transposed());
         for (number, cells) in self.steps.iter().enumerate().rev() {
             let before = number.checked_sub(1).map(|before| self.steps[before].start * units);
             let last_states = before.map_or(&unread[..], |start| &self.states[start..]);
@@ -173,7 +136,7 @@ impl Reader {
                 step_back(gates, recalled, last_state, gradient);
                 let cell = &self.cells[index];
                 add_scaled(row_mut(&mut self.projected, cell.input, width), 1.0, gates);
-                add_scaled(row_mut(gradients.marks, cell.mark_row, width), 1.0, gates);
+                add_scaled(row_mut(&mut gradients[2], cell.mark_row, width), 1.0, gates);
             }
 
             let Some(before) = before else { break };
@@ -183,15 +146,16 @@ impl Reader {
             let recalled = Matrix::rough(recalled, width);
             from_state.multiply(recalled, earlier, true);
             let last_states = Matrix::rough(last_states, units).transposed();
-            last_states.multiply(recalled, gradients.from_state, true);
+            last_states.multiply(recalled, &mut gradients[1], true);
         }
 
-        let projected = Matrix::rough(&self.projected, width);
-        let words = Matrix::rough(&inputs.values, size.dimensions);
-        words.transposed().multiply(projected, gradients.from_input, true);
-        self.projected.chunks(width).for_each(|word| add_scaled(gradients.bias, 1.0, word));
-        let from_input = Matrix::rough(weights.from_input, width).transposed();
-        projected.multiply(from_input, input_gradients, true);
+        let at_bias = row_mut(&mut gradients[2], MARK_ROWS, width);
+        self.projected.chunks(width).for_each(|word| add_scaled(at_bias, 1.0, word));
+        add_scaled(
+            at_inputs,
+            1.0,
+            &from_input.backward(&inputs.values, &self.projected, &mut gradients[0]),
+        );
     }
 
     fn cell(&self, example: usize, words: usize) -> Option<usize> {

@@ -7,6 +7,7 @@ use wug_runtime::matrix::{Matrix, row};
 use wug_runtime::space::{Draft, Section, Vocabulary, decoded};
 use wug_runtime::{Result, Space};
 
+use crate::axes::{principal_axes, random_turn, row_by_row, subtract_mean, unit_rows};
 use crate::carry::products_map;
 use crate::fit::training::RowGradients;
 
@@ -26,9 +27,9 @@ impl Rows {
     pub fn new(space: &Space, start: Option<Vec<f32>>) -> Self {
         let meaning = space.view().meaning();
         let are_trained = start.is_some();
-        let mut values = start.unwrap_or_else(|| decoded(&meaning));
+        let values = start.unwrap_or_else(|| decoded(&meaning));
         let dimensions = values.len() / meaning.rows();
-        values.chunks_mut(dimensions).for_each(|row| _ = normalise(row));
+        let values = unit_rows(values, dimensions);
         let are_rounded = are_trained && meaning.encoding() == Encoding::I4;
         Self { dimensions, values, biases: vec![0.0; meaning.rows()], are_trained, are_rounded }
     }
@@ -88,6 +89,36 @@ impl Rows {
         let mean = Some(vec![0.0; self.dimensions]);
         Draft { vocabulary, sections, mean, note: space.note() }.build()
     }
+}
+
+/// Where trained rows start: so many of the main axes of `tables`, side by side. A table that lacks
+/// one of the words of `space` has no say in it.
+pub(super) fn joined_rows(space: &Space, tables: &[Space], dimensions: usize) -> Vec<f32> {
+    let words = space.view().words();
+    let width = tables.iter().map(|table| table.view().dimensions()).sum();
+    let mut joined = vec![0.0; words * width];
+    let mut column = 0;
+    for table in tables {
+        let own_width = table.view().dimensions();
+        let found = |row: usize| Some((row, table.vector(space.view().word(row as u32))?));
+        let (rows, vectors): (Vec<usize>, Vec<_>) = (0..words).filter_map(found).unzip();
+        let mut vectors = unit_rows(vectors.concat(), own_width);
+        subtract_mean(&mut vectors, own_width);
+        for (row, vector) in rows.into_iter().zip(vectors.chunks_mut(own_width)) {
+            normalise(vector);
+            joined[row * width + column..][..own_width].copy_from_slice(vector);
+        }
+        column += own_width;
+    }
+
+    let joined = Matrix::new(&joined, width);
+    let (axes, variances) = principal_axes(&joined.transposed().times(joined), width);
+    let mut axes = axes.columns(0, dimensions).into_owned();
+    // Half whitened, so that the few strongest axes do not drown out the rest.
+    for (mut axis, variance) in axes.column_iter_mut().zip(&variances) {
+        axis /= variance.max(1e-6 * variances[0]).max(1e-12).powf(0.25);
+    }
+    joined.times(Matrix::new(&row_by_row(&(axes * random_turn(dimensions))), dimensions))
 }
 
 /// The mean of the words of running text, as `bag` weighs them.

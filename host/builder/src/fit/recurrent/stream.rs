@@ -5,9 +5,8 @@ use wug_core::network::input::REACH;
 use wug_core::text::{Mark, Marks};
 use wug_runtime::Result;
 
-use super::example::{Example, Target, Word};
 use super::model::Shard;
-use super::text::{Line, Slot, Text};
+use super::text::{Example, Line, Target, Text, Word};
 use super::vocabulary::Vocabulary;
 use crate::fit::training::Batch;
 use crate::sampler::Sampler;
@@ -102,7 +101,11 @@ impl Stream<'_> {
         })?;
         if self.rare_words {
             let opening = examples.iter().filter(|example| example.targets[0].at == 0);
-            let opening: Vec<_> = opening.map(Example::with_first_target).collect();
+            let alone = |one: &Example| Example {
+                words: one.words.clone(),
+                targets: one.targets[..1].to_vec(),
+            };
+            let opening: Vec<_> = opening.map(alone).collect();
             examples.extend(opening.iter().cycle().take(OPENING_REPEATS * opening.len()).cloned());
         }
         random.shuffle(&mut examples);
@@ -159,7 +162,7 @@ impl Stream<'_> {
         examples: &mut Vec<Example>,
     ) {
         let keep = &self.vocabulary.keep_probabilities;
-        if let Some(Slot { at, mut answers }) = slot {
+        if let Some(Target { at, mut answers, .. }) = slot {
             let first = answers[0].row;
             if keep[first as usize] > 0.0 && words.len() <= LONGEST {
                 // Common words are thinned out here as they are in running text.

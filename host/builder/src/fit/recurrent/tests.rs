@@ -4,12 +4,12 @@ use wug_core::{Encoding, Random, Table, cosine};
 use wug_runtime::space::{Section, decoded};
 use wug_runtime::{Learner, Method, Options, Space};
 
-use super::example::{Answer, Example, Target, Word};
+use super::layers::Size;
 use super::model::{Network, Shard};
 use super::readout::FittedReadout;
 use super::rows::Rows;
-use super::size::Size;
-use super::text::{Line, Text, tokens};
+use super::text::{Answer, Example, Line, Target, Text, Word, tokens};
+use crate::fit::training::Model;
 use crate::fit::training::check::assert_gradient;
 
 const WORDS: usize = 300;
@@ -29,7 +29,9 @@ fn network(space: &Space, size: Size, trains_rows: bool) -> Network<'_> {
     let rows = Rows::new(space, trains_rows.then(|| decoded(&space.view().meaning())));
     let offsets = (0..WORDS).map(|_| random.unit()).collect();
     let mut network = Network::new(space, rows, offsets, size, random);
-    for weight in network.weights.iter_mut().chain(&mut network.words) {
+    let mut arrays = network.weights().arrays();
+    arrays.truncate(arrays.len() - if trains_rows { 2 } else { 0 });
+    for weight in arrays.into_iter().flatten() {
         *weight += 0.6 * (random.unit() - 0.5);
     }
     network
@@ -83,10 +85,10 @@ fn check_against_the_core(trains_rows: bool) {
     network.dropout = 0.0;
     network.rows.are_rounded = trains_rows;
     let examples = examples();
-    let trained = network.forward(&examples, 0, &mut Default::default()).evidence;
+    let trained = network.forward(&examples, 0, &mut Default::default()).1.evidence;
 
     let prior = vec![0.0; size.dimensions];
-    let mut sections = network.sections();
+    let mut sections = network.layers.sections();
     let sizes = sections.iter().map(|section| section.bytes.len() as u64);
     assert!(sizes.eq(size.section_bytes()));
     sections.push(FittedReadout { readout: Readout::default(), prior }.section());

@@ -11,7 +11,6 @@ use wug_core::{NoLexicon, Token, Tokens};
 use wug_runtime::{Result, Space, text};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::example::{Answer, Word};
 use crate::corpus::{EncodedCorpus, UNKNOWN};
 
 /// Above every row and every mark, and below the corpus's own codes.
@@ -21,6 +20,50 @@ const ANSWERS: u32 = u32::MAX - 3;
 /// The fewest codes in a line that is learned from.
 const SHORTEST_LINE: usize = 3;
 
+/// One word of a sentence.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Word {
+    /// The space's row, unless the word is unknown or a slot.
+    pub row: Option<u32>,
+    pub marks: Marks,
+}
+
+/// A word that fits a place, and its share of those that do.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Answer {
+    pub row: u32,
+    pub share: f32,
+}
+
+/// A place in a sentence, and the words that the network should find for it.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Target {
+    pub at: usize,
+    /// The word that stood there, then any others that a teacher would put there.
+    pub answers: Vec<Answer>,
+    /// Whether the sentence holds the word elsewhere, as a definition does.
+    pub named: bool,
+}
+
+impl Target {
+    pub fn new(at: usize, row: u32) -> Self {
+        Self { at, answers: vec![Answer { row, share: 1.0 }], named: false }
+    }
+
+    pub fn row(&self) -> u32 {
+        self.answers[0].row
+    }
+}
+
+/// A sentence with at least one target. One pass each way serves them all, because neither reader
+/// has seen a word when it reaches it.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Example {
+    pub words: Vec<Word>,
+    /// In order.
+    pub targets: Vec<Target>,
+}
+
 pub(super) struct Text {
     pub corpus: EncodedCorpus,
     rows: usize,
@@ -28,7 +71,8 @@ pub(super) struct Text {
 
 impl Text {
     pub fn read(paths: &[PathBuf], space: &Space) -> Result<Self> {
-        Ok(Self { corpus: encode(paths, space)?, rows: space.view().words() })
+        let corpus = EncodedCorpus::new(paths, |line, codes| encode(space, line, codes))?;
+        Ok(Self { corpus, rows: space.view().words() })
     }
 
     /// Visits the lines of `pieces` that are long enough to learn from.
@@ -46,30 +90,28 @@ impl Text {
     }
 }
 
-fn encode(paths: &[PathBuf], space: &Space) -> Result<EncodedCorpus> {
+fn encode(space: &Space, line: &str, codes: &mut Vec<u32>) {
     let words = space.view().words() as u32;
-    EncodedCorpus::new(paths, |line, codes| {
-        let line = text::composed(line);
-        let answered = line.rsplit_once('\t').filter(|(sentence, _)| sentence.contains("___"));
-        let (sentence, answers) = match answered {
-            None => (&*line, None),
-            Some((sentence, answers)) => match answer_codes(space, answers.trim()) {
-                None => return,
-                known => (sentence, known),
-            },
-        };
+    let line = text::composed(line);
+    let answered = line.rsplit_once('\t').filter(|(sentence, _)| sentence.contains("___"));
+    let (sentence, answers) = match answered {
+        None => (&*line, None),
+        Some((sentence, answers)) => match answer_codes(space, answers.trim()) {
+            None => return,
+            known => (sentence, known),
+        },
+    };
 
-        let mut has_slot = false;
-        for token in Tokens::new(space.view(), &NoLexicon, "", sentence) {
-            if token.marks() != Marks::NONE {
-                codes.push(words + u32::from(token.marks().to_byte()));
-            }
-            let is_answered = token.is_slot() && answers.is_some() && !has_slot;
-            has_slot |= is_answered;
-            codes.push(if is_answered { SLOT } else { token.row().unwrap_or(UNKNOWN) });
+    let mut has_slot = false;
+    for token in Tokens::new(space.view(), &NoLexicon, "", sentence) {
+        if token.marks() != Marks::NONE {
+            codes.push(words + u32::from(token.marks().to_byte()));
         }
-        codes.extend(answers.filter(|_| has_slot).into_iter().flatten());
-    })
+        let is_answered = token.is_slot() && answers.is_some() && !has_slot;
+        has_slot |= is_answered;
+        codes.push(if is_answered { SLOT } else { token.row().unwrap_or(UNKNOWN) });
+    }
+    codes.extend(answers.filter(|_| has_slot).into_iter().flatten());
 }
 
 /// The codes of a word, or of words that are each followed by a weight. The space must know the first.
@@ -90,14 +132,8 @@ fn answer_codes(space: &Space, answers: &str) -> Option<Vec<u32>> {
 /// One line of the corpus.
 pub(super) struct Line {
     pub words: Vec<Word>,
-    pub slot: Option<Slot>,
-}
-
-/// A place whose word the line does not hold there, but names apart.
-pub(super) struct Slot {
-    pub at: usize,
-    /// Their shares are weights, as the line gave them.
-    pub answers: Vec<Answer>,
+    /// A place whose word the line names apart. Its shares are weights, as the line gave them.
+    pub slot: Option<Target>,
 }
 
 impl Line {
@@ -122,7 +158,7 @@ impl Line {
             let row = Some(code).filter(|&code| (code as usize) < rows);
             words.push(Word { row, marks: std::mem::replace(&mut marks, Marks::NONE) });
         }
-        Self { words, slot: slot.map(|at| Slot { at, answers }) }
+        Self { words, slot: slot.map(|at| Target { at, answers, named: false }) }
     }
 
     /// The same for a sentence however it is punctuated, and whichever of its words is the slot.
@@ -130,7 +166,7 @@ impl Line {
         let mut rows: Vec<u32> =
             self.words.iter().map(|word| word.row.unwrap_or(UNKNOWN)).collect();
         if let Some(slot) = &self.slot {
-            rows[slot.at] = slot.answers[0].row;
+            rows[slot.at] = slot.row();
         }
         xxh3_64(bytemuck::cast_slice(&rows))
     }

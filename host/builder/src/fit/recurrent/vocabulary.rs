@@ -107,18 +107,13 @@ impl Vocabulary {
         (self.as_target.iter().sum::<f64>() as u64).max(1)
     }
 
-    /// Adds what training found to the words' log priors.
-    pub fn add_biases(&mut self, biases: &[f32]) {
-        self.priors
-            .iter_mut()
-            .zip(biases)
-            .for_each(|(prior, bias)| *prior *= f64::from(bias.exp()));
-    }
-
-    /// Each word's prior as a space stores it, when only so many `candidates` are scanned.
-    pub fn stored_priors(&self, candidates: usize) -> Vec<u8> {
-        let mut falling: Vec<f64> =
-            self.priors.iter().copied().filter(|&prior| prior > 0.0).collect();
+    /// Each word's prior as a space stores it, with the `biases` that training found, when only so
+    /// many `candidates` are scanned.
+    pub fn stored_priors(&self, biases: &[f32], candidates: usize) -> Vec<u8> {
+        let biased =
+            self.priors.iter().zip(biases).map(|(prior, bias)| prior * f64::from(bias.exp()));
+        let priors: Vec<f64> = biased.collect();
+        let mut falling: Vec<f64> = priors.iter().copied().filter(|&prior| prior > 0.0).collect();
         falling.sort_by(|a, b| b.total_cmp(a));
         let least = falling[..candidates.min(falling.len())].last().copied().unwrap_or(1.0);
         let stored = |&prior: &f64| match prior {
@@ -129,7 +124,7 @@ impl Vocabulary {
                 (NAMED_ONLY + 1).saturating_add(steps.round() as u8)
             }
         };
-        self.priors.iter().map(stored).collect()
+        priors.iter().map(stored).collect()
     }
 }
 
@@ -157,7 +152,7 @@ fn tally(text: &Text, rows: usize) -> Result<(Vec<Tally>, u64)> {
     text.for_each_line(0..text.corpus.pieces(), |line| {
         digest = digest.rotate_left(1).wrapping_add(line.hash());
         if let Some(slot) = line.slot {
-            tallies[slot.answers[0].row as usize].as_answer += 1;
+            tallies[slot.row() as usize].as_answer += 1;
             return;
         }
         for word in line.words {

@@ -4,7 +4,7 @@ use super::model::{Gradient, Model};
 
 /// Checks each weight against the model's own loss, which single precision makes a little noisy.
 pub(in crate::fit) fn assert_gradient<M: Model>(model: &mut M, shard: &M::Shard, tolerance: f64) {
-    let mut unused = Gradient::zeros(model);
+    let mut unused = Gradient::zeros(&model.weights());
     let loss = |model: &M| model.add_gradient(shard, &mut M::Scratch::default(), &mut unused);
     assert_gradient_of(model, shard, loss, 1e-3, tolerance);
 }
@@ -17,18 +17,25 @@ pub(in crate::fit) fn assert_gradient_of<M: Model>(
     nudge: f32,
     tolerance: f64,
 ) {
-    for (array, slopes) in slopes(model, shard).into_iter().enumerate() {
+    let mut gradient = Gradient::zeros(&model.weights());
+    model.add_gradient(shard, &mut M::Scratch::default(), &mut gradient);
+    let mut slopes = gradient.parts;
+    for (table, rows) in model.weights().tables.iter().zip(&mut gradient.tables) {
+        slopes.push((0..table.rows() as u32).flat_map(|row| rows.row_mut(row).to_vec()).collect());
+    }
+
+    for (array, slopes) in slopes.into_iter().enumerate() {
         let tells = slopes.iter().any(|slope| f64::from(slope.abs()) > 3.0 * tolerance);
         assert!(tells, "the gradient of array {array} is too small to check");
 
         for (at, slope) in slopes.into_iter().enumerate() {
-            let start = *weight(model, array, at);
+            let start = model.weights().arrays()[array][at];
             let ends = [start - nudge, start + nudge];
             let [low, high] = ends.map(|end| {
-                *weight(model, array, at) = end;
+                model.weights().arrays()[array][at] = end;
                 loss(model)
             });
-            *weight(model, array, at) = start;
+            model.weights().arrays()[array][at] = start;
 
             let expected = (high - low) / f64::from(ends[1] - ends[0]);
             let miss = (f64::from(slope) - expected).abs();
@@ -37,27 +44,5 @@ pub(in crate::fit) fn assert_gradient_of<M: Model>(
                 "array {array}, weight {at}: {slope} is not {expected}"
             );
         }
-    }
-}
-
-/// The gradient of each part, and then of each table.
-fn slopes<M: Model>(model: &mut M, shard: &M::Shard) -> Vec<Vec<f32>> {
-    let mut gradient = Gradient::zeros(model);
-    model.add_gradient(shard, &mut M::Scratch::default(), &mut gradient);
-
-    let mut arrays = Vec::new();
-    for part in model.parts() {
-        arrays.push(gradient.parts.drain(..part.weights.len()).collect());
-    }
-    for (table, rows) in model.tables().iter().zip(&mut gradient.tables) {
-        arrays.push((0..table.rows() as u32).flat_map(|row| rows.row_mut(row).to_vec()).collect());
-    }
-    arrays
-}
-
-fn weight(model: &mut impl Model, array: usize, at: usize) -> &mut f32 {
-    match array.checked_sub(model.parts().len()) {
-        None => &mut model.parts().swap_remove(array).weights[at],
-        Some(table) => &mut model.tables().swap_remove(table).weights[at],
     }
 }

@@ -8,16 +8,14 @@ mod optimiser;
 #[cfg(test)]
 mod tests;
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use rayon::prelude::*;
 use wug_runtime::{Result, progress, require};
 
 pub(super) use self::checkpoint::{Checkpoint, Progress};
-pub(super) use self::model::{Gradient, Model, Part, RowGradients, Table};
+pub(super) use self::model::{Gradient, Model, Part, RowGradients, Table, Weights};
 use self::optimiser::Optimiser;
-
-const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(120);
 
 /// A round of a tiny corpus may be empty by chance, but so many in a row mean that all will be.
 const MOST_EMPTY_ROUNDS: u64 = 1000;
@@ -58,121 +56,71 @@ pub(super) fn train<M: Model>(
     model: &mut M,
     schedule: &Schedule,
     checkpoint: Option<Checkpoint<'_>>,
-    round: impl FnMut(u64) -> Result<Vec<Batch<M::Shard>>>,
+    mut round: impl FnMut(u64) -> Result<Vec<Batch<M::Shard>>>,
 ) -> Result<Progress> {
-    Run::new(model, *schedule).finish(checkpoint, CHECKPOINT_INTERVAL, round)
-}
+    let mut optimiser = Optimiser::new(model.weights());
+    let mut progress = match checkpoint {
+        Some(checkpoint) => checkpoint.load(M::NAME, optimiser.arrays(model.weights()))?,
+        None => Progress::default(),
+    };
+    let bar = progress::bar(M::NAME, schedule.targets).with_position(progress.targets);
+    bar.reset_eta();
 
-/// What one thread keeps between steps.
-struct Worker<M: Model> {
-    scratch: M::Scratch,
-    gradient: Gradient,
-}
-
-struct Run<'a, M: Model> {
-    model: &'a mut M,
-    schedule: Schedule,
-    optimiser: Optimiser,
-    progress: Progress,
-    workers: Vec<Worker<M>>,
-}
-
-impl<'a, M: Model> Run<'a, M> {
-    fn new(model: &'a mut M, schedule: Schedule) -> Self {
-        let optimiser = Optimiser::new(model);
-        Self { model, schedule, optimiser, progress: Progress::default(), workers: Vec::new() }
-    }
-
-    fn finish(
-        mut self,
-        checkpoint: Option<Checkpoint<'_>>,
-        interval: Duration,
-        mut round: impl FnMut(u64) -> Result<Vec<Batch<M::Shard>>>,
-    ) -> Result<Progress> {
-        if let Some(checkpoint) = checkpoint {
-            self.progress = checkpoint.load(self.model, &mut self.optimiser)?.unwrap_or_default();
-        }
-        let bar = progress::bar(M::NAME, self.schedule.targets);
-        bar.set_position(self.progress.targets);
-        bar.reset_eta();
-
-        let mut saved = Instant::now();
-        let mut empty_rounds = 0;
-        while !self.is_done() {
-            let steps = self.progress.steps;
-            self.train_round(&round(self.progress.rounds)?, |progress| {
-                bar.set_position(progress.targets);
-                bar.set_message(format!("loss {:.3}", progress.loss));
-            })?;
-            empty_rounds = if self.progress.steps == steps { empty_rounds + 1 } else { 0 };
-            require!(
-                empty_rounds < MOST_EMPTY_ROUNDS,
-                TooLittleText,
-                "the corpus has no sentence to learn from"
-            );
-
-            if let Some(checkpoint) = checkpoint
-                && (saved.elapsed() >= interval || self.is_done())
-            {
-                checkpoint.save(self.progress, self.model, &mut self.optimiser)?;
-                saved = Instant::now();
-            }
-        }
-        Ok(self.progress)
-    }
-
-    fn is_done(&self) -> bool {
-        self.progress.targets >= self.schedule.targets
-    }
-
-    fn train_round(
-        &mut self,
-        batches: &[Batch<M::Shard>],
-        report: impl Fn(&Progress),
-    ) -> Result<()> {
-        let start = self.progress.targets;
+    let mut workers = Workers { scratches: Vec::new(), gradients: Vec::new() };
+    let mut saved = Instant::now();
+    let mut empty_rounds = 0;
+    while progress.targets < schedule.targets {
+        let start = progress.targets;
         let mut loss = 0.0;
-        for batch in batches.iter().filter(|batch| batch.targets > 0) {
-            if self.is_done() {
+        for batch in round(progress.rounds)?.iter().filter(|batch| batch.targets > 0) {
+            if progress.targets >= schedule.targets {
                 break;
             }
-            loss += self.add_gradients(&batch.shards);
+            loss += workers.add_gradients(model, &batch.shards);
             require!(loss.is_finite(), Diverged, "{} diverged: lower --alpha", M::NAME);
-            self.step(batch.targets);
+            let rate = schedule.rate(progress.targets, batch.targets);
+            progress.steps += 1;
+            optimiser.step(model.weights(), &mut workers.gradients, progress.steps, rate);
+            model.constrain();
 
-            self.progress.loss = loss / (self.progress.targets - start) as f64;
-            report(&self.progress);
+            progress.targets += batch.targets;
+            progress.loss = loss / (progress.targets - start) as f64;
+            bar.set_position(progress.targets);
+            bar.set_message(format!("loss {:.3}", progress.loss));
         }
-        self.progress.rounds += 1;
-        Ok(())
+        progress.rounds += 1;
+        empty_rounds = if progress.targets == start { empty_rounds + 1 } else { 0 };
+        let has_text = empty_rounds < MOST_EMPTY_ROUNDS;
+        require!(has_text, TooLittleText, "the corpus has no sentence to learn from");
+
+        if let Some(checkpoint) = checkpoint
+            && (saved.elapsed() >= checkpoint.interval || progress.targets >= schedule.targets)
+        {
+            checkpoint.save(progress, optimiser.arrays(model.weights()))?;
+            saved = Instant::now();
+        }
     }
+    Ok(progress)
+}
 
-    /// Deals the shards out to the workers, and returns their loss. The number of threads changes
-    /// only the order of additions.
-    fn add_gradients(&mut self, shards: &[M::Shard]) -> f64 {
-        let threads = rayon::current_num_threads().min(shards.len());
-        while self.workers.len() < threads {
-            let gradient = Gradient::zeros(self.model);
-            self.workers.push(Worker { scratch: M::Scratch::default(), gradient });
-        }
-        let model = &*self.model;
-        let work = |(index, Worker { scratch, gradient }): (usize, &mut Worker<M>)| {
+/// What each thread keeps between steps.
+struct Workers<M: Model> {
+    scratches: Vec<M::Scratch>,
+    gradients: Vec<Gradient>,
+}
+
+impl<M: Model> Workers<M> {
+    /// Deals the shards out, and returns their loss. The number of threads changes only the order of
+    /// additions.
+    fn add_gradients(&mut self, model: &mut M, shards: &[M::Shard]) -> f64 {
+        let threads = rayon::current_num_threads().min(shards.len()).max(self.gradients.len());
+        self.scratches.resize_with(threads, M::Scratch::default);
+        self.gradients.resize_with(threads, || Gradient::zeros(&model.weights()));
+        let work = |(index, (scratch, gradient)): (usize, (&mut _, &mut _))| {
             let own = shards.iter().skip(index).step_by(threads);
             own.map(|shard| model.add_gradient(shard, scratch, gradient)).sum()
         };
-        let losses: Vec<f64> =
-            self.workers[..threads].par_iter_mut().enumerate().map(work).collect();
-        losses.iter().sum()
-    }
-
-    fn step(&mut self, targets: u64) {
-        let rate = self.schedule.rate(self.progress.targets, targets);
-        self.progress.targets += targets;
-        self.progress.steps += 1;
-
-        let mut gradients: Vec<&mut Gradient> =
-            self.workers.iter_mut().map(|worker| &mut worker.gradient).collect();
-        self.optimiser.step(self.model, &mut gradients, self.progress.steps, rate);
-        self.model.constrain();
+        let each = self.scratches.par_iter_mut().zip(&mut self.gradients).enumerate();
+        each.map(work).collect::<Vec<f64>>().iter().sum()
     }
 }

@@ -13,13 +13,8 @@ pub(in crate::fit) trait Model: Sync {
     /// Memory that a thread keeps from one shard to the next.
     type Scratch: Default + Send;
 
-    /// The weights that every step changes, always in the same order.
-    fn parts(&mut self) -> Vec<Part<'_>>;
-
-    /// The weights of which a step changes only a few rows, always in the same order.
-    fn tables(&mut self) -> Vec<Table<'_>> {
-        Vec::new()
-    }
+    /// Always in the same order.
+    fn weights(&mut self) -> Weights<'_>;
 
     /// Adds to `gradient` that of the shard's summed loss, and returns that loss.
     fn add_gradient(
@@ -33,10 +28,23 @@ pub(in crate::fit) trait Model: Sync {
     fn constrain(&mut self) {}
 }
 
-/// Weights that AdamW trains.
+pub(in crate::fit) struct Weights<'a> {
+    pub parts: Vec<Part<'a>>,
+    pub tables: Vec<Table<'a>>,
+}
+
+impl<'a> Weights<'a> {
+    /// The parts, and then the tables.
+    pub fn arrays(self) -> Vec<&'a mut [f32]> {
+        let tables = self.tables.into_iter().map(|table| table.weights);
+        self.parts.into_iter().map(|part| part.weights).chain(tables).collect()
+    }
+}
+
+/// Weights that every step changes, by AdamW.
 pub(in crate::fit) struct Part<'a> {
     pub weights: &'a mut [f32],
-    /// Multiplies the learning rate. Zero freezes the part.
+    /// Multiplies the learning rate.
     pub rate_factor: f32,
     /// The weight decay, for each unit of the part's learning rate.
     pub decay: f32,
@@ -67,35 +75,35 @@ impl Table<'_> {
 
 /// The gradient of a loss for a model's weights.
 pub(in crate::fit) struct Gradient {
-    /// For all of [`Model::parts`], end to end.
-    pub parts: Vec<f32>,
-    /// For each of [`Model::tables`].
+    pub parts: Vec<Vec<f32>>,
     pub tables: Vec<RowGradients>,
 }
 
 impl Gradient {
-    pub fn zeros(model: &mut impl Model) -> Self {
-        let weights = model.parts().iter().map(|part| part.weights.len()).sum();
-        let tables = model.tables().iter().map(RowGradients::zeros).collect();
-        Self { parts: vec![0.0; weights], tables }
+    pub fn zeros(weights: &Weights<'_>) -> Self {
+        let rows = |table: &Table<'_>| RowGradients {
+            width: table.width,
+            places: vec![None; table.rows()],
+            ..Default::default()
+        };
+        Self {
+            parts: weights.parts.iter().map(|part| vec![0.0; part.weights.len()]).collect(),
+            tables: weights.tables.iter().map(rows).collect(),
+        }
     }
 }
 
 /// The gradient of those rows of a table that were met.
+#[derive(Default)]
 pub(in crate::fit) struct RowGradients {
     width: usize,
     /// For each row of the table, its place among those that were met.
     places: Vec<Option<u32>>,
-    met: Vec<u32>,
+    pub(super) met: Vec<u32>,
     values: Vec<f32>,
 }
 
 impl RowGradients {
-    fn zeros(table: &Table<'_>) -> Self {
-        let places = vec![None; table.rows()];
-        Self { width: table.width, places, met: Vec::new(), values: Vec::new() }
-    }
-
     /// A row's gradient so far, to add to.
     pub fn row_mut(&mut self, index: u32) -> &mut [f32] {
         let place = *self.places[index as usize].get_or_insert_with(|| {
@@ -108,10 +116,6 @@ impl RowGradients {
 
     pub(super) fn row(&self, index: u32) -> Option<&[f32]> {
         self.places[index as usize].map(|place| row(&self.values, place as usize, self.width))
-    }
-
-    pub(super) fn met(&self) -> &[u32] {
-        &self.met
     }
 
     pub(super) fn clear(&mut self) {

@@ -27,24 +27,17 @@ impl Model for Lines {
     type Shard = Vec<Point>;
     type Scratch = ();
 
-    fn parts(&mut self) -> Vec<Part<'_>> {
-        vec![Part::new(&mut self.slope)]
-    }
-
-    fn tables(&mut self) -> Vec<Table<'_>> {
-        vec![Table {
-            weights: &mut self.offsets,
-            width: 1,
-            rate_factor: 20.0,
-            initial_squares: 1.0,
-        }]
+    fn weights(&mut self) -> Weights<'_> {
+        let offsets =
+            Table { weights: &mut self.offsets, width: 1, rate_factor: 20.0, initial_squares: 1.0 };
+        Weights { parts: vec![Part::new(&mut self.slope)], tables: vec![offsets] }
     }
 
     fn add_gradient(&self, points: &Vec<Point>, (): &mut (), gradient: &mut Gradient) -> f64 {
         let mut loss = 0.0;
         for &Point { row, input, output } in points {
             let miss = self.slope[0] * input + self.offsets[row as usize] - output;
-            gradient.parts[0] += miss * input;
+            gradient.parts[0][0] += miss * input;
             gradient.tables[0].row_mut(row)[0] += miss;
             loss += 0.5 * f64::from(miss).powi(2);
         }
@@ -111,10 +104,10 @@ fn threads_change_only_the_rounding() {
 #[test]
 fn a_resumed_run_goes_on_from_its_last_round_and_ends_just_as_an_unbroken_one() {
     let folder = tempfile::tempdir().unwrap();
-    let checkpoint = Some(Checkpoint { path: &folder.path().join("saved"), identity: 7 });
+    let path = &folder.path().join("saved");
+    let checkpoint = Some(Checkpoint { path, identity: 7, interval: std::time::Duration::ZERO });
     let failing = |number| if number < 4 { round(number) } else { Err(Error::request("cut")) };
-    let broken = Run::new(&mut untrained(), SCHEDULE).finish(checkpoint, Duration::ZERO, failing);
-    assert!(broken.is_err());
+    assert!(train(&mut untrained(), &SCHEDULE, checkpoint, failing).is_err());
 
     let mut resumed = untrained();
     let remaining = |number| {

@@ -9,10 +9,10 @@ use wug_runtime::matrix::{add_weighted_rows, row};
 
 use super::trials::{Draw, Trial, Trials};
 use super::typical_length;
-use crate::fit::recurrent::example::Target;
 use crate::fit::recurrent::loss::Softmax;
 use crate::fit::recurrent::rows::Rows;
-use crate::fit::training::{Gradient, Model, Part};
+use crate::fit::recurrent::text::Target;
+use crate::fit::training::{Gradient, Model, Part, Weights};
 
 /// Places among [`Lookalike::features`]. The last three depend on the context's evidence.
 const CONSTANT: usize = 0;
@@ -26,10 +26,11 @@ const AGREEMENT_BY_OVERLAP: usize = 15;
 /// The agreement is this many times the cosine of a lookalike and the context.
 const AGREEMENT_SCALE: f32 = 4.0;
 
-/// Where each part starts in the gradient, after the scores.
-const GAINS_AT: usize = SPELLING_HEADS * LOOKALIKE_FEATURES;
-const DISCOUNT_AT: usize = GAINS_AT + SPELLING_HEADS;
-const PRIOR_AT: usize = DISCOUNT_AT + 1;
+/// Places among the parts.
+const SCORES: usize = 0;
+const GAINS: usize = 1;
+const DISCOUNT: usize = 2;
+const PRIOR: usize = 3;
 
 pub(super) struct ReadoutModel<'a> {
     space: &'a Space,
@@ -102,17 +103,17 @@ impl<'a> ReadoutModel<'a> {
 
     /// Adds the gradient of the heads, given `upstream`, that of the evidence. Returns that of each
     /// lookalike's agreement.
-    fn heads_backward(&self, pass: &Pass, upstream: &[f32], gradient: &mut [f32]) -> Vec<f32> {
+    fn heads_backward(&self, pass: &Pass, upstream: &[f32], gradient: &mut [Vec<f32>]) -> Vec<f32> {
         let directions = pass.directions.chunks_exact(upstream.len());
         let along: Vec<f32> = directions.map(|direction| dot(upstream, direction)).collect();
 
         let mut agreements = vec![0.0; along.len()];
         for (head, Head { shares, mean }) in pass.heads.iter().enumerate() {
             let along_mean = dot(upstream, mean);
-            gradient[GAINS_AT + head] += along_mean;
+            gradient[GAINS][head] += along_mean;
 
             let scores = &self.readout.scores[head];
-            let score_gradients = &mut gradient[head * LOOKALIKE_FEATURES..][..LOOKALIKE_FEATURES];
+            let score_gradients = &mut gradient[SCORES][head * LOOKALIKE_FEATURES..];
             for (at, features) in pass.features.iter().enumerate() {
                 let of_logit = self.readout.gains[head] * shares[at] * (along[at] - along_mean);
                 add_scaled(score_gradients, of_logit, features);
@@ -127,12 +128,12 @@ impl<'a> ReadoutModel<'a> {
     }
 
     /// Adds the gradient of the discount and the prior, given `upstream`, that of the context.
-    fn discount_backward(&self, trial: &Trial, upstream: &[f32], gradient: &mut [f32]) {
+    fn discount_backward(&self, trial: &Trial, upstream: &[f32], gradient: &mut [Vec<f32>]) {
         let sentences = trial.sentences as f32;
         let discount = self.readout.discount(trial.sentences);
         let of_discount = dot(upstream, &trial.context) - sentences * dot(upstream, &self.prior);
-        gradient[DISCOUNT_AT] -= sentences.ln() * discount * of_discount;
-        add_scaled(&mut gradient[PRIOR_AT..], 1.0 - sentences * discount, upstream);
+        gradient[DISCOUNT][0] -= sentences.ln() * discount * of_discount;
+        add_scaled(&mut gradient[PRIOR], 1.0 - sentences * discount, upstream);
     }
 }
 
@@ -160,14 +161,15 @@ impl Model for ReadoutModel<'_> {
     type Scratch = ();
 
     /// Each part's rate suits the size of its weights.
-    fn parts(&mut self) -> Vec<Part<'_>> {
+    fn weights(&mut self) -> Weights<'_> {
         let Readout { scores, gains, overlap, .. } = &mut self.readout;
-        vec![
+        let parts = vec![
             Part::new(scores.as_flattened_mut()),
             Part { rate_factor: 6.0, ..Part::new(gains) },
             Part { rate_factor: 0.1, ..Part::new(std::slice::from_mut(overlap)) },
             Part { rate_factor: 0.15, ..Part::new(&mut self.prior) },
-        ]
+        ];
+        Weights { parts, tables: Vec::new() }
     }
 
     fn add_gradient(&self, draws: &Vec<Draw>, (): &mut (), gradient: &mut Gradient) -> f64 {

@@ -28,7 +28,7 @@ fn trials(space: &Space, random: &mut Random) -> Trials {
 fn model<'a>(space: &'a Space, trials: &'a Trials) -> ReadoutModel<'a> {
     let random = &mut Random::new(9);
     let mut model = ReadoutModel::new(space, trials);
-    for part in model.parts() {
+    for part in model.weights().parts {
         part.weights.iter_mut().for_each(|weight| *weight += random.unit() - 0.5);
     }
     model.readout.overlap = 0.4;
