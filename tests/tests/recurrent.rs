@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use wug::{Error, FitOptions, Learner, Method, Options, PruneOptions, Space};
-use wug_core::network::guesses::{GUESSING, NAMED_ONLY, Tuning};
+use wug_core::network::guesses::{GUESSING, NAMED_ONLY, TOPIC, Tuning};
 use wug_core::network::version;
 use wug_core::{BoundedOverlay, NoLexicon, Random, Sentence, Tokens, Workspace, cosine};
 use wug_tests::{TOPICS, relative_error, toy_corpus, words};
@@ -176,6 +176,23 @@ fn a_fit_for_rare_words_favours_no_guess_for_being_common() {
     };
     assert_eq!(distinct_priors(true), 1);
     assert!(distinct_priors(false) > 1);
+}
+
+#[test]
+fn a_rare_words_vector_leans_towards_its_sentences_topic() {
+    let mut options = FitOptions::default();
+    options.train_words = Some(100);
+    options.rare_words = true;
+    let with = fitted(&stored(), &toy_corpus(50), &options).unwrap();
+    let without = with.replacing_sections(|tag| tag == TOPIC, Vec::new()).unwrap();
+    let sentence = format!("{} ___ {}", with.view().word(10), with.view().word(27));
+    let vector = |space: &Space, method| {
+        let learner = Learner::new(space, Options::new(method)).unwrap();
+        learner.learn("zorp", &[&sentence]).unwrap().vector
+    };
+    let topic = vector(&with, Method::Bag);
+    let likeness = |space| cosine(&vector(space, Method::Wug), &topic);
+    assert!(likeness(&with) > likeness(&without) + 0.01);
 }
 
 /// Prunes `parent` to its first 20 words and its 28th, in `dimensions` that lose nothing of them.

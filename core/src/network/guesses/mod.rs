@@ -18,6 +18,9 @@ use crate::{Arithmetic, Error, Neighbour, Space};
 /// One [`Tuning`], then a byte for each word: its log prior, in steps of [`LOG_PRIOR_STEP`].
 pub const GUESSING: Tag = *b"WGGS";
 
+/// An `f32`: the weight in a vector of its sentences' topic. Most spaces have none.
+pub const TOPIC: Tag = *b"WGTP";
+
 /// The prior of a word that is never a guess, such as a function word.
 pub const NEVER: u8 = 0;
 

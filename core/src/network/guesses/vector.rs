@@ -1,8 +1,9 @@
 //! A new word's vector, among those of its guesses.
 
-use super::{GUESSES, Guesser, Restraints};
+use super::{GUESSES, Guesser, Restraints, TOPIC};
 use crate::Neighbour;
 use crate::kernel::{add_scaled, dot, normalise, scale, sqrt};
+use crate::space::bag_weight;
 
 /// The first guesses, which the vector should lie nearer to than to its sentences' own words.
 const LEADING: usize = 5;
@@ -28,6 +29,14 @@ impl Guesser<'_> {
             self.add_direction(guess.row, (guess.similarity - floor) / mass, vector);
         }
         normalise(vector);
+        if let Some(weight) = self.space.section(TOPIC).and_then(|bytes| bytes.first_chunk()) {
+            self.add_topic(
+                restraints.own_words.rows(),
+                f32::from_le_bytes(*weight),
+                direction,
+                vector,
+            );
+        }
 
         let mut bar: f32 = 1.0;
         for guess in guesses.iter().take(LEADING) {
@@ -43,6 +52,23 @@ impl Guesser<'_> {
                 add_scaled(vector, -share * excess, direction);
             }
         }
+        normalise(vector);
+    }
+
+    /// Evidence tells a word from its rivals, and so says little of what they share. `bag` says that.
+    fn add_topic(&self, rows: &[u32], weight: f32, topic: &mut [f32], vector: &mut [f32]) {
+        topic.fill(0.0);
+        for &row in rows {
+            let share = bag_weight(self.space.frequency(row));
+            self.space.meaning().add(row, share, topic);
+            add_scaled(topic, -share, self.space.centre());
+        }
+        normalise(topic);
+        add_scaled(vector, weight, topic);
+        // The mean points at the rarest words, of which there are many to confuse.
+        topic.iter_mut().zip(self.space.mean()).for_each(|(value, mean)| *value = *mean);
+        normalise(topic);
+        add_scaled(vector, -0.5 * weight, topic);
         normalise(vector);
     }
 

@@ -8,7 +8,7 @@ use nalgebra::{SMatrix, SVector};
 use rayon::prelude::*;
 use wug_core::kernel::{add_scaled, sigmoid};
 use wug_core::network::guesses::{
-    AGREEMENT_FEATURES, GUESSES, GUESSING, Guesser, Restraints, Tuning,
+    AGREEMENT_FEATURES, GUESSES, GUESSING, Guesser, Restraints, TOPIC, Tuning,
 };
 use wug_core::network::{Readout, Spelled};
 use wug_core::{Arithmetic, Method, Neighbour, Options, OwnWords, Random, Token};
@@ -30,6 +30,10 @@ const EVIDENCE_WEIGHT: f32 = 0.4;
 
 /// The same for rare words, whose guesses are mostly rivals. It was chosen on training sentences.
 const RARE_EVIDENCE_WEIGHT: f32 = 30.0;
+
+/// The weight of the topic in a rare word's vector. It was chosen on those sentences, the training
+/// definitions and MEN's words.
+const RARE_TOPIC_WEIGHT: f32 = 0.2;
 
 /// A user's sentences about a word are more alike than those from all over a corpus, so they are
 /// discounted by at least this power of their number.
@@ -115,7 +119,8 @@ pub(super) fn calibrate(
     for (weights, index) in tuning.confidence.iter_mut().zip([None, Some(&index)]) {
         *weights = logistic_regression(&outcomes(&space, &trials, index)?);
     }
-    Ok(vec![readout.section(), guessing(&tuning)])
+    let topic = rare_words.then(|| Section::floats(TOPIC, &[RARE_TOPIC_WEIGHT]));
+    Ok([readout.section(), guessing(&tuning)].into_iter().chain(topic).collect())
 }
 
 /// Those of the `slots` that give any evidence.

@@ -1,7 +1,7 @@
 //! Carries the network whole into a pruned space that has room for it, by a change of coordinates.
 
 use wug_core::kernel::{dot, scale};
-use wug_core::network::guesses::{GUESSING, NEVER, Tuning};
+use wug_core::network::guesses::{GUESSING, NEVER, TOPIC, Tuning};
 use wug_core::network::input::{PLACES, SPECIAL_ROWS, WORDS, centred_direction, input_length};
 use wug_core::network::recurrent::layout::{FIRST, OUTPUT, QUERY, READERS, SECOND};
 use wug_core::network::{self, recurrent};
@@ -33,9 +33,10 @@ impl Size {
         })
     }
 
-    /// The bytes of each section that calibration adds, in a space of so many `words`.
-    pub fn calibration_bytes(self, words: usize) -> [u64; 2] {
-        [FittedReadout::section_bytes(self.dimensions), (size_of::<Tuning>() + words) as u64]
+    /// The bytes of the readout and the guesser, in a space of so many `words`, and of a topic's weight.
+    pub fn calibration_bytes(self, words: usize) -> [u64; 3] {
+        let guessing = (size_of::<Tuning>() + words) as u64;
+        [FittedReadout::section_bytes(self.dimensions), guessing, size_of::<f32>() as u64]
     }
 }
 
@@ -96,6 +97,7 @@ pub(crate) fn carried_over(
     let (tuning, priors) = guessing.ok_or_else(|| damaged(GUESSING))?;
     let kept = rows.iter().map(|&row| priors.get(row as usize).copied().unwrap_or(NEVER));
     sections.push(Section::bytes(GUESSING, Vec::from_iter(tuning.iter().copied().chain(kept))));
+    sections.extend(view.section(TOPIC).map(|weight| Section::bytes(TOPIC, weight.to_vec())));
     Ok(sections)
 }
 

@@ -1,15 +1,46 @@
 //! The first network, which older spaces hold: attention pools and the adjacent words, through two layers.
 
-pub mod layout;
-
-use self::layout::{ADJACENT, BIAS_ROWS, BIAS_WIDTH, CUES, POOLS};
-use super::input::{WORDS, input_length, place_row, read_input};
+use super::input::{PLACES, SPECIAL_ROWS, WORDS, input_length, place_row, read_input, word_row};
 use super::layers::{activate, activate_residual, shaped_table, take};
 use crate::kernel::{add_rows_in, add_scaled, dot, exp, scale, sigmoid};
+use crate::space::format::Tag;
 use crate::{Arithmetic, Error, Space, Table, Token};
 
 /// The version under which spaces store this network.
 pub const VERSION: u32 = 1;
+
+/// A table: narrows an adjacent word's input.
+const LOCAL: Tag = *b"WGLO";
+/// A table: from the pooled and adjacent words, and a constant one, to the hidden units.
+const FIRST: Tag = *b"WGL1";
+/// A table: the residual second layer.
+const SECOND: Tag = *b"WGL2";
+/// A table: from the hidden units to the evidence, and to the query that picks words to copy.
+const OUTPUT: Tag = *b"WGOU";
+/// A table: from the copied words to more evidence.
+const COPY: Tag = *b"WGCP";
+/// `f32`s: the query's share of the first pool, the biases, then the cues.
+const ATTENTION: Tag = *b"WGAT";
+
+/// The offsets from the slot whose words are also read one by one.
+const ADJACENT: [isize; 6] = [-3, -2, -1, 1, 2, 3];
+/// Weighted means of the sentence that the hidden layers see.
+const POOLS: usize = 3;
+/// Each pool scores a word by a cue on the word itself, and by one on the word before it.
+const CUES: usize = 2 * POOLS;
+/// A bias row has an entry for each pool, then one for copying.
+const BIAS_WIDTH: usize = POOLS + 1;
+/// Bias rows: first those for places, then those for frequency bands.
+const BIAS_ROWS: usize = PLACES + BANDS;
+
+const BANDS: usize = 22;
+
+/// The bias row for a word's frequency: one for each halving.
+fn band_row(space: &Space<'_>, token: &Token) -> usize {
+    let halvings = |row| 127usize.saturating_sub((space.frequency(row).to_bits() >> 23) as usize);
+    let band = |row| SPECIAL_ROWS + halvings(row).saturating_sub(4).min(BANDS - SPECIAL_ROWS - 1);
+    PLACES + token.row().map_or(word_row(token), band)
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Pooling<'a> {
@@ -30,17 +61,17 @@ impl<'a> Pooling<'a> {
     pub(super) fn of(space: &'a Space<'a>, arithmetic: Arithmetic) -> Result<Self, Error> {
         let table = |tag, rows, columns| shaped_table(space, tag, rows, columns);
         let dimensions = space.dimensions();
-        let local = table(layout::LOCAL, Some(dimensions), None)?;
+        let local = table(LOCAL, Some(dimensions), None)?;
         let features = POOLS * dimensions + ADJACENT.len() * local.dimensions() + 1;
-        let first = table(layout::FIRST, Some(features), None)?;
+        let first = table(FIRST, Some(features), None)?;
         let hidden = Some(first.dimensions());
 
         let attention =
-            space.section(layout::ATTENTION).and_then(|bytes| bytemuck::try_cast_slice(bytes).ok());
+            space.section(ATTENTION).and_then(|bytes| bytemuck::try_cast_slice(bytes).ok());
         let whole =
             |floats: &&[f32]| floats.len() == 1 + BIAS_ROWS * BIAS_WIDTH + CUES * dimensions;
         let Some([pool_share, rest @ ..]) = attention.filter(whole) else {
-            return Err(Error::Damaged(layout::ATTENTION));
+            return Err(Error::Damaged(ATTENTION));
         };
         let (biases, cues) = rest.split_at(BIAS_ROWS * BIAS_WIDTH);
 
@@ -50,9 +81,9 @@ impl<'a> Pooling<'a> {
             words: table(WORDS, None, Some(dimensions))?,
             local,
             first,
-            second: table(layout::SECOND, hidden, hidden)?,
-            output: table(layout::OUTPUT, hidden, Some(2 * dimensions))?,
-            copy: table(layout::COPY, Some(dimensions), Some(dimensions))?,
+            second: table(SECOND, hidden, hidden)?,
+            output: table(OUTPUT, hidden, Some(2 * dimensions))?,
+            copy: table(COPY, Some(dimensions), Some(dimensions))?,
             pool_share: *pool_share,
             biases: biases.as_chunks().0,
             cues,
@@ -97,7 +128,7 @@ impl<'a> Pooling<'a> {
 
     fn bias(&self, token: &Token, offset: isize) -> [f32; BIAS_WIDTH] {
         let place = self.biases[place_row(offset)];
-        let band = self.biases[layout::band_row(self.space, token)];
+        let band = self.biases[band_row(self.space, token)];
         core::array::from_fn(|index| place[index] + band[index])
     }
 
