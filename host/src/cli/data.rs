@@ -28,15 +28,9 @@ impl Data {
     pub fn run(self, output: Output) -> Result<()> {
         let Action::Fetch { to, mirror } = self.action;
         let folder = super::data_folder(to);
-        output.print(&fetch::benchmarks(&mirror, &folder)?, |fetched| {
-            let fetch::Fetched { downloaded, kept } = fetched;
-            vec![
-                format!(
-                    "{}: {downloaded} files downloaded, {kept} already right",
-                    folder.display()
-                ),
-                fetch::CREDIT.into(),
-            ]
-        })
+        let fetched @ fetch::Fetched { downloaded, kept } = &fetch::benchmarks(&mirror, &folder)?;
+        let done = format!("{downloaded} files downloaded, {kept} already right");
+        output
+            .print(fetched, |_| vec![format!("{}: {done}", folder.display()), fetch::CREDIT.into()])
     }
 }

@@ -2,8 +2,7 @@ use std::path::PathBuf;
 
 use wug_lab::reproduce::{self, Depth, Paper, Plan};
 
-use super::output::warn;
-use super::{Output, SpaceArg};
+use super::{Output, SpaceArg, output::warn};
 use crate::{ImportOptions, MaskedModel, Result, Space};
 
 #[derive(clap::Args)]
@@ -63,10 +62,8 @@ impl Reproduce {
             },
             only: self.only,
         };
-        reproduce::check_folder(&self.output)?;
-        let report = reproduce::report(&plan)?;
+        let (report, written) = reproduce::report(plan, &self.output)?;
         report.warnings.iter().for_each(|warning| warn(warning));
-        let written = reproduce::save(&report, &self.output)?;
         output.print(&report, |_| written.iter().map(|path| path.display().to_string()).collect())
     }
 }

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use wug_core::{Random, Token};
-use wug_runtime::{
-    Error, Inferred, Learner, Lexicon, Method, Options, Passage, Result, Space, require,
-};
+use wug_core::{Random, kernel::dot};
+use wug_runtime::{Error, Inferred, Learner, Lexicon, Method, Options, Passage, Result, Space};
 
+use super::items::Item;
 use super::lines::{SLOT, UNKNOWN_MARK};
 
 type OwnMethod = dyn Fn(&str, &[String]) -> Result<Option<Vec<f32>>> + Send + Sync;
@@ -17,12 +16,6 @@ pub struct Candidate {
     /// Beside an own method, it only gives the space and the seed.
     pub(crate) learner: Learner,
     own: Option<Arc<OwnMethod>>,
-}
-
-/// A word's vector, and what one of wug's methods would keep of it.
-pub(super) struct Attempt {
-    pub vector: Vec<f32>,
-    pub inferred: Option<Inferred>,
 }
 
 impl From<&Learner> for Candidate {
@@ -59,52 +52,45 @@ impl Candidate {
         self.own.is_none().then_some(self.learner.options().method)
     }
 
-    /// Learns `word`, which has no spelling if it is a chimera. `None` if that cannot be done.
+    /// A vector for `item` from these sentences, if they give one, and what one of wug's methods
+    /// would keep of it.
     pub(super) fn learn(
         &self,
-        name: &str,
-        word: &str,
+        Item { name, word, .. }: &Item,
         passages: &mut [Passage],
         lexicon: &Lexicon,
         random: &mut Random,
-    ) -> Result<Option<Attempt>> {
+    ) -> Result<Option<(Vec<f32>, Option<Inferred>)>> {
         if passages.is_empty() {
             return Ok(None);
         }
         let Some(own) = &self.own else {
             let inferred = unless_unlearnable(self.learner.infer(word, passages, lexicon, random))?;
-            let attempt =
-                |it: Inferred| Attempt { vector: it.entry.vector.clone(), inferred: Some(it) };
-            return Ok(inferred.map(attempt));
+            return Ok(inferred.map(|it| (it.entry.vector.clone(), Some(it))));
         };
 
         let sentences: Vec<_> = passages.iter().map(|passage| self.blanked(passage)).collect();
         let Some(vector) = own(name, &sentences)? else { return Ok(None) };
-        let dimensions = self.space().view().dimensions();
-        require!(
-            vector.len() == dimensions,
-            WrongSpace,
-            "the vector for \"{name}\" has {} dimensions, but the space has {dimensions}",
-            vector.len()
-        );
-        require!(
-            wug_core::kernel::dot(&vector, &vector).is_finite(),
-            Diverged,
-            "the vector for \"{name}\" holds a value that is too large, or not a number"
-        );
-        Ok(Some(Attempt { vector, inferred: None }))
+        let fault = |cause| format!("the vector for \"{name}\" {cause}");
+        let (found, wanted) = (vector.len(), lexicon.dimensions());
+        if found != wanted {
+            let cause = format!("has {found} dimensions, but the space has {wanted}");
+            Err(Error::WrongSpace(fault(cause)))
+        } else if !dot(&vector, &vector).is_finite() {
+            Err(Error::Diverged(fault("holds a value that is too large, or not a number".into())))
+        } else {
+            Ok(Some((vector, None)))
+        }
     }
 
     /// The sentence without the words whose rows the benchmark hides.
-    fn blanked(&self, passage: &Passage) -> String {
-        let is_hidden = |token: &Token| {
-            !token.is_known() && self.space().find(&passage.text[token.span()]).is_some()
-        };
-        let mut sentence = passage.text.clone();
-        for token in passage.tokens.iter().rev() {
-            if token.is_slot() || is_hidden(token) {
-                sentence
-                    .replace_range(token.span(), if token.is_slot() { SLOT } else { UNKNOWN_MARK });
+    fn blanked(&self, Passage { text, tokens, .. }: &Passage) -> String {
+        let mut sentence = text.clone();
+        for token in tokens.iter().rev() {
+            if token.is_slot() {
+                sentence.replace_range(token.span(), SLOT);
+            } else if !token.is_known() && self.space().find(&text[token.span()]).is_some() {
+                sentence.replace_range(token.span(), UNKNOWN_MARK);
             }
         }
         sentence

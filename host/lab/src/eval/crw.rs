@@ -1,28 +1,26 @@
 //! Contextual Rare Words: a rare word learned from 1 to 128 contexts, against rated pairs.
 
-use std::path::Path;
+use std::io::{self, Cursor, Read};
+use std::{fmt, path::Path};
 
 use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 use wug_core::{NoLexicon, Token, cosine};
-use wug_runtime::{
-    Error, Learner, Lexicon, Passage, Result, Space, files, limits, progress, require, text,
-};
+use wug_runtime::files::{self, Reader};
+use wug_runtime::{Error, Learner, Lexicon, Passage, Result, Space, limits, progress, text};
 
-use super::items::Item;
-use super::lines::UNKNOWN_MARK;
-use super::men::{RatedPair, read_pairs};
-use super::ranking::ranking_space;
-use super::scores::{Correlation, Coverage, Scores};
-use super::statistics::spearman_by_pair;
-use super::{Candidate, EvalOptions, crw_files};
+use super::lines::{UNKNOWN_MARK, files_at, files_in, unless_empty};
+use super::ratings::{Correlation, RatedPair, read_pairs};
+use super::{Candidate, EvalOptions, items::Item, ranking::ranking_space};
+use super::{scores::Scores, statistics::spearman_by_pair};
 
 /// The sizes of the samples.
 pub(crate) const COUNTS: [usize; 8] = [1, 2, 4, 8, 16, 32, 64, 128];
 
 /// How much of the protocol is run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Effort {
     /// The contexts of each word that samples are drawn from.
     pub contexts: usize,
@@ -34,18 +32,13 @@ impl Effort {
     /// The protocol of Khodak et al.
     pub const FULL: Self = Self { contexts: 255, trials: 100 };
 
-    /// What `learner` can do on a large space in a few minutes.
-    pub(crate) fn usual(learner: &Learner) -> Self {
-        let method = learner.options().method;
-        if method.takes_steps() || method.uses_cwi() || learner.uses_masked_model() {
-            Self { contexts: 7, trials: 10 }
-        } else {
-            Self::FULL
-        }
-    }
-
-    pub(crate) fn at_most(self, other: Self) -> Self {
-        Self { contexts: self.contexts.min(other.contexts), trials: self.trials.min(other.trials) }
+    /// What the costliest of `learners` can do on a large space in a few minutes.
+    pub(crate) fn usual<'l>(learners: impl IntoIterator<Item = &'l Learner>) -> Self {
+        let is_costly = learners.into_iter().any(|learner| {
+            let method = learner.options().method;
+            method.takes_steps() || method.uses_cwi() || learner.uses_masked_model()
+        });
+        if is_costly { Self { contexts: 7, trials: 10 } } else { Self::FULL }
     }
 
     fn counts(self) -> impl Iterator<Item = usize> {
@@ -61,10 +54,8 @@ pub struct CrwScore {
     pub items: usize,
     /// The pairs whose first word the space lacks, or whose rare word has no usable context.
     pub skipped: usize,
-    /// The most contexts of each word that samples were drawn from.
-    pub contexts: usize,
-    /// The samples of each size.
-    pub trials: usize,
+    #[serde(flatten)]
+    effort: Effort,
     /// The score at 1, 2, 4 … 128 contexts, as far as there are enough.
     pub counts: Vec<CrwCount>,
 }
@@ -80,99 +71,143 @@ pub struct CrwCount {
     pub score: Correlation,
 }
 
-/// The pairs, and each rare word's contexts in a random order, of which a method takes the first.
+impl fmt::Display for CrwScore {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { items, skipped, effort: Effort { contexts, trials }, .. } = *self;
+        for CrwCount { contexts, score } in &self.counts {
+            writeln!(f, "from {contexts:3}: {}", score.lines().replace('\n', "\n          "))?;
+        }
+        write!(f, "{items} items, {skipped} skipped; ")?;
+        writeln!(f, "{trials} trials, drawn from at most {contexts} contexts of each word")?;
+        if contexts < Effort::FULL.contexts || trials < Effort::FULL.trials {
+            writeln!(f, "That is less than the papers' protocol, which --full runs.")?;
+        }
+        Ok(())
+    }
+}
+
 pub(crate) struct RareWords {
     pairs: Vec<RatedPair>,
-    words: Vec<Item>,
-    /// For each pair, its place in `words`.
-    places: Vec<usize>,
+    /// Each rare word with its contexts in a random order, and the places of its pairs.
+    words: Vec<(Item, Vec<usize>)>,
     /// The rows of the rare words, which the space is not to know.
     hidden: HashSet<u32>,
 }
 
 impl RareWords {
-    /// Reads a CRW folder, keeping at most `contexts` for each word, by `learner`'s seed.
-    pub fn read(space: &Space, path: &Path, contexts: usize, learner: &Learner) -> Result<Self> {
-        let mut random = learner.random(u64::MAX);
-        let pairs_file = crw_files::pairs_file(path)?;
-        let pairs = read_pairs(&pairs_file)?;
-        let spelled = |word: &str| text::spelled(word, space.view().casing()).unwrap_or_default();
-        let mut index = HashMap::default();
-        let mut texts = Vec::<(String, Vec<String>)>::new();
-        let place = |pair: &RatedPair| {
-            *index.entry(pair.words[1].to_lowercase()).or_insert_with(|| {
-                texts.push((spelled(&pair.words[1]), Vec::new()));
-                texts.len() - 1
-            })
+    /// Reads a CRW folder, keeping at `most` so many contexts for each word, by `learner`'s seed.
+    pub fn read(learner: &Learner, path: &Path, most: usize) -> Result<Self> {
+        let space = learner.space();
+        let is_pairs = |name: &str| name.starts_with("crw") && name.ends_with(".txt");
+        let found = files_at(path, "no file of rated pairs, such as CRW-562.txt", is_pairs)?;
+        let [pairs_file] = &found[..] else {
+            return Err(Error::content(path, "there are several CRW-*.txt files: name one"));
         };
-        let places = pairs.iter().map(place).collect();
-        crw_files::for_each_context_file(&pairs_file, |word, file, reader| {
-            let Some(&place) = index.get(&text::composed(word).to_lowercase()) else {
-                return Ok(());
-            };
-            files::for_each_line_of(file, reader, |line| {
+        let pairs = read_pairs(pairs_file)?;
+        let groups = (0..pairs.len()).into_group_map_by(|&at| pairs[at].words[1].to_lowercase());
+
+        let mut contexts = HashMap::<String, Vec<String>>::default();
+        for_each_context_file(pairs_file, |file, reader| {
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            let word = name.strip_suffix(".txt").map(|word| text::composed(word).to_lowercase());
+            let Some(word) = word.filter(|word| groups.contains_key(word)) else { return Ok(()) };
+            let lines = contexts.entry(word.clone()).or_default();
+            files::for_each_line_of(file, files::decode(reader()?), |line| {
                 // Only a line this long can be refused, and here the error can say which it is.
                 if line.len() > limits::SENTENCE_WORDS {
-                    Passage::new(space, &NoLexicon, word, line)
-                        .map_err(|cause| cause.to_string())?;
+                    Passage::new(space, &NoLexicon, &word, line).map_err(|why| why.to_string())?;
                 }
-                let (_, lines) = &mut texts[place];
                 lines.push(line.into());
                 Ok(())
             })
         })?;
-        texts.iter_mut().for_each(|(_, lines)| random.shuffle(lines));
 
-        let rare = texts.iter().map(|(word, _)| word.as_str()).chain([UNKNOWN_MARK]);
-        let hidden: HashSet<u32> = rare.filter_map(|word| space.find(word)).collect();
-        let read = |(word, lines): (String, Vec<String>)| {
+        let mut random = learner.random(u64::MAX);
+        let mut rare = Vec::new();
+        for (key, places) in groups.into_iter().sorted_by_key(|(_, places)| places[0]) {
+            let word = text::spelled(&pairs[places[0]].words[1], space.view().casing());
+            let mut lines = contexts.remove(&key).unwrap_or_default();
+            random.shuffle(&mut lines);
+            rare.push((word.unwrap_or_default(), lines, places));
+        }
+        let hidden = rare.iter().map(|(word, ..)| word.as_str()).chain([UNKNOWN_MARK]);
+        let hidden: HashSet<u32> = hidden.filter_map(|word| space.find(word)).collect();
+        let words = rare.into_par_iter().map(|(word, lines, places)| {
             let usable = lines.iter().filter_map(|line| context(space, &word, line, &hidden));
-            Item { passages: usable.take(contexts).collect(), name: word.clone(), word }
-        };
-        Ok(Self { words: texts.into_par_iter().map(read).collect(), pairs, places, hidden })
+            (Item::new(&word, usable.take(most).collect()), places)
+        });
+        Ok(Self { words: words.collect(), pairs, hidden })
     }
 
     /// Each pair's score in each trial, for each count that some words have the contexts for.
     pub fn score(
         &mut self,
-        candidate: &Candidate,
+        mut candidate: Candidate,
         parent: Option<&Space>,
         effort: Effort,
     ) -> Result<Vec<Scores>> {
+        let Self { pairs, words, hidden } = self;
         let judge = ranking_space(candidate.space(), parent)?;
-        let mut candidate = candidate.clone();
-        candidate.learner = candidate.learner.hiding(self.hidden.iter().copied());
-        let rare = self.words.iter().filter_map(|item| judge.find(&item.word));
-        let rare: HashSet<u32> = rare.collect();
-        let mut probes = vec![Vec::new(); self.words.len()];
-        for (number, (pair, &place)) in self.pairs.iter().zip(&self.places).enumerate() {
-            let row = judge.find(&pair.words[0]).filter(|row| !rare.contains(row));
-            probes[place].extend(row.map(|row| (number, judge.row_vector(row))));
-        }
-
-        let bar = progress::bar("rare words", self.words.len() as u64);
-        let sample = |(index, (item, probes)): (usize, (&mut Item, &Vec<_>))| {
-            bar.inc(1);
-            sample_cosines(&candidate, item, probes, effort, index as u64)
+        candidate.learner = candidate.learner.hiding(hidden.iter().copied());
+        let rare: HashSet<u32> = words.iter().filter_map(|it| judge.find(&it.0.word)).collect();
+        let probe = |&at: &usize| {
+            let row = judge.find(&pairs[at].words[0]).filter(|row| !rare.contains(row))?;
+            Some((at, judge.row_vector(row)))
         };
-        let by_word = self.words.par_iter_mut().zip(&probes).enumerate().map(sample);
-        let by_word: Vec<Vec<Option<f32>>> = by_word.collect::<Result<_>>()?;
+
+        let bar = progress::bar("rare words", words.len() as u64);
+        let by_word = words.par_iter_mut().enumerate().map(|(index, (item, places))| {
+            bar.inc(1);
+            let probes = places.iter().filter_map(probe).collect_vec();
+            if probes.is_empty() {
+                return Ok(Vec::new());
+            }
+            let vectors = learn_samples(&candidate, item, effort, index as u64)?;
+            let cosines = |probe: &[f32]| {
+                vectors.iter().map(|vector| Some(cosine(vector.as_ref()?, probe))).collect_vec()
+            };
+            Ok(probes.iter().map(|(at, probe)| (*at, cosines(probe))).collect())
+        });
+        let by_word: Vec<Vec<_>> = by_word.collect::<Result<_>>()?;
 
         let counts = effort.counts().count();
         let correlate = |sample: usize| {
-            let mut pairs = vec![None; self.pairs.len()];
-            for (cosines, probes) in by_word.iter().zip(&probes) {
-                for (cosine, &(pair, _)) in cosines[sample * probes.len()..].iter().zip(probes) {
-                    pairs[pair] = cosine.map(|cosine| (cosine.into(), self.pairs[pair].rating));
-                }
+            let mut rated = vec![None; pairs.len()];
+            for (at, cosines) in by_word.iter().flatten() {
+                rated[*at] = cosines[sample].map(|cosine| (cosine.into(), pairs[*at].rating));
             }
-            spearman_by_pair(&pairs)
+            spearman_by_pair(&rated)
         };
-        let at_count = |count| Scores {
-            runs: (0..effort.trials).map(|trial| correlate(trial * counts + count)).collect(),
-        };
-        Ok((0..counts).map(at_count).take_while(|scores| scores.coverage().items > 0).collect())
+        let trials = |count| (count..effort.trials * counts).step_by(counts).map(correlate);
+        let scores = (0..counts).map(|count| Scores(trials(count).collect()));
+        Ok(scores.take_while(|scores| scores.items() > 0).collect())
     }
+}
+
+/// Calls `visit` with the name of each context file beside `pairs_file`, and a way to open it.
+fn for_each_context_file(
+    pairs_file: &Path,
+    mut visit: impl FnMut(&Path, &mut dyn FnMut() -> Result<Reader>) -> Result<()>,
+) -> Result<()> {
+    let loose = pairs_file.with_file_name("context");
+    if loose.is_dir() {
+        let all = files_in(&loose, |_| true)?;
+        return all.iter().try_for_each(|file| visit(file, &mut || files::open(file)));
+    }
+    let packed = ["tar.xz", "tar.gz", "tar"].map(|ending| loose.with_extension(ending));
+    let packed = packed.iter().find(|file| file.exists()).ok_or_else(|| {
+        Error::content(pairs_file, "there is no context/ folder and no context.tar.xz beside it")
+    })?;
+    let fault = |cause: io::Error| Error::io(packed)(cause);
+    for entry in tar::Archive::new(files::open(packed)?).entries().map_err(fault)? {
+        let mut entry = entry.map_err(fault)?;
+        visit(&packed.join(entry.path().map_err(fault)?), &mut || {
+            let mut bytes = Vec::new();
+            entry.read_to_end(&mut bytes).map_err(fault)?;
+            Ok(Box::new(Cursor::new(bytes)))
+        })?;
+    }
+    Ok(())
 }
 
 /// A line as context for `word`, if it has a known word that is not hidden.
@@ -183,18 +218,13 @@ fn context(space: &Space, word: &str, line: &str, hidden: &HashSet<u32>) -> Opti
     passage.tokens.iter().any(Token::is_known).then_some(passage)
 }
 
-/// For each trial, count and probe in turn: the cosine of the probe with the word as learned.
-fn sample_cosines(
+/// The word's vector for each trial and count in turn.
+fn learn_samples(
     candidate: &Candidate,
     item: &mut Item,
-    probes: &[(usize, Vec<f32>)],
     effort: Effort,
     index: u64,
-) -> Result<Vec<Option<f32>>> {
-    let mut cosines = Vec::new();
-    if probes.is_empty() {
-        return Ok(cosines);
-    }
+) -> Result<Vec<Option<Vec<f32>>>> {
     let learner = &candidate.learner;
     let size = effort.contexts.min(item.passages.len());
     learner.prepare(&item.word, &mut item.passages[..size])?;
@@ -202,18 +232,17 @@ fn sample_cosines(
     let empty = Lexicon::new(learner.space());
     // Two generators, so that every method sees the same samples.
     let [mut drawing, mut learning] = [0, 1].map(|which| learner.random(2 * index + which));
+    let mut vectors = Vec::new();
     for _ in 0..effort.trials {
         drawing.shuffle(&mut pool);
         for count in effort.counts() {
             // Samples of 1, 2, 4 … lie end to end. One that would run past the end starts afresh.
             let start = if 2 * count - 1 <= size { count - 1 } else { 0 };
             let sample = pool.get_mut(start..start + count).unwrap_or_default();
-            let attempt = candidate.learn(&item.name, &item.word, sample, &empty, &mut learning)?;
-            let vector = attempt.map(|attempt| attempt.vector);
-            cosines.extend(probes.iter().map(|(_, probe)| Some(cosine(vector.as_ref()?, probe))));
+            vectors.push(candidate.learn(item, sample, &empty, &mut learning)?.map(|it| it.0));
         }
     }
-    Ok(cosines)
+    Ok(vectors)
 }
 
 /// Learns each rare word of a CRW folder from samples of its contexts, with every rare word's row
@@ -223,34 +252,25 @@ pub fn crw(
     path: impl AsRef<Path>,
     options: &EvalOptions,
 ) -> Result<CrwScore> {
-    let candidate = &options.checked(method)?;
-    let learner = &candidate.learner;
-    require!(
-        options.shuffles.is_none() && options.lexicon.is_none(),
-        BadOption,
-        "CRW is one-shot: it takes no shuffles and no lexicon"
-    );
-    let path = path.as_ref();
+    let candidate = options.checked(method)?;
+    if options.shuffles.is_some() || options.lexicon.is_some() {
+        let cause = "CRW is one-shot: it takes no shuffles and no lexicon";
+        return Err(Error::BadOption(cause.into()));
+    }
     let other = options.versus.as_ref();
-    let parent = options.parent.as_ref();
-    let usual = Effort::usual(learner).at_most(other.map_or(Effort::FULL, Effort::usual));
-    let effort = Effort {
-        contexts: options.contexts.unwrap_or(usual.contexts),
-        trials: options.trials.unwrap_or(usual.trials),
-    };
-    let mut words = RareWords::read(learner.space(), path, effort.contexts, learner)?;
-    let ours = words.score(candidate, parent, effort)?;
-    let Coverage { items, skipped } = ours.first().map(Scores::coverage).ok_or_else(|| {
-        let cause = "too few pairs have a first word that the space knows and a rare word with \
-                     contexts";
-        Error::content(path, cause)
-    })?;
-    let theirs = other.map(|other| words.score(&other.into(), parent, effort)).transpose()?;
-    let theirs = theirs.unwrap_or_default();
-    let count = |(at, scores)| CrwCount {
+    let mut effort = Effort::usual(other.into_iter().chain([&candidate.learner]));
+    effort.contexts = options.contexts.unwrap_or(effort.contexts);
+    effort.trials = options.trials.unwrap_or(effort.trials);
+    let mut words = RareWords::read(&candidate.learner, path.as_ref(), effort.contexts)?;
+    let mut score = |candidate| words.score(candidate, options.parent.as_ref(), effort);
+
+    let lack = "too few pairs have a first word that the space knows and a rare word with contexts";
+    let ours = unless_empty(score(candidate)?, path.as_ref(), lack)?;
+    let theirs = other.map_or(Ok(Vec::new()), |other| score(other.into()))?;
+    let counts = ours.iter().enumerate().map(|(at, scores)| CrwCount {
         contexts: COUNTS[at],
         score: Correlation::new(scores, other.zip(theirs.get(at))),
-    };
-    let counts = ours.iter().enumerate().map(count).collect();
-    Ok(CrwScore { items, skipped, contexts: effort.contexts, trials: effort.trials, counts })
+    });
+    let counts = counts.collect();
+    Ok(CrwScore { items: ours[0].items(), skipped: ours[0].skipped(), effort, counts })
 }

@@ -17,20 +17,15 @@
 //! ```
 
 pub(crate) mod candidate;
-pub(crate) mod chimera;
-mod cloze;
 pub(crate) mod crw;
-mod crw_files;
 mod devices;
-mod guessing;
+pub(crate) mod guessing;
 pub(crate) mod items;
-pub(crate) mod kinds;
-pub(crate) mod labelling;
+mod labelling;
 pub(crate) mod lines;
-pub(crate) mod men;
 pub(crate) mod nonce;
 mod ranking;
-mod recovery;
+pub(crate) mod ratings;
 pub(crate) mod scores;
 pub(crate) mod statistics;
 pub(crate) mod subsets;
@@ -39,19 +34,15 @@ pub(crate) mod tuning;
 use std::path::PathBuf;
 
 pub use candidate::Candidate;
-pub use chimera::chimera;
-pub use cloze::{ClozeAnswer, ClozeScore, cloze};
 pub use crw::{CrwCount, CrwScore, Effort, crw};
-pub use devices::{Actions, Device, DevicesScore, Mistake, Trial, devices};
-pub use kinds::{KindsAnswer, KindsScore, kinds};
-pub use labelling::{LabelScore, intents, slots};
-pub use men::men;
-pub use nonce::{NonceScore, Rank, RanksApart, nonce};
-pub use recovery::{RecoveryScore, recovery};
-pub use scores::{Comparison, Correlation, Measure};
+pub use devices::{Actions, Device, DevicesScore, Trial, devices};
+pub use guessing::{GuessScore, cloze, kinds};
+pub use labelling::{LabelScore, RecoveryScore, intents, recovery, slots};
+pub use nonce::{NonceScore, nonce};
+pub use ratings::{Correlation, chimera, men};
+pub use scores::{Comparison, Measure};
 pub use tuning::{TRAINING_DEFINITIONS, Tuned, tune};
-
-use wug_runtime::{Learner, Lexicon, Result, Space, limits, require};
+use wug_runtime::{Learner, Lexicon, Result, Space, limits::RUNS, require};
 
 /// The orders of an incremental run, as in Kabbach et al.
 pub const SHUFFLES: usize = 10;
@@ -83,31 +74,17 @@ impl EvalOptions {
     /// `method`, if these options can be used with it.
     fn checked(&self, method: impl Into<Candidate>) -> Result<Candidate> {
         let candidate = method.into();
-        let learner = &candidate.learner;
-        for (name, count) in
-            [("shuffles", self.shuffles), ("trials", self.trials), ("seeds", self.seeds)]
-        {
-            let most = limits::RUNS;
-            require!(
-                (1..=most).contains(&count.unwrap_or(1)),
-                BadOption,
-                "{name} must be from 1 to {most}"
-            );
+        let runs = [("shuffles", self.shuffles), ("trials", self.trials), ("seeds", self.seeds)];
+        for (name, count) in runs {
+            let is_allowed = (1..=RUNS).contains(&count.unwrap_or(1));
+            require!(is_allowed, BadOption, "{name} must be from 1 to {RUNS}");
         }
         require!(self.contexts != Some(0), BadOption, "contexts must be at least 1");
         if let Some(other) = &self.versus {
-            let [ours, theirs] = [learner, other].map(|learner| learner.space().view());
+            let [ours, theirs] = [candidate.space(), other.space()].map(Space::view);
             let same = |row| ours.word(row) == theirs.word(row);
-            require!(
-                ours.words() == theirs.words() && (0..ours.words() as u32).all(same),
-                WrongSpace,
-                "methods can be compared only in one space"
-            );
-        }
-        if let Some(lexicon) = &self.lexicon {
-            for learner in self.versus.iter().chain([learner]) {
-                lexicon.in_space(learner.space())?;
-            }
+            let is_one_space = ours.words() == theirs.words() && (0..ours.words() as u32).all(same);
+            require!(is_one_space, WrongSpace, "methods can be compared only in one space");
         }
         Ok(candidate)
     }

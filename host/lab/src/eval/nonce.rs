@@ -1,22 +1,22 @@
 //! The definitional nonce task, and natural sentences in the same format.
 
-use std::path::Path;
+use std::{fmt, path::Path};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 use wug_core::cosine;
-use wug_runtime::{Error, Method, Result, Space, text};
+use wug_runtime::{Error, Method, Options, Result, Space, text};
 
 use super::items::{self, Item, Prepared, Run};
 use super::lines::{SLOT, heads_sentences, read_rows, wrong_fields};
 use super::ranking::{gold_ranks, ranking_space};
-use super::scores::{Comparison, Coverage, Measure, Scores};
-use super::subsets::Subset;
-use super::{Candidate, EvalOptions, subsets};
+use super::scores::{Comparison, Measure::*, Scores};
+use super::subsets::{self, Subset};
+use super::{Candidate, EvalOptions};
 
 /// How near learned vectors came to the true ones.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct NonceScore {
     /// The items that were ranked.
     pub items: usize,
@@ -38,92 +38,92 @@ pub struct NonceScore {
     pub mrr_deviation: Option<f64>,
     /// The comparisons with another method, if one was asked for.
     pub versus: Vec<Comparison>,
-    /// Parts of the file that may flatter the method, and the method under its other setting.
-    pub apart: Vec<RanksApart>,
-    /// Each ranked item, in the order of learning: the file's, or the first shuffle's.
-    pub ranks: Vec<Rank>,
+    apart: Vec<Apart>,
+    /// In the order of learning: the file's, or the first shuffle's.
+    ranks: Vec<Rank>,
 }
 
-/// The score of some of the items, or of the method with one setting changed.
+/// The score of items that may flatter the method, or of the method with one setting changed.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct RanksApart {
-    /// Which items, and which setting.
-    pub name: String,
-    /// The items that were ranked.
-    pub items: usize,
-    /// The median rank of the true vector.
-    pub median_rank: f64,
-    /// The mean reciprocal rank.
-    pub mrr: f64,
+struct Apart {
+    name: String,
+    items: usize,
+    median_rank: f64,
+    mrr: f64,
 }
 
-/// One item's result.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Rank {
-    /// The word.
-    pub word: String,
-    /// Its true vector's place among the learned vector's neighbours, from one. Ties count against.
-    pub rank: u32,
+struct Rank {
+    word: String,
+    rank: u32,
+}
+
+impl fmt::Display for NonceScore {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { items, skipped, absent, median_rank: rank, .. } = *self;
+        let rank = MedianRank.shown(rank, self.median_rank_interval, self.median_rank_deviation);
+        writeln!(f, "{rank}\n{}", Mrr.shown(self.mrr, self.mrr_interval, self.mrr_deviation))?;
+        self.versus.iter().try_for_each(|comparison| writeln!(f, "{comparison}"))?;
+        writeln!(f, "{items} items, {skipped} skipped")?;
+        if absent > 0 {
+            let lacked = format!("{absent} of the {} words", items + skipped);
+            writeln!(f, "The space lacks {lacked}, and only the rest are scored.")?;
+        }
+        self.apart.iter().try_for_each(|Apart { name, items, median_rank, mrr }| {
+            writeln!(f, "  {name:25} {items:5} items, median rank {median_rank:.0}, MRR {mrr:.4}")
+        })
+    }
 }
 
 /// The ranks of each run.
 pub(crate) struct Ranks {
     pub scores: Scores,
     /// The items that have no true vector.
-    pub absent: usize,
+    absent: usize,
     /// Each run's items with their ranks, in the order of learning.
     pub turns: Vec<Vec<(usize, u32)>>,
 }
 
-/// Reads lines of a word, a tab, and sentences separated by `@@`. `#` starts a comment line.
+/// Reads lines of a word, a tab, and sentences separated by `@@`.
 pub(crate) fn read_items(space: &Space, path: &Path) -> Result<Vec<Item>> {
+    let casing = space.view().casing();
     read_rows(path, "items", heads_sentences, |fields| match fields {
         [word, _] if word.contains(SLOT) => Err("the word must come first".into()),
-        [word, sentences] => {
-            let word = text::checked_word(word, space.view().casing());
-            let word = word.map_err(|cause| cause.to_string())?;
-            Item::new(space, &word, word.clone(), sentences)
-        }
-        found => Err(wrong_fields("a word, a tab and a sentence", found)),
+        [word, sentences] => Ok(Item::parse(space, &text::checked_word(word, casing)?, sentences)?),
+        _ => wrong_fields("a word, a tab and a sentence", fields),
     })
 }
 
-/// Learns `items` and ranks their true vectors.
+/// Learns `items` and ranks their true vectors, from one. Ties count against.
 pub(crate) fn rank(
     candidate: &Candidate,
-    items: &mut [Item],
+    items: &[Item],
     options: &EvalOptions,
     prepared: &mut Prepared,
 ) -> Result<Ranks> {
     let judge = ranking_space(candidate.space(), options.parent.as_ref())?;
-    let golds: Vec<Option<u32>> = items.iter().map(|item| judge.find(&item.word)).collect();
-    for (item, _) in items.iter_mut().zip(&golds).filter(|(_, gold)| gold.is_none()) {
-        item.passages.clear();
-    }
-    let runs = items::learn(candidate, items, options, prepared)?;
-    let gold = |item: usize| golds[item].unwrap_or_default();
+    let is_absent = |item: &Item| judge.find(&item.word).is_none();
+    let mut items = items.to_vec();
+    items.iter_mut().filter(|item| is_absent(item)).for_each(|item| item.passages.clear());
+    let runs = items::learn(candidate, &items, options, prepared)?;
+    let gold = |item: usize| judge.find(&items[item].word).unwrap_or_default();
     let queries = runs.iter().flatten().map(|(item, vector)| (&vector[..], gold(*item)));
-    let mut ranks = gold_ranks(&judge, &queries.collect::<Vec<_>>())?.into_iter();
+    let mut ranks = gold_ranks(&judge, &queries.collect_vec())?.into_iter();
 
     let mut turns = Vec::new();
-    let mut scores = Scores { runs: Vec::new() };
-    for run in &runs {
-        let mut ranked: Vec<(usize, u32)> =
-            run.iter().map(|(item, _)| *item).zip(&mut ranks).collect();
+    let mut scores = vec![vec![None; items.len()]; runs.len()];
+    for (run, scores) in runs.iter().zip(&mut scores) {
+        let mut ranked = run.iter().map(|(item, _)| *item).zip(&mut ranks).collect_vec();
         if options.shuffles.is_some() {
             ranked.par_iter_mut().enumerate().for_each(|(turn, (item, rank))| {
-                *rank += nearer_words(run, turn, items, &judge.row_vector(gold(*item)));
+                *rank += nearer_words(run, turn, &items, &judge.row_vector(gold(*item)));
             });
         }
-        let mut by_item = vec![None; items.len()];
-        ranked.iter().for_each(|&(item, rank)| by_item[item] = Some(rank.into()));
-        scores.runs.push(by_item);
+        ranked.iter().for_each(|&(item, rank)| scores[item] = Some(rank.into()));
         turns.push(ranked);
     }
-    let absent = golds.iter().filter(|gold| gold.is_none()).count();
-    Ok(Ranks { scores, absent, turns })
+    let absent = items.iter().filter(|item| is_absent(item)).count();
+    Ok(Ranks { scores: Scores(scores), absent, turns })
 }
 
 /// The other words learned before this turn that are at least as near to its vector as `gold` is.
@@ -143,31 +143,50 @@ pub fn nonce(
     options: &EvalOptions,
 ) -> Result<NonceScore> {
     let candidate = &options.checked(method)?;
-    let mut items = read_items(candidate.space(), path.as_ref())?;
+    let learner = &candidate.learner;
+    let items = &read_items(learner.space(), path.as_ref())?;
     let prepared = &mut Prepared::default();
-    let Ranks { scores, absent, turns } = rank(candidate, &mut items, options, prepared)?;
-    let Coverage { items: ranked, skipped } = scores.coverage();
-    if ranked == 0 {
-        let cause = format!(
-            "none of its {skipped} items has both a word and a context that the space knows"
-        );
+    let Ranks { scores, absent, turns } = rank(candidate, items, options, prepared)?;
+    if scores.items() == 0 {
+        let lack = "has both a word and a context that the space knows";
+        let cause = format!("none of its {} items {lack}", items.len());
         return Err(Error::content(path.as_ref(), cause));
     }
-    let apart = score_apart(candidate, &mut items, &scores, options, prepared)?;
+    let mut scores_of =
+        |other: Candidate| rank(&other, items, options, prepared).map(|it| it.scores);
+    let adjusted = |change: fn(&mut Options)| (&learner.adjusted(change)).into();
 
-    let measures = [Measure::MedianRank, Measure::Mrr];
+    let mut parts = Vec::new();
+    let settings = learner.options();
+    if settings.method == Method::Wug && settings.spelling {
+        let context = scores_of(adjusted(|options| options.spelling = false))?;
+        for Subset { name, holds } in subsets::by_inflection(learner.space(), items) {
+            parts.push((name.into(), scores.only(&holds)));
+            parts.push((format!("{name}, context only"), context.only(&holds)));
+        }
+    }
+    // `wug` always centres its rows, so the method that it is most often set beside gets to as well.
+    if settings.method == Method::ALaCarte && !settings.center {
+        parts.push(("centred".into(), scores_of(adjusted(|options| options.center = true))?));
+    }
+    let mut others = subsets::by_overlap(&options.corpus, items)?;
+    others.extend(subsets::by_frequency(learner.space(), items));
+    parts.extend(others.iter().map(|subset| (subset.name.into(), scores.only(&subset.holds))));
+    let apart = parts.into_iter().map(|(name, part)| {
+        let [median_rank, mrr] = [MedianRank, Mrr].map(|measure| part.value(measure));
+        Apart { name, items: part.items(), median_rank, mrr }
+    });
+
     let mut versus = Vec::new();
     if let Some(other) = &options.versus {
-        let theirs = rank(&other.into(), &mut items, options, prepared)?.scores;
-        let compare = |measure| Comparison::new(measure, &scores, other, &theirs);
-        versus.extend(measures.into_iter().filter_map(compare));
+        let theirs = (other, &scores_of(other.into())?);
+        versus.extend([MedianRank, Mrr].iter().filter_map(|&by| scores.versus(by, theirs)));
     }
-
-    let [median, mrr] = measures.map(|measure| scores.estimate(measure));
+    let [median, mrr] = [MedianRank, Mrr].map(|measure| scores.estimate(measure));
     let named = |&(item, rank): &(usize, u32)| Rank { word: items[item].word.clone(), rank };
     Ok(NonceScore {
-        items: ranked,
-        skipped,
+        items: scores.items(),
+        skipped: scores.skipped(),
         absent,
         median_rank: median.value,
         median_rank_interval: median.interval,
@@ -176,48 +195,7 @@ pub fn nonce(
         mrr_interval: mrr.interval,
         mrr_deviation: mrr.deviation,
         versus,
-        apart,
+        apart: apart.filter(|part| part.items > 0).collect(),
         ranks: turns[0].iter().map(named).collect(),
     })
-}
-
-/// What has to be known beside `scores` to judge them fairly.
-fn score_apart(
-    candidate: &Candidate,
-    items: &mut [Item],
-    scores: &Scores,
-    options: &EvalOptions,
-    prepared: &mut Prepared,
-) -> Result<Vec<RanksApart>> {
-    let learner = &candidate.learner;
-    let settings = learner.options();
-    let mut parts = Vec::new();
-    if settings.method == Method::Wug && settings.spelling {
-        let unspelled = learner.adjusted(|options| options.spelling = false);
-        let context = rank(&(&unspelled).into(), items, options, prepared)?.scores;
-        for Subset { name, holds } in subsets::by_inflection(learner.space(), items) {
-            parts.push((name.into(), scores.only(&holds)));
-            parts.push((format!("{name}, context only"), context.only(&holds)));
-        }
-    }
-    // `wug` always centres its rows, so the method that it is most often set beside gets to as well.
-    if settings.method == Method::ALaCarte && !settings.center {
-        let centred = learner.adjusted(|options| options.center = true);
-        parts.push(("centred".into(), rank(&(&centred).into(), items, options, prepared)?.scores));
-    }
-
-    let mut others = Vec::new();
-    if !options.corpus.is_empty() {
-        others.extend(subsets::by_overlap(&options.corpus, items)?);
-    }
-    others.extend(subsets::by_frequency(learner.space(), items));
-    parts.extend(others.iter().map(|subset| (subset.name.into(), scores.only(&subset.holds))));
-
-    let summary = |(name, scores): (String, Scores)| RanksApart {
-        name,
-        items: scores.coverage().items,
-        median_rank: scores.value(Measure::MedianRank),
-        mrr: scores.value(Measure::Mrr),
-    };
-    Ok(parts.into_iter().map(summary).filter(|part| part.items > 0).collect())
 }

@@ -1,13 +1,13 @@
 //! Where a word's true vector ranks among the neighbours of its learned one.
 
 use foldhash::HashMap;
+use itertools::Itertools;
 use rayon::prelude::*;
 use wug_core::neighbours::{scan_cosines, scan_scratch_len};
-use wug_core::space::format;
-use wug_core::{Arithmetic, Encoding, TableKind};
+use wug_core::{Arithmetic, Encoding, TableKind, space::format};
 use wug_runtime::matrix::Matrix;
 use wug_runtime::space::{Draft, Section, Vocabulary, decoded};
-use wug_runtime::{Result, Space, require};
+use wug_runtime::{Error, Result, Space, require};
 
 /// Vectors that share one pass over the table.
 const BATCH: usize = 48;
@@ -17,18 +17,12 @@ pub(crate) fn ranking_space(space: &Space, parent: Option<&Space>) -> Result<Spa
     let Some(parent) = parent else { return Ok(space.clone()) };
     let view = space.view();
     let whole = parent.view();
-    require!(
-        view.parent().is_some(),
-        WrongSpace,
-        "the space was not pruned from another: leave out --parent"
-    );
-    require!(
-        view.parent() == Some(whole.fingerprint()),
-        WrongSpace,
-        "the space was pruned from {:016x}, but the parent given is {:016x}",
-        view.parent().unwrap_or_default(),
-        whole.fingerprint()
-    );
+    let given = whole.fingerprint();
+    let unpruned = "the space was not pruned from another: leave out --parent";
+    let own = view.parent().ok_or_else(|| Error::WrongSpace(unpruned.into()))?;
+    let other =
+        format!("the space was pruned from {own:016x}, but the parent given is {given:016x}");
+    require!(own == given, WrongSpace, "{other}");
     let Some(projection) = view.tagged_table(format::PROJECTION) else { return Ok(parent.clone()) };
     let dimensions = view.dimensions();
     if (projection.rows(), projection.dimensions()) != (whole.dimensions(), dimensions) {
@@ -42,44 +36,35 @@ pub(crate) fn ranking_space(space: &Space, parent: Option<&Space>) -> Result<Spa
 }
 
 /// For each vector, one plus the other rows that are at least as near to it as its gold row.
-pub(crate) fn gold_ranks(space: &Space, learned: &[(&[f32], u32)]) -> Result<Vec<u32>> {
+pub(super) fn gold_ranks<'v>(space: &Space, learned: &[(&'v [f32], u32)]) -> Result<Vec<u32>> {
     // Most methods give most words the same vector in every shuffle.
-    let mut places = HashMap::<(&[u8], u32), usize>::default();
-    let mut distinct = Vec::new();
-    let place = |&(vector, gold)| {
-        *places.entry((bytemuck::cast_slice(vector), gold)).or_insert_with(|| {
-            distinct.push((vector, gold));
-            distinct.len() - 1
-        })
-    };
-    let places: Vec<usize> = learned.iter().map(place).collect();
-    let ranks = scan_ranks(space, &distinct)?;
-    Ok(places.into_iter().map(|place| ranks[place]).collect())
+    let key = |&(vector, gold): &(&'v [f32], u32)| (bytemuck::cast_slice::<_, u8>(vector), gold);
+    let distinct = learned.iter().copied().unique_by(key).collect_vec();
+    let ranks = distinct.par_chunks(BATCH).map(|batch| rank_batch(space, batch));
+    let ranks = ranks.collect::<Result<Vec<_>>>()?.concat();
+    let ranks: HashMap<_, _> = distinct.iter().map(key).zip(ranks).collect();
+    Ok(learned.iter().map(|one| ranks[&key(one)]).collect())
 }
 
-fn scan_ranks(space: &Space, learned: &[(&[f32], u32)]) -> Result<Vec<u32>> {
+fn rank_batch(space: &Space, batch: &[(&[f32], u32)]) -> Result<Vec<u32>> {
     let view = space.view();
-    let rank_batch = |batch: &[(&[f32], u32)]| {
-        let vectors = batch.iter().map(|(vector, _)| *vector).collect::<Vec<_>>().concat();
-        let mut scratch = vec![0.0; scan_scratch_len(view, batch.len(), Arithmetic::Float)];
-        let mut scan = |rows, visit: &mut dyn FnMut(usize, u32, &[f32])| {
-            scan_cosines(view, &vectors, rows, Arithmetic::Float, &mut scratch, visit)
-        };
-        // The gold's cosine comes from the same kernel as the others', so that a tie is exact.
-        let mut bars = vec![0.0; batch.len()];
-        for (index, &(_, gold)) in batch.iter().enumerate() {
-            scan(gold as usize..gold as usize + 1, &mut |query, _, cosines| {
-                if query == index {
-                    bars[index] = cosines[0];
-                }
-            })?;
-        }
-        let mut ranks = vec![0; batch.len()];
-        scan(0..view.words(), &mut |query, _, cosines| {
-            ranks[query] +=
-                cosines.iter().map(|&cosine| u32::from(cosine >= bars[query])).sum::<u32>();
-        })?;
-        Ok(ranks)
+    let vectors = batch.iter().flat_map(|(vector, _)| *vector).copied().collect_vec();
+    let mut scratch = vec![0.0; scan_scratch_len(view, batch.len(), Arithmetic::Float)];
+    let mut scan = |rows, visit: &mut dyn FnMut(usize, u32, &[f32])| {
+        scan_cosines(view, &vectors, rows, Arithmetic::Float, &mut scratch, visit)
     };
-    Ok(learned.par_chunks(BATCH).map(rank_batch).collect::<Result<Vec<_>>>()?.concat())
+    // The gold's cosine comes from the same kernel as the others', so that a tie is exact.
+    let mut bars = vec![0.0; batch.len()];
+    for (index, &(_, gold)) in batch.iter().enumerate() {
+        scan(gold as usize..gold as usize + 1, &mut |query, _, cosines| {
+            if query == index {
+                bars[index] = cosines[0];
+            }
+        })?;
+    }
+    let mut ranks = vec![0; batch.len()];
+    scan(0..view.words(), &mut |query, _, cosines| {
+        ranks[query] += cosines.iter().map(|&cosine| u32::from(cosine >= bars[query])).sum::<u32>();
+    })?;
+    Ok(ranks)
 }

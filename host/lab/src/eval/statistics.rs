@@ -4,6 +4,11 @@ pub(crate) fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
+/// The share of `outcomes` that are true, if there are any.
+pub(super) fn share(outcomes: impl Iterator<Item = bool>) -> Option<f64> {
+    Some(mean(&outcomes.map(f64::from).collect::<Vec<_>>())).filter(|share| share.is_finite())
+}
+
 /// The sample standard deviation, if there are at least two values.
 pub(crate) fn deviation(values: &[f64]) -> Option<f64> {
     // From the first value rather than from zero, so that equal values give exactly none.
@@ -11,11 +16,6 @@ pub(crate) fn deviation(values: &[f64]) -> Option<f64> {
     let middle = mean(&offsets);
     let squares: f64 = offsets.iter().map(|offset| (offset - middle).powi(2)).sum();
     (values.len() > 1).then(|| (squares / (values.len() - 1) as f64).sqrt())
-}
-
-/// The middle value, or the mean of the middle two. Reorders `values`.
-pub(crate) fn median(values: &mut [f64]) -> f64 {
-    quantile(values, 0.5)
 }
 
 /// The value that has this share of the others below it, interpolated. Reorders `values`.
@@ -29,9 +29,7 @@ pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
 
 /// Spearman's correlation with ties averaged, or `None` if either side is constant.
 pub(crate) fn spearman(a: &[f64], b: &[f64]) -> Option<f64> {
-    let a = standard_ranks(a)?;
-    let b = standard_ranks(b)?;
-    Some(mean_product(&a, &b))
+    Some(mean_product(&standard_ranks(a)?, &standard_ranks(b)?))
 }
 
 /// Spearman's correlation of the pairs that are present, as a score for each of them.
@@ -128,6 +126,7 @@ mod tests {
 
     #[test]
     fn the_median_of_an_even_count_is_between_the_middle_two() {
-        assert_eq!([median(&mut [9.0, 1.0, 4.0]), median(&mut [9.0, 1.0, 4.0, 2.0])], [4.0, 3.0]);
+        assert_eq!(quantile(&mut [9.0, 1.0, 4.0], 0.5), 4.0);
+        assert_eq!(quantile(&mut [9.0, 1.0, 4.0, 2.0], 0.5), 3.0);
     }
 }

@@ -1,13 +1,10 @@
 //! The items of a nonce file that can flatter a method, told apart from the rest.
 
-use std::ops::Range;
-use std::path::PathBuf;
+use std::{ops::Range, path::PathBuf};
 
 use foldhash::{HashMap, HashSet};
 use wug_core::text::inflection::{bases, inflections};
-use wug_core::text::words;
-use wug_runtime::files::fold_chunks;
-use wug_runtime::{Passage, Result, Space, text};
+use wug_runtime::{Result, Space, files::fold_chunks, text};
 
 use super::items::Item;
 
@@ -50,45 +47,31 @@ pub(crate) fn by_inflection(space: &Space, items: &[Item]) -> Vec<Subset> {
     with_the_rest(["inflections", "other words"], items.iter().map(has_other_form).collect())
 }
 
-/// By whether a line of the corpus has just the words of one of the item's sentences.
+/// By whether a line of the corpus, if there is one, has just the words of one of the item's sentences.
 pub(crate) fn by_overlap(corpus: &[PathBuf], items: &[Item]) -> Result<Vec<Subset>> {
+    if corpus.is_empty() {
+        return Ok(Vec::new());
+    }
     let mut wanted = HashMap::<String, Vec<usize>>::default();
     for (index, item) in items.iter().enumerate() {
         for passage in &item.passages {
-            let mut key = String::new();
-            write_key(&filled_in(passage, &item.word), &mut key);
-            wanted.entry(key).or_default().push(index);
+            let mut sentence = passage.text.clone();
+            let slots = passage.tokens.iter().rev().filter(|token| token.is_slot());
+            slots.for_each(|slot| sentence.replace_range(slot.span(), &item.word));
+            wanted.entry(words_alone(&sentence)).or_default().push(index);
         }
     }
-
     let found = fold_chunks(corpus, "comparing", |found: &mut HashSet<usize>, chunk| {
-        let mut key = String::new();
-        for line in chunk.lines() {
-            write_key(line, &mut key);
-            found.extend(wanted.get(&key).into_iter().flatten());
-        }
+        found.extend(chunk.lines().filter_map(|line| wanted.get(&words_alone(line))).flatten());
         Ok(())
     })?;
-    let is_found = |index| found.iter().any(|some| some.contains(&index));
-    Ok(with_the_rest(
-        ["in the corpus", "not in the corpus"],
-        (0..items.len()).map(is_found).collect(),
-    ))
+    let holds = (0..items.len()).map(|index| found.iter().any(|some| some.contains(&index)));
+    Ok(with_the_rest(["in the corpus", "not in the corpus"], holds.collect()))
 }
 
-/// The sentence as it was before `word` was taken out.
-fn filled_in(passage: &Passage, word: &str) -> String {
-    let mut sentence = passage.text.clone();
-    for slot in passage.tokens.iter().rev().filter(|token| token.is_slot()) {
-        sentence.replace_range(slot.span(), word);
-    }
-    sentence
-}
-
-/// Makes `key` the sentence's words alone, in lower case.
-fn write_key(sentence: &str, key: &mut String) {
-    key.clear();
-    for word in words(&text::composed(&sentence.to_lowercase())) {
-        key.extend([word, " "]);
-    }
+fn words_alone(sentence: &str) -> String {
+    let mut alone = String::with_capacity(sentence.len() + 1);
+    let lower = sentence.to_lowercase();
+    wug_core::text::words(&text::composed(&lower)).for_each(|word| alone.extend([word, " "]));
+    alone
 }

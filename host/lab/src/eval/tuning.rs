@@ -4,11 +4,10 @@ use std::path::Path;
 
 use serde::Serialize;
 use wug_core::Setting::{self, *};
-use wug_runtime::space::Section;
-use wug_runtime::{Error, Learner, Method, Options, Result, Space, progress};
+use wug_runtime::{Error, Learner, Method, Options, Result, Space, progress, space::Section};
 
 use super::items::{Item, Prepared};
-use super::scores::{Measure, Scores, contrast};
+use super::scores::{Measure::Mean, Scores};
 use super::{EvalOptions, nonce};
 
 /// The file of the training definitions, within the data folder.
@@ -48,27 +47,28 @@ pub struct Tuned {
 ///
 /// A setting leaves its paper's value only for a gain that is beyond noise.
 pub fn tune(space: &Space, definitions: impl AsRef<Path>) -> Result<(Space, Vec<Tuned>)> {
-    let mut items = nonce::read_items(space, definitions.as_ref())?;
+    let items = nonce::read_items(space, definitions.as_ref())?;
     if items.iter().all(|item| space.find(&item.word).is_none()) {
         return Err(Error::content(definitions.as_ref(), "the space has none of its words"));
     }
-    tune_on(space, &mut items, None)
+    tune_on(space, &items, None)
 }
 
 pub(crate) fn tune_on(
     space: &Space,
-    items: &mut [Item],
-    parent: Option<&Space>,
+    items: &[Item],
+    parent: Option<Space>,
 ) -> Result<(Space, Vec<Tuned>)> {
-    let protocol =
-        EvalOptions { seeds: Some(SEEDS), parent: parent.cloned(), ..Default::default() };
+    let protocol = EvalOptions { seeds: Some(SEEDS), parent, ..Default::default() };
     let prepared = &mut Prepared::default();
     // A few first places decide an MRR, and one item a median. The logarithm lets every item count.
     let mut log_ranks = |options: Options| -> Result<Scores> {
         let candidate = (&Learner::new(space, options)?).into();
-        Ok(nonce::rank(&candidate, items, &protocol, prepared)?.scores.map(f64::ln))
+        let mut scores = nonce::rank(&candidate, items, &protocol, prepared)?.scores;
+        scores.0.iter_mut().flatten().flatten().for_each(|rank| *rank = rank.ln());
+        Ok(scores)
     };
-    let typical_rank = |scores: &Scores| scores.value(Measure::Mean).exp();
+    let typical_rank = |scores: &Scores| scores.value(Mean).exp();
 
     let is_tunable = |method: &Method| GRID.iter().any(|&(setting, _)| method.uses(setting));
     let methods: Vec<Method> = space.methods().filter(is_tunable).collect();
@@ -91,8 +91,7 @@ pub(crate) fn tune_on(
             }
             trials.sort_by(|a, b| typical_rank(&a.2).total_cmp(&typical_rank(&b.2)));
             let (value, best, its_scores) = trials.swap_remove(0);
-            let change = contrast(Measure::Mean, &[(1.0, &its_scores), (-1.0, &scores)]);
-            if change.is_some_and(|change| change.interval[1] < 0.0) {
+            if its_scores.minus(&scores, Mean).is_some_and(|change| change.interval[1] < 0.0) {
                 (options, scores) = (best, its_scores);
                 records.extend(setting.record(method, value));
                 flags.push(format!("--{} {value}", setting.name()));
@@ -101,12 +100,8 @@ pub(crate) fn tune_on(
 
         if !flags.is_empty() {
             let rank_after = typical_rank(&scores);
-            tuned.push(Tuned {
-                method: method.name(),
-                flags: flags.join(" "),
-                rank_before,
-                rank_after,
-            });
+            let flags = flags.join(" ");
+            tuned.push(Tuned { method: method.name(), flags, rank_before, rank_after });
         }
     }
     Ok((space.with_sections(vec![Section::bytes(Setting::TUNED, records)])?, tuned))

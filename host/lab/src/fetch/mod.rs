@@ -1,14 +1,11 @@
 //! Downloads the benchmarks from pinned commits of their authors' repositories.
 
-use std::fs;
 use std::io::{self, Read, Write};
-use std::path::Path;
-use std::time::Duration;
+use std::{fs, path::Path, time::Duration};
 
 use ring::digest::{SHA256, digest};
 use serde::Serialize;
-use wug_runtime::http::Client;
-use wug_runtime::{Error, Result, files, progress, require};
+use wug_runtime::{Error, Result, files, http::Client, progress, require};
 
 /// The server that has the benchmarks.
 pub const GITHUB: &str = "https://raw.githubusercontent.com";
@@ -35,63 +32,37 @@ pub struct Fetched {
     pub kept: usize,
 }
 
-struct Listed<'a> {
-    local: String,
-    remote: String,
-    sha256: &'a str,
-}
-
-fn listed(manifest: &str) -> Vec<Listed<'_>> {
-    let mut files = Vec::new();
-    let mut local_folder = "";
-    let mut remote_folder = "";
-    for line in manifest.lines() {
-        if let Some(heading) = line.strip_prefix('[').and_then(|line| line.split_once("] ")) {
-            (local_folder, remote_folder) = heading;
-        } else if let Some((sha256, name)) = line.split_once("  ") {
-            let local = format!("{local_folder}/{name}");
-            let remote = format!("{remote_folder}/{name}");
-            files.push(Listed { local, remote, sha256 });
-        }
-    }
-    files
-}
-
 /// Fills `folder` with every benchmark file that is missing or wrong there.
 pub fn benchmarks(mirror: &str, folder: &Path) -> Result<Fetched> {
-    fetch(&listed(MANIFEST), &Client::new(mirror, TIMEOUT)?, mirror, folder)
+    fetch(MANIFEST, &Client::new(mirror, TIMEOUT)?, mirror, folder)
 }
 
-fn fetch(list: &[Listed<'_>], client: &Client, mirror: &str, folder: &Path) -> Result<Fetched> {
-    require!(
-        mirror.starts_with("https://") || mirror.starts_with("http://"),
-        BadOption,
-        "the mirror \"{mirror}\" must start with https:// or http://"
-    );
+fn fetch(manifest: &str, client: &Client, mirror: &str, folder: &Path) -> Result<Fetched> {
+    let is_url = mirror.starts_with("https://") || mirror.starts_with("http://");
+    require!(is_url, BadOption, "the mirror \"{mirror}\" must start with https:// or http://");
     let mut fetched = Fetched::default();
-    let bar = progress::bar("fetching", list.len() as u64);
-    for file in bar.wrap_iter(list.iter()) {
-        let path = folder.join(&file.local);
-        if fs::read(&path).is_ok_and(|bytes| sha256(&bytes) == file.sha256) {
+    let (mut local, mut remote) = ("", "");
+    let bar = progress::bar("fetching", manifest.lines().count() as u64);
+    for line in bar.wrap_iter(manifest.lines()) {
+        if let Some(heading) = line.strip_prefix('[').and_then(|line| line.split_once("] ")) {
+            (local, remote) = heading;
+        }
+        let Some((wanted, name)) = line.split_once("  ") else { continue };
+        let path = folder.join(local).join(name);
+        if fs::read(&path).is_ok_and(|bytes| sha256(&bytes) == wanted) {
             fetched.kept += 1;
             continue;
         }
         let parent = path.parent().unwrap_or(folder);
         fs::create_dir_all(parent).map_err(Error::io(parent))?;
-        let url = format!("{}/{}", mirror.trim_end_matches('/'), file.remote);
-        let bytes = download(client, &url).map_err(|cause| {
-            Error::Download(format!(
-                "could not download {url} ({cause}): run the command again to go on from here, \
-                 or name another server with --mirror"
-            ))
-        })?;
+        let url = format!("{}/{remote}/{name}", mirror.trim_end_matches('/'));
+        let cure = "run the command again to go on from here, or name another server with --mirror";
+        let failure =
+            |cause| Error::Download(format!("could not download {url} ({cause}): {cure}"));
+        let bytes = download(client, &url).map_err(failure)?;
         let found = sha256(&bytes);
-        require!(
-            found == file.sha256,
-            Download,
-            "{url} has the wrong checksum (SHA-256 {found}, not {}), so it was not saved",
-            file.sha256
-        );
+        let fault = format!("the wrong checksum (SHA-256 {found}, not {wanted})");
+        require!(found == wanted, Download, "{url} has {fault}, so it was not saved");
         files::replace(&path, |file| file.write_all(&bytes))?;
         fetched.downloaded += 1;
     }
@@ -134,19 +105,14 @@ mod tests {
                 let (mut stream, _) = listener.accept().unwrap();
                 let lines = BufReader::new(&stream).lines().map(Result::unwrap);
                 let request: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-                let range = request.iter().filter(|line| line.starts_with("range: "));
-                request[..1]
-                    .iter()
-                    .chain(range)
-                    .for_each(|line| sender.send(line.clone()).unwrap());
+                let is_told = |line: &&String| line.starts_with("GET") || line.starts_with("range");
+                request.iter().filter(is_told).for_each(|line| sender.send(line.clone()).unwrap());
                 // The client hangs up on a reply that is too long.
                 let _ = stream.write_all(reply.as_bytes());
             }
         });
-        (
-            fetch(&listed(TWO_FILES), &Client::through(None, TIMEOUT), &mirror, folder),
-            requests.try_iter().collect(),
-        )
+        let fetched = fetch(TWO_FILES, &Client::through(None, TIMEOUT), &mirror, folder);
+        (fetched, requests.try_iter().collect())
     }
 
     #[test]

@@ -1,192 +1,148 @@
 //! Reads the benchmarks that the data folder has, and runs an entrant on them.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use wug_runtime::{Learner, Method, Options, Result, Space};
 
-use super::document::Figure;
 use super::entrants::{Entrant, Variant};
-use super::published::CRW_DEVIATIONS;
-use super::task::{Column, Task};
-use super::{Depth, Paper, Plan};
-use crate::eval::chimera::Chimeras;
+use super::task::Task::{self, *};
+use super::{Depth, Paper, Plan, published::CRW_DEVIATIONS};
 use crate::eval::crw::{COUNTS, Effort, RareWords};
 use crate::eval::items::{Item, Prepared};
-use crate::eval::kinds::Kinds;
-use crate::eval::scores::Scores;
-use crate::eval::{EvalOptions, KindsScore, men, nonce};
+use crate::eval::{EvalOptions, SHUFFLES, guessing::Kinds, nonce, ratings};
 
-/// All that one entrant scored.
-pub(super) struct Outcome {
-    pub entrant: Entrant,
-    pub scores: BTreeMap<Task, Scores>,
-    /// The incremental definitions: each shuffle's items and ranks, in the order of learning.
-    pub turns: Vec<Vec<(usize, u32)>>,
-    pub crw: Option<Effort>,
-    /// The scores on each set of the kinds benchmark.
-    pub kinds: BTreeMap<String, KindsScore>,
-}
+/// A quick run's items of each file, its shuffles or seeds, and its part of CRW.
+pub(super) const QUICK_ITEMS: usize = 100;
+pub(super) const QUICK_RUNS: usize = 2;
+pub(super) const QUICK_CRW: Effort = Effort { contexts: 3, trials: 3 };
 
-impl Outcome {
-    pub fn figure(&self, Column { task, measure }: Column) -> Option<Figure> {
-        Some(Figure::measured(self.scores.get(&task)?.estimate(measure), measure.decimals()))
+/// The words of natural-4 that a costly method is usually scored on.
+pub(super) const COSTLY_ITEMS: usize = 250;
+
+impl Plan {
+    /// Of each file.
+    pub(super) fn most_items(&self) -> usize {
+        if self.depth == Depth::Quick { QUICK_ITEMS } else { usize::MAX }
     }
-}
 
-enum Data {
-    Ranked(Vec<Item>),
-    Chimeras(Chimeras),
-    RareWords(RareWords),
-    Pairs(Vec<men::RatedPair>),
-    Kinds(Kinds),
+    /// The test set if it is there, or else the development set.
+    pub(super) fn crw_folder(&self) -> &'static str {
+        if self.data.join("crw").is_dir() { "crw" } else { "crw-dev" }
+    }
+
+    /// A task's files, within the data folder.
+    fn files(&self, task: Task) -> Vec<String> {
+        let fixed = |length, part| format!("chimera/dataset.l{length}.fixed.{part}.txt");
+        vec![match task {
+            Definitions | DefinitionsInTurn => "nonce/nonce.definitions.299.test".into(),
+            Chimera(length) | ChimeraInTurn(length) => {
+                format!("chimera/chimeras.dataset.l{length}.tokenised.test.txt")
+            }
+            AllChimeras(length) => return vec![fixed(length, "test"), fixed(length, "train")],
+            Natural(length) => format!("natural/natural-{length}.txt"),
+            Crw(_) => self.crw_folder().into(),
+            Men => "men/MEN_dataset_natural_form_full".into(),
+        }]
+    }
+
+    /// How much of CRW an entrant runs.
+    fn crw_effort(&self, entrant: &Entrant) -> Effort {
+        let usual = Effort::usual([&entrant.candidate.learner]);
+        let is_in_appendix = CRW_DEVIATIONS.iter().any(|it| Some(it.0) == entrant.method());
+        match self.depth {
+            Depth::Quick => QUICK_CRW,
+            Depth::Full => Effort::FULL,
+            _ if is_in_appendix && entrant.variant == Variant::Plain => usual,
+            // Each of its samples takes two passes over the space.
+            _ if entrant.method() == Some(Method::Wug) => Effort { trials: 2, ..usual },
+            _ => Effort { trials: 10, ..usual },
+        }
+    }
 }
 
 /// The benchmarks, read once for all entrants.
 #[derive(Default)]
 pub(super) struct Benchmarks {
-    data: BTreeMap<Task, Data>,
+    /// By their one-shot task.
+    pub items: BTreeMap<Task, Vec<Item>>,
+    pub crw: Option<RareWords>,
+    pub kinds: Option<Kinds>,
+    men: Option<Vec<ratings::RatedPair>>,
     prepared: Prepared,
     /// The names of the files that `wug data fetch` gets, but that the folder lacks.
     pub absent: Vec<String>,
 }
 
-/// A task's files, within the data folder.
-fn files(plan: &Plan, task: Task) -> Vec<String> {
-    vec![match task {
-        Task::Definitions | Task::DefinitionsInTurn => "nonce/nonce.definitions.299.test".into(),
-        Task::Chimera(length) | Task::ChimeraInTurn(length) => {
-            format!("chimera/chimeras.dataset.l{length}.tokenised.test.txt")
-        }
-        Task::AllChimeras(length) => {
-            let part = |part| format!("chimera/dataset.l{length}.fixed.{part}.txt");
-            return vec![part("test"), part("train")];
-        }
-        Task::Natural(length) => format!("natural/natural-{length}.txt"),
-        Task::Crw(_) => if plan.has_official_crw() { "crw" } else { "crw-dev" }.into(),
-        Task::Men => "men/MEN_dataset_natural_form_full".into(),
-        Task::Kinds => "kinds".into(),
-    }]
-}
-
 impl Benchmarks {
     pub fn read(plan: &Plan, space: &Space, tasks: &[Task]) -> Result<Self> {
-        let most = plan.depth.most_items();
         let mut all = Self::default();
         for &task in tasks {
-            let names = files(plan, task);
-            let paths: Vec<PathBuf> = names.iter().map(|name| plan.data.join(name)).collect();
-            if let Some(at) = paths.iter().position(|path| !path.exists()) {
-                let is_fetched = !matches!(task, Task::Natural(_) | Task::Kinds);
-                all.absent
-                    .extend((is_fetched && !task.is_incremental()).then(|| names[at].clone()));
+            let names = plan.files(task);
+            if let Some(name) = names.iter().find(|name| !plan.data.join(name).exists()) {
+                all.absent.extend((!matches!(task, Natural(_))).then(|| name.clone()));
                 continue;
             }
-            let data = match task {
-                Task::Definitions | Task::DefinitionsInTurn | Task::Natural(_) => Data::Ranked(
-                    nonce::read_items(space, &paths[0])?.into_iter().take(most).collect(),
-                ),
-                Task::Chimera(_) | Task::ChimeraInTurn(_) | Task::AllChimeras(_) => {
-                    let mut chimeras = Chimeras::read(space, &paths)?;
-                    chimeras.items.truncate(most);
-                    Data::Chimeras(chimeras)
-                }
-                Task::Crw(_) => {
-                    let seeded =
-                        Learner::new(space, Options::new(Method::Sum))?.with_seed(plan.seed);
-                    let contexts = plan.depth.most_of_crw().contexts;
-                    Data::RareWords(RareWords::read(space, &paths[0], contexts, &seeded)?)
-                }
-                Task::Men => Data::Pairs(men::read_pairs(&paths[0])?),
-                Task::Kinds => Data::Kinds(Kinds::read(space, &paths[0], most)?),
+            let paths: Vec<PathBuf> = names.iter().map(|name| plan.data.join(name)).collect();
+            let mut keep = |items: Vec<Item>| {
+                all.items.insert(task, items.into_iter().take(plan.most_items()).collect());
             };
-            all.data.insert(task, data);
+            match task {
+                Definitions | Natural(_) => keep(nonce::read_items(space, &paths[0])?),
+                Men => all.men = Some(ratings::read_pairs(&paths[0])?),
+                Crw(_) => {
+                    let sum = Learner::new(space, Options::new(Method::Sum))?.with_seed(plan.seed);
+                    let most = if plan.depth == Depth::Quick { QUICK_CRW } else { Effort::FULL };
+                    all.crw = Some(RareWords::read(&sum, &paths[0], most.contexts)?);
+                }
+                _ => keep(ratings::read_chimeras(space, &paths)?),
+            }
         }
         Ok(all)
     }
 
-    /// Whether there is any word to learn.
-    pub fn has_sentences(&self) -> bool {
-        self.data.keys().any(|&task| task != Task::Men)
-    }
-
-    /// The items of a benchmark that is scored by rank.
-    pub fn items(&self, task: Task) -> Option<&[Item]> {
-        if let Data::Ranked(items) = self.data.get(&task)? { Some(items) } else { None }
-    }
-
-    pub fn score(
-        &mut self,
-        plan: &Plan,
-        parent: Option<&Space>,
-        entrant: Entrant,
-    ) -> Result<Outcome> {
-        let candidate = &entrant.candidate.clone();
+    /// Fills in the scores of `entrant`, on whatever it can take part in.
+    pub fn score(&mut self, plan: &Plan, parent: Option<&Space>, it: &mut Entrant) -> Result<()> {
+        let candidate = &it.candidate.clone();
+        let uses_cwi = it.method().is_some_and(Method::uses_cwi);
+        let is_costly = uses_cwi || candidate.learner.uses_masked_model();
+        let is_one_shot =
+            it.method().is_none() || it.is_in(Paper::Liu) && !it.is_in(Paper::Kabbach);
+        let is_incremental = !is_one_shot && plan.covers(Paper::Kabbach);
         let prepared = &mut self.prepared;
-        let (scores, turns, kinds) = Default::default();
-        let mut outcome = Outcome { entrant, scores, turns, crw: None, kinds };
-        for (&task, data) in &mut self.data {
-            if !takes_part(&outcome.entrant, task) {
-                continue;
+        let is_usual = plan.depth == Depth::Usual;
+        let runs = if plan.depth == Depth::Quick { QUICK_RUNS } else { SHUFFLES };
+        for (&task, items) in &self.items {
+            // Over the thousand words of the natural sentences, the seed matters less.
+            let seeds = if is_usual && matches!(task, Natural(_)) { 2 } else { runs };
+            let seeds = it.method().map(|_| seeds);
+            let is_capped = is_usual && is_costly && task == Natural(4);
+            let items = if is_capped { &items[..items.len().min(COSTLY_ITEMS)] } else { items };
+            let in_turn = task.in_turn().filter(|_| is_incremental).map(|task| (task, Some(runs)));
+            for (task, shuffles) in [(task, None)].into_iter().chain(in_turn) {
+                let parent = parent.cloned();
+                let options = &EvalOptions { parent, seeds, shuffles, ..EvalOptions::default() };
+                if matches!(task, Definitions | DefinitionsInTurn | Natural(_)) {
+                    let ranks = nonce::rank(candidate, items, options, prepared)?;
+                    it.scores.insert(task, ranks.scores);
+                    it.turns.extend(ranks.turns.into_iter().filter(|_| shuffles.is_some()));
+                } else if !it.uses_spelling() {
+                    let scores = ratings::score_chimeras(candidate, items, options, prepared)?;
+                    it.scores.insert(task, scores);
+                }
             }
-            let options = EvalOptions {
-                parent: parent.cloned(),
-                seeds: candidate.method().map(|_| plan.depth.seeds(task)),
-                shuffles: task.is_incremental().then_some(plan.depth.runs()),
-                ..EvalOptions::default()
-            };
-            let scores = match data {
-                Data::Ranked(items) => {
-                    let is_capped = task == Task::Natural(4) && outcome.entrant.is_costly();
-                    let count = items.len().min(plan.depth.most_natural_words(is_capped));
-                    let ranks = nonce::rank(candidate, &mut items[..count], &options, prepared)?;
-                    if task.is_incremental() {
-                        outcome.turns = ranks.turns;
-                    }
-                    ranks.scores
-                }
-                Data::Chimeras(chimeras) => chimeras.score(candidate, &options, prepared)?,
-                Data::Pairs(pairs) => men::score(candidate.space(), pairs),
-                Data::RareWords(words) => {
-                    let effort = *outcome.crw.insert(crw_effort(plan.depth, &outcome.entrant));
-                    let by_count = words.score(candidate, parent, effort)?;
-                    outcome.scores.extend(COUNTS.map(Task::Crw).into_iter().zip(by_count));
-                    continue;
-                }
-                Data::Kinds(kinds) => {
-                    outcome.kinds = kinds.score(candidate)?;
-                    continue;
-                }
-            };
-            outcome.scores.insert(task, scores);
         }
-        Ok(outcome)
-    }
-}
-
-fn takes_part(entrant: &Entrant, task: Task) -> bool {
-    let is_one_shot = |method| Paper::Liu.has(method) && !Paper::Kabbach.has(method);
-    match task {
-        _ if task.is_incremental() && entrant.method().is_none_or(is_one_shot) => false,
-        Task::Chimera(_) | Task::ChimeraInTurn(_) | Task::AllChimeras(_) => {
-            !entrant.uses_spelling()
+        if let Some(words) = &mut self.crw {
+            it.crw = Some(plan.crw_effort(it));
+            let by_count = words.score(candidate.clone(), parent, plan.crw_effort(it))?;
+            it.scores.extend(COUNTS.map(Crw).into_iter().zip(by_count));
         }
-        Task::Kinds => !entrant.uses_spelling() && entrant.variant != Variant::Centred,
-        _ => true,
-    }
-}
-
-/// How much of CRW an entrant runs.
-fn crw_effort(depth: Depth, entrant: &Entrant) -> Effort {
-    if depth != Depth::Usual {
-        return depth.most_of_crw();
-    }
-    let usual = Effort::usual(entrant.learner());
-    let is_listed = CRW_DEVIATIONS.iter().any(|&(method, _)| Some(method) == entrant.method());
-    match is_listed && entrant.variant == Variant::Plain {
-        true => usual,
-        // Each of its samples takes two passes over the space.
-        false if entrant.method() == Some(Method::Wug) => Effort { trials: 2, ..usual },
-        false => Effort { trials: Depth::FEWER_TRIALS, ..usual },
+        if let Some(pairs) = &self.men {
+            it.scores.insert(Men, ratings::score_pairs(candidate.space(), pairs));
+        }
+        let is_guessing = !it.uses_spelling() && it.variant != Variant::Centred;
+        if let Some(kinds) = self.kinds.as_ref().filter(|_| is_guessing) {
+            it.kinds = kinds.score(candidate)?;
+        }
+        Ok(())
     }
 }

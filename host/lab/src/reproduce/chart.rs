@@ -1,9 +1,9 @@
 //! Line charts, drawn as SVG.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::document::digits;
-use super::html::escaped;
 
 const WIDTH: f64 = 900.0;
 const HEIGHT: f64 = 440.0;
@@ -36,89 +36,62 @@ pub(super) struct Series {
 }
 
 fn label(x: f64, y: f64, anchor: &str, text: &str) -> String {
-    let text = escaped(text);
-    format!("<text x=\"{x:.1}\" y=\"{y:.1}\" dy=\".35em\" text-anchor=\"{anchor}\">{text}</text>")
+    let text = wug_runtime::text::printable(text);
+    let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    format!("<text x=\"{x:.1}\" y=\"{y:.1}\" dy=\".35em\" text-anchor=\"{anchor}\">{text}</text>\n")
 }
 
 impl Chart {
-    pub fn file_name(&self) -> String {
-        format!("{}.svg", self.id)
-    }
-
-    fn values(&self) -> impl Iterator<Item = f64> + Clone {
-        self.series.iter().flat_map(|series| series.y.iter().copied())
-    }
-
-    /// The distance between a linear axis's ticks: 1, 2 or 5 times a power of ten.
-    fn step(&self) -> f64 {
-        let [low, high] = [f64::min, f64::max].map(|end| self.values().reduce(end).unwrap_or(0.0));
-        let least = (high - low).max(0.05) / 8.0;
-        let unit = 10f64.powf(least.log10().floor());
-        unit * [1.0, 2.0, 5.0].into_iter().find(|times| unit * times >= least).unwrap_or(10.0)
-    }
-
-    /// A value in units of the y axis, which has a tick at each whole one.
-    fn height(&self, value: f64) -> f64 {
-        if self.logarithmic { value.log10() } else { value / self.step() }
-    }
-
-    fn tick_label(&self, tick: i32) -> String {
-        match (self.logarithmic, self.step()) {
-            (true, _) => digits(10f64.powi(tick), 0),
-            (false, step) => digits(f64::from(tick) * step, if step < 1.0 { 2 } else { 0 }),
-        }
-    }
-
     pub fn svg(&self) -> String {
-        let heights = self.values().map(|value| self.height(value));
-        let low = heights.clone().reduce(f64::min).unwrap_or(0.0).floor();
-        let high = heights.fold(low + 1.0, f64::max).ceil();
+        let Self { title, logarithmic, .. } = *self;
+        let values = self.series.iter().flat_map(|series| series.y.iter().copied());
+        let (least, most) = values.minmax().into_option().unwrap_or_default();
+        // The distance between a linear axis's ticks is 1, 2 or 5 times a power of ten.
+        let wanted = (most - least).max(0.05) / 8.0;
+        let unit = 10f64.powf(wanted.log10().floor());
+        let step = unit * [1.0, 2.0, 5.0].into_iter().find(|n| unit * n >= wanted).unwrap_or(10.0);
+        // The y axis has a tick at each whole height.
+        let height = |value: f64| if logarithmic { value.log10() } else { value / step };
+        let low = height(least).floor();
+        let high = height(most).max(low + 1.0).ceil();
         let down = |height: f64| BOTTOM - (BOTTOM - TOP) * (height - low) / (high - low);
-        let across =
-            |place: usize| LEFT + (RIGHT - LEFT) * (place as f64 + 0.5) / self.x.len() as f64;
+        let across = |at: usize| LEFT + (RIGHT - LEFT) * (at as f64 + 0.5) / self.x.len() as f64;
 
-        let mut parts = vec![
-            format!(
-                "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {WIDTH} {HEIGHT}\" \
-                 width=\"{WIDTH}\" height=\"{HEIGHT}\" role=\"img\" font-family=\"sans-serif\" \
-                 font-size=\"13\" fill=\"#1d2430\"><title>{}</title>",
-                escaped(self.title)
-            ),
-            format!("<rect width=\"{WIDTH}\" height=\"{HEIGHT}\" fill=\"#fff\"/>"),
-            label(LEFT.midpoint(RIGHT), HEIGHT - 14.0, "middle", self.x_name),
-            format!(
-                "<g transform=\"rotate(-90)\">{}</g>",
-                label(-TOP.midpoint(BOTTOM), 12.0, "middle", self.y_name)
-            ),
-        ];
-        for tick in low as i32..=high as i32 {
-            let y = down(tick.into());
-            parts.push(format!("<path d=\"M{LEFT} {y:.1}H{RIGHT}\" stroke=\"#d9dde3\"/>"));
-            parts.push(label(LEFT - 8.0, y, "end", &self.tick_label(tick)));
+        let mut svg = format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {WIDTH} {HEIGHT}\" \
+             width=\"{WIDTH}\" height=\"{HEIGHT}\" role=\"img\" font-family=\"sans-serif\" \
+             font-size=\"13\" fill=\"#1d2430\"><title>{title}</title>\n\
+             <rect width=\"{WIDTH}\" height=\"{HEIGHT}\" fill=\"#fff\"/>\n"
+        );
+        svg += &label(LEFT.midpoint(RIGHT), HEIGHT - 14.0, "middle", self.x_name);
+        let y_name = label(-TOP.midpoint(BOTTOM), 12.0, "middle", self.y_name);
+        svg += &format!("<g transform=\"rotate(-90)\">{y_name}</g>\n");
+        for tick in (low as i32..=high as i32).map(f64::from) {
+            let y = down(tick);
+            let value = if logarithmic { 10f64.powf(tick) } else { tick * step };
+            let decimals = if step < 1.0 && !logarithmic { 2 } else { 0 };
+            svg += &format!("<path d=\"M{LEFT} {y:.1}H{RIGHT}\" stroke=\"#d9dde3\"/>\n");
+            svg += &label(LEFT - 8.0, y, "end", &digits(value, decimals));
         }
-        for (place, text) in self.x.iter().enumerate() {
-            parts.push(label(across(place), BOTTOM + 16.0, "middle", text));
+        for (at, text) in self.x.iter().enumerate() {
+            svg += &label(across(at), BOTTOM + 16.0, "middle", text);
         }
-        for (index, series) in self.series.iter().enumerate() {
+        for (index, Series { name, y }) in self.series.iter().enumerate() {
             let colour = COLOURS[index % COLOURS.len()];
             let dashes = if index < COLOURS.len() { "none" } else { "6 4" };
-            let points = series.y.iter().enumerate();
-            let points: Vec<_> =
-                points.map(|(at, &y)| (across(at), down(self.height(y)))).collect();
-            let line: Vec<_> = points.iter().map(|(x, y)| format!("{x:.1} {y:.1}")).collect();
-            let key = TOP + 10.0 + 22.0 * index as f64;
-            parts.push(format!(
-                "<path d=\"M{} {key}h28M{}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\"2\" \
-                 stroke-dasharray=\"{dashes}\"/>",
-                RIGHT + 16.0,
-                line.join(" ")
-            ));
-            let dot = |(x, y): &(f64, f64)| {
-                format!("<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"2.5\" fill=\"{colour}\"/>")
-            };
-            parts.push(points.iter().map(dot).collect());
-            parts.push(label(RIGHT + 52.0, key, "start", &series.name));
+            let points = y.iter().enumerate().map(|(at, &y)| (across(at), down(height(y))));
+            let line = points.clone().map(|(x, y)| format!("{x:.1} {y:.1}")).join(" ");
+            let [key_x, key_y] = [RIGHT + 16.0, TOP + 10.0 + 22.0 * index as f64];
+            svg += &format!(
+                "<path d=\"M{key_x} {key_y}h28M{line}\" fill=\"none\" stroke=\"{colour}\" \
+                 stroke-width=\"2\" stroke-dasharray=\"{dashes}\"/>\n"
+            );
+            for (x, y) in points {
+                svg +=
+                    &format!("<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"2.5\" fill=\"{colour}\"/>");
+            }
+            svg += &label(key_x + 36.0, key_y, "start", name);
         }
-        parts.join("\n") + "\n</svg>\n"
+        svg + "</svg>\n"
     }
 }

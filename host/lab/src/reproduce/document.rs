@@ -1,32 +1,19 @@
 //! The report, apart from how it is shown. Its JSON form is this, serialised.
 
+use itertools::{Itertools, chain};
 use serde::Serialize;
 
 use super::chart::Chart;
-use crate::eval::scores::Estimate;
 
-/// A report, ready to be saved.
+/// A report.
 #[derive(Serialize)]
 pub struct Document {
     /// Of the JSON layout.
-    version: u32,
+    pub(super) version: u32,
     pub(super) title: &'static str,
     /// What the data folder lacked, and which benchmarks had many items skipped.
     pub warnings: Vec<String>,
     pub(super) sections: Vec<Section>,
-}
-
-impl Document {
-    pub(super) fn new(title: &'static str, sections: Vec<Section>, warnings: Vec<String>) -> Self {
-        Self { version: 1, title, warnings, sections }
-    }
-
-    pub(super) fn charts(&self) -> impl Iterator<Item = &Chart> {
-        self.sections.iter().flat_map(|section| &section.blocks).filter_map(|block| match block {
-            Block::Chart(chart) => Some(chart),
-            _ => None,
-        })
-    }
 }
 
 #[derive(Serialize)]
@@ -43,7 +30,7 @@ pub(super) enum Block {
     Heading { text: &'static str },
     Paragraph { text: String },
     List { items: Vec<String> },
-    Table(Table),
+    Table { id: &'static str, columns: Vec<String>, rows: Vec<Row> },
     Chart(Chart),
 }
 
@@ -55,32 +42,15 @@ pub(super) fn paragraph(text: impl Into<String>) -> Block {
     Block::Paragraph { text: text.into() }
 }
 
-pub(super) fn table<Name: Into<String>>(
+/// A table whose `first` column names its rows.
+pub(super) fn table(
     id: &'static str,
-    columns: impl IntoIterator<Item = Name>,
+    first: &str,
+    columns: impl IntoIterator<Item = impl ToString>,
     rows: impl IntoIterator<Item = Row>,
 ) -> Block {
-    let columns = columns.into_iter().map(Into::into).collect();
-    Block::Table(Table { id, columns, rows: rows.into_iter().collect() })
-}
-
-/// Prose with its plain stretches and its code each rendered by their own function.
-pub(super) fn prose(text: &str, plain: fn(&str) -> String, code: fn(&str) -> String) -> String {
-    text.split('`').zip([plain, code].into_iter().cycle()).map(|(part, show)| show(part)).collect()
-}
-
-#[derive(Serialize)]
-pub(super) struct Table {
-    pub id: &'static str,
-    pub columns: Vec<String>,
-    pub rows: Vec<Row>,
-}
-
-impl Table {
-    /// Whether a column holds figures, and so is set to the right.
-    pub fn is_numeric(&self, column: usize) -> bool {
-        self.rows.iter().any(|row| matches!(row.cells.get(column), Some(Cell::Figure(_))))
-    }
+    let columns = chain([first.into()], columns.into_iter().map(|it| it.to_string())).collect();
+    Block::Table { id, columns, rows: rows.into_iter().collect() }
 }
 
 #[derive(Serialize)]
@@ -91,18 +61,17 @@ pub(super) struct Row {
 }
 
 impl Row {
-    pub fn new(cells: impl IntoIterator<Item = Cell>) -> Self {
-        Self { published: false, cells: cells.into_iter().collect() }
+    pub fn new(name: &str, cells: impl IntoIterator<Item = impl Into<Cell>>) -> Self {
+        let cells = chain([name.into()], cells.into_iter().map_into()).collect();
+        Self { published: false, cells }
     }
 
-    /// A method's measured row.
-    pub fn ours(name: &str, cells: impl IntoIterator<Item = Cell>) -> Self {
-        Self::new([name.into()].into_iter().chain(cells))
+    pub fn published(name: &str, cells: impl IntoIterator<Item = impl Into<Cell>>) -> Self {
+        Self { published: true, ..Self::new(&format!("{name}, published"), cells) }
     }
 
-    /// A method's row as a paper has it.
-    pub fn published(name: &str, cells: impl IntoIterator<Item = Cell>) -> Self {
-        Self { published: true, ..Self::ours(&format!("{name}, published"), cells) }
+    pub fn has_figures(&self) -> bool {
+        self.cells.iter().any(|cell| matches!(cell, Cell::Figure(_)))
     }
 }
 
@@ -116,9 +85,9 @@ pub(super) enum Cell {
     Verdict(Verdict),
 }
 
-impl<Text: AsRef<str> + ?Sized> From<&Text> for Cell {
-    fn from(text: &Text) -> Self {
-        Self::Text(text.as_ref().into())
+impl From<&str> for Cell {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
     }
 }
 
@@ -128,10 +97,8 @@ impl From<Option<Figure>> for Cell {
     }
 }
 
-impl Cell {
-    pub fn number(value: impl Into<Option<f64>>, decimals: usize) -> Self {
-        value.into().map(|value| Figure::new(value, decimals)).into()
-    }
+pub(super) fn number(value: impl Into<Option<f64>>, decimals: usize) -> Cell {
+    value.into().map(|value| Figure::new(value, decimals)).into()
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -149,23 +116,6 @@ impl Figure {
     pub fn new(value: f64, decimals: usize) -> Self {
         Self { value, interval: None, deviation: None, better: None, decimals }
     }
-
-    pub fn measured(Estimate { value, interval, deviation }: Estimate, decimals: usize) -> Self {
-        Self { interval: Some(interval), deviation, ..Self::new(value, decimals) }
-    }
-
-    /// The value, with its deviation and its mark.
-    pub fn main_text(&self) -> String {
-        let deviation =
-            self.deviation.map(|spread| format!(" ± {}", digits(spread, self.decimals)));
-        let mark = self.better.map_or("", |better| if better { " ▲" } else { " ▼" });
-        digits(self.value, self.decimals) + &deviation.unwrap_or_default() + mark
-    }
-
-    pub fn interval_text(&self) -> Option<String> {
-        let [low, high] = self.interval?.map(|end| digits(end, self.decimals));
-        Some(format!("{low} to {high}"))
-    }
 }
 
 /// A number as the papers set it: `12,345` or `.0123`.
@@ -176,33 +126,14 @@ pub(super) fn digits(value: f64, decimals: usize) -> String {
         return format!("{sign}{}", plain.strip_prefix('0').unwrap_or(&plain));
     }
     let groups = plain.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
-    format!("{sign}{}", groups.collect::<Vec<_>>().join(","))
+    format!("{sign}{}", groups.format(","))
 }
 
 /// What became of a claim, or of a published row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(into = "&'static str")]
-pub(super) enum Verdict {
-    Held,
-    Failed,
-    WithinNoise,
-    NotRun,
-    Reproduced,
-    NotReproduced,
-}
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(super) struct Verdict(pub &'static str);
 
-impl From<Verdict> for &'static str {
-    fn from(verdict: Verdict) -> Self {
-        match verdict {
-            Verdict::Held => "held",
-            Verdict::Failed => "failed",
-            Verdict::WithinNoise => "within noise",
-            Verdict::NotRun => "not run",
-            Verdict::Reproduced => "reproduced",
-            Verdict::NotReproduced => "not reproduced",
-        }
-    }
-}
+pub(super) const NOT_RUN: Verdict = Verdict("not run");
 
 #[cfg(test)]
 mod tests {

@@ -1,44 +1,20 @@
-//! What moves a score: settings, the corpus, the mean vector, and which words are asked for.
+//! Beyond the papers: more benchmarks, and what moves a score.
 
-use super::Plan;
-use super::benchmarks::Outcome;
+use itertools::{Itertools, chain};
+
 use super::chart::{Chart, Series};
-use super::document::{Block, Cell, Figure, Row, Section, digits, heading, paragraph, table};
-use super::entrants::Variant;
-use super::liu::crw_table;
-use super::more::{all_chimeras, natural};
-use super::results::Results;
-use super::tables::{methods_table, row_of};
-use super::task::{Column, INCREMENTAL, ONE_SHOT, Task};
+use super::document::{Block, Cell, Figure, Row, digits, heading, number, paragraph, table};
+use super::entrants::{Entrant, Variant};
+use super::task::{ALL_CHIMERAS, Column, INCREMENTAL, NATURAL, ONE_SHOT, Task, columns};
+use super::{Depth, benchmarks::COSTLY_ITEMS, liu::crw_table, results::Results};
 use crate::eval::Measure::{self, MedianRank, Mrr};
-use crate::eval::Tuned;
-use crate::eval::scores::{Scores, contrast};
-use crate::eval::subsets::Subset;
+use crate::eval::{Tuned, scores::Scores, subsets::Subset};
 
-pub(super) fn section(plan: &Plan, results: &Results) -> Section {
-    let mut blocks = vec![heading("Tuned settings"), paragraph(TUNING), tuning(results)];
-    blocks.extend(corpus_size(plan, results));
-    for (title, text, id, subsets, measure) in [
-        ("The word's frequency", FREQUENCY, "frequency", &results.by_frequency, Mrr),
-        ("Spelling and inflections", SPELLING, "spelling", &results.by_inflection, Mrr),
-        (
-            "Sentences that the space was trained on",
-            OVERLAP,
-            "overlap",
-            &results.by_overlap,
-            MedianRank,
-        ),
-    ] {
-        if let Some(scores) = subsets_table(id, results, subsets, measure) {
-            blocks.extend([heading(title), paragraph(text), scores]);
-        }
-    }
-    if plan.only.is_none() {
-        blocks.extend([heading("With the mean vector removed"), paragraph(CENTRING)]);
-        blocks.extend(centred(results));
-    }
-    Section { id: "experiments", title: "What moves a score", blocks }
-}
+const KINDS: &str = "A word is learned from one sentence, without its spelling, and an answer is right \
+    if it is a word of the right kind, such as an animal or a tool. `first` and `in five` count a \
+    method's guesses, or its vector's nearest words if it makes none. `echo` is the share with one of \
+    the sentence's own words among the five nearest. The kinds and their words are model-labelled, and \
+    the telling sentences are model-written.";
 
 const TUNING: &str = "Each setting in turn was tried at a few values on the training definitions, and \
     left the paper's value only for a gain beyond noise in their geometric mean rank. No test item or \
@@ -63,111 +39,119 @@ const CENTRING: &str = "Word vectors share a large common part, and a sum of the
     `--center` removes the space's mean vector from each row that a method sums. These rows have the \
     tuned settings. ▲ marks a figure that centring improves beyond noise, and ▼ one that it harms.";
 
-fn tuning(results: &Results) -> Block {
-    let row = |Tuned { method, flags, rank_before, rank_after }: &Tuned| {
-        Row::ours(
-            method,
-            [flags.into(), Cell::number(*rank_before, 0), Cell::number(*rank_after, 0)],
-        )
+/// A table of methods, unless it has no figures.
+fn scores_table(
+    id: &'static str,
+    columns: impl IntoIterator<Item = impl ToString>,
+    rows: impl Iterator<Item = Row>,
+) -> Option<Block> {
+    let rows = rows.filter(Row::has_figures).collect_vec();
+    (!rows.is_empty()).then(|| table(id, "method", columns, rows))
+}
+
+/// A table under its heading and its text, if there is one.
+fn titled(title: &'static str, text: &str, table: Option<Block>) -> Vec<Block> {
+    table.map_or(Vec::new(), |table| vec![heading(title), paragraph(text), table])
+}
+
+/// The benchmarks that the papers do not have.
+pub(super) fn more_data(results: &Results) -> Vec<Block> {
+    let scores = |id, tasks| {
+        let columns = &columns(tasks);
+        scores_table(id, columns, results.compared().map(|entrant| entrant.row(columns)))
     };
-    let columns = ["method", "tuned settings", "training rank, paper's settings", "tuned"];
-    table("tuning", columns, results.tuned.iter().map(row))
+    let text = "The papers test on a third of the items, which is too few to order most methods.";
+    let mut blocks = titled("All the chimeras", text, scores("all-chimeras", &ALL_CHIMERAS));
+    let cap = format!(
+        " Methods with CWI or a masked model run on the first {COSTLY_ITEMS} words of natural-4, \
+         unless with `--full`."
+    );
+    let text = "Ranked like definitions, but learned from one or four ordinary sentences.";
+    let text = text.to_owned() + if results.plan.depth == Depth::Usual { &cap } else { "" };
+    blocks.extend(titled("Natural sentences", &text, scores("natural", &NATURAL)));
+
+    let mut text = Some(paragraph(KINDS));
+    for (set, title, id) in [
+        ("everyday", "The right kind of thing, in everyday sentences", "kinds-everyday"),
+        ("telling", "The same, in telling sentences", "kinds-telling"),
+    ] {
+        let rows = results.entrants.iter().filter_map(|it| kinds_row(it, set));
+        let shares = ["first", "in five", "nearest, first", "nearest, in five", "echo"];
+        if let Some(table) = scores_table(id, chain(shares, ["confidence AUC"]), rows) {
+            blocks.extend(chain!([heading(title)], text.take(), [table]));
+        }
+    }
+    blocks
+}
+
+fn kinds_row(entrant: &Entrant, set: &str) -> Option<Row> {
+    let it = entrant.kinds.get(set)?;
+    let shares = [(it.first, it.first_interval), (it.in_five, it.in_five_interval)];
+    let shares = shares.map(|(it, ends)| Figure { interval: Some(ends), ..Figure::new(it, 2) });
+    let rest =
+        chain([it.nearest_first, it.nearest_in_five, it.echo].map(Some), [it.confidence_auc]);
+    Some(Row::new(&entrant.name, chain(shares.map(Cell::Figure), rest.map(|it| number(it, 2)))))
+}
+
+pub(super) fn blocks(results: &Results) -> Vec<Block> {
+    let rows = results.tuned.iter().map(|Tuned { method, flags, rank_before, rank_after }| {
+        Row::new(method, [flags.as_str().into(), number(*rank_before, 0), number(*rank_after, 0)])
+    });
+    let names = ["tuned settings", "training rank, paper's settings", "tuned"];
+    let mut blocks = titled("Tuned settings", TUNING, Some(table("tuning", "method", names, rows)));
+    blocks.extend(corpus_size(results).into_iter().flatten());
+
+    let [frequency, spelling, overlap] = &results.subsets;
+    let frequency = subsets_table("frequency", results, frequency, Mrr);
+    let spelling = subsets_table("spelling", results, spelling, Mrr);
+    let overlap = subsets_table("overlap", results, overlap, MedianRank);
+    blocks.extend(titled("The word's frequency", FREQUENCY, frequency));
+    blocks.extend(titled("Spelling and inflections", SPELLING, spelling));
+    blocks.extend(titled("Sentences that the space was trained on", OVERLAP, overlap));
+    if results.plan.only.is_none() {
+        blocks.extend(centred(results));
+    }
+    blocks
 }
 
 pub(super) fn millions(tokens: u64) -> String {
     format!("{}M", digits(tokens as f64 / 1e6, usize::from(tokens < 1_000_000)))
 }
 
-/// One entrant's figure on each space, from the smallest corpus to the report's own.
-pub(super) struct Curve {
-    /// The corpus's tokens, and the figure.
-    pub points: Vec<(u64, f64)>,
-    measure: Measure,
-    scores: Vec<Scores>,
+fn brief(scores: &Scores, measure: Measure) -> Figure {
+    Figure::new(scores.value(measure), measure.decimals().min(3))
 }
 
-impl Curve {
-    /// `None` unless there are smaller spaces, and the entrant was scored on each.
-    pub fn of(plan: &Plan, results: &Results, outcome: &Outcome, column: Column) -> Option<Self> {
-        let Column { task, measure } = column;
-        let mut all = Vec::new();
-        for smaller in &results.smaller {
-            let same =
-                smaller.outcomes.iter().find(|it| it.entrant.name == outcome.entrant.name)?;
-            all.push((smaller.tokens, same.scores.get(&task)?));
-        }
-        all.push((plan.space.view().meta().tokens, outcome.scores.get(&task)?));
-
-        let is_shared = |item| all.iter().all(|(_, scores)| scores.is_scored(item));
-        let shared: Vec<bool> = (0..all[0].1.len()).map(is_shared).collect();
-        let scores: Vec<Scores> = all.iter().map(|(_, scores)| scores.only(&shared)).collect();
-        let points =
-            all.iter().zip(&scores).map(|((tokens, _), own)| (*tokens, own.value(measure)));
-        (all.len() > 1 && shared.contains(&true)).then_some(Self {
-            points: points.collect(),
-            measure,
-            scores,
-        })
-    }
-
-    /// Whether the largest corpus is better than the smallest, beyond noise.
-    pub fn rises(&self) -> bool {
-        let ends = [(1.0, &self.scores[self.scores.len() - 1]), (-1.0, &self.scores[0])];
-        contrast(self.measure, &ends).and_then(|it| self.measure.is_gain(it.interval)) == Some(true)
-    }
-
-    /// The figure at so many tokens, if each doubling does as much as before. A rank falls by a
-    /// factor, and any other figure rises by an amount.
-    pub fn projected(&self, tokens: f64) -> f64 {
-        let (least, first) = self.points[0];
-        let (most, last) = self.points[self.points.len() - 1];
-        let spans = (tokens / most as f64).ln() / (most as f64 / least as f64).ln();
-        match self.measure {
-            MedianRank => last * (last / first).powf(spans),
-            _ => last + (last - first) * spans,
-        }
-    }
-}
-
-fn corpus_size(plan: &Plan, results: &Results) -> Vec<Block> {
-    let own = plan.space.view();
-    let sizes = results.smaller.iter().map(|smaller| (smaller.tokens, smaller.words));
-    let sizes: Vec<_> = sizes.chain([(own.meta().tokens, own.words())]).collect();
+fn corpus_size(results: &Results) -> Option<[Block; 4]> {
+    let sizes = results.sizes();
+    let columns = columns(&ONE_SHOT);
     let mut rows = Vec::new();
     let mut series = Vec::new();
-    for outcome in results.uncentred() {
-        let name = &outcome.entrant.name;
-        let curves = ONE_SHOT.map(|column| Curve::of(plan, results, outcome, column));
+    for entrant in results.uncentred() {
         for (at, &(tokens, _)) in sizes.iter().enumerate() {
-            let figure = |it: &Curve| Figure::new(it.points[at].1, it.measure.decimals().min(3));
-            let figures = curves.iter().map(|curve| curve.as_ref().map(figure));
-            rows.extend(row_of(&format!("{name}, {}", millions(tokens)), figures));
+            let figure = |&Column(task, by): &Column| Some(brief(&entrant.curve(task)?[at], by));
+            let name = format!("{}, {}", entrant.name, millions(tokens));
+            rows.push(Row::new(&name, columns.iter().map(figure)));
         }
-        let best = outcome.entrant.method().and_then(|method| results.of(method, Variant::Tuned));
-        if let Some(mrr) =
-            curves[1].as_ref().filter(|_| best.is_some_and(|it| it.entrant.name == *name))
-        {
-            series
-                .push(Series { name: name.clone(), y: mrr.points.iter().map(|it| it.1).collect() });
+        let best = entrant.method().and_then(|method| results.of(method, Variant::Tuned));
+        let is_best = best.is_some_and(|best| best.name == entrant.name);
+        if let Some(curve) = entrant.curve(Task::Definitions).filter(|_| is_best) {
+            let y = curve.iter().map(|scores| scores.value(Mrr)).collect();
+            series.push(Series { name: entrant.name.clone(), y });
         }
     }
-    if rows.is_empty() {
-        return Vec::new();
-    }
-    let label = |&(tokens, words): &(u64, usize)| {
-        format!("{}; {}", millions(tokens), digits(words as f64, 0))
-    };
+    let scores = scores_table("corpus", &columns, rows.into_iter())?;
+    let label = |(tokens, words)| format!("{}; {}", millions(tokens), digits(words as f64, 0));
     let chart = Chart {
         id: "corpus-size",
         title: "MRR on the definitions against the size of the corpus",
         x_name: "tokens of the corpus; words of the space",
         y_name: "MRR",
         logarithmic: false,
-        x: sizes.iter().map(label).collect(),
+        x: sizes.into_iter().map(label).collect(),
         series,
     };
-    let scores = methods_table("corpus", ONE_SHOT, rows);
-    vec![heading("The size of the corpus"), paragraph(CORPUS), Block::Chart(chart), scores]
+    Some([heading("The size of the corpus"), paragraph(CORPUS), Block::Chart(chart), scores])
 }
 
 fn subsets_table(
@@ -176,43 +160,37 @@ fn subsets_table(
     subsets: &[(Task, Subset)],
     measure: Measure,
 ) -> Option<Block> {
-    let scores = |outcome: &Outcome, (task, subset): &(Task, Subset)| {
-        Some(outcome.scores.get(task)?.only(&subset.holds))
+    let scores = |entrant: &Entrant, (task, subset): &(Task, Subset)| {
+        Some(entrant.scores.get(task)?.only(&subset.holds))
     };
-    let first = results.outcomes.first()?;
-    let scored = |subset| scores(first, subset).map_or(0, |scores| scores.coverage().items);
-    let subsets: Vec<_> = subsets.iter().filter(|&subset| scored(subset) > 0).collect();
-    let row = |outcome: &Outcome| {
-        let figure = |scores: Scores| Figure::new(scores.value(measure), measure.decimals().min(3));
-        row_of(
-            &outcome.entrant.name,
-            subsets.iter().map(|subset| scores(outcome, subset).map(figure)),
-        )
-    };
-    let names = subsets.iter().map(|&it| format!("{}, {}: {} items", it.0, it.1.name, scored(it)));
-    (!subsets.is_empty()).then(|| methods_table(id, names, results.compared().filter_map(row)))
+    let first = results.entrants.first()?;
+    let scored = |subset| scores(first, subset).map_or(0, |scores| scores.items());
+    let subsets = subsets.iter().filter(|&subset| scored(subset) > 0);
+    let names = subsets.clone().map(|it| format!("{}, {}: {} items", it.0, it.1.name, scored(it)));
+    let rows = results.compared().map(|entrant| {
+        let figures = subsets.clone().map(|it| Some(brief(&scores(entrant, it)?, measure)));
+        Row::new(&entrant.name, figures)
+    });
+    scores_table(id, names, rows)
 }
 
 fn centred(results: &Results) -> Vec<Block> {
-    let outcomes = || results.outcomes.iter().filter(|it| it.entrant.variant == Variant::Centred);
-    let figure = |outcome: &Outcome, column: Column| {
-        let plain = results.of(outcome.entrant.method()?, Variant::Tuned)?;
-        let parts =
-            [(1.0, outcome.scores.get(&column.task)?), (-1.0, plain.scores.get(&column.task)?)];
-        let better = column.measure.is_gain(contrast(column.measure, &parts)?.interval);
-        Some(Figure { better, ..outcome.figure(column)? })
+    let entrants = results.entrants.iter().filter(|it| it.variant == Variant::Centred);
+    let figure = |entrant: &Entrant, column @ Column(task, measure)| {
+        let plain = results.of(entrant.method()?, Variant::Tuned)?.scores.get(&task)?;
+        let better = measure.is_gain(entrant.scores.get(&task)?.minus(plain, measure)?.interval);
+        Some(Figure { better, ..entrant.figure(column)? })
     };
-    let mut blocks = Vec::new();
+    let mut blocks = vec![heading("With the mean vector removed"), paragraph(CENTRING)];
     for (id, columns) in [
-        ("centred", ONE_SHOT.to_vec()),
-        ("centred-incremental", INCREMENTAL.to_vec()),
-        ("centred-more", [all_chimeras(), natural()].concat()),
+        ("centred", columns(&ONE_SHOT)),
+        ("centred-incremental", columns(&INCREMENTAL)),
+        ("centred-more", [columns(&ALL_CHIMERAS), columns(&NATURAL)].concat()),
     ] {
-        let row = |it: &Outcome| row_of(&it.entrant.name, columns.iter().map(|&at| figure(it, at)));
-        let rows: Vec<Row> = outcomes().filter_map(row).collect();
-        blocks.extend((!rows.is_empty()).then(|| methods_table(id, &columns, rows)));
+        let row = |it: &Entrant| Row::new(&it.name, columns.iter().map(|&at| figure(it, at)));
+        blocks.extend(scores_table(id, &columns, entrants.clone().map(row)));
     }
-    let has_crw = outcomes().any(|outcome| outcome.crw.is_some());
-    blocks.extend(has_crw.then(|| crw_table("centred-crw", outcomes())));
+    let has_crw = entrants.clone().any(|entrant| entrant.crw.is_some());
+    blocks.extend(has_crw.then(|| crw_table("centred-crw", entrants)));
     blocks
 }

@@ -1,124 +1,103 @@
 //! The first page: whether each published row came out and, if not, what the experiments say of why.
 
-use super::benchmarks::Outcome;
-use super::document::{Cell, Figure, Row, Section, Verdict, digits, heading, paragraph, table};
-use super::entrants::Variant;
-use super::experiments::{Curve, millions};
+use itertools::Itertools;
+use wug_runtime::Method;
+
+use super::document::{Block, Cell, NOT_RUN, Row, Verdict, digits, heading, paragraph, table};
+use super::entrants::Variant::{self, *};
 use super::published::{CORPUS_TOKENS, PublishedRow};
-use super::results::Results;
-use super::task::{Column, INCREMENTAL, ONE_SHOT};
-use super::{Paper, Plan};
-use crate::eval::Measure;
+use super::task::{Column, INCREMENTAL, ONE_SHOT, columns};
+use super::{Paper, experiments::millions, results::Results};
+use crate::eval::Measure::{MedianRank, Spearman};
 
-/// One of our figures beside the published one.
-struct Pair {
-    column: Column,
-    ours: Figure,
-    theirs: Figure,
-}
-
-impl Pair {
-    /// Whether ours is the better, or `None` if our interval, with their deviation, holds theirs.
-    fn is_better(&self) -> Option<bool> {
-        let [low, high] = self.ours.interval?.map(|end| end - self.theirs.value);
-        let slack = self.theirs.deviation.unwrap_or(0.0);
-        self.column.measure.is_gain([low - slack, high + slack])
-    }
-
-    fn falls_short(&self) -> bool {
-        self.is_better() == Some(false)
-    }
-
-    fn shown(&self, value: f64) -> String {
-        digits(value, self.column.measure.decimals().min(3))
-    }
-
-    fn name(&self) -> String {
-        match self.column.measure {
-            Measure::Spearman => self.column.to_string().replace("incremental ", ""),
-            measure => measure.name().into(),
-        }
-    }
-}
-
-/// One line of the page: a published row, one-shot or incremental.
+/// A published row, and the method that should give it.
 struct Line<'a> {
-    plan: &'a Plan,
     results: &'a Results,
-    row: &'a PublishedRow,
-    columns: &'a [Column; 5],
+    row: PublishedRow,
+    method: Method,
+}
+
+fn name(column: &Column) -> String {
+    match column {
+        Column(task, Spearman) => task.to_string().replace("incremental ", ""),
+        Column(_, measure) => measure.name().into(),
+    }
 }
 
 impl Line<'_> {
-    fn outcome(&self, variant: Variant) -> Option<&Outcome> {
-        self.results.of(self.row.method()?, variant)
+    /// Our figure, and whether it is the better unless our interval, with their deviation, holds theirs.
+    fn ours(&self, variant: Variant, column: Column) -> Option<(f64, Option<bool>)> {
+        let ours = self.results.of(self.method, variant)?.figure(column)?;
+        let theirs = self.row.figure(column)?;
+        let [low, high] = ours.interval?.map(|end| end - theirs.value);
+        let slack = theirs.deviation.unwrap_or(0.0);
+        Some((ours.value, column.1.is_gain([low - slack, high + slack])))
     }
 
-    fn pair(&self, variant: Variant, column: Column) -> Option<Pair> {
-        let ours = self.outcome(variant)?.figure(column).filter(|ours| ours.value.is_finite())?;
-        Some(Pair { column, ours, theirs: self.row.figure(column)? })
-    }
-
-    fn pairs(&self, variant: Variant) -> Option<Vec<Pair>> {
-        self.columns.iter().map(|&column| self.pair(variant, column)).collect()
-    }
-
-    fn judge(&self) -> (Verdict, String) {
-        let (Some(plain), Some(tuned)) = (self.pairs(Variant::Plain), self.pairs(Variant::Tuned))
-        else {
-            return (
-                Verdict::NotRun,
-                "The space lacks the method, or the data folder a file.".into(),
-            );
+    /// `None` unless every figure was measured.
+    fn judge(&self, columns: &[Column]) -> Option<(Verdict, String)> {
+        let worse_and_better = |variant| {
+            let mut found = [Vec::new(), Vec::new()];
+            for &column in columns {
+                if let (_, Some(is_better)) = self.ours(variant, column)? {
+                    found[usize::from(is_better)].push(column);
+                }
+            }
+            Some(found)
         };
-        let names = |pairs: &[Pair], is_better| {
-            let listed = pairs.iter().filter(|pair| pair.is_better() == Some(is_better));
-            listed.map(Pair::name).collect::<Vec<_>>().join(", ")
-        };
-        let missed = names(&plain, false);
-        let (pairs, mut sentences) = match &*missed {
-            "" => (plain, vec!["With the paper's settings".to_owned()]),
-            _ if names(&tuned, false) == missed => (tuned, Vec::new()),
-            _ => (tuned, vec![format!("Tuned; the paper's settings miss {missed}")]),
-        };
+        let names = |columns: &[Column]| columns.iter().map(name).join(", ");
+        let [missed, _] = worse_and_better(Plain)?;
+        let [gaps, better] = worse_and_better(if missed.is_empty() { Plain } else { Tuned })?;
 
-        let gaps: Vec<_> = pairs.iter().filter(|pair| pair.falls_short()).collect();
-        sentences.extend(gaps.iter().map(|gap| {
-            let [ours, theirs] = [gap.ours.value, gap.theirs.value].map(|value| gap.shown(value));
-            format!("Our {} is {ours}, against {theirs}: {}", gap.name(), self.causes(gap))
-        }));
-        let better = names(&pairs, true);
-        sentences.extend((!better.is_empty()).then(|| format!("Better than published: {better}")));
-        let verdict = if gaps.is_empty() { Verdict::Reproduced } else { Verdict::NotReproduced };
-        (verdict, sentences.join(". ") + ".")
-    }
-
-    fn causes(&self, gap: &Pair) -> String {
-        let curve = self.outcome(Variant::Tuned).and_then(|outcome| {
-            Curve::of(self.plan, self.results, outcome, gap.column).filter(Curve::rises)
-        });
-        let by_corpus = curve.map(|curve| {
-            let (tokens, first) = curve.points[0];
-            format!(
-                "it improves with the corpus, from {} at {} tokens, on course for {} at theirs",
-                gap.shown(first),
-                millions(tokens),
-                gap.shown(curve.projected(CORPUS_TOKENS))
-            )
-        });
-        let centred = self.pair(Variant::Centred, gap.column).filter(|pair| !pair.falls_short());
-        let by_mean = centred.map(|pair| format!("centring gives {}", pair.shown(pair.ours.value)));
-
-        let causes: Vec<String> = by_corpus.into_iter().chain(by_mean).collect();
-        match (causes.is_empty(), self.results.smaller.is_empty()) {
-            (false, _) => causes.join(", and "),
-            (true, true) => "unexplained, and --smaller would test the corpus".into(),
-            (true, false) => "no experiment here explains it".into(),
+        let mut sentences = Vec::new();
+        if missed.is_empty() {
+            sentences.push("With the paper's settings".into());
+        } else if missed != gaps {
+            sentences.push(format!("Tuned; the paper's settings miss {}", names(&missed)));
         }
+        sentences.extend(gaps.iter().filter_map(|&gap| self.account_for(gap)));
+        if !better.is_empty() {
+            sentences.push(format!("Better than published: {}", names(&better)));
+        }
+        let verdict = Verdict(if gaps.is_empty() { "reproduced" } else { "not reproduced" });
+        Some((verdict, sentences.join(". ") + "."))
+    }
+
+    fn account_for(&self, gap: Column) -> Option<String> {
+        let Column(task, measure) = gap;
+        let shown = |value| digits(value, measure.decimals().min(3));
+        let mut causes = Vec::new();
+        if let Some([first, .., last]) = self.results.of(self.method, Tuned)?.curve(task).as_deref()
+            && measure.is_gain(last.minus(first, measure)?.interval) == Some(true)
+        {
+            let [first, last] = [first, last].map(|scores| scores.value(measure));
+            let sizes = self.results.sizes();
+            let [least, most] = [sizes[0].0, sizes[sizes.len() - 1].0];
+            // Each doubling does as much as before: a rank falls by a factor, and any other figure
+            // rises by an amount.
+            let spans = (CORPUS_TOKENS / most as f64).ln() / (most as f64 / least as f64).ln();
+            let projected = shown(match measure {
+                MedianRank => last * (last / first).powf(spans),
+                _ => last + (last - first) * spans,
+            });
+            let start = format!("{} at {} tokens", shown(first), millions(least));
+            let course = format!("on course for {projected} at theirs");
+            causes.push(format!("it improves with the corpus, from {start}, {course}"));
+        }
+        if let Some((centred, None | Some(true))) = self.ours(Centred, gap) {
+            causes.push(format!("centring gives {}", shown(centred)));
+        }
+        let causes = match (causes.is_empty(), self.results.plan.smaller.is_empty()) {
+            (false, _) => &causes.join(", and "),
+            (true, true) => "unexplained, and --smaller would test the corpus",
+            (true, false) => "no experiment here explains it",
+        };
+        let [ours, theirs] = [self.ours(Tuned, gap)?.0, self.row.figure(gap)?.value].map(shown);
+        Some(format!("Our {} is {ours}, against {theirs}: {causes}", name(&gap)))
     }
 }
 
-pub(super) fn section(plan: &Plan, results: &Results) -> Section {
+pub(super) fn blocks(results: &Results) -> Vec<Block> {
     let mut blocks = vec![
         paragraph(
             "A row is reproduced if none of its five figures is worse than the published one beyond \
@@ -133,20 +112,20 @@ pub(super) fn section(plan: &Plan, results: &Results) -> Section {
              rank is better, as is a higher mean reciprocal rank (MRR) or correlation.",
         ),
     ];
-    for (paper, title, id, columns) in [
+    for (paper, title, id, tasks) in [
         (Paper::Kabbach, "Kabbach et al., one-shot", "kabbach-gaps", &ONE_SHOT),
         (Paper::Kabbach, "Kabbach et al., incremental", "incremental-gaps", &INCREMENTAL),
         (Paper::Liu, "Liu et al., Table 1", "liu-gaps", &ONE_SHOT),
     ] {
-        let line = |row: &PublishedRow| {
-            let (verdict, account) = Line { plan, results, row, columns }.judge();
-            Row::ours(row.name, [Cell::Verdict(verdict), Cell::Text(account)])
-        };
-        if plan.covers(paper) {
-            let rows = paper.rows();
-            let rows = rows.iter().filter(|row| row.method().is_some()).map(line);
-            blocks.extend([heading(title), table(id, ["row", "here", "how, or why not"], rows)]);
+        let rows = paper.rows().filter_map(|row| {
+            let line = Line { results, method: row.method?, row };
+            let lack = "The space lacks the method, or the data folder a file.";
+            let (verdict, account) = line.judge(&columns(tasks)).unwrap_or((NOT_RUN, lack.into()));
+            Some(Row::new(line.row.name, [Cell::Verdict(verdict), Cell::Text(account)]))
+        });
+        if results.plan.covers(paper) {
+            blocks.extend([heading(title), table(id, "row", ["here", "how, or why not"], rows)]);
         }
     }
-    Section { id: "gaps", title: "What came out", blocks }
+    blocks
 }

@@ -1,20 +1,20 @@
 //! Tables 1 and 2, Figure 1, Appendix B and the MEN check of Liu et al.
 
+use itertools::{Itertools, chain};
 use wug_runtime::{Lexicon, Method};
 
-use super::Paper;
-use super::benchmarks::Outcome;
 use super::chart::{Chart, Series};
-use super::document::{Block, Cell, Figure, Row, Section, heading, paragraph, table};
-use super::entrants::Variant;
-use super::published::{self, CRW_DEVIATIONS, ELEPHANT_BISON, NEIGHBOURS};
-use super::results::Results;
-use super::tables::paper_table;
-use super::task::{ONE_SHOT, Task};
-use crate::eval::Measure::Spearman;
-use crate::eval::crw::COUNTS;
+use super::document::{Block, Figure, Row, heading, number, paragraph, table};
+use super::entrants::{Entrant, Variant::Plain};
+use super::published::{CRW_DEVIATIONS, ELEPHANT_BISON, MEN_CONTEXT2VEC, MEN_LIU, NEIGHBOURS};
+use super::task::{Column, ONE_SHOT, Task};
+use super::{Paper, results::Results};
+use crate::eval::{Measure::Spearman, crw::COUNTS};
 
-pub(super) fn section(results: &Results) -> Section {
+pub(super) fn blocks(results: &Results) -> Vec<Block> {
+    if !results.plan.covers(Paper::Liu) {
+        return Vec::new();
+    }
     let mut blocks = vec![
         heading("Table 1: definitions and chimeras"),
         paragraph(
@@ -22,7 +22,7 @@ pub(super) fn section(results: &Results) -> Section {
              The paper only quotes mem2vec, and so does this report. `wug` centres the rows that it \
              reads, so `a-la-carte` is also shown centred.",
         ),
-        paper_table("liu-1", results, Paper::Liu, &ONE_SHOT),
+        results.beside(Paper::Liu, "liu-1", &ONE_SHOT),
         heading("Table 2: neighbours of a chimera"),
         paragraph(format!("Learned from “{ELEPHANT_BISON}”.")),
         table_2(results),
@@ -44,46 +44,39 @@ pub(super) fn section(results: &Results) -> Section {
         ]);
     }
     blocks.extend([heading("MEN"), men(results)]);
-    Section { id: "liu", title: "Liu et al.", blocks }
+    blocks
 }
 
 fn table_2(results: &Results) -> Block {
-    let measured = |outcome: &Outcome| {
-        let learner = outcome.entrant.learner();
+    let measured = |entrant: &Entrant| {
         let word = "elephant_bison";
-        let space = learner.space();
+        let space = entrant.candidate.space();
         // A space that knows none of the sentence's words has no row.
-        let vector = learner.learn(word, &[ELEPHANT_BISON]).ok()?.vector;
+        let vector = entrant.candidate.learner.learn(word, &[ELEPHANT_BISON]).ok()?.vector;
         let near = space.nearest(&Lexicon::new(space), &vector, word, 5).ok()?;
-        let words: Vec<_> = near.into_iter().map(|neighbour| neighbour.word).collect();
-        Some(Row::ours(&outcome.entrant.name, [Cell::Text(words.join(", "))]))
+        Some(Row::new(&entrant.name, [&*near.iter().map(|it| &it.word).join(", ")]))
     };
     let mut rows = Vec::new();
     for (method, words) in NEIGHBOURS {
-        rows.extend(results.of(method, Variant::Plain).and_then(measured));
-        rows.push(Row::published(method.name(), [words.into()]));
+        rows.extend(results.of(method, Plain).and_then(measured));
+        rows.push(Row::published(method.name(), [words]));
     }
-    let from_context = results.newcomers().filter(|outcome| !outcome.entrant.uses_spelling());
-    rows.extend(from_context.filter_map(measured));
-    table("liu-2", ["method", "nearest words"], rows)
+    let newcomers = results.uncentred().filter(|it| !it.is_published() && !it.uses_spelling());
+    table("liu-2", "method", ["nearest words"], chain(rows, newcomers.filter_map(measured)))
+}
+
+fn by_count(entrant: &Entrant) -> impl Iterator<Item = Option<Figure>> {
+    COUNTS.into_iter().map(|count| entrant.figure(Column(Task::Crw(count), Spearman)))
 }
 
 fn figure_1(results: &Results) -> Option<Chart> {
-    let line = |outcome: &Outcome| {
-        let at_count = |&count| Some(outcome.figure(Task::Crw(count).by(Spearman))?.value);
-        Series {
-            name: outcome.entrant.name.clone(),
-            y: COUNTS.iter().map_while(at_count).collect(),
-        }
-    };
-    let is_shown = |outcome: &&Outcome| {
-        outcome
-            .entrant
-            .method()
-            .is_none_or(|method| !Paper::Kabbach.has(method) && !method.takes_steps())
-    };
-    let lines = results.uncentred().filter(is_shown).map(line);
-    let series: Vec<Series> = lines.filter(|series| !series.y.is_empty()).collect();
+    let is_left_out = |method: Method| Paper::Kabbach.has(method) || method.takes_steps();
+    let shown = results.uncentred().filter(|it| !it.method().is_some_and(is_left_out));
+    let lines = shown.map(|entrant| {
+        let y = by_count(entrant).while_some().map(|figure| figure.value).collect();
+        Series { name: entrant.name.clone(), y }
+    });
+    let series = lines.filter(|series| !series.y.is_empty()).collect_vec();
     (!series.is_empty()).then(|| Chart {
         id: "crw-figure-1",
         title: "Correlation on CRW against the number of contexts",
@@ -95,49 +88,38 @@ fn figure_1(results: &Results) -> Option<Chart> {
     })
 }
 
-fn with_counts(first: &[&str]) -> Vec<String> {
-    first.iter().map(|&name| name.into()).chain(COUNTS.map(|count| count.to_string())).collect()
-}
-
-/// Each outcome's mean correlation at every count.
-pub(super) fn crw_table<'a>(
-    id: &'static str,
-    outcomes: impl Iterator<Item = &'a Outcome>,
-) -> Block {
-    let row = |outcome: &Outcome| {
-        let effort = outcome.crw?;
-        let effort = [effort.contexts, effort.trials].map(|count| Cell::number(count as f64, 0));
+/// Each entrant's mean correlation at every count.
+pub(super) fn crw_table<'e>(id: &'static str, of: impl Iterator<Item = &'e Entrant>) -> Block {
+    let rows = of.filter_map(|entrant| {
+        let effort = [entrant.crw?.contexts, entrant.crw?.trials].map(|it| number(it as f64, 0));
         let brief = |figure| Figure { deviation: None, decimals: 3, ..figure };
-        let means =
-            COUNTS.map(|count| outcome.figure(Task::Crw(count).by(Spearman)).map(brief).into());
-        Some(Row::ours(&outcome.entrant.name, effort.into_iter().chain(means)))
-    };
-    table(id, with_counts(&["method", "pool", "trials"]), outcomes.filter_map(row))
+        let means = by_count(entrant).map(|figure| figure.map(brief).into());
+        Some(Row::new(&entrant.name, chain(effort, means)))
+    });
+    let columns = chain(["pool", "trials"].map(String::from), COUNTS.map(|it| it.to_string()));
+    table(id, "method", columns, rows)
 }
 
 fn appendix_b(results: &Results) -> Block {
-    let measured = |outcome: &Outcome| {
-        let deviation = |count| outcome.figure(Task::Crw(count).by(Spearman))?.deviation;
-        Row::ours(&outcome.entrant.name, COUNTS.map(|count| Cell::number(deviation(count), 4)))
-    };
+    let deviation = |figure: Option<Figure>| number(figure.and_then(|it| it.deviation), 4);
     let mut rows = Vec::new();
     for (method, deviations) in CRW_DEVIATIONS {
-        rows.extend(results.of(method, Variant::Plain).map(measured));
-        rows.push(Row::published(method.name(), deviations.map(|value| Cell::number(value, 4))));
+        let ours = results.of(method, Plain);
+        rows.extend(ours.map(|ours| Row::new(&ours.name, by_count(ours).map(deviation))));
+        rows.push(Row::published(method.name(), deviations.map(|value| number(value, 4))));
     }
-    table("liu-appendix-b", with_counts(&["method"]), rows)
+    table("liu-appendix-b", "method", COUNTS, rows)
 }
 
 fn men(results: &Results) -> Block {
     let mut rows = Vec::new();
     for (name, method, value) in [
-        ("the space", Method::Additive, published::MEN_LIU),
-        ("context2vec's target vectors", Method::Context2vec, published::MEN_CONTEXT2VEC),
+        ("the space", Method::Additive, MEN_LIU),
+        ("context2vec's target vectors", Method::Context2vec, MEN_CONTEXT2VEC),
     ] {
-        let measured =
-            |outcome: &Outcome| Row::ours(name, [outcome.figure(Task::Men.by(Spearman)).into()]);
-        rows.extend(results.of(method, Variant::Plain).map(measured));
-        rows.push(Row::published(name, [Cell::number(value, 2)]));
+        let ours = results.of(method, Plain);
+        rows.extend(ours.map(|ours| Row::new(name, [ours.figure(Column(Task::Men, Spearman))])));
+        rows.push(Row::published(name, [number(value, 2)]));
     }
-    table("men", ["vectors", "Spearman"], rows)
+    table("men", "vectors", ["Spearman"], rows)
 }

@@ -5,28 +5,23 @@ mod chart;
 mod claims;
 mod document;
 mod entrants;
+mod example;
 mod experiments;
 mod gaps;
-mod html;
 mod kabbach;
 mod liu;
-mod markdown;
-mod more;
+mod pages;
 mod published;
 mod results;
 mod setting;
-mod tables;
 mod task;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use wug_runtime::{Error, MaskedModel, Result, Space, files, require};
 
 pub use self::document::Document;
-use self::results::Results;
-use self::task::Task;
-use crate::eval::crw::Effort;
+use self::{document::Section, results::Results};
 
 /// One of the two papers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,38 +42,6 @@ pub enum Depth {
     Usual,
     /// Everything in full.
     Full,
-}
-
-impl Depth {
-    const QUICK_ITEMS: usize = 100;
-    const QUICK_CRW: Effort = Effort { contexts: 3, trials: 3 };
-    /// The words of natural-4 that a costly method is usually scored on.
-    const COSTLY_ITEMS: usize = 250;
-    /// The usual CRW trials of a row that Appendix B does not have.
-    const FEWER_TRIALS: usize = 10;
-
-    /// Of each file.
-    fn most_items(self) -> usize {
-        if self == Self::Quick { Self::QUICK_ITEMS } else { usize::MAX }
-    }
-
-    fn most_natural_words(self, is_costly: bool) -> usize {
-        if self == Self::Usual && is_costly { Self::COSTLY_ITEMS } else { usize::MAX }
-    }
-
-    fn most_of_crw(self) -> Effort {
-        if self == Self::Quick { Self::QUICK_CRW } else { Effort::FULL }
-    }
-
-    /// Over the thousand words of the natural sentences, the seed matters less.
-    fn seeds(self, task: Task) -> usize {
-        if self == Self::Usual && matches!(task, Task::Natural(_)) { 2 } else { self.runs() }
-    }
-
-    /// The shuffles of an incremental run, and the seeds of a one-shot one.
-    fn runs(self) -> usize {
-        if self == Self::Quick { 2 } else { crate::eval::SHUFFLES }
-    }
 }
 
 /// What to measure.
@@ -108,69 +71,43 @@ impl Plan {
         self.only.is_none_or(|only| only == paper)
     }
 
-    /// Whether CRW is the test set, rather than the development set.
-    fn has_official_crw(&self) -> bool {
-        self.data.join("crw").is_dir()
-    }
-
     /// Refuses now what would otherwise stop a long run near its end.
-    fn check(&self) -> Result<()> {
+    fn check(&self, folder: &Path) -> Result<()> {
         let own = self.space.info();
         for smaller in &self.smaller {
+            let name = smaller.path().unwrap_or("a smaller space".as_ref()).display();
+            let cause = "is not known to come from fewer tokens than the space";
             let tokens = smaller.info().tokens;
-            require!(
-                tokens.is_some() && tokens < own.tokens,
-                BadOption,
-                "{} is not known to come from fewer tokens than the space",
-                smaller.path().unwrap_or("a smaller space".as_ref()).display()
-            );
+            require!(tokens.is_some() && tokens < own.tokens, BadOption, "{name} {cause}");
         }
         for (name, vectors) in &self.vectors {
-            let found = vectors.view().dimensions();
-            require!(
-                found == own.dimensions,
-                WrongSpace,
-                "the vectors of {name} have {found} dimensions, but the space has {}",
-                own.dimensions
-            );
+            let [found, wanted] = [vectors.view().dimensions(), own.dimensions];
+            let cause = format!("have {found} dimensions, but the space has {wanted}");
+            require!(found == wanted, WrongSpace, "the vectors of {name} {cause}");
         }
-        Ok(())
+        std::fs::create_dir_all(folder).map_err(Error::io(folder))?;
+        files::check_writable(folder.join("report.html"))
     }
 }
 
-/// Runs the plan and describes what came of it.
-pub fn report(plan: &Plan) -> Result<Document> {
-    plan.check()?;
+/// Runs the plan, and writes what came of it to `folder`. Gives the report, and its files.
+pub fn report(mut plan: Plan, folder: &Path) -> Result<(Document, Vec<PathBuf>)> {
+    plan.check(folder)?;
+    plan.smaller.sort_by_key(|space| space.view().meta().tokens);
     let results = Results::measure(plan)?;
     let sections = [
-        Some(gaps::section(plan, &results)),
-        Some(claims::section(plan, &results)),
-        plan.covers(Paper::Kabbach).then(|| kabbach::section(&results)),
-        plan.covers(Paper::Liu).then(|| liu::section(&results)),
-        plan.only.is_none().then(|| more::section(plan, &results)),
-        Some(experiments::section(plan, &results)),
-        Some(setting::section(plan, &results)),
+        ("gaps", "What came out", gaps::blocks(&results)),
+        ("claims", "The papers' claims", claims::blocks(&results)),
+        ("kabbach", "Kabbach et al.", kabbach::blocks(&results)),
+        ("liu", "Liu et al.", liu::blocks(&results)),
+        ("more-data", "More data", experiments::more_data(&results)),
+        ("experiments", "What moves a score", experiments::blocks(&results)),
+        ("setting", "The setting", setting::blocks(&results)),
     ];
-    let sections = sections.into_iter().flatten().filter(|section| !section.blocks.is_empty());
+    let sections = sections.into_iter().filter(|(_, _, blocks)| !blocks.is_empty());
+    let sections = sections.map(|(id, title, blocks)| Section { id, title, blocks }).collect();
     let title = "Two papers on learning words from a few sentences";
-    Ok(Document::new(title, sections.collect(), results.warnings))
-}
-
-/// Makes `folder`, and fails now if the report could not be written there.
-pub fn check_folder(folder: &Path) -> Result<()> {
-    std::fs::create_dir_all(folder).map_err(Error::io(folder))?;
-    files::check_writable(folder.join("report.html"))
-}
-
-/// Writes the report's three forms and the pictures that the Markdown shows. Returns their paths.
-pub fn save(document: &Document, folder: &Path) -> Result<Vec<PathBuf>> {
-    let json = serde_json::to_string(document).map_err(Error::request)?;
-    let forms = [("html", html::page(document)), ("md", markdown::page(document)), ("json", json)];
-    let forms = forms.into_iter().map(|(ending, text)| (format!("report.{ending}"), text));
-    let pictures = document.charts().map(|chart| (chart.file_name(), chart.svg()));
-    let write = |(name, text): (String, String)| {
-        let path = folder.join(name);
-        files::replace(&path, |file| file.write_all(text.as_bytes())).map(|()| path)
-    };
-    forms.chain(pictures).map(write).collect()
+    let document = Document { version: 1, title, warnings: results.warnings, sections };
+    let written = pages::save(&document, folder)?;
+    Ok((document, written))
 }

@@ -2,46 +2,38 @@
 
 use wug_runtime::Method::{self, *};
 
-use super::Paper;
-use super::document::Figure;
-use super::task::{Column, INCREMENTAL, ONE_SHOT};
+use super::task::{Column, INCREMENTAL, ONE_SHOT, columns};
+use super::{Paper, document::Figure};
 
 /// A row of Tables 1 and 2 of Kabbach et al., or of Table 1 of Liu et al.
 pub(super) struct PublishedRow {
     pub name: &'static str,
-    pub figures: Vec<(Column, Figure)>,
+    /// `None` for a row that the paper only quotes.
+    pub method: Option<Method>,
+    figures: &'static str,
 }
 
 impl PublishedRow {
-    /// `None` for a row that the paper only quotes.
-    pub fn method(&self) -> Option<Method> {
-        Method::from_name(self.name)
-    }
-
     pub fn figure(&self, column: Column) -> Option<Figure> {
-        self.figures.iter().find(|(own, _)| *own == column).map(|&(_, figure)| figure)
+        let at = columns(&[ONE_SHOT, INCREMENTAL].concat()).iter().position(|it| *it == column)?;
+        let text = self.figures.split('\t').nth(at)?;
+        let (value, deviation) = text.split_once('±').unwrap_or((text, ""));
+        let decimals = value.split_once('.').map_or(0, |(_, digits)| digits.len());
+        let figure = Figure::new(value.parse().ok()?, decimals);
+        Some(Figure { deviation: deviation.parse().ok(), ..figure })
     }
 }
 
 impl Paper {
-    pub(super) fn rows(self) -> Vec<PublishedRow> {
-        let figure = |(column, text): (Column, &str)| {
-            let (value, deviation) = text.split_once('±').unwrap_or((text, ""));
-            let decimals = value.split_once('.').map_or(0, |(_, digits)| digits.len());
-            let figure = Figure::new(value.parse().ok()?, decimals);
-            Some((column, Figure { deviation: deviation.parse().ok(), ..figure }))
-        };
-        let row = |line: &'static str| {
-            let mut fields = line.strip_prefix(&format!("{self:?}\t"))?.split('\t');
-            let name = fields.next()?;
-            let columns = ONE_SHOT.into_iter().chain(INCREMENTAL);
-            Some(PublishedRow { name, figures: columns.zip(fields).filter_map(figure).collect() })
-        };
-        include_str!("published.tsv").lines().filter_map(row).collect()
+    pub(super) fn rows(self) -> impl Iterator<Item = PublishedRow> {
+        include_str!("published.tsv").lines().filter_map(move |line| {
+            let (name, figures) = line.strip_prefix(&format!("{self:?}\t"))?.split_once('\t')?;
+            Some(PublishedRow { name, method: Method::from_name(name), figures })
+        })
     }
 
     pub(super) fn has(self, method: Method) -> bool {
-        self.rows().iter().any(|row| row.method() == Some(method))
+        self.rows().any(|row| row.method == Some(method))
     }
 }
 

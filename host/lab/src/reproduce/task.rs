@@ -2,13 +2,11 @@
 
 use std::fmt;
 
+use self::Task::*;
 use crate::eval::Measure::{self, MedianRank, Mrr, Spearman};
 
-/// The sentences of a chimera in each of its conditions.
-pub(super) const LENGTHS: [usize; 3] = [2, 4, 6];
-
 /// A benchmark under one protocol. The numbers are sentences for each word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Task {
     Definitions,
     DefinitionsInTurn,
@@ -19,80 +17,60 @@ pub(super) enum Task {
     Natural(usize),
     Crw(usize),
     Men,
-    Kinds,
 }
 
-/// A figure that can be given for each method.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Column {
-    pub task: Task,
-    pub measure: Measure,
-}
+pub(super) const CHIMERAS: [Task; 3] = [Chimera(2), Chimera(4), Chimera(6)];
+pub(super) const ALL_CHIMERAS: [Task; 3] = [AllChimeras(2), AllChimeras(4), AllChimeras(6)];
+pub(super) const NATURAL: [Task; 2] = [Natural(1), Natural(4)];
 
-/// The five figures of a published row.
-pub(super) const ONE_SHOT: [Column; 5] = [
-    Task::Definitions.by(MedianRank),
-    Task::Definitions.by(Mrr),
-    Task::Chimera(2).by(Spearman),
-    Task::Chimera(4).by(Spearman),
-    Task::Chimera(6).by(Spearman),
-];
-
-pub(super) const INCREMENTAL: [Column; 5] = [
-    Task::DefinitionsInTurn.by(MedianRank),
-    Task::DefinitionsInTurn.by(Mrr),
-    Task::ChimeraInTurn(2).by(Spearman),
-    Task::ChimeraInTurn(4).by(Spearman),
-    Task::ChimeraInTurn(6).by(Spearman),
-];
+/// Those of a published row.
+pub(super) const ONE_SHOT: [Task; 4] = [Definitions, Chimera(2), Chimera(4), Chimera(6)];
+pub(super) const INCREMENTAL: [Task; 4] =
+    [DefinitionsInTurn, ChimeraInTurn(2), ChimeraInTurn(4), ChimeraInTurn(6)];
 
 impl Task {
-    pub const fn by(self, measure: Measure) -> Column {
-        Column { task: self, measure }
-    }
-
-    pub fn measure(self) -> Measure {
+    /// The first is the one that claims are tested by.
+    pub fn measures(self) -> &'static [Measure] {
         match self {
-            Self::Definitions | Self::DefinitionsInTurn | Self::Natural(_) => MedianRank,
-            _ => Spearman,
+            Definitions | DefinitionsInTurn | Natural(_) => &[MedianRank, Mrr],
+            _ => &[Spearman],
         }
-    }
-
-    pub fn is_incremental(self) -> bool {
-        matches!(self, Self::DefinitionsInTurn | Self::ChimeraInTurn(_))
     }
 
     /// The same benchmark, incremental.
     pub fn in_turn(self) -> Option<Self> {
-        match self {
-            Self::Definitions => Some(Self::DefinitionsInTurn),
-            Self::Chimera(length) => Some(Self::ChimeraInTurn(length)),
-            _ => None,
-        }
+        ONE_SHOT.iter().position(|&task| task == self).map(|at| INCREMENTAL[at])
     }
 }
 
 impl fmt::Display for Task {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Definitions => write!(f, "definitions"),
-            Self::DefinitionsInTurn => write!(f, "incremental definitions"),
-            Self::Chimera(length) => write!(f, "chimera L{length}"),
-            Self::ChimeraInTurn(length) => write!(f, "incremental chimera L{length}"),
-            Self::AllChimeras(length) => write!(f, "all chimeras L{length}"),
-            Self::Natural(length) => write!(f, "natural-{length}"),
-            Self::Crw(count) => write!(f, "CRW from {count}"),
-            Self::Men => write!(f, "MEN"),
-            Self::Kinds => write!(f, "kinds"),
+            Definitions => write!(f, "definitions"),
+            DefinitionsInTurn => write!(f, "incremental definitions"),
+            Chimera(length) => write!(f, "chimera L{length}"),
+            ChimeraInTurn(length) => write!(f, "incremental chimera L{length}"),
+            AllChimeras(length) => write!(f, "all chimeras L{length}"),
+            Natural(length) => write!(f, "natural-{length}"),
+            Crw(count) => write!(f, "CRW from {count}"),
+            Men => write!(f, "MEN"),
         }
     }
 }
 
+/// A figure that can be given for each method.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Column(pub Task, pub Measure);
+
+pub(super) fn columns(tasks: &[Task]) -> Vec<Column> {
+    tasks.iter().flat_map(|&task| task.measures().iter().map(move |&by| Column(task, by))).collect()
+}
+
 impl fmt::Display for Column {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.measure {
-            Spearman => write!(f, "{}", self.task),
-            measure => write!(f, "{}, {}", self.task, measure.name()),
+        match self {
+            Self(task, Spearman) => write!(f, "{task}"),
+            Self(task, measure) => write!(f, "{task}, {}", measure.name()),
         }
     }
 }

@@ -6,10 +6,8 @@ use std::io::{self, ErrorKind, Read};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use ureq::config::RedirectAuthHeaders;
-use ureq::http::StatusCode;
 use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Agent, BodyReader};
+use ureq::{Agent, BodyReader, config::RedirectAuthHeaders, http::StatusCode};
 
 use crate::{Result, progress};
 
@@ -60,8 +58,10 @@ impl Client {
 
     /// Starts a download. A file that the server lacks gives [`ErrorKind::NotFound`].
     pub fn get(&self, url: &str) -> io::Result<Download<'_>> {
-        let mut download = Download { client: self, url: url.into(), at: Progress::default() };
-        download.retrying(Download::connect)?;
+        let (body, length, version, received) = Default::default();
+        let url = url.into();
+        let mut download = Download { client: self, url, body, length, version, received };
+        download.retrying(|_| Ok(()))?;
         Ok(download)
     }
 }
@@ -70,11 +70,6 @@ impl Client {
 pub struct Download<'a> {
     client: &'a Client,
     url: String,
-    at: Progress,
-}
-
-#[derive(Default)]
-struct Progress {
     body: Option<BodyReader<'static>>,
     length: Option<u64>,
     /// The file's ETag, so that two versions are never joined.
@@ -85,84 +80,87 @@ struct Progress {
 impl Download<'_> {
     /// The file's size, if the server gave it.
     pub fn length(&self) -> Option<u64> {
-        self.at.length
+        self.length
     }
 
+    /// Does `work` on the rest of the file, with a new connection whenever one is needed.
     fn retrying<T>(
         &mut self,
-        mut attempt: impl FnMut(&mut Self) -> Result<T, Failure>,
+        mut work: impl FnMut(&mut dyn Read) -> io::Result<T>,
     ) -> io::Result<T> {
         let mut failures = 0;
         loop {
-            let failure = match attempt(self) {
-                Ok(done) => return Ok(done),
+            let body = self.body.take().map_or_else(|| self.connect(), Ok);
+            let failure = match body.and_then(|mut body| Ok((work(&mut body)?, body))) {
+                Ok((done, body)) => {
+                    self.body = Some(body);
+                    return Ok(done);
+                }
                 Err(failure) => failure,
             };
-            self.at.body = None;
             failures += 1;
             let pause = failure.pause(failures).filter(|_| failures < TRIES);
-            let error = failure.into_error();
-            let Some(pause) = pause else { return Err(error) };
-            progress::tell(&format!("{error}: trying again in {:.1} s", pause.as_secs_f32()));
+            let Some(pause) = pause else { return Err(failure.error) };
+            let seconds = pause.as_secs_f32();
+            progress::tell(&format!("{}: trying again in {seconds:.1} s", failure.error));
             std::thread::sleep(pause);
         }
     }
 
-    fn connect(&mut self) -> Result<(), Failure> {
-        let Self { client, url, at } = self;
-        let mut request = client.agent.get(&*url);
-        if let Some(token) = &client.token {
+    fn connect(&mut self) -> Result<BodyReader<'static>, Failure> {
+        let mut request = self.client.agent.get(&self.url);
+        if let Some(token) = &self.client.token {
             request = request.header("Authorization", format!("Bearer {token}"));
         }
-        if at.received > 0 {
-            request = request.header("Range", format!("bytes={}-", at.received));
+        if self.received > 0 {
+            request = request.header("Range", format!("bytes={}-", self.received));
         }
         let reply = request.call()?;
         let header = |name| reply.headers().get(name)?.to_str().ok();
-        let first_byte =
-            |range: &str| range.strip_prefix("bytes ")?.split_once('-')?.0.parse().ok();
+        let start = |range: &str| range.strip_prefix("bytes ")?.split_once('-')?.0.parse().ok();
         let first = match reply.status().as_u16() {
             // A server may ignore the range, and send the file from its start.
             200 => Some(0),
-            206 => header("Content-Range").and_then(first_byte),
+            206 => header("Content-Range").and_then(start),
             _ => return Err(Failure::refused(reply.status(), header("Retry-After"))),
         };
-        if at.received == 0 {
-            at.length = reply.body().content_length();
-            at.version = header("ETag").map(String::from);
+        if self.received == 0 {
+            self.length = reply.body().content_length();
+            self.version = header("ETag").map(String::from);
         }
-        let repeated = first.and_then(|first| at.received.checked_sub(first));
-        let repeated = repeated.filter(|_| header("ETag") == at.version.as_deref());
+        let repeated = first.and_then(|first| self.received.checked_sub(first));
+        let repeated = repeated.filter(|_| header("ETag") == self.version.as_deref());
         let changed = || io::Error::other("the file changed while it was being downloaded");
         let repeated = repeated.ok_or_else(changed)?;
-        let body = at.body.insert(reply.into_body().into_reader());
-        io::copy(&mut body.take(repeated), &mut io::sink())?;
-        Ok(())
+        let mut body = reply.into_body().into_reader();
+        io::copy(&mut (&mut body).take(repeated), &mut io::sink())?;
+        Ok(body)
     }
 }
 
 impl Read for Download<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.retrying(|download| {
-            if download.at.body.is_none() {
-                download.connect()?;
-            }
-            let length = download.at.body.as_mut().map_or(Ok(0), |body| body.read(buffer))?;
-            download.at.received += length as u64;
-            Ok(length)
-        })
+        self.retrying(|body| body.read(buffer)).inspect(|&length| self.received += length as u64)
     }
 }
 
-enum Failure {
-    /// With the wait that the server asked for.
-    Refused(StatusCode, Option<Duration>),
-    Broken(ureq::Error),
+struct Failure {
+    error: io::Error,
+    /// The wait that the server asked for.
+    asked: Option<Duration>,
+    /// Otherwise the first pause, unless waiting is of no use.
+    first: Option<Duration>,
 }
 
 impl<E: Into<ureq::Error>> From<E> for Failure {
     fn from(error: E) -> Self {
-        Self::Broken(error.into())
+        use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, TimedOut, UnexpectedEof};
+        let passing = [BrokenPipe, ConnectionAborted, ConnectionReset, TimedOut, UnexpectedEof];
+        let error = error.into();
+        let is_passing =
+            matches!(&error, ureq::Error::Io(cause) if passing.contains(&cause.kind()));
+        let first = (is_passing || matches!(error, ureq::Error::Timeout(_))).then_some(AFTER_FAULT);
+        Self { error: io::Error::other(error.into_io()), asked: None, first }
     }
 }
 
@@ -170,47 +168,27 @@ impl Failure {
     /// `Retry-After` holds seconds or a date (RFC 9110, 10.2.3).
     fn refused(status: StatusCode, retry_after: Option<&str>) -> Self {
         let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default();
-        let wait = |value: &str| match value.trim().parse() {
+        let asked = retry_after.and_then(|value| match value.trim().parse() {
             Ok(seconds) => Some(Duration::from_secs(seconds)),
             Err(_) => httpdate::parse_http_date(value).ok().map(until),
-        };
-        Self::Refused(status, retry_after.and_then(wait))
-    }
-
-    /// How long to wait after so many failures in a row, unless waiting is of no use.
-    fn pause(&self, failures: u32) -> Option<Duration> {
-        use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, TimedOut, UnexpectedEof};
-        let passing = [BrokenPipe, ConnectionAborted, ConnectionReset, TimedOut, UnexpectedEof];
-        let first = match self {
-            Self::Refused(status, asked) => match (status.as_u16(), *asked) {
-                (403 | 408 | 429 | 500.., Some(asked)) if asked <= LONGEST_PAUSE => {
-                    return Some(asked);
-                }
-                (429, None) => AFTER_TOO_MANY,
-                (408 | 500.., None) => AFTER_FAULT,
-                _ => return None,
-            },
-            Self::Broken(ureq::Error::Io(cause)) if passing.contains(&cause.kind()) => AFTER_FAULT,
-            Self::Broken(ureq::Error::Timeout(_)) => AFTER_FAULT,
-            Self::Broken(_) => return None,
-        };
-        Some(first * (1 << (failures - 1)))
-    }
-
-    fn into_error(self) -> io::Error {
-        match self {
-            Self::Refused(status, asked) => {
-                let minutes = asked.filter(|&asked| asked > LONGEST_PAUSE);
-                let minutes = minutes.map(|asked| asked.as_secs().div_ceil(60));
-                let wait = minutes.map(|minutes| format!(", and to wait {minutes} minutes"));
-                let kind = if status == 404 { ErrorKind::NotFound } else { ErrorKind::Other };
-                io::Error::new(
-                    kind,
-                    format!("the server said {status}{}", wait.unwrap_or_default()),
-                )
+        });
+        let mut said = format!("the server said {status}");
+        let (asked, first) = match (status.as_u16(), asked) {
+            (_, Some(asked)) if asked > LONGEST_PAUSE => {
+                said += &format!(", and to wait {} minutes", asked.as_secs().div_ceil(60));
+                (None, None)
             }
-            Self::Broken(error) => io::Error::other(error.into_io()),
-        }
+            (429, _) => (asked, Some(AFTER_TOO_MANY)),
+            (408 | 500.., _) => (asked, Some(AFTER_FAULT)),
+            (code, _) => (asked.filter(|_| code == 403), None),
+        };
+        let kind = if status == 404 { ErrorKind::NotFound } else { ErrorKind::Other };
+        Self { error: io::Error::new(kind, said), asked, first }
+    }
+
+    /// How long to wait after so many failures in a row.
+    fn pause(&self, failures: u32) -> Option<Duration> {
+        self.asked.or(self.first.map(|first| first * (1 << (failures - 1))))
     }
 }
 

@@ -1,17 +1,11 @@
-mod lines;
+use std::{collections::BTreeMap, fmt::Display, path::PathBuf};
 
-use std::path::PathBuf;
-
+use serde::Serialize;
 use wug_runtime::require;
 
-use self::lines::{
-    cloze_lines, correlation_lines, coverage, crw_lines, devices_lines, kinds_lines, label_lines,
-    nonce_lines, recovery_lines, slots_lines,
-};
 use super::learning::{LearningArgs, method_parser, warn_of_unused};
-use super::output::warn;
-use super::{Output, SpaceArg};
-use crate::eval::{self, Candidate, CrwCount, Effort, EvalOptions};
+use super::{Output, SpaceArg, output::warn};
+use crate::eval::{self, Candidate, Effort, EvalOptions};
 use crate::{ImportOptions, Lexicon, Method, Result, Space};
 
 /// The papers' test file, as `wug data fetch` names it.
@@ -95,50 +89,42 @@ impl Eval {
         let space = self.space.open()?;
         let path = &self.paths[0];
         let method = self.learning.method(&space);
-        let learner = self.learning.learner_by(&space, method)?;
-        let options = self.options(&space)?;
+        let learner = &self.learning.learner_by(&space, method)?;
+        let options = &self.options(&space)?;
         self.warn_of_unused(method);
-        let candidate = match &self.vectors {
-            None => Candidate::from(&learner),
-            Some(file) => {
-                let vectors = crate::import(file, &ImportOptions::default())?;
-                Candidate::from_vectors(&space, self.learning.seed(), vectors)?
-            }
-        };
+        let mut candidate = Candidate::from(learner);
+        if let Some(file) = &self.vectors {
+            let vectors = crate::import(file, &ImportOptions::default())?;
+            candidate = Candidate::from_vectors(&space, self.learning.seed(), vectors)?;
+        }
 
         match self.benchmark {
-            Benchmark::Cloze => output.print(&eval::cloze(&learner, path)?, cloze_lines),
-            Benchmark::Kinds => output.print(&eval::kinds(&learner, path)?, kinds_lines),
-            Benchmark::Slots => output.print(&eval::slots(&learner, path)?, slots_lines),
-            Benchmark::Intents => {
-                output.print(&eval::intents(&learner, path)?, |score| label_lines("match", score))
+            Benchmark::Cloze => print_each(output, "", &eval::cloze(learner, path)?),
+            Benchmark::Kinds => print_each(output, "", &eval::kinds(learner, path)?),
+            Benchmark::Slots => {
+                print_each(output, "pick, from example ", &eval::slots(learner, path)?)
             }
-            Benchmark::Recovery => output.print(&eval::recovery(&learner, path)?, recovery_lines),
-            Benchmark::Devices => output.print(&eval::devices(&learner, path)?, devices_lines),
+            Benchmark::Intents => print(output, "match: ", &eval::intents(learner, path)?, ""),
+            Benchmark::Recovery => print(output, "", &eval::recovery(learner, path)?, ""),
+            Benchmark::Devices => print(output, "", &eval::devices(learner, path)?, ""),
             Benchmark::Nonce => {
-                let score = eval::nonce(candidate, path, &options)?;
+                let score = eval::nonce(candidate, path, options)?;
                 warn_if_sparse(score.items, score.skipped);
-                let overlap = path.ends_with(DEFINITIONS) && self.corpus.is_empty();
-                output.print(&score, |score| {
-                    nonce_lines(score).into_iter().chain(overlap.then(|| OVERLAP.into())).collect()
-                })
+                let may_overlap = path.ends_with(DEFINITIONS) && self.corpus.is_empty();
+                print(output, "", &score, if may_overlap { OVERLAP } else { "" })
             }
             Benchmark::Crw => {
-                let score = eval::crw(candidate, path, &options)?;
-                if let Some(CrwCount { score: sparsest, .. }) = score.counts.last() {
-                    warn_if_sparse(sparsest.items, sparsest.skipped);
-                }
-                output.print(&score, crw_lines)
+                let score = eval::crw(candidate, path, options)?;
+                score.counts.last().inspect(|it| warn_if_sparse(it.score.items, it.score.skipped));
+                print(output, "", &score, "")
             }
             Benchmark::Chimera | Benchmark::Men => {
                 let score = match self.benchmark {
                     Benchmark::Men => eval::men(learner.space(), path)?,
-                    _ => eval::chimera(candidate, &self.paths, &options)?,
+                    _ => eval::chimera(candidate, &self.paths, options)?,
                 };
                 warn_if_sparse(score.items, score.skipped);
-                output.print(&score, |score| {
-                    [correlation_lines(score), vec![coverage(score.items, score.skipped)]].concat()
-                })
+                print(output, "", &score, "")
             }
         }
     }
@@ -146,64 +132,68 @@ impl Eval {
     /// Refuses a flag that the benchmark would ignore.
     fn check_flags(&self) -> Result<()> {
         use Benchmark::{Chimera, Crw, Nonce};
-        let benchmark = self.benchmark;
-        require!(
-            self.paths.len() == 1 || benchmark == Chimera,
-            BadOption,
-            "only chimera takes several files"
-        );
-        let items = [Nonce, Chimera];
-        let compared = [Nonce, Chimera, Crw];
-        for (flag, is_given, benchmarks, names) in [
-            ("incremental", self.incremental, &items[..], "nonce and chimera"),
-            ("lexicon", self.lexicon.is_some(), &items, "nonce and chimera"),
-            ("seeds", self.seeds.is_some(), &items, "nonce and chimera"),
-            ("corpus", !self.corpus.is_empty(), &[Nonce], "nonce"),
-            ("contexts", self.contexts.is_some(), &[Crw], "crw"),
-            ("trials", self.trials.is_some(), &[Crw], "crw"),
-            ("full", self.full, &[Crw], "crw"),
-            ("versus", self.versus.is_some(), &compared, "nonce, chimera and crw"),
-            ("parent", self.parent.is_some(), &compared, "nonce, chimera and crw"),
-            ("vectors", self.vectors.is_some(), &compared, "nonce, chimera and crw"),
+        let takes_paths = self.paths.len() == 1 || self.benchmark == Chimera;
+        require!(takes_paths, BadOption, "only chimera takes several files");
+        let items = (&[Nonce, Chimera][..], "nonce and chimera");
+        let compared = (&[Nonce, Chimera, Crw][..], "nonce, chimera and crw");
+        for (flag, is_given, (benchmarks, names)) in [
+            ("incremental", self.incremental, items),
+            ("lexicon", self.lexicon.is_some(), items),
+            ("seeds", self.seeds.is_some(), items),
+            ("corpus", !self.corpus.is_empty(), (&[Nonce], "nonce")),
+            ("contexts", self.contexts.is_some(), (&[Crw], "crw")),
+            ("trials", self.trials.is_some(), (&[Crw], "crw")),
+            ("full", self.full, (&[Crw], "crw")),
+            ("versus", self.versus.is_some(), compared),
+            ("parent", self.parent.is_some(), compared),
+            ("vectors", self.vectors.is_some(), compared),
         ] {
-            require!(
-                !is_given || benchmarks.contains(&benchmark),
-                BadOption,
-                "leave out --{flag}, which is for {names}"
-            );
+            let fits = !is_given || benchmarks.contains(&self.benchmark);
+            require!(fits, BadOption, "leave out --{flag}, which is for {names}");
         }
         Ok(())
     }
 
     /// Warns of the learning flags that neither method reads, nor the benchmark.
     fn warn_of_unused(&self, method: Method) {
-        let mut methods = vec![method];
-        let mut unused = self.learning.unused_by(method);
-        if let Some(other) = self.versus {
-            let theirs = self.learning.unused_by(other);
-            unused.retain(|flag| theirs.contains(flag));
-            methods.push(other);
-        }
+        let methods = Vec::from_iter([method].into_iter().chain(self.versus));
         let shuffles = self.incremental || self.benchmark == Benchmark::Crw;
-        unused.retain(|&flag| flag != "seed" || !shuffles);
+        let mut unused = self.learning.unused_by(method);
+        let theirs = self.learning.unused_by(self.versus.unwrap_or(method));
+        unused.retain(|flag| theirs.contains(flag) && !(shuffles && *flag == "seed"));
         warn_of_unused(&methods, &unused);
     }
 
     fn options(&self, space: &Space) -> Result<EvalOptions> {
-        let full = self.full.then_some(Effort::FULL);
-        let rival = |method| self.learning.learner_by(space, method);
         let mut options = EvalOptions::default();
         options.parent = self.parent.as_ref().map(Space::open).transpose()?;
-        options.versus = self.versus.map(rival).transpose()?;
+        options.versus = self.versus.map(|it| self.learning.learner_by(space, it)).transpose()?;
         options.shuffles = self.incremental.then_some(self.shuffles.unwrap_or(eval::SHUFFLES));
         options.lexicon =
-            self.lexicon.as_ref().map(|path| Lexicon::open_for(path, space)).transpose()?;
-        options.contexts = full.map(|full| full.contexts).or(self.contexts);
-        options.trials = full.map(|full| full.trials).or(self.trials);
+            self.lexicon.as_ref().map(|it| Lexicon::open_for(it, space)).transpose()?;
+        options.contexts = self.full.then_some(Effort::FULL.contexts).or(self.contexts);
+        options.trials = self.full.then_some(Effort::FULL.trials).or(self.trials);
         options.seeds = self.seeds;
         options.corpus = self.corpus.clone();
         Ok(options)
     }
+}
+
+fn print(
+    output: Output,
+    title: &str,
+    score: &(impl Serialize + Display),
+    note: &str,
+) -> Result<()> {
+    output.print(score, |_| format!("{title}{score}{note}").lines().map(String::from).collect())
+}
+
+fn print_each<T>(output: Output, title: &str, sets: &BTreeMap<String, T>) -> Result<()>
+where
+    T: Serialize + Display,
+{
+    let text: String = sets.iter().map(|(name, score)| format!("{title}{name}: {score}")).collect();
+    output.print(sets, |_| text.lines().map(String::from).collect())
 }
 
 fn warn_if_sparse(items: usize, skipped: usize) {
