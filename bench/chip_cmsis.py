@@ -24,34 +24,22 @@ QEMU = (
 )
 
 
-def fetch(folder: Path) -> Path:
-    pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"]
-    subprocess.run([*pip, "--no-binary=cmsisdsp", f"cmsisdsp=={VERSION}"], cwd=folder, check=True)
-    subprocess.run(["tar", "xzf", f"cmsisdsp-{VERSION}.tar.gz"], cwd=folder, check=True)
-    return folder / f"cmsisdsp-{VERSION}"
-
-
-def build(library: Path, level: str) -> Path:
+def count(library: Path, level: str) -> None:
+    board = ROOT / "bindings/c/example/mps2-an386"
     includes = [ROOT / "bench/cmsis", library / "Include", library / "PrivateInclude"]
-    sources = [ROOT / "bench/cmsis/layer.c", ROOT / "bindings/c/example/mps2-an386.c"]
+    sources = [ROOT / "bench/cmsis/layer.c", board.with_suffix(".c")]
     sources += [library / f"Source/MatrixFunctions/arm_mat_vec_mult_{q}.c" for q in ["q7", "q15"]]
-    flags = [level, f"-T{ROOT}/c/example/mps2-an386.ld", *(f"-I{path}" for path in includes)]
-    image = library / "layer.elf"
-    subprocess.run([*COMPILER.split(), *flags, *sources, "-o", image], check=True)
-    return image
-
-
-def main() -> None:
-    print("instructions for each multiply-add of a layer")
-    with tempfile.TemporaryDirectory() as folder:
-        library = fetch(Path(folder))
-        for level in ["-Ofast", "-O2", "-Os"]:
-            command = [*QEMU.split(), str(build(library, level))]
-            said = subprocess.run(command, capture_output=True, text=True, check=True, timeout=60)
-            for line in said.stdout.splitlines():
-                name, spent, products = line.split()
-                print(f"  {name:22} {level:7} {int(spent) / int(products):.2f}")
+    flags = [level, f"-T{board}.ld", *(f"-I{path}" for path in includes)]
+    subprocess.check_call([*COMPILER.split(), *flags, *sources, "-o", library / "layer.elf"])
+    said = subprocess.check_output([*QEMU.split(), library / "layer.elf"], text=True, timeout=60)
+    for name, spent, products in map(str.split, said.splitlines()):
+        print(f"{name:22} {level:7} {int(spent) / int(products):.2f} for each multiply-add")
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as folder:
+        pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"]
+        subprocess.check_call([*pip, "--no-binary=cmsisdsp", f"cmsisdsp=={VERSION}"], cwd=folder)
+        subprocess.check_call(["tar", "xzf", f"cmsisdsp-{VERSION}.tar.gz"], cwd=folder)
+        for level in ["-Ofast", "-O2", "-Os"]:
+            count(Path(folder, f"cmsisdsp-{VERSION}"), level)

@@ -12,22 +12,11 @@ import lzma
 import os
 import subprocess
 import tempfile
+from itertools import filterfalse
 from pathlib import Path
 
 import numpy as np
 from gensim.models import FastText, KeyedVectors
-
-
-def write_without(hidden: set[str], parts: list[Path], corpus: Path) -> None:
-    with corpus.open("w", encoding="utf-8") as output:
-        for part in parts:
-            with (lzma.open if part.suffix == ".xz" else open)(
-                part, "rt", encoding="utf-8"
-            ) as text:
-                for line in text:
-                    print(
-                        " ".join(word for word in line.split() if word not in hidden), file=output
-                    )
 
 
 def main() -> None:
@@ -42,20 +31,19 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     args = parser.parse_args()
     hidden = args.words.read_text("utf-8").split()
+    is_hidden = set(hidden).__contains__
 
     with tempfile.TemporaryDirectory() as folder:
-        corpus = Path(folder, "corpus.txt")
-        write_without(set(hidden), args.corpus, corpus)
-        fasttext = FastText(
-            corpus_file=str(corpus),
-            sg=1,
-            alpha=0.05,
-            min_count=20,
-            vector_size=args.dim,
-            epochs=args.epochs,
-            sample=args.sample,
-            workers=args.threads,
-        ).wv
+        corpus = f"{folder}/corpus.txt"
+        with open(corpus, "w", encoding="utf-8") as output:
+            for part in args.corpus:
+                opener = lzma.open if part.suffix == ".xz" else open
+                with opener(part, "rt", encoding="utf-8") as lines:
+                    for text in lines:
+                        output.write(" ".join(filterfalse(is_hidden, text.split())) + "\n")
+        shape = {"vector_size": args.dim, "epochs": args.epochs, "sample": args.sample}
+        settings = {"sg": 1, "alpha": 0.05, "min_count": 20, "workers": args.threads}
+        fasttext = FastText(corpus_file=corpus, **shape, **settings).wv
         exported = Path(folder, "space.bin")
         export = ["export", "--space", args.space, "--format=word2vec-binary", "-o", exported]
         subprocess.run([os.environ.get("WUG", "wug"), *export], check=True)

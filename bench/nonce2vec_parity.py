@@ -8,7 +8,6 @@ docs/papers.md says how to set up nonce2vec's Python.
 from __future__ import annotations
 
 import argparse
-import functools
 import json
 import logging
 import statistics
@@ -18,7 +17,7 @@ import tempfile
 import time
 from pathlib import Path
 from typing import Any
-from unittest import mock
+from unittest.mock import patch
 
 import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
@@ -45,57 +44,45 @@ SAMPLE = 1e-3
 
 
 class Pair:
-    """The two programs, on the same tables and the same definitions."""
+    """The two programs, on the same tables and the first definitions whose word the space has."""
 
-    def __init__(self, wug: str, space: Path, folder: Path) -> None:
-        self.wug, self.space, self.folder = wug, space, folder
-        self.definitions = folder / "definitions.txt"
-        self.words: list[str] = []
-        self.run_wug(
-            "export",
-            f"--output={folder}/skipgram.input.bin",
-            f"--output-vectors={folder}/skipgram.output.bin",
-            f"--cbow-input={folder}/cbow.input.bin",
-            f"--cbow-output={folder}/cbow.output.bin",
-            f"--counts={folder}/counts.txt",
-        )
-        lines = (folder / "counts.txt").read_text(encoding="utf-8").splitlines()
-        self.counts = {word: int(count) for word, count in map(str.split, lines)}
-        for name in ("skipgram", "cbow"):
-            self.save_gensim_model(name)
+    def __init__(self, options: argparse.Namespace, folder: Path) -> None:
+        self.options = options
+        self.folder = folder
+        tables = ["output", "output-vectors", "cbow-input", "cbow-output"]
+        files = (f"--{name}={folder / name}" for name in [*tables, "counts"])
+        self.run_wug("export", "--format=word2vec-binary", *files)
+        lines = (folder / "counts").read_text(encoding="utf-8").splitlines()
+        counts = {word: int(count) for word, count in map(str.split, lines)}
+        for name, pair in ("skipgram", tables[:2]), ("cbow", tables[2:]):
+            load = KeyedVectors.load_word2vec_format
+            inputs, outputs = (load(str(folder / table), binary=True) for table in pair)
+            model = Word2Vec(size=inputs.vector_size, min_count=min(counts.values()), sample=SAMPLE)
+            model.build_vocab_from_freq(dict(counts))
+            model.wv.vectors = inputs[model.wv.index2word]
+            model.trainables.syn1neg = outputs[model.wv.index2word]
+            model.save(str(folder / name))
 
-    def save_gensim_model(self, name: str) -> None:
-        inputs, outputs = (
-            KeyedVectors.load_word2vec_format(str(self.folder / f"{name}.{table}.bin"), binary=True)
-            for table in ("input", "output")
-        )
-        least = min(self.counts.values())
-        model = Word2Vec(size=inputs.vector_size, min_count=least, sample=SAMPLE)
-        model.build_vocab_from_freq(dict(self.counts))
-        model.wv.vectors = inputs[model.wv.index2word]
-        model.trainables.syn1neg = outputs[model.wv.index2word]
-        model.save(str(self.folder / name))
-
-    def choose(self, definitions: Path, count: int) -> None:
-        """Takes the first definitions whose word the space has."""
-        lines = definitions.read_text(encoding="utf-8").splitlines()
-        lines = [line for line in lines if line.split("\t")[0] in self.counts][:count]
-        self.definitions.write_text("\n".join(lines) + "\n", encoding="utf-8")
+        lines = options.definitions.read_text(encoding="utf-8").splitlines()
+        lines = [line for line in lines if line.split("\t")[0] in counts][: options.items]
         self.words = [line.split("\t")[0] for line in lines]
+        DATASETS["def"] = str(folder / "definitions.txt")
+        Path(DATASETS["def"]).write_text("\n".join(lines) + "\n", encoding="utf-8")
 
     def run_wug(self, *arguments: str) -> Any:
-        command = [self.wug, *arguments, f"--space={self.space}", "--json"]
+        command = [self.options.wug, *arguments, f"--space={self.options.space}", "--json"]
         return json.loads(subprocess.check_output(command))
 
     def ours(self, method: str, seed: int = 0) -> list[int]:
-        flags = [f"--method={method}", f"--seed={seed}", "--untuned"]
-        score = self.run_wug("eval", "nonce", str(self.definitions), *flags)
+        flags = f"--method={method}", f"--seed={seed}", "--untuned"
+        score = self.run_wug("eval", "nonce", DATASETS["def"], *flags)
         return [item["rank"] for item in score["ranks"]]
 
     def theirs(self, method: str, seed: int = 0) -> list[int]:
         """Runs `n2v test`, changed only to take a seed and to hand over its ranks."""
-        random, load = np.random.RandomState(seed), nonce2vec._load_nonce2vec_model
-        ranks, find_rank = [], nonce2vec._get_rank
+        random = np.random.RandomState(seed)
+        load, find_rank = nonce2vec._load_nonce2vec_model, nonce2vec._get_rank
+        ranks = []
 
         def load_seeded(args: Any, info: Any, nonce: str) -> Any:
             model = load(args, info, nonce)
@@ -103,18 +90,12 @@ class Pair:
             return model
 
         def record_rank(probe: str, neighbours: Any) -> int:
-            ranks.append(find_rank(probe, neighbours))
-            return int(ranks[-1])
+            ranks.append(int(find_rank(probe, neighbours)))
+            return ranks[-1]
 
         models = [f"--model={self.folder}/skipgram", f"--info-model={self.folder}/cbow"]
-        argv = ["n2v", "test", "--on=def", "--reload", *models, *FLAGS[method].split()]
-        DATASETS["def"] = str(self.definitions)
-        hooks: dict[str, Any] = {
-            "_load_nonce2vec_model": load_seeded,
-            "_get_rank": record_rank,
-        }
-        hooked = mock.patch.multiple(nonce2vec, **hooks)
-        with hooked, mock.patch.object(sys, "argv", argv):
+        sys.argv = ["n2v", "test", "--on=def", "--reload", *models, *FLAGS[method].split()]
+        with patch.multiple(nonce2vec, _load_nonce2vec_model=load_seeded, _get_rank=record_rank):
             nonce2vec.main()
         return ranks
 
@@ -134,7 +115,16 @@ def exact(pair: Pair) -> bool:
 
 
 def spread(pair: Pair, seeds: int) -> bool:
-    remember_entropies()
+    # Spares nonce2vec from computing the same entropies again for each seed.
+    compute = Informativeness._get_context_entropy
+    known: dict[Any, Any] = {}
+
+    def entropy(self: Any, context: tuple[str, ...]) -> Any:
+        if context not in known:
+            known[context] = compute(self, context)
+        return known[context]
+
+    Informativeness._get_context_entropy = entropy
     measures: dict[str, Any] = {
         "median rank": statistics.median,
         "geometric mean rank": lambda ranks: np.exp(np.mean(np.log(ranks))),
@@ -146,50 +136,31 @@ def spread(pair: Pair, seeds: int) -> bool:
         for name, measure in measures.items():
             scores = np.array([[measure(ranks) for ranks in side] for side in runs])
             means, deviations = scores.mean(axis=1), scores.std(axis=1, ddof=1)
-            print(
-                f"{method}, {name}: nonce2vec {means[0]:.4g} ± {deviations[0]:.3g}, "
-                f"wug {means[1]:.4g} ± {deviations[1]:.3g}"
-            )
+            theirs, ours = map("{:.4g} ± {:.3g}".format, means, deviations)
+            print(f"{method}, {name}: nonce2vec {theirs}, wug {ours}")
             agree &= bool(abs(means[0] - means[1]) <= np.hypot(*deviations))
     return agree
 
 
 def time_each_word(pair: Pair) -> None:
-    """For each line of standard input, prints the seconds that learning one word takes.
-
-    Loading the models and ranking the neighbours are left out.
-    """
+    """For each line of standard input, times the learning of a word, but not loading or ranking."""
     load, rank = nonce2vec._load_nonce2vec_model, nonce2vec.Nonce2Vec.most_similar
-    starts = []
 
-    def load_and_wait(*arguments: Any) -> Any:
+    def wait_and_load(*arguments: Any) -> Any:
         sys.stdin.readline()
         model = load(*arguments)
-        starts.append(time.perf_counter())
+        model.started = time.perf_counter()
         return model
 
-    def stop_and_rank(*arguments: Any, **keywords: Any) -> Any:
-        seconds = time.perf_counter() - starts[-1]
-        neighbours = rank(*arguments, **keywords)
-        print(seconds, flush=True)
+    def stop_and_rank(model: Any, *arguments: Any, **keywords: Any) -> Any:
+        seconds = time.perf_counter() - model.started
+        neighbours = rank(model, *arguments, **keywords)
+        print(json.dumps({"seconds": seconds}), flush=True)
         return neighbours
 
-    loading = mock.patch.object(nonce2vec, "_load_nonce2vec_model", load_and_wait)
-    with loading, mock.patch.object(nonce2vec.Nonce2Vec, "most_similar", stop_and_rank):
-        pair.theirs("n2v-cwi-alpha")
-
-
-def remember_entropies() -> None:
-    """Spares nonce2vec from computing the same entropies again for each seed."""
-    compute, known = Informativeness._get_context_entropy, {}
-
-    @functools.wraps(compute)
-    def remembered(self: Any, context: tuple[str, ...]) -> Any:
-        if context not in known:
-            known[context] = compute(self, context)
-        return known[context]
-
-    Informativeness._get_context_entropy = remembered
+    nonce2vec._load_nonce2vec_model = wait_and_load
+    nonce2vec.Nonce2Vec.most_similar = stop_and_rank
+    pair.theirs("n2v-cwi-alpha")
 
 
 def main() -> int:
@@ -203,8 +174,7 @@ def main() -> int:
     args = parser.parse_args()
     logging.disable(logging.WARNING)
     with tempfile.TemporaryDirectory() as folder:
-        pair = Pair(args.wug, args.space, Path(folder))
-        pair.choose(args.definitions, args.items)
+        pair = Pair(args, Path(folder))
         if args.check == "time":
             time_each_word(pair)
             return 0

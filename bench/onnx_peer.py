@@ -8,28 +8,27 @@ from typing import Any
 import numpy as np
 import onnx
 import onnxruntime
-from harness import Floats
+from gensim.parsing.preprocessing import STOPWORDS
 from huggingface_hub import hf_hub_download
-from numpy.typing import NDArray
 from onnxruntime.quantization import quantize_dynamic
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
+Floats = np.typing.NDArray[np.float32]
+
 FUSED = "com.microsoft"
 
-# Query, key, value, output, norm, expansion, contraction and norm.
-LAYER_NAMES = {
-    "bert": "encoder.layer.{}.",
-    "distilbert": "distilbert.transformer.layer.{}.",
-    "roberta": "roberta.encoder.layer.{}.",
+# A layer's name, and its query, key, value, output, norm, expansion, contraction and norm.
+BERT_PARTS = (
+    "attention.self.query attention.self.key attention.self.value attention.output.dense "
+    "attention.output.LayerNorm intermediate.dense output.dense output.LayerNorm"
+)
+LAYERS = {
+    "bert": f"encoder.layer {BERT_PARTS}",
+    "roberta": f"roberta.encoder.layer {BERT_PARTS}",
+    "distilbert": "distilbert.transformer.layer attention.q_lin attention.k_lin attention.v_lin "
+    "attention.out_lin sa_layer_norm ffn.lin1 ffn.lin2 output_layer_norm",
 }
-PARTS = {
-    "bert": "attention.self.query attention.self.key attention.self.value attention.output.dense "
-    "attention.output.LayerNorm intermediate.dense output.dense output.LayerNorm",
-    "distilbert": "attention.q_lin attention.k_lin attention.v_lin attention.out_lin "
-    "sa_layer_norm ffn.lin1 ffn.lin2 output_layer_norm",
-}
-PARTS["roberta"] = PARTS["bert"]
 
 # Transform, norm and the decoder's bias.
 HEADS = {
@@ -48,22 +47,22 @@ class Graph:
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
 
-    def add(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
-        names = []
-        for value in inputs:
-            if not isinstance(value, str):
-                self.constants.append(
-                    onnx.numpy_helper.from_array(value, f"c{len(self.constants)}")
-                )
-            names.append(value if isinstance(value, str) else self.constants[-1].name)
+    def constant(self, value: Any) -> str:
+        self.constants.append(onnx.numpy_helper.from_array(value, f"c{len(self.constants)}"))
+        return str(self.constants[-1].name)
+
+    def add(self, operator: str, *inputs: Any, **attributes: Any) -> str:
+        names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
         output = f"n{len(self.nodes)}"
         outputs = [output + "+" * part for part in range(attributes.get("num_outputs", 1))]
         self.nodes.append(onnx.helper.make_node(operator, names, outputs, output, **attributes))
         return output
 
+    def product(self, states: str, name: str) -> str:
+        return self.add("MatMul", states, self.pair(name)[0])
+
     def parts(self, states: str, name: str, count: int) -> list[str]:
-        product = self.add("MatMul", states, self.pair(name)[0])
-        first = self.add("Split", product, axis=-1, num_outputs=count)
+        first = self.add("Split", self.product(states, name), axis=-1, num_outputs=count)
         return [first + "+" * part for part in range(count)]
 
     def pair(self, name: str) -> tuple[Floats, Floats]:
@@ -74,20 +73,11 @@ class Graph:
         return self.add("LayerNormalization", states, *self.pair(name), epsilon=self.epsilon)
 
     def activated(self, states: str, name: str) -> str:
-        weights, bias = self.pair(name)
-        return self.add("BiasGelu", self.add("MatMul", states, weights), bias, domain=FUSED)
+        return self.add("BiasGelu", self.product(states, name), self.pair(name)[1], domain=FUSED)
 
     def residual(self, states: str, skipped: str, name: str, norm: str) -> str:
-        weights, bias = self.pair(name)
-        inputs = self.add("MatMul", states, weights), skipped, *self.pair(norm), bias
+        inputs = self.product(states, name), skipped, *self.pair(norm), self.pair(name)[1]
         return self.add("SkipLayerNormalization", *inputs, domain=FUSED, epsilon=self.epsilon)
-
-    def layer(self, states: str, names: Sequence[str], heads: int) -> str:
-        weights, biases = zip(*map(self.pair, names[:3]))
-        inputs = states, np.hstack(weights), np.hstack(biases), "lengths"
-        attended = self.add("Attention", *inputs, domain=FUSED, num_heads=heads)
-        states = self.residual(attended, states, names[3], names[4])
-        return self.residual(self.activated(states, names[5]), states, names[6], names[7])
 
     def bert(self, config: dict[str, Any], pieces: Floats, prefix: str) -> str:
         kind = config["model_type"]
@@ -100,9 +90,14 @@ class Graph:
         states = self.add("Add", states, self.add("Gather", positions, "positions"))
         states = self.norm(states, f"{prefix}.LayerNorm")
         heads = config.get("n_heads") or config["num_attention_heads"]
+        layer, *parts = LAYERS[kind].split()
         for number in range(config.get("n_layers") or config["num_hidden_layers"]):
-            names = [LAYER_NAMES[kind].format(number) + part for part in PARTS[kind].split()]
-            states = self.layer(states, names, heads)
+            names = [f"{layer}.{number}.{part}" for part in parts]
+            weights, biases = zip(*map(self.pair, names[:3]))
+            inputs = states, np.hstack(weights), np.hstack(biases), "lengths"
+            attended = self.add("Attention", *inputs, domain=FUSED, num_heads=heads)
+            states = self.residual(attended, states, names[3], names[4])
+            states = self.residual(self.activated(states, names[5]), states, names[6], names[7])
         return states
 
     def modernbert(self, config: dict[str, Any], pieces: Floats) -> str:
@@ -121,12 +116,10 @@ class Graph:
             turned = [self.add("RotaryEmbedding", one, *turns, domain=FUSED) for one in turned]
             inputs = *turned, values, "", "lengths"
             attended = self.add("MultiHeadAttention", *inputs, domain=FUSED, num_heads=heads)
-            attended = self.add("MatMul", attended, self.pair(f"{name}.attn.Wo")[0])
-            states = self.add("Add", states, attended)
+            states = self.add("Add", states, self.product(attended, f"{name}.attn.Wo"))
             inner, gates = self.parts(self.norm(states, f"{name}.mlp_norm"), f"{name}.mlp.Wi", 2)
             inner = self.add("Mul", self.add("Gelu", inner, domain=FUSED), gates)
-            inner = self.add("MatMul", inner, self.pair(f"{name}.mlp.Wo")[0])
-            states = self.add("Add", states, inner)
+            states = self.add("Add", states, self.product(inner, f"{name}.mlp.Wo"))
         return self.norm(states, "model.final_norm")
 
 
@@ -170,15 +163,9 @@ class Transformer:
         onnx.save(build(name), path)
         if precision == "int8":
             # Without VNNI, eight bits in full would overflow its sums.
+            scales = {"per_channel": True, "reduce_range": True}
             extra = {"DefaultTensorType": onnx.TensorProto.FLOAT}
-            quantize_dynamic(
-                path,
-                path,
-                ["MatMul", "Attention"],
-                per_channel=True,
-                reduce_range=True,
-                extra_options=extra,
-            )
+            quantize_dynamic(path, path, ["MatMul", "Attention"], extra_options=extra, **scales)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self.session = onnxruntime.InferenceSession(path, options)
@@ -186,10 +173,9 @@ class Transformer:
         self.tokenizer.enable_padding()
         self.mask = "<mask>" if self.tokenizer.token_to_id("<mask>") else "[MASK]"
 
-    def run(self, sentences: Sequence[str]) -> Floats:
-        encoded = self.tokenizer.encode_batch(
-            [text.replace("___", self.mask) for text in sentences]
-        )
+    def run(self, sentences: Sequence[str]) -> Any:
+        masked = [text.replace("___", self.mask) for text in sentences]
+        encoded = self.tokenizer.encode_batch(masked)
         pieces = np.array([one.ids for one in encoded])
         slots = np.argmax(pieces == self.tokenizer.token_to_id(self.mask), axis=1)
         inputs = {
@@ -198,5 +184,43 @@ class Transformer:
             "lengths": np.array([sum(one.attention_mask) for one in encoded], np.int32),
             "masks": np.stack([np.arange(len(pieces)), slots], axis=1),
         }
-        outputs: Floats = self.session.run(None, inputs)[0]
-        return outputs
+        return self.session.run(None, inputs)[0]
+
+
+class Guesser(Transformer):
+    """A masked model's five likeliest words, but for stop words and the sentence's own."""
+
+    def __init__(self, name: str, folder: Path) -> None:
+        super().__init__(name, "int8", folder)
+        pieces = range(self.tokenizer.get_vocab_size())
+        self.words = [self.tokenizer.decode([piece]).strip().lower() for piece in pieces]
+        self.barred = np.array([word in STOPWORDS or not word.isalpha() for word in self.words])
+
+    def guess(self, sentences: Sequence[str], batch: int) -> list[list[str]]:
+        found = []
+        for first in range(0, len(sentences), batch):
+            texts = sentences[first : first + batch]
+            for text, logits in zip(texts, self.run(texts)):
+                logits[self.barred] = -np.inf
+                logits[self.tokenizer.encode(text).ids] = -np.inf
+                best = np.argpartition(logits, -5)[-5:]
+                found.append([self.words[at] for at in best[np.argsort(-logits[best])]])
+        return found
+
+
+class Matcher(Transformer):
+    """The label whose examples' mean is nearest to a request, by MiniLM's sentence vectors."""
+
+    def __init__(self, precision: str, folder: Path, examples: list[tuple[str, ...]]) -> None:
+        super().__init__("sentence-transformers/all-MiniLM-L6-v2", precision, folder)
+        self.labels = sorted(set(examples[0]))
+        own = ([text for name, text in zip(*examples) if name == label] for label in self.labels)
+        sums = np.array([sum(map(self.vector, texts)) for texts in own])
+        self.centres = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+
+    def vector(self, text: str) -> Any:
+        total = self.run([text])[0].sum(axis=0)
+        return total / np.linalg.norm(total)
+
+    def match(self, requests: Sequence[str]) -> list[str]:
+        return [self.labels[np.argmax(self.centres @ self.vector(text))] for text in requests]

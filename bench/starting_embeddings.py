@@ -12,7 +12,6 @@ then guesses the masked word, and guesses the other words with that word in view
 import argparse
 import json
 import random
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -21,42 +20,14 @@ import torch
 import transformers
 import wug
 
-SLOT = "___"
 MASKED_SHARE = 0.15
-BATCH = 16
 
 
-@dataclass
-class Item:
-    word: str
-    lessons: list[str]
-    test: str
-
-
-@dataclass
-class Start:
-    """For each word, its embedding and its bias in the model's head."""
-
-    rows: Any
-    biases: Any
-
-
-@dataclass
-class Masked:
-    """A sentence's tokens, and the places of those that are to be guessed."""
-
-    tokens: list[int]
-    places: list[int]
-
-
-def read_items(path: Path, vocabulary: dict[str, int]) -> list[Item]:
-    items = []
-    for line in path.read_text("utf-8").splitlines():
-        word, _, text = line.partition("\t")
-        *lessons, test = text.split(" @@ ")
-        if word in vocabulary and word.isalpha() and lessons and len(test.split()) > 1:
-            items.append(Item(word, lessons, test))
-    return items
+def read_sentences(path: Path, vocabulary: dict[str, int], count: int) -> dict[str, list[str]]:
+    lines = (line.partition("\t") for line in path.read_text("utf-8").splitlines())
+    items = [(word, text.split(" @@ ")) for word, _, text in lines if word in vocabulary]
+    usable = [(word, own) for word, own in items if word.isalpha() and own[1:] and " " in own[-1]]
+    return dict(usable[:count])
 
 
 def without(tokenizer: Any, words: list[str]) -> Any:
@@ -66,66 +37,30 @@ def without(tokenizer: Any, words: list[str]) -> Any:
     for word in words:
         vocabulary[f"[hidden {word}]"] = vocabulary.pop(word)
     inner = type(tokenizer.backend_tokenizer).from_str(json.dumps(settings))
-    return transformers.PreTrainedTokenizerFast(
-        tokenizer_object=inner, **tokenizer.special_tokens_map
-    )
+    special = tokenizer.special_tokens_map
+    return transformers.PreTrainedTokenizerFast(tokenizer_object=inner, **special)
 
 
-def losses(model: Any, sentences: list[Masked], mask: int) -> Any:
-    """Each sentence's mean cross-entropy at its masked places."""
-    head = model.get_output_embeddings()
-    found = np.zeros(len(sentences))
-    order = sorted(range(len(sentences)), key=lambda index: len(sentences[index].tokens))
-    for first in range(0, len(order), BATCH):
-        batch = [sentences[index] for index in order[first : first + BATCH]]
-        rows = [torch.tensor(sentence.tokens) for sentence in batch]
-        tokens = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-1)
-        chosen = torch.zeros_like(tokens, dtype=torch.bool)
-        for row, sentence in enumerate(batch):
-            chosen[row, sentence.places] = True
+def losses(tokenizer: Any, model: Any, sentences: dict[str, list[str]]) -> Any:
+    """On each word's last sentence: the loss with the word masked, and with some other tokens masked."""
 
+    def loss(tokens: Any, places: list[int]) -> float:
+        masked = tokens.index_fill(0, torch.tensor(places), tokenizer.mask_token_id)
         # The head is the costliest layer, and only the masked places need it.
-        with head.register_forward_pre_hook(lambda _, states, at=chosen: states[0][at]):
-            logits = model(tokens.clamp(min=0).masked_fill(chosen, mask), tokens >= 0).logits
-        each = torch.nn.functional.cross_entropy(logits, tokens[chosen], reduction="none")
-        parts = each.split([len(sentence.places) for sentence in batch])
-        found[order[first : first + BATCH]] = [part.mean().item() for part in parts]
-    return found
+        with model.get_output_embeddings().register_forward_pre_hook(lambda _, x: x[0][0, places]):
+            logits = model(masked[None]).logits
+        return float(torch.nn.functional.cross_entropy(logits, tokens[places]))
 
-
-def masked_tests(tokenizer: Any, items: list[Item]) -> tuple[list[Masked], list[Masked]]:
-    """Each test sentence with its word masked, and with some of its other tokens masked."""
     draw = random.Random(0)
-    own, others = [], []
-    for item in items:
-        tokens = tokenizer.encode(item.test.replace(SLOT, item.word))
-        word = tokenizer.convert_tokens_to_ids(item.word)
-        own.append(Masked(tokens, [at for at, token in enumerate(tokens) if token == word]))
-        rest = [at for at in range(1, len(tokens) - 1) if tokens[at] != word]
-        others.append(Masked(tokens, draw.sample(rest, max(1, round(MASKED_SHARE * len(rest))))))
-    return own, others
-
-
-def starts(tokenizer: Any, model: Any, items: list[Item], lexicon: wug.Lexicon) -> dict[str, Start]:
-    """Adds the words to the tokenizer and the model, and gives each way to start their rows."""
-    words = [item.word for item in items]
-    pieces = [tokenizer.encode(word, add_special_tokens=False) for word in words]
-    old = len(tokenizer)
-    lexicon.to_transformers(tokenizer, model)
-    added = tokenizer.convert_tokens_to_ids(words)
-    assert min(added) >= old, "a word was not added"
-
-    head = model.get_output_embeddings()
-
-    def means(tokens: list[Any]) -> Start:
-        tables = (head.weight, head.bias)
-        return Start(*(torch.stack([table[one].mean(0) for one in tokens]) for table in tables))
-
-    return {
-        "the mean embedding": means([slice(old)]),
-        "the mean of its pieces": means(pieces),
-        "wug": means([[token] for token in added]),
-    }
+    found = []
+    for word, own in sentences.items():
+        tokens = torch.tensor(tokenizer.encode(own[-1].replace("___", word)))
+        number = tokenizer.convert_tokens_to_ids(word)
+        slots = [at for at, token in enumerate(tokens) if token == number]
+        rest = [at for at in range(1, len(tokens) - 1) if at not in slots]
+        others = draw.sample(rest, max(1, round(MASKED_SHARE * len(rest))))
+        found.append([loss(tokens, slots), loss(tokens, others)])
+    return np.array(found).T
 
 
 def summary(values: Any) -> str:
@@ -143,27 +78,33 @@ def main() -> None:
 
     whole = transformers.AutoTokenizer.from_pretrained(options.model)
     model = transformers.AutoModelForMaskedLM.from_pretrained(options.model).eval()
-    items = read_items(options.items, whole.get_vocab())[: options.words]
-    words = [item.word for item in items]
+    sentences = read_sentences(options.items, whole.get_vocab(), options.words)
+    words = list(sentences)
     lexicon = wug.Lexicon(wug.Space(options.space))
-    for item in items:
-        lexicon.space.learn(item.word, item.lessons, lexicon=lexicon)
+    for word in words:
+        lexicon.space.learn(word, sentences[word][:-1], lexicon=lexicon)
 
     tokenizer = without(whole, words)
-    ways = starts(tokenizer, model, items, lexicon)
+    pieces = [tokenizer.encode(word, add_special_tokens=False) for word in words]
+    lexicon.to_transformers(tokenizer, model)
+    hidden, added = (one.convert_tokens_to_ids(words) for one in (whole, tokenizer))
+    assert min(added) >= len(whole), "a word was not added"
+    # For each word, the tokens whose mean is its embedding and its bias.
+    ways: dict[str, Any] = {
+        "the mean embedding": [slice(len(whole))],
+        "the mean of its pieces": pieces,
+        "wug": [[token] for token in added],
+        "its trained embedding": [[token] for token in hidden],
+    }
+    # The head's weights are the input embeddings too.
     head = model.get_output_embeddings()
-    hidden = whole.convert_tokens_to_ids(words)
-    ways["its trained embedding"] = Start(head.weight[hidden], head.bias[hidden])
+    tables = {head.weight: head.weight.clone(), head.bias: head.bias.clone()}
     head.bias[hidden] = -torch.inf
-
-    added = tokenizer.convert_tokens_to_ids(words)
-    tests = masked_tests(tokenizer, items)
     results = {}
-    for name, start in ways.items():
-        # The head's weights are the input embeddings too.
-        head.weight[added] = start.rows
-        head.bias[added] = start.biases
-        results[name] = [losses(model, test, tokenizer.mask_token_id) for test in tests]
+    for name, sources in ways.items():
+        for table, before in tables.items():
+            table[added] = torch.stack([before[tokens].mean(0) for tokens in sources])
+        results[name] = losses(tokenizer, model, sentences)
 
     is_new = np.array([word not in lexicon.space for word in words])
     print(f"{len(words)} words, of which the space lacks {is_new.sum()}. ± is a standard error.\n")

@@ -1,1 +1,0 @@
-"""Runs firmware in QEMU, and counts what it executes."""

@@ -1,1 +1,0 @@
-"""The rows of the tables that `peers.py` prints."""
