@@ -10,6 +10,7 @@ from __future__ import annotations
 import argparse
 import bz2
 import gzip
+import itertools
 import os
 import pickle
 import re
@@ -86,23 +87,17 @@ def plain(value: Any) -> Any:
     return value
 
 
-@dataclass
 class Saved:
     """A gensim object. Its large arrays are in files whose names start with `prefix`."""
 
-    fields: dict[str, Any]
-    prefix: str
-
-    @staticmethod
-    def of(value: Any, prefix: str) -> Saved:
+    def __init__(self, value: Any, prefix: str) -> None:
         state = value.state if isinstance(value, Inert) else None
-        return Saved(state if isinstance(state, dict) else {}, prefix)
+        self.fields: dict[str, Any] = state if isinstance(state, dict) else {}
+        self.prefix = prefix
 
     def part(self, name: str) -> Saved:
         """The object under `name`, or this one in versions that have no such part."""
-        if name not in self.fields:
-            return self
-        return Saved.of(self.fields[name], f"{self.prefix}.{name}")
+        return Saved(self.fields[name], f"{self.prefix}.{name}") if name in self.fields else self
 
     def array(self, name: str) -> np.ndarray | None:
         if name not in self.fields.get("__numpys", []):
@@ -141,17 +136,15 @@ def read_counts(keyed: Saved, words: list[Any]) -> list[int] | None:
 def read_model(path: Path) -> Model:
     openers: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
     with openers.get(path.suffix, open)(path, "rb") as file:
-        model = Saved.of(InertUnpickler(file, encoding="latin-1").load(), str(path))
+        model = Saved(InertUnpickler(file, encoding="latin-1").load(), str(path))
     keyed = model.part("wv")
     words = keyed.fields.get("index_to_key") or keyed.fields.get("index2word")
     vectors = keyed.array("vectors")
     if vectors is None:
         vectors = keyed.array("syn0")
     if vectors is None and "bucket" in keyed.fields:
-        raise ConversionError(
-            "this is a FastText model: save it with gensim's save_facebook_model, "
-            "and give that file to `wug import`"
-        )
+        cure = "save it with gensim's save_facebook_model, and give that file to `wug import`"
+        raise ConversionError(f"this is a FastText model: {cure}")
     if not words or vectors is None:
         raise ConversionError("this is not a gensim Word2Vec model or KeyedVectors")
     output = model.part("trainables").array("syn1neg")
@@ -182,18 +175,14 @@ def write(path: Path, parts: Iterable[bytes]) -> str:
     return str(path)
 
 
-def word2vec_binary(words: list[bytes], table: np.ndarray) -> Iterable[bytes]:
-    """Words that were added after training have no output weights, and come last."""
-    yield b"%d %d\n" % (min(len(words), len(table)), table.shape[1])
-    for word, row in zip(words, table):
-        yield b"%s %s\n" % (word, row.astype("<f4").tobytes())
-
-
 def convert(path: Path, cbow_path: Path | None, folder: Path) -> list[str]:
     """Write the files, and return the arguments that give them to `wug import`."""
 
     def table(name: str, model: Model, rows: np.ndarray) -> str:
-        return write(folder / name, word2vec_binary(model.words, rows))
+        # Words that were added after training have no output weights, and come last.
+        header = b"%d %d\n" % (min(len(model.words), len(rows)), rows.shape[1])
+        lines = (b"%s %s\n" % (w, row.astype("<f4").tobytes()) for w, row in zip(model.words, rows))
+        return write(folder / name, itertools.chain([header], lines))
 
     model = load(path)
     folder.mkdir(parents=True, exist_ok=True)

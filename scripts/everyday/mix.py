@@ -11,15 +11,13 @@ import math
 import random
 import re
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
 import definitions
 from definitions import Sense
-from names import with_varied_names
 from offensive import offensive_words
-from vocabulary import everyday_words
 
 WORD = re.compile(r"[a-z]+")
 
@@ -29,6 +27,22 @@ PLAIN_DEFINITIONS = 260_000
 
 # What `wug train` is given as --min-count.
 MIN_COUNT = 12
+
+# A word with a capital is mostly someone's name.
+CAPITAL_WEIGHT = 0.15
+HEADWORD_WEIGHT = 2.0
+
+# Tatoeba tells most of its sentences of a few people, whose names would then lead the guesses.
+STOCK_MEN = "Tom Sami Yanni Fadil Dan Ziri Mennad".split()
+STOCK_WOMEN = "Mary Layla Skura Linda Rima Dania".split()
+MEN = """
+Adam Andrew Ben Bob Chris Daniel David Eric George Harry Henry Jack James Joe John Kevin Luke
+Michael Paul Peter Robert Sam Simon Steve Tom
+""".split()
+WOMEN = """
+Alice Amy Anna Claire Emily Emma Helen Jane Julia Karen Kate Laura Lisa Lucy Maria Mary Rachel
+Sarah Sophie Susan
+""".split()
 
 
 def read(path: Path) -> list[str]:
@@ -65,6 +79,18 @@ def most_like(lines: list[str], wanted: Counter[str], share: float) -> list[str]
     return sorted(lines, key=score, reverse=True)[: int(len(lines) * share)]
 
 
+def everyday_words(texts: list[tuple[list[str], float]], headwords: set[str]) -> list[str]:
+    """The words of some weighted texts, by how much a device that listens to people needs them."""
+    needs: dict[str, float] = defaultdict(float)
+    for lines, weight in texts:
+        for written, count in Counter(re.findall(r"[^\W_]+", "\n".join(lines))).items():
+            needs[written.lower()] += weight * count * (1 if written.islower() else CAPITAL_WEIGHT)
+    for word in headwords & needs.keys():
+        needs[word] *= HEADWORD_WEIGHT
+    words = [word for word in needs if word.isascii() and word.isalpha()]
+    return sorted(words, key=lambda word: (-needs[word], word))
+
+
 def write(path: Path, lines: list[str], rng: random.Random) -> None:
     rng.shuffle(lines)
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")
@@ -92,7 +118,8 @@ def main(data: Path, benchmark_words: Path, out: Path) -> None:
     spoken = tatoeba * 4 + modern * 2 + conversations * 2 + written * 8
     write(out / "vectors.txt", spoken + glosses * 2 + fiction + wiki, rng)
 
-    varied = with_varied_names(tatoeba, rng)
+    stock = re.compile(rf"\b(?:({'|'.join(STOCK_MEN)})|{'|'.join(STOCK_WOMEN)})\b")
+    varied = [stock.sub(lambda name: rng.choice(MEN if name[1] else WOMEN), one) for one in tatoeba]
     weighted = [(varied, 4.0), (modern, 1.0), (conversations, 0.5), (written, 24.0)]
     ranked = everyday_words(weighted, {headword.lower() for headword, _ in pairs})
     counts = word_counts(spoken)

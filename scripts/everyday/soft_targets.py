@@ -9,8 +9,6 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import torch
@@ -24,68 +22,50 @@ ANSWERS = 10
 TRUE_WEIGHT = 0.25
 
 BATCH_PIECES = 1024
-CHUNK = 5000
 
 
-@dataclass(frozen=True)
-class Question:
-    sentence: str
-    word: str
-
-
-def questions(words: set[str]) -> Iterator[Question]:
+def questions(words: set[str]) -> Iterator[tuple[str, str]]:
+    """Each sentence with a slot, and the word that stood there."""
     for line in sys.stdin:
         found = [match for match in WORD.finditer(line) if match[0] in words]
         if found and line.count(found[-1][0]) == 1:
             start, end = found[-1].span()
-            yield Question(f"{line[:start]}___{line[end:].rstrip()}", found[-1][0])
+            yield f"{line[:start]}___{line[end:].rstrip()}", found[-1][0]
 
 
-class Teacher:
-    def __init__(self, words: set[str]) -> None:
-        self.tokeniser = AutoTokenizer.from_pretrained(TEACHER)
-        self.model = AutoModelForMaskedLM.from_pretrained(TEACHER, dtype=torch.bfloat16)
-        pieces = self.tokeniser.get_vocab()
-        # In this tokeniser, Ġ marks a piece that starts a word.
-        self.words = sorted(word for word in words if f"Ġ{word}" in pieces)
-        self.pieces = torch.tensor([pieces[f"Ġ{word}"] for word in self.words])
-
-    def lines(self, asked: list[Question]) -> Iterator[str]:
-        masked = [one.sentence.replace("___", self.tokeniser.mask_token, 1) for one in asked]
-        by_length = defaultdict(list)
-        for question, pieces in zip(asked, self.tokeniser(masked)["input_ids"], strict=True):
-            by_length[len(pieces)].append((question, pieces))
-        for length, group in by_length.items():
-            count = max(1, BATCH_PIECES // length)
-            for start in range(0, len(group), count):
-                batch, pieces = zip(*group[start : start + count], strict=True)
-                yield from map(self.line, batch, self.probabilities(torch.tensor(pieces)))
-
-    def probabilities(self, pieces: torch.Tensor) -> torch.Tensor:
-        with torch.inference_mode():
-            states = self.model.base_model(pieces).last_hidden_state
-            logits = self.model.lm_head(states[pieces == self.tokeniser.mask_token_id])
-        return logits[:, self.pieces].float().softmax(dim=1)
-
-    def line(self, question: Question, probabilities: torch.Tensor) -> str:
-        """The word that stood there leads, since the teacher cannot name one of several pieces."""
-        shares, places = probabilities.topk(ANSWERS)
-        own_words = re.findall(r"\w+", question.sentence.lower())
-        weights = {question.word: TRUE_WEIGHT}
-        for share, place in zip(shares.tolist(), places.tolist(), strict=True):
-            word = self.words[place]
-            if share >= 0.002 and word not in own_words:
-                weights[word] = weights.get(word, 0) + share
-        answers = " ".join(f"{word} {weight:.3f}" for word, weight in weights.items())
-        return f"{question.sentence}\t{answers}"
+def answered(sentence: str, word: str, probabilities: torch.Tensor, answers: list[str]) -> str:
+    """The word that stood there leads, since the teacher cannot name one of several pieces."""
+    shares, places = probabilities.topk(ANSWERS)
+    own_words = re.findall(r"\w+", sentence.lower())
+    weights = defaultdict(float, {word: TRUE_WEIGHT})
+    for share, place in zip(shares.tolist(), places.tolist(), strict=True):
+        if share >= 0.002 and answers[place] not in own_words:
+            weights[answers[place]] += share
+    return sentence + "\t" + " ".join(f"{word} {weight:.3f}" for word, weight in weights.items())
 
 
 def main(word_list: Path) -> None:
+    torch.set_grad_enabled(False)
     words = set(word_list.read_text(encoding="utf-8").split())
-    teacher = Teacher(words)
-    remaining = questions(words)
-    while chunk := list(islice(remaining, CHUNK)):
-        print(*teacher.lines(chunk), sep="\n", flush=True)
+    tokeniser = AutoTokenizer.from_pretrained(TEACHER)
+    model = AutoModelForMaskedLM.from_pretrained(TEACHER, dtype=torch.bfloat16)
+    vocabulary = tokeniser.get_vocab()
+    # In this tokeniser, Ġ marks a piece that starts a word.
+    answers = sorted(word for word in words if f"Ġ{word}" in vocabulary)
+    columns = torch.tensor([vocabulary[f"Ġ{word}"] for word in answers])
+
+    by_length = defaultdict(list)
+    for sentence, word in questions(words):
+        pieces = tokeniser.encode(sentence.replace("___", tokeniser.mask_token, 1))
+        by_length[len(pieces)].append((sentence, word, pieces))
+    for length, group in by_length.items():
+        count = max(1, BATCH_PIECES // length)
+        for batch in (group[start : start + count] for start in range(0, len(group), count)):
+            pieces = torch.tensor([pieces for _, _, pieces in batch])
+            states = model.base_model(pieces).last_hidden_state[pieces == tokeniser.mask_token_id]
+            probabilities = model.lm_head(states)[:, columns].float().softmax(dim=1)
+            for (sentence, word, _), own in zip(batch, probabilities):
+                print(answered(sentence, word, own, answers))
 
 
 if __name__ == "__main__":
