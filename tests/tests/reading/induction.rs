@@ -124,6 +124,41 @@ fn confidence_follows_the_evidence_and_not_the_count() {
 }
 
 #[test]
+fn a_short_or_cut_text_gives_no_wrong_synonym() {
+    let frames = [
+        "The zorp allocates memory for each _.",
+        "The zorp can write data to the _.",
+        "If the zorp cannot open the _, it returns an error.",
+        "By default the zorp uses the first _.",
+        "The zorp must lock the _ before reading it.",
+    ];
+    let things = ["file", "device", "buffer", "page", "disk", "socket", "queue", "table"];
+    let short = frames.map(|frame| things.map(|thing| frame.replace('_', thing))).concat();
+    // The sentences agree on "user", but the word is "kernel".
+    assert!(learner().learn("zorp", &short).unwrap().confidence.unwrap() > 0.9);
+
+    let long = [short.clone(), text(60)].concat();
+    for (lines, kept) in [(&short, "64"), (&long, "2"), (&long, "0")] {
+        let folder = folder();
+        folder.write("text", lines.join("\n"));
+        folder.text(&["read", "text", "--lexicon", "l", "--no-phrases", "--keep-sentences", kept]);
+        let changes: [&[&str]; 3] = [
+            &["lexicon", "list"],
+            &["learn", "zorp", "The zorp can read data from the cache."],
+            &["teach", "zorp", "violin", "--not"],
+        ];
+        for change in changes {
+            folder.text(&[change, &["--lexicon", "l"]].concat());
+            let confidence =
+                Lexicon::open(folder.path("l")).unwrap().get("zorp").unwrap().confidence;
+            assert!((0.1..0.85).contains(&confidence.unwrap()), "{kept} {change:?}: {confidence:?}");
+        }
+        folder.text(&["lexicon", "synonyms", "l", "-o", "synonyms"]);
+        assert!(!String::from_utf8(folder.read("synonyms")).unwrap().contains("zorp"));
+    }
+}
+
+#[test]
 fn learned_words_are_context_for_each_other() {
     let space = Space::built_in().unwrap();
     let mut lines = text(LARGE);

@@ -13,7 +13,7 @@ use crate::terms::{Kind, Scan, Vocabulary};
 
 /// A description has this many parts, each as long as a vector: the words near a word, those just
 /// before it, and those just after.
-pub(super) const PARTS: usize = 3;
+const PARTS: usize = 3;
 
 /// The length of the last two parts, beside the first.
 const NEIGHBOUR_LENGTH: f32 = 0.7;
@@ -36,31 +36,39 @@ const KNOWN_PLACES: usize = 96;
 const MOST_TOKENS: usize = 1 << 30;
 
 /// Sentences that one thread takes at a time.
-const BATCH: usize = 2048;
+const SENTENCE_BATCH: usize = 2048;
+
+/// Words that one thread takes at a time. It is fixed, so that threads do not change the sums.
+pub(super) const BATCH: usize = 256;
 
 /// A word is named by an *id*: an entry's index, or `first_row` more than a row of the space.
 pub(super) struct Corpus {
     pub first_row: u32,
     pub dimensions: usize,
     /// By id.
-    pub counts: Vec<u32>,
+    counts: Vec<u32>,
     places: Vec<Vec<Range<u32>>>,
     /// The ids of the words of context, the commonest first. A word's *rank* is its index here.
     pub ranked: Vec<u32>,
     /// Each token's rank. The first and the last are edges.
     pub tokens: Vec<u32>,
-    /// By rank: a centred direction, a weight, and one over the chance of being any word's context.
+    /// By rank: a centred direction and a weight.
     directions: Vec<f32>,
     weights: Vec<f32>,
-    rarities: Vec<f32>,
+    /// The sum of all the [`smoothed`] counts.
+    total: f32,
+}
+
+/// A token near a word of a batch.
+struct Companion {
+    rank: u16,
+    word: u8,
+    /// Negative before the word.
+    distance: i8,
 }
 
 /// The ids of some sentences' words, and each phrase's id with its place among them.
-#[derive(Default)]
-struct Batch {
-    ids: Vec<u32>,
-    phrases: Vec<(u32, Range<usize>)>,
-}
+type Encoded = (Vec<u32>, Vec<(u32, Range<usize>)>);
 
 impl Corpus {
     /// `vocabulary` numbers `first_row` entries by their indexes.
@@ -69,7 +77,7 @@ impl Corpus {
         let mut counts = vec![0; first_row as usize + view.words()];
         let mut places = vec![Vec::new(); counts.len()];
         let mut tokens = vec![EDGE];
-        for Batch { ids, phrases } in encode(vocabulary, first_row, texts) {
+        for (ids, phrases) in encode(vocabulary, first_row, texts) {
             let words = ids.iter().enumerate().map(|(at, &id)| (id, at..at + 1));
             for (id, place) in words.chain(phrases).filter(|&(id, _)| id < GAP) {
                 counts[id as usize] += 1;
@@ -88,10 +96,8 @@ impl Corpus {
         let mut ranked =
             Vec::from_iter((0..counts.len() as u32).filter(|&id| counts[id as usize] > 0));
         ranked.sort_by_key(|&id| std::cmp::Reverse(counts[id as usize]));
-        let smoothed = |&id: &u32| (counts[id as usize] as f32).powf(0.75);
-        let total: f32 = ranked.iter().map(smoothed).sum();
+        let total = ranked.iter().map(|&id| smoothed(counts[id as usize] as f32)).sum();
         ranked.truncate(CONTEXT_WORDS);
-        let rarities = ranked.iter().map(|id| total / smoothed(id)).collect();
 
         let dimensions = view.dimensions();
         let mut ranks = vec![GAP; counts.len()];
@@ -104,20 +110,13 @@ impl Corpus {
                 weights[rank] = bag_weight(view.frequency(known));
             }
         }
-        tokens
-            .par_iter_mut()
-            .for_each(|token| *token = *ranks.get(*token as usize).unwrap_or(token));
-        Self {
-            first_row,
-            dimensions,
-            counts,
-            places,
-            ranked,
-            tokens,
-            directions,
-            weights,
-            rarities,
-        }
+        let rank = |id: u32| ranks.get(id as usize).copied().unwrap_or(id);
+        tokens.par_iter_mut().for_each(|token| *token = rank(*token));
+        Self { first_row, dimensions, counts, places, ranked, tokens, directions, weights, total }
+    }
+
+    pub fn count(&self, id: u32) -> f32 {
+        self.counts[id as usize] as f32
     }
 
     pub fn direction(&self, rank: usize) -> &[f32] {
@@ -133,56 +132,70 @@ impl Corpus {
         self.weights[rank] = 1.0;
     }
 
-    /// The descriptions of some words, end to end.
+    /// The descriptions of some words, which come commonest first, end to end.
     pub fn describe(&self, ids: &[u32]) -> Vec<f32> {
         let mut descriptions = vec![0.0; ids.len() * PARTS * self.dimensions];
-        let mut tally = vec![0.0_f32; self.ranked.len()];
-        let mut found = Vec::new();
-        for (index, part) in descriptions.chunks_exact_mut(self.dimensions).enumerate() {
-            let id = ids[index / PARTS];
-            let (before, after) = [(NEARNESS.len(), NEARNESS.len()), (1, 0), (0, 1)][index % PARTS];
-            let mut total: f32 = 0.0;
-            self.company(id, before, after).for_each(|(rank, nearness)| {
-                total += nearness;
-                if self.weights.get(rank).is_some_and(|&weight| weight > 0.0) {
-                    found.extend((tally[rank] == 0.0).then_some(rank));
-                    tally[rank] += nearness;
-                }
-            });
-            for rank in found.drain(..) {
-                let count: f32 = std::mem::take(&mut tally[rank]);
-                let weight = if self.ranked[rank] == id {
-                    continue;
-                } else if before == after {
-                    // It counts by how much oftener it is there than chance would have it.
-                    let surprise = (1.0 + count / total * self.rarities[rank]).ln();
-                    surprise * count.min(count.sqrt()) * self.weights[rank]
-                } else {
-                    (count * count.sqrt()).sqrt()
-                };
-                add_scaled(part, weight, self.direction(rank));
-            }
-            normalise(part);
-            scale(part, if before == after { 1.0 } else { NEIGHBOUR_LENGTH });
-        }
+        // Common words share much of their company. Rare ones do not, and gain more from the cache.
+        let size = ids.first().map_or(0, |&id| self.count(id) as usize).clamp(8, BATCH);
+        let batches = descriptions.par_chunks_mut(size * PARTS * self.dimensions);
+        batches.zip(ids.par_chunks(size)).for_each(|(parts, ids)| self.describe_batch(ids, parts));
         descriptions
     }
 
-    /// The rank and the nearness of each token up to so far before and after a word.
-    fn company(&self, id: u32, before: usize, after: usize) -> impl Iterator<Item = (usize, f32)> {
-        let is_inside = |&&rank: &&u32| rank != EDGE;
+    fn describe_batch(&self, ids: &[u32], parts: &mut [f32]) {
+        let nearness = |distance: i8| NEARNESS[usize::from(distance.unsigned_abs() - 1)];
+        let mut totals = [0.0; BATCH];
+        let mut company = Vec::new();
+        for (word, &id) in (0..=u8::MAX).zip(ids) {
+            self.company(id).for_each(|(rank, distance)| {
+                totals[usize::from(word)] += nearness(distance);
+                if self.weights.get(rank as usize).is_some_and(|&weight| weight > 0.0) {
+                    company.push(Companion { rank: rank as u16, word, distance });
+                }
+            });
+        }
+        // Each direction is then fetched from memory once for the whole batch.
+        company.sort_by_key(|companion| companion.rank);
+        for group in company.chunk_by(|a, b| (a.rank, a.word) == (b.rank, b.word)) {
+            let (rank, word) = (usize::from(group[0].rank), usize::from(group[0].word));
+            if self.ranked[rank] == ids[word] {
+                continue;
+            }
+            // It counts by how much oftener it is there than chance would have it.
+            let count: f32 = group.iter().map(|companion| nearness(companion.distance)).sum();
+            let chance = smoothed(self.count(self.ranked[rank])) / self.total;
+            let surprise = (1.0 + count / totals[word] / chance).ln();
+            let at = |own| smoothed(group.iter().filter(|one| one.distance == own).count() as f32);
+            let weights = [surprise * count.min(count.sqrt()) * self.weights[rank], at(-1), at(1)];
+            for (part, weight) in (PARTS * word..).zip(weights).filter(|part| part.1 > 0.0) {
+                add_scaled(row_mut(parts, part, self.dimensions), weight, self.direction(rank));
+            }
+        }
+        for (index, part) in parts.chunks_exact_mut(self.dimensions).enumerate() {
+            normalise(part);
+            scale(part, if index % PARTS == 0 { 1.0 } else { NEIGHBOUR_LENGTH });
+        }
+    }
+
+    /// The rank and the distance of each token that is near a word.
+    fn company(&self, id: u32) -> impl Iterator<Item = (u32, i8)> {
+        let reach = NEARNESS.len() as i8;
+        let is_inside = |&rank: &u32| rank != EDGE;
         self.places[id as usize].iter().flat_map(move |place| {
-            let left = self.tokens[..place.start as usize].iter().rev().take(before);
-            let right = self.tokens[place.end as usize..].iter().take(after);
-            let left = left.take_while(is_inside).zip(NEARNESS);
-            left.chain(right.take_while(is_inside).zip(NEARNESS))
-                .map(|(&rank, nearness)| (rank as usize, nearness))
+            let before = self.tokens[..place.start as usize].iter().rev().copied();
+            let after = self.tokens[place.end as usize..].iter().copied().take_while(is_inside);
+            before.take_while(is_inside).zip((-reach..0).rev()).chain(after.zip(1..reach + 1))
         })
     }
 }
 
+/// A count to the power of three quarters.
+fn smoothed(count: f32) -> f32 {
+    (count * count.sqrt()).sqrt()
+}
+
 /// Each distinct text once, in an order that follows from the set of them.
-fn encode(vocabulary: &Vocabulary<'_>, first_row: u32, texts: Vec<&str>) -> Vec<Batch> {
+fn encode(vocabulary: &Vocabulary<'_>, first_row: u32, texts: Vec<&str>) -> Vec<Encoded> {
     let mut texts: Vec<_> =
         texts.into_par_iter().map(|text| (xxh3_64(text.as_bytes()), text)).collect();
     texts.par_sort_unstable_by_key(|&(hash, _)| hash);
@@ -194,19 +207,16 @@ fn encode(vocabulary: &Vocabulary<'_>, first_row: u32, texts: Vec<&str>) -> Vec<
         Kind::New | Kind::Number | Kind::Junk(_) => GAP,
     };
     let batch = |texts: &[(u64, &str)]| {
-        let mut batch = Batch::default();
-        let mut scan = Scan::default();
+        let (mut ids, mut phrases) = Encoded::default();
+        let mut scan = Scan::new(vocabulary);
         for (_, text) in texts {
-            scan.read(vocabulary, text);
-            let start = batch.ids.len();
-            for phrase in &scan.phrases {
-                batch
-                    .phrases
-                    .push((id(phrase.kind), start + phrase.words.start..start + phrase.words.end));
-            }
-            batch.ids.extend(scan.words.iter().map(|word| id(word.kind)).chain([EDGE]));
+            scan.read(text);
+            let place = |words: &Range<usize>| ids.len() + words.start..ids.len() + words.end;
+            phrases
+                .extend(scan.phrases.iter().map(|phrase| (id(phrase.kind), place(&phrase.words))));
+            ids.extend(scan.words.iter().map(|word| id(word.kind)).chain([EDGE]));
         }
-        batch
+        (ids, phrases)
     };
-    texts.par_chunks(BATCH).map(batch).collect()
+    texts.par_chunks(SENTENCE_BATCH).map(batch).collect()
 }

@@ -5,7 +5,6 @@
 //! second round the new words are context too. The result is a function of the set of words and the
 //! set of sentences, so neither the order of reading nor how it was shared out can change it.
 
-mod confidence;
 mod corpus;
 mod regression;
 mod ridge;
@@ -14,15 +13,16 @@ mod spelling;
 use std::cmp::Reverse;
 
 use rayon::prelude::*;
-use wug_core::Method;
 use wug_core::kernel::{add_scaled, normalise};
+use wug_core::network::input::centred_direction;
+use wug_core::{Method, cosine};
 
-use self::confidence::{Check, by_count};
-use self::corpus::Corpus;
+use self::corpus::{BATCH, Corpus};
 pub use self::regression::OtherSense;
-use self::regression::{BATCH, Regression};
+use self::regression::Regression;
 use self::spelling::Parts;
 use crate::lexicon::Induced;
+use crate::terms::confidence::{self, log_count, logit};
 use crate::terms::{Kind, Vocabulary};
 use crate::{Entry, Learned, Learner, Result, Space, progress};
 
@@ -39,7 +39,7 @@ const WORD_COST: usize = 5;
 const CHECKED_WORDS: u32 = 3000;
 
 /// A new word is context in the second round from this count on.
-const CONTEXT_COUNT: u32 = 3;
+const CONTEXT_COUNT: f32 = 3.0;
 
 pub(crate) struct InducedWords {
     /// For each entry. All are `None` if there was too little text.
@@ -55,17 +55,11 @@ pub(crate) struct InducedWord {
     pub shift: Option<Vec<f32>>,
 }
 
-/// A lexicon's word, and its learner unless it is only context.
-struct Member<'a> {
-    position: usize,
-    entry: &'a Entry,
-    learner: Option<&'a Learner>,
-}
-
 struct Induction<'a> {
     space: &'a Space,
-    /// The commonest first. Their indexes are their ids.
-    members: Vec<Member<'a>>,
+    /// The lexicon's words, each with its learner unless it is only context. The commonest come
+    /// first, and their indexes are their ids.
+    members: Vec<(&'a Entry, Option<&'a Learner>)>,
     corpus: Corpus,
     parts: Parts<'a>,
     /// The ranks of the members that are context, by their words.
@@ -78,54 +72,49 @@ pub(crate) fn induce(
     entries: &[Entry],
     learners: &[Option<&Learner>],
 ) -> Result<InducedWords> {
-    let member = |(position, entry)| Member { position, entry, learner: learners[position] };
-    let mut members: Vec<Member<'_>> = entries.iter().enumerate().map(member).collect();
-    members
-        .par_sort_unstable_by_key(|member| (Reverse(member.entry.sentences), &member.entry.word));
-    let subjects = || (0..).zip(&members).filter(|(_, member)| member.learner.is_some());
+    let mut positions = Vec::from_iter(0..entries.len());
+    positions.par_sort_unstable_by_key(|&at| (Reverse(entries[at].sentences), &entries[at].word));
+    let members = Vec::from_iter(positions.iter().map(|&at| (&entries[at], learners[at])));
+    let subjects = (0_u32..).zip(&members).filter(|(_, member)| member.1.is_some());
+    let (ids, subjects): (Vec<_>, Vec<_>) = subjects.map(|(id, member)| (id, member.0)).unzip();
 
-    let inflects = subjects().all(|(_, member)| member.entry.origin.spelling);
-    let mut vocabulary = Vocabulary::new(space, inflects);
-    for (id, Member { entry, learner, .. }) in (0..).zip(&members) {
+    let mut vocabulary = Vocabulary::new(space, subjects.iter().all(|entry| entry.origin.spelling));
+    for (id, (entry, learner)) in (0..).zip(&members) {
         entry.spellings().for_each(|one| vocabulary.add(one, Kind::Term(id), learner.is_none()));
     }
-    let texts = subjects().flat_map(|(_, member)| member.texts()).collect();
-    let corpus = Corpus::new(&vocabulary, members.len() as u32, texts);
+    let all_texts = subjects.par_iter().flat_map_iter(|entry| texts(entry)).collect();
+    let corpus = Corpus::new(&vocabulary, members.len() as u32, all_texts);
+    let mut words = vec![None; entries.len()];
     let Some(first) = Regression::fit(&corpus) else {
-        return Ok(InducedWords { words: vec![None; entries.len()], other_senses: Vec::new() });
+        return Ok(InducedWords { words, other_senses: Vec::new() });
     };
-    let cost = |(_, member): (u32, &Member<'_>)| {
-        member.texts().take(NETWORK_SENTENCES).count() + WORD_COST
-    };
-    let is_small = subjects().map(cost).sum::<usize>() <= NETWORK_BUDGET;
-    let ids: Vec<u32> = subjects().map(|(id, _)| id).collect();
-
     let parts = Parts::new(space);
     let mut induction = Induction { space, members, corpus, parts, learned: Default::default() };
     induction.make_context(&first);
-    let regression = Regression::fit(&induction.corpus).unwrap_or(first);
+    let corpus = &induction.corpus;
+    let regression = Regression::fit(corpus).unwrap_or(first);
 
+    let cost = |entry: &&Entry| texts(entry).take(NETWORK_SENTENCES).count() + WORD_COST;
+    let is_small = subjects.iter().take(NETWORK_BUDGET).map(cost).sum::<usize>() <= NETWORK_BUDGET;
     let bar = progress::bar("learning", ids.len() as u64);
-    let mut words = vec![None; entries.len()];
-    let batches = ids.par_chunks(BATCH).map(|ids| {
-        let contexts = regression.predict(&induction.corpus, ids);
-        let contexts = contexts.par_chunks_exact(space.view().dimensions()).zip(ids);
-        let word = |(context, &id): (&[f32], &u32)| -> Result<Option<InducedWord>> {
-            let shift = regression.topic_shift(&induction.corpus, id, context);
+    // Batches are handed out one by one, since those of the commonest words take far longer.
+    let batches = ids.par_chunks(BATCH).with_max_len(1).map(|ids| {
+        let word = |(context, &id): (&[f32], &u32)| {
+            let shift = regression.topic_shift(corpus, id, context);
             Ok(induction.word(id, context, is_small)?.map(|induced| InducedWord { induced, shift }))
         };
+        let contexts = regression.predict(corpus, ids);
+        let contexts = contexts.par_chunks_exact(corpus.dimensions).zip(ids);
         contexts.map(word).inspect(|_| bar.inc(1)).collect::<Result<Vec<_>>>()
     });
     for (induced, &id) in batches.collect::<Result<Vec<_>>>()?.into_iter().flatten().zip(&ids) {
-        words[induction.members[id as usize].position] = induced;
+        words[positions[id as usize]] = induced;
     }
-    Ok(InducedWords { words, other_senses: regression.other_senses(space, &induction.corpus)? })
+    Ok(InducedWords { words, other_senses: regression.other_senses(space, corpus)? })
 }
 
-impl<'a> Member<'a> {
-    fn texts(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.entry.kept_sentences().take(self.entry.origin.sentences.most_texts())
-    }
+fn texts(entry: &Entry) -> impl Iterator<Item = &str> {
+    entry.kept_sentences().take(entry.origin.sentences.most_texts())
 }
 
 impl Induction<'_> {
@@ -133,23 +122,21 @@ impl Induction<'_> {
     fn make_context(&mut self, regression: &Regression) {
         let corpus = &self.corpus;
         let is_context = |&(_, id): &(usize, u32)| {
-            let is_sure = |member: &Member<'_>| {
-                member.learner.is_none() || corpus.counts[id as usize] >= CONTEXT_COUNT
-            };
-            self.members.get(id as usize).is_some_and(is_sure)
+            let learner = self.members.get(id as usize).map(|member| member.1);
+            learner.is_some_and(|learner| learner.is_none() || corpus.count(id) >= CONTEXT_COUNT)
         };
         let ranked = corpus.ranked.iter().copied().enumerate();
         let (ranks, ids): (Vec<usize>, Vec<u32>) = ranked.filter(is_context).unzip();
-        let contexts: Vec<f32> =
-            ids.par_chunks(BATCH).flat_map_iter(|ids| regression.predict(corpus, ids)).collect();
-        let contexts = contexts.par_chunks_exact(corpus.dimensions).zip(&ids);
-        let meanings: Vec<_> =
-            contexts.map(|(context, &id)| self.with_spelling(id, context)).collect();
+        let meanings = ids.par_chunks(BATCH).flat_map_iter(|ids| {
+            let contexts = regression.predict(corpus, ids);
+            let contexts = contexts.chunks_exact(corpus.dimensions).zip(ids);
+            Vec::from_iter(contexts.map(|(context, &id)| self.with_spelling(id, context)))
+        });
+        let meanings: Vec<_> = meanings.collect();
 
         for ((rank, id), mut meaning) in ranks.into_iter().zip(ids).zip(meanings) {
-            let Member { entry, learner, .. } = self.members[id as usize];
-            let count = self.corpus.counts[id as usize] as f32;
-            let mut weight = count / (count + 3.0);
+            let (entry, learner) = self.members[id as usize];
+            let mut weight = self.corpus.count(id) / (self.corpus.count(id) + 3.0);
             if learner.is_none() {
                 meaning.clone_from(&entry.vector);
                 add_scaled(&mut meaning, -1.0, self.space.view().mean());
@@ -162,10 +149,10 @@ impl Induction<'_> {
 
     /// Adds spelling to what a word's contexts say. It counts for less as they grow.
     fn with_spelling(&self, id: u32, context: &[f32]) -> Vec<f32> {
-        let entry = self.members[id as usize].entry;
+        let entry = self.members[id as usize].0;
         let mut meaning = context.to_vec();
         if entry.origin.spelling {
-            let weight = 0.5 + 1.5 / (self.corpus.counts[id as usize].max(1) as f32).sqrt();
+            let weight = 0.5 + 1.5 / self.corpus.count(id).max(1.0).sqrt();
             // A phrase is much what its words are, however common it is.
             let weight = if entry.word.contains(' ') { weight.max(1.2) } else { weight };
             let learned = |part: &str| Some(self.corpus.direction(*self.learned.get(part)?));
@@ -176,35 +163,46 @@ impl Induction<'_> {
 
     /// A word's vector and confidence, given what its contexts say.
     fn word(&self, id: u32, context: &[f32], is_small: bool) -> Result<Option<Induced>> {
-        let member = &self.members[id as usize];
-        let Member { entry, learner: Some(learner), .. } = *member else { return Ok(None) };
-        if self.corpus.counts[id as usize] == 0 {
-            return Ok(None);
-        }
+        let (entry, learner) = self.members[id as usize];
+        let is_heard = self.corpus.count(id) > 0.0;
+        let Some(learner) = learner.filter(|_| is_heard) else { return Ok(None) };
+        let Entry { word, origin, sentences, .. } = entry;
         let mut meaning = self.with_spelling(id, context);
-        let origin = &entry.origin;
         let mut network = None;
         if (is_small || !origin.is_only_read()) && !origin.keeps_evidence() {
-            let texts: Vec<&str> = member.texts().take(NETWORK_SENTENCES).collect();
             let learner = learner.adjusted(|options| options.spelling = origin.spelling);
+            let texts = Vec::from_iter(texts(entry).take(NETWORK_SENTENCES));
             // It fails if it can read none of them, and the contexts then stand alone.
-            network = learner.learn(&entry.word, &texts).ok();
+            network = learner.learn(word, &texts).ok();
         }
         if let Some(Learned { vector, .. }) = &mut network {
             normalise(vector);
-            add_scaled(&mut meaning, learner.share_beside_induced(entry.sentences), vector);
+            add_scaled(&mut meaning, learner.share_beside_induced(*sentences), vector);
         }
-        let Some(mut induced) = Induced::new(&meaning, by_count(entry)) else { return Ok(None) };
+        let mut induced = Induced::new(&meaning, confidence::by_count(*sentences));
 
-        if entry.method == Method::Wug && (id < CHECKED_WORDS || network.is_some()) {
-            let conclusion = learner.conclude_induced(&entry.word, &induced)?;
-            if let Some((first, agreement)) = conclusion.guesses.first().zip(conclusion.confidence)
-            {
-                let network = network.and_then(|learned| learned.confidence);
-                let check = Check { id, entry, guess: &first.word, agreement, context, network };
-                induced.confidence = check.confidence(self.space, &self.corpus);
-            }
+        // `agreement` is the confidence that one sentence would have with the same guesses.
+        if let Some(induced) = induced.as_mut().filter(|_| entry.method == Method::Wug)
+            && (id < CHECKED_WORDS || network.is_some())
+            && let conclusion = learner.conclude_induced(word, induced)?
+            && let Some((first, agreement)) = conclusion.guesses.first().zip(conclusion.confidence)
+            && let Some(row) = self.space.view().find(&first.word)
+        {
+            let mut direction = vec![0.0; context.len()];
+            centred_direction(self.space.view(), row, &mut direction);
+            let fit = cosine(context, &direction);
+            // A guess that the text itself uses is another word, unless it is used in the same way.
+            let guess = self.corpus.first_row + row;
+            let uses = self.corpus.count(guess).ln_1p();
+            let both = self.corpus.describe(&[id, guess]);
+            let (own, other) = both.split_at(both.len() / 2);
+            let alike = if uses > 0.0 { uses * cosine(own, other) } else { 0.0 };
+            let network = network.and_then(|learned| learned.confidence);
+            let (is_read, sure) = network.map_or((0.0, 0.0), |sure| (1.0, logit(sure)));
+            let count = log_count(*sentences);
+            let features = [1.0, count, fit, logit(agreement), uses, alike, is_read, sure];
+            induced.confidence = confidence::together(word, &first.word, features);
         }
-        Ok(Some(induced))
+        Ok(induced)
     }
 }

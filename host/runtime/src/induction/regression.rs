@@ -9,9 +9,6 @@ use super::corpus::Corpus;
 use super::ridge::Ridge;
 use crate::{Result, Space, text};
 
-/// Words that one thread takes at a time. It is fixed, so that threads do not change the sums.
-pub(super) const BATCH: usize = 256;
-
 /// Sentences with fewer distinct known words say nothing together that they do not say apart.
 const LEAST_ANCHORS: usize = 150;
 const MOST_ANCHORS: usize = 8000;
@@ -30,7 +27,7 @@ const TOPIC_LENGTH: f32 = 1.5;
 
 /// A known word is judged for its sense from this count on, if the text uses it so many times as
 /// often as the space's corpus did.
-const JUDGED_COUNT: u32 = 12;
+const JUDGED_COUNT: f32 = 12.0;
 const JUDGED_EXCESS: f32 = 3.0;
 
 /// It has another sense if its contexts suit it under this share as well as the median word's do.
@@ -58,25 +55,19 @@ pub(super) struct Regression {
     field: Vec<f32>,
 }
 
-fn anchor_weight(corpus: &Corpus, id: u32) -> f32 {
-    (corpus.counts[id as usize] as f32).ln_1p()
-}
-
 impl Regression {
     /// `None` if there is too little text.
     pub fn fit(corpus: &Corpus) -> Option<Self> {
-        let known =
-            corpus.ranked.iter().copied().enumerate().filter(|&(_, id)| id >= corpus.first_row);
-        let anchors: Vec<(usize, u32)> = known.take(MOST_ANCHORS).collect();
+        let ranked = corpus.ranked.iter().copied().enumerate();
+        let anchors =
+            Vec::from_iter(ranked.filter(|&(_, id)| id >= corpus.first_row).take(MOST_ANCHORS));
         if anchors.len() < LEAST_ANCHORS || corpus.dimensions > MOST_DIMENSIONS {
             return None;
         }
-        let ids: Vec<u32> = anchors.iter().map(|&(_, id)| id).collect();
-        let inputs: Vec<_> = ids.par_chunks(BATCH).map(|ids| corpus.describe(ids)).collect();
-        let targets =
-            anchors.iter().flat_map(|&(rank, _)| corpus.direction(rank)).copied().collect();
-        let weights: Vec<f32> = ids.iter().map(|&id| anchor_weight(corpus, id)).collect();
-        let ridge = Ridge::fit(inputs.concat(), targets, &weights, RIDGE);
+        let ids = Vec::from_iter(anchors.iter().map(|&(_, id)| id));
+        let targets = anchors.iter().flat_map(|&(rank, _)| corpus.direction(rank)).copied();
+        let weights = Vec::from_iter(ids.iter().map(|&id| corpus.count(id).ln_1p()));
+        let ridge = Ridge::fit(corpus.describe(&ids), targets.collect(), &weights, RIDGE);
         let mut field = ridge.target_mean.clone();
         normalise(&mut field);
         Some(Self { anchors, ridge, field })
@@ -86,7 +77,7 @@ impl Regression {
     pub fn predict(&self, corpus: &Corpus, ids: &[u32]) -> Vec<f32> {
         let mut meanings = self.ridge.predict(&mut corpus.describe(ids));
         for (meaning, &id) in meanings.chunks_exact_mut(corpus.dimensions).zip(ids) {
-            self.finish(meaning, corpus.counts[id as usize]);
+            self.finish(meaning, corpus.count(id));
         }
         meanings
     }
@@ -99,16 +90,16 @@ impl Regression {
         shift.truncate(corpus.dimensions);
         add_scaled(&mut shift, -1.0, &self.ridge.input_mean[..corpus.dimensions]);
         normalise(&mut shift);
-        let count = corpus.counts[id as usize] as f32;
+        let count = corpus.count(id);
         scale(&mut shift, share * TOPIC_LENGTH * count / (count + 1.0));
         add_scaled(&mut shift, -share, meaning);
         Some(shift)
     }
 
     /// The rarer a word is, the more it is taken to be like the text's others.
-    fn finish(&self, meaning: &mut [f32], count: u32) {
+    fn finish(&self, meaning: &mut [f32], count: f32) {
         normalise(meaning);
-        add_scaled(meaning, 0.2 + 0.4 / (count.max(1) as f32).sqrt(), &self.field);
+        add_scaled(meaning, 0.2 + 0.4 / count.max(1.0).sqrt(), &self.field);
         normalise(meaning);
         let anchors = self.anchors.len() as f32;
         scale(meaning, anchors / (anchors + HALF_ANCHORS));
@@ -120,17 +111,16 @@ impl Regression {
         let judge = |&(rank, id): &(usize, u32)| {
             let row = id - corpus.first_row;
             let word = view.word(row);
-            let count = corpus.counts[id as usize];
+            let count = corpus.count(id);
             let expected = view.frequency(row) * corpus.tokens.len() as f32;
-            let is_judged = count >= JUDGED_COUNT
-                && count as f32 >= JUDGED_EXCESS * expected
+            let is_judged = count >= JUDGED_COUNT.max(JUDGED_EXCESS * expected)
                 && word.len() > 2
                 && word.chars().all(char::is_alphabetic)
                 && !text::is_stop_word(word);
             is_judged.then(|| {
                 let own = corpus.direction(rank);
-                let weight = anchor_weight(corpus, id);
-                let mut used = self.ridge.predict_left_out(corpus.describe(&[id]), own, weight);
+                let mut used =
+                    self.ridge.predict_left_out(corpus.describe(&[id]), own, count.ln_1p());
                 self.finish(&mut used, count);
                 Usage { row, count, fit: cosine(own, &used), used }
             })
@@ -139,7 +129,7 @@ impl Regression {
         usages.sort_by(|a, b| a.fit.total_cmp(&b.fit));
         let bar = usages.get(usages.len() / 2).map_or(0.0, |median| OTHER_SENSE_FIT * median.fit);
         usages.retain(|usage| usage.fit < bar);
-        let clearness = |usage: &Usage| (bar - usage.fit) * (usage.count as f32).sqrt();
+        let clearness = |usage: &Usage| (bar - usage.fit) * usage.count.sqrt();
         usages.sort_by(|a, b| clearness(b).total_cmp(&clearness(a)));
 
         let sense = |usage: &Usage| {
@@ -150,14 +140,14 @@ impl Regression {
             let near = nearest.iter().map(|found| view.word(found.row).into()).collect();
             Ok(OtherSense { word: view.word(usage.row).into(), near })
         };
-        usages.iter().take(OTHER_SENSES).map(sense).collect()
+        usages.par_iter().take(OTHER_SENSES).map(sense).collect()
     }
 }
 
 /// How the text uses a known word.
 struct Usage {
     row: u32,
-    count: u32,
+    count: f32,
     /// What its contexts alone would say that it means, and the cosine of that with its vector.
     used: Vec<f32>,
     fit: f32,

@@ -1,21 +1,17 @@
-//! The first pass: counts a text's new words, its runs of words and its junk, in bounded memory.
+//! The first pass: counts a text's new words, its runs of words and its junk.
 
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, Hash};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::atomic::Ordering::Relaxed;
 
-use foldhash::HashMap;
-use foldhash::fast::FixedState;
 use wug_core::text::{Spelling, fold};
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::passes::{Sentence, Text};
+use super::Reading;
+use super::passes::Text;
 use super::report::EXAMPLES;
-use super::{Reading, lock};
-use crate::terms::{Kind, Reason, Vocabulary, Word};
-use crate::{Result, Space, limits, text};
-
-/// The parts of a table that threads lock apart.
-const SHARDS: usize = 256;
+use super::table::{Table, Tally};
+use crate::terms::{Kind, Reason, Scan, Vocabulary, Word};
+use crate::{Result, Space, text};
 
 /// The most characters of an example of junk.
 const EXAMPLE_CHARS: usize = 40;
@@ -33,82 +29,27 @@ const GENERAL_ROWS: u32 = 400;
 /// A word's id is its row, or else a hash of its spelling with this bit set.
 pub(super) const UNKNOWN: u32 = 1 << 31;
 
+/// The ids of two or three words with only spaces between them, of which none is a stop word.
+pub(super) type Run = [u32; 3];
+
 /// Ends a run of two words.
 pub(super) const NO_WORD: u32 = u32::MAX;
 
-/// How often something was found, and where.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Tally {
-    pub count: u32,
-    /// After an article or the like.
-    pub introduced: u32,
-    /// With a capital on each word.
-    pub capitalised: u32,
-    /// Before an article.
-    pub takes_object: u32,
-    /// Each sentence sets one bit, by its words. A line that is repeated, as a footer is, sets one.
-    pub sentences: u32,
+pub(super) fn unknown_id(hash: u64) -> u32 {
+    (hash as u32 | UNKNOWN).min(NO_WORD - 1)
 }
 
-/// A word or compound that the space lacks.
-#[derive(Clone, Default)]
-pub(super) struct Unknown {
-    pub spelling: Box<str>,
-    pub kind: Kind,
-    /// It has sentences only for a phrase.
-    pub tally: Tally,
-}
-
-impl Unknown {
-    /// Whether it is known words with hyphens between them.
-    pub fn is_compound(&self) -> bool {
-        self.kind == Kind::New && self.tally.sentences != 0
-    }
-}
-
-/// A table that all threads add to. Past [`limits::COUNTED_WORDS`] it forgets the rarest.
-pub(super) struct Table<K, V>(Vec<Mutex<HashMap<K, V>>>);
-
-impl<K: Copy + Hash + Eq, V: Clone + Default> Table<K, V> {
-    fn new() -> Self {
-        Self((0..SHARDS).map(|_| Mutex::default()).collect())
-    }
-
-    fn shard(&self, key: &K) -> MutexGuard<'_, HashMap<K, V>> {
-        lock(&self.0[FixedState::default().hash_one(key) as usize % SHARDS])
-    }
-
-    fn update(&self, key: K, count: fn(&V) -> u32, change: impl FnOnce(&mut V)) {
-        let mut shard = self.shard(&key);
-        change(shard.entry(key).or_default());
-        if shard.len() > limits::COUNTED_WORDS / SHARDS {
-            let mut counts: Vec<u32> = shard.values().map(count).collect();
-            let median = *counts.select_nth_unstable(shard.len() / 2).1;
-            shard.retain(|_, value| count(value) > median);
-        }
-    }
-
-    pub fn get(&self, key: &K) -> Option<V> {
-        self.shard(key).get(key).cloned()
-    }
-
-    pub fn select(&self, is_wanted: impl Fn(&K, &V) -> bool) -> HashMap<K, V> {
-        let mut selected = HashMap::default();
-        for shard in self.0.iter().map(lock) {
-            let wanted = shard.iter().filter(|(key, value)| is_wanted(key, value));
-            selected.extend(wanted.map(|(&key, value)| (key, value.clone())));
-        }
-        selected
-    }
-}
-
-pub(super) struct Census {
-    /// By the hashes of their spellings.
-    pub unknown: Table<u64, Unknown>,
-    /// Two or three ids of words with only spaces between them, of which none is a stop word.
-    pub runs: Table<[u32; 3], Tally>,
-    /// The count of each row.
+pub(super) struct Census<'a> {
+    pub space: &'a Space,
+    /// The words and compounds that the space lacks, by the hashes of their spellings.
+    pub unknown: Table<u64, Box<str>>,
+    pub runs: Table<Run, ()>,
+    /// The count and the role of each row.
     pub rows: Vec<u64>,
+    roles: Vec<Role>,
+    /// By the numbers that the vocabulary gives them.
+    terms: &'a [String],
+    finds_phrases: bool,
 }
 
 /// What one thread counts.
@@ -116,26 +57,23 @@ pub(super) struct Census {
 struct Local {
     tokens: u64,
     rows: Vec<u64>,
-    junk: BTreeMap<Reason, Junk>,
-    links: Vec<Link>,
+    junk: Junk,
 }
 
-#[derive(Default)]
-struct Junk {
-    count: u64,
-    /// By their hashes, of which the smallest stay, so that the choice ignores order.
-    examples: BTreeMap<u64, String>,
-}
+/// Counts, with examples by their hashes. The smallest stay, so that the choice ignores order.
+type Junk = BTreeMap<Reason, (u64, BTreeMap<u64, String>)>;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Role {
-    Content,
+    #[default]
     Stop,
     Introducer,
     Article,
+    Content,
 }
 
 /// A word, as a part of a run.
+#[derive(Default)]
 struct Link {
     id: u32,
     role: Role,
@@ -144,11 +82,6 @@ struct Link {
     capitalised: bool,
 }
 
-pub(super) fn unknown_id(hash: u64) -> u32 {
-    (hash as u32 | UNKNOWN).min(NO_WORD - 1)
-}
-
-/// The role of each row.
 fn roles(space: &Space) -> Vec<Role> {
     let mut roles = vec![Role::Content; space.view().words()];
     let stops = text::stop_words().map(|word| (word, Role::Stop));
@@ -162,163 +95,126 @@ fn roles(space: &Space) -> Vec<Role> {
     roles
 }
 
-struct Counter<'a> {
-    space: &'a Space,
-    /// By the numbers that the vocabulary gives them.
-    terms: &'a [String],
-    roles: Vec<Role>,
-    finds_phrases: bool,
-    census: Census,
-}
+impl<'a> Census<'a> {
+    pub fn new(space: &'a Space, terms: &'a [String], finds_phrases: bool) -> Self {
+        let rows = vec![0; space.view().words()];
+        let roles = roles(space);
+        Self { space, unknown: Table::new(), runs: Table::new(), rows, roles, terms, finds_phrases }
+    }
 
-/// Counts `text`, in which `vocabulary` finds `terms`. The tokens and the junk go into `reading`.
-pub(super) fn count(
-    text: &mut Text,
-    vocabulary: &Vocabulary<'_>,
-    terms: &[String],
-    finds_phrases: bool,
-    reading: &mut Reading,
-) -> Result<Census> {
-    let space = vocabulary.space;
-    let rows = vec![0; space.view().words()];
-    let census = Census { unknown: Table::new(), runs: Table::new(), rows };
-    let counter = Counter { space, terms, roles: roles(space), finds_phrases, census };
-    let (locals, codes) =
-        text.fold("counting", vocabulary, |local, sentence| counter.add(local, &sentence))?;
-
-    let mut census = counter.census;
-    let mut junk: BTreeMap<Reason, Junk> = BTreeMap::new();
-    for local in locals {
-        reading.tokens += local.tokens;
-        census.rows.iter_mut().zip(local.rows).for_each(|(count, more)| *count += more);
-        for (reason, more) in local.junk {
-            junk.entry(reason).or_default().count += more.count;
-            junk.entry(reason).or_default().examples.extend(more.examples);
+    /// Counts `text`. The tokens and the junk go into `reading`.
+    pub fn count(&mut self, text: &Text, inflects: bool, reading: &mut Reading) -> Result<()> {
+        let mut vocabulary = Vocabulary::new(self.space, inflects);
+        for (number, term) in (0..).zip(self.terms) {
+            vocabulary.add(term, Kind::Term(number), true);
         }
+        let add = |local: &mut _, text: &str, scan: &Scan<'_>, _: &_| self.add(local, text, scan);
+        let mut junk = Junk::new();
+        for local in text.fold("counting", &vocabulary, add)? {
+            reading.tokens += local.tokens;
+            self.rows.iter_mut().zip(local.rows).for_each(|(count, more)| *count += more);
+            for (reason, (count, examples)) in local.junk {
+                junk.entry(reason).or_default().0 += count;
+                junk.entry(reason).or_default().1.extend(examples);
+            }
+        }
+        for (reason, (count, examples)) in junk {
+            reading.pass_over(reason, count, examples.into_values());
+        }
+        reading.pass_over(Reason::TerminalCode, text.terminal_codes.load(Relaxed), None::<String>);
+        Ok(())
     }
-    for (reason, Junk { count, examples }) in junk {
-        reading.pass_over(reason, count, examples.into_values());
-    }
-    reading.pass_over(Reason::TerminalCode, codes, None::<String>);
-    Ok(census)
-}
 
-impl Counter<'_> {
-    fn add(&self, local: &mut Local, &Sentence { text, scan, .. }: &Sentence<'_>) {
+    fn add(&self, local: &mut Local, text: &str, scan: &Scan<'_>) {
         local.tokens += scan.words.len() as u64;
-        local.rows.resize(self.roles.len(), 0);
+        local.rows.resize(self.rows.len(), 0);
         // Numbers are left out, since they are what varies in a footer.
-        let words = scan
-            .words
-            .iter()
-            .filter(|word| !text[word.span.clone()].bytes().any(|byte| byte.is_ascii_digit()));
+        let is_word = |word: &&Word| !text[word.span.clone()].bytes().any(|c| c.is_ascii_digit());
+        let words = scan.words.iter().filter(is_word);
         let bit = 1 << (words.fold(0, |sum: u64, word| sum.wrapping_add(word.hash)) >> 59);
 
-        local.links.clear();
+        let mut links = Vec::with_capacity(scan.words.len());
         let mut phrases = scan.phrases.iter().peekable();
         let mut index = 0;
         let mut last_end = 0;
         while let Some(word) = scan.words.get(index) {
             let Some(phrase) = phrases.next_if(|phrase| phrase.words.start == index) else {
                 let follows = text.get(last_end..word.span.start) == Some(" ");
-                let link = self.add_word(local, word, &text[word.span.clone()], follows);
-                local.links.push(link);
+                links.push(self.add_word(local, word, &text[word.span.clone()], follows));
                 last_end = word.span.end;
                 index += 1;
                 continue;
             };
-            if matches!(phrase.kind, Kind::Term(_))
-                || phrase.kind == Kind::New && self.finds_phrases
-            {
-                self.add_unknown(&text[scan.span(&phrase.words)], phrase.kind, Some(bit));
+            let is_compound = phrase.kind == Kind::New && self.finds_phrases;
+            if is_compound || matches!(phrase.kind, Kind::Term(_)) {
+                let sentences = if is_compound { bit } else { 0 };
+                self.add_unknown(&text[scan.span(&phrase.words)], phrase.kind, sentences);
             }
-            local.links.push(Link {
-                id: NO_WORD,
-                role: Role::Stop,
-                follows: false,
-                capitalised: false,
-            });
+            links.push(Link::default());
             index = phrase.words.end;
         }
         if self.finds_phrases {
-            (0..local.links.len()).for_each(|start| self.add_runs(&local.links, start, bit));
+            (0..links.len()).for_each(|start| self.add_runs(&links, start, bit));
         }
     }
 
     fn add_word(&self, local: &mut Local, word: &Word, written: &str, follows: bool) -> Link {
-        let (id, mut role) = match word.kind {
+        let (id, role) = match word.kind {
             Kind::Known(row) => {
                 local.rows[row as usize] += 1;
                 (row, self.roles[row as usize])
             }
             Kind::Junk(reason) => {
-                let junk = local.junk.entry(reason).or_default();
-                junk.count += 1;
-                junk.examples.insert(word.hash, written.chars().take(EXAMPLE_CHARS).collect());
-                (junk.examples.len() > EXAMPLES).then(|| junk.examples.pop_last());
-                (NO_WORD, Role::Stop)
+                let (count, examples) = local.junk.entry(reason).or_default();
+                *count += 1;
+                examples.insert(word.hash, written.chars().take(EXAMPLE_CHARS).collect());
+                (examples.len() > EXAMPLES).then(|| examples.pop_last());
+                return Link::default();
             }
-            Kind::Number => (NO_WORD, Role::Stop),
-            kind => (unknown_id(self.add_unknown(written, kind, None)), Role::Content),
+            Kind::Number => return Link::default(),
+            kind => (unknown_id(self.add_unknown(written, kind, 0)), Role::Content),
         };
-        if role == Role::Content && (written.len() < 2 || !written.starts_with(char::is_alphabetic))
-        {
-            role = Role::Stop;
-        }
+        let is_slight = written.len() < 2 || !written.starts_with(char::is_alphabetic);
+        let role = if role == Role::Content && is_slight { Role::Stop } else { role };
         // "See Section" is no name: a common word has its capital for starting a sentence.
         let capitalised =
             written.starts_with(char::is_uppercase) && (follows || id >= GENERAL_ROWS);
         Link { id, role, follows, capitalised }
     }
 
-    /// Counts a word, or a phrase in the sentence of this bit, and returns its spelling's hash.
-    fn add_unknown(&self, written: &str, kind: Kind, phrase_bit: Option<u32>) -> u64 {
+    /// Counts a word, or a compound in these `sentences`, and returns its spelling's hash.
+    fn add_unknown(&self, written: &str, kind: Kind, sentences: u32) -> u64 {
         let buffer = &mut Spelling::new();
         let spelling = match kind {
             Kind::Term(number) => Some(&*self.terms[number as usize]),
             _ => fold(written, self.space.view().casing(), buffer),
         };
         let Some(spelling) = spelling else { return 0 };
-        let hash = xxhash_rust::xxh3::xxh3_64(spelling.as_bytes());
-        let add = |unknown: &mut Unknown| {
-            if unknown.tally.count == 0 {
-                unknown.spelling = spelling.into();
-            }
-            // "Zorps" is a form where "ZorPs" is not, and which came first must not decide.
-            if kind == Kind::New || unknown.tally.count == 0 {
-                unknown.kind = kind;
-            }
-            unknown.tally.count = unknown.tally.count.saturating_add(1);
-            unknown.tally.sentences |= phrase_bit.unwrap_or(0);
-        };
-        self.census.unknown.update(hash, |unknown| unknown.tally.count, add);
+        let hash = xxh3_64(spelling.as_bytes());
+        let marked = matches!(kind, Kind::Form(_)).into();
+        let tally = Tally { count: 1, marked, sentences, ..Tally::default() };
+        self.unknown.add(hash, tally, spelling.into());
         hash
     }
 
     /// Counts the runs that begin at `start`.
-    fn add_runs(&self, links: &[Link], start: usize, bit: u32) {
+    fn add_runs(&self, links: &[Link], start: usize, sentences: u32) {
         let first = &links[start];
-        let mut key = [first.id, NO_WORD, NO_WORD];
+        let mut run = [first.id, NO_WORD, NO_WORD];
         let mut capitalised = first.capitalised;
-        for (length, link) in (1..3).zip(&links[start + 1..]) {
+        for (last, link) in (1..3).zip(&links[start + 1..]) {
             capitalised &= link.capitalised;
             let is_run = first.role == Role::Content && link.role == Role::Content && link.follows;
             if !is_run || first.id < GENERAL_ROWS && !capitalised {
                 return;
             }
-            key[length] = link.id;
-            let before = start.checked_sub(1).map(|before| links[before].role);
-            let introduced = matches!(before, Some(Role::Introducer | Role::Article));
-            let after = links.get(start + 2).filter(|after| length == 1 && after.follows);
-            let takes_object = after.is_some_and(|after| after.role == Role::Article);
-            let add = |run: &mut Tally| {
-                run.count = run.count.saturating_add(1);
-                run.introduced = run.introduced.saturating_add(introduced.into());
-                run.capitalised = run.capitalised.saturating_add(capitalised.into());
-                run.takes_object = run.takes_object.saturating_add(takes_object.into());
-                run.sentences |= bit;
-            };
-            self.census.runs.update(key, |run| run.count, add);
+            run[last] = link.id;
+            let before = links[..start].last().map(|before| before.role);
+            let introduced = matches!(before, Some(Role::Introducer | Role::Article)).into();
+            let after = links.get(start + 2).filter(|after| last == 1 && after.follows);
+            let takes_object = after.is_some_and(|after| after.role == Role::Article).into();
+            let marked = capitalised.into();
+            self.runs.add(run, Tally { count: 1, marked, introduced, takes_object, sentences }, ());
         }
     }
 }

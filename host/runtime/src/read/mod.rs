@@ -2,29 +2,25 @@
 
 mod census;
 mod choosing;
-mod gathering;
 mod passes;
-mod phrases;
 mod report;
-mod term_list;
+mod table;
 
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
+use wug_core::Casing;
 
-use self::choosing::Wanted;
-use self::gathering::Heard;
 pub use self::passes::DOCUMENT_MARK;
-use self::passes::Text;
+use self::passes::{Text, Wanted};
 pub use self::report::{PassedOver, Reading};
-pub use self::term_list::read_terms;
 use crate::error::require;
-use crate::files::rereadable;
+use crate::files::{for_each_line, rereadable};
 pub use crate::induction::OtherSense;
 use crate::lexicon::{Origin, Revision};
 pub use crate::terms::Reason;
-use crate::{Error, Learner, Lexicon, Result};
+use crate::terms::mended;
+use crate::{Error, Learner, Lexicon, Result, text};
 
 /// The settings of [`Learner::read`].
 #[derive(Clone, Debug)]
@@ -62,19 +58,6 @@ impl Default for ReadOptions {
     }
 }
 
-enum Outcome {
-    /// With whether the word is new, or has more sentences than it had.
-    Revised(Box<Revision>, bool),
-    PassedOver(Reason, String),
-    /// Another model made its evidence, which cannot be made again.
-    Kept,
-    Unchanged,
-}
-
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Learner {
     /// Learns into `lexicon` the words and terms of some text files that the space lacks. The method
     /// must be `wug` or `bag`, under which the order of the sentences does not matter.
@@ -106,15 +89,14 @@ impl Learner {
             BadOption,
             "only the methods wug and bag can read running text"
         );
-        let paths = rereadable(files)?;
-        let text = &mut Text { paths, wrapped: options.wrapped, documents: Default::default() };
+        let text = Text::new(rereadable(files)?, options.wrapped);
         lexicon.bring_into(self.space())?;
         let reader = self.keeping_as(lexicon);
-        let mut reading = reader.read_files(lexicon, text, options)?;
+        let mut reading = reader.read_files(lexicon, &text, options)?;
         if options.other_senses && !reading.other_senses.is_empty() {
             let mut options = options.clone();
             options.terms.extend(reading.other_senses.iter().map(|sense| sense.word.clone()));
-            reading.learned += reader.read_files(lexicon, text, &options)?.learned;
+            reading.learned += reader.read_files(lexicon, &text, &options)?.learned;
         }
         Ok(reading)
     }
@@ -122,79 +104,90 @@ impl Learner {
     fn read_files(
         &self,
         lexicon: &mut Lexicon,
-        text: &mut Text,
+        text: &Text,
         options: &ReadOptions,
     ) -> Result<Reading> {
         let mut reading = Reading::default();
-        let wanted = self.choose_words(lexicon, text, options, &mut reading)?;
-        let heard = self.gather(lexicon, text, &wanted)?;
-        let outcome = |(word, heard): (_, Mutex<Heard>)| {
-            self.outcome(
-                lexicon,
-                word,
-                heard.into_inner().unwrap_or_else(PoisonError::into_inner),
-                options,
-            )
-        };
-        let outcomes =
-            wanted.into_par_iter().zip(heard).map(outcome).collect::<Result<Vec<_>>>()?;
-
-        lexicon.revise(outcomes.into_iter().filter_map(|outcome| {
-            match outcome {
-                Outcome::Revised(revision, has_more) => {
-                    let is_new = revision.replaces.is_empty();
-                    reading.learned += usize::from(is_new);
-                    reading.refined += usize::from(has_more && !is_new);
-                    return Some(*revision);
-                }
-                Outcome::PassedOver(reason, word) => reading.pass_over(reason, 1, [word]),
-                Outcome::Kept => reading.kept += 1,
-                Outcome::Unchanged => {}
+        let mut wanted = self.choose_words(lexicon, text, options, &mut reading)?;
+        text.gather(self, &wanted)?;
+        wanted.retain_mut(|word| {
+            let sentences = word.heard.get_mut().map_or(0, |heard| heard.0.count());
+            let is_enough = sentences >= if word.is_named { 1 } else { options.min_count.max(1) };
+            if word.entries.is_empty() && !is_enough {
+                let reason = if sentences == 0 { Reason::NoContext } else { Reason::Rare };
+                reading.pass_over(reason, 1, &word.spellings[..1]);
             }
-            None
-        }));
-        let findings = lexicon.induce_read_words(self.space(), Some(self))?;
-        reading.learned = reading.learned.saturating_sub(findings.dropped.len());
-        reading.pass_over(Reason::NoContext, findings.dropped.len() as u64, findings.dropped);
-        reading.other_senses = findings.other_senses;
+            is_enough || sentences > 0 && !word.entries.is_empty()
+        });
+
+        let revision = |word| self.revision(lexicon, word, options.thorough);
+        let revisions: Vec<_> = wanted.into_par_iter().map(revision).collect();
+        reading.kept += revisions.iter().filter(|revision| revision.is_none()).count();
+        for Revision { entry, replaces } in revisions.iter().flatten() {
+            let mut earlier = replaces.iter().map(|&position| lexicon.entry(position));
+            let is_same =
+                earlier.any(|one| one.sentences == entry.sentences && one.forms() == entry.forms());
+            reading.learned += usize::from(replaces.is_empty());
+            reading.refined += usize::from(!replaces.is_empty() && !is_same);
+        }
+        lexicon.revise(revisions.into_iter().flatten());
+
+        let remarks = lexicon.induce_read_words(self.space(), Some(self))?;
+        reading.learned = reading.learned.saturating_sub(remarks.dropped.len());
+        reading.pass_over(Reason::NoContext, remarks.dropped.len() as u64, remarks.dropped);
+        reading.other_senses = remarks.other_senses;
         lexicon.honour_teaching(self.space())?;
         Ok(reading)
     }
 
-    fn outcome(
-        &self,
-        lexicon: &Lexicon,
-        Wanted { mut spellings, entries: replaces, is_named }: Wanted,
-        Heard { sentences, mut from_text }: Heard,
-        options: &ReadOptions,
-    ) -> Result<Outcome> {
-        let is_rare = sentences.count() < options.min_count && !is_named;
-        if replaces.is_empty() && (sentences.is_empty() || is_rare) {
-            let reason = if sentences.is_empty() { Reason::NoContext } else { Reason::Rare };
-            return Ok(Outcome::PassedOver(reason, spellings.swap_remove(0)));
-        }
-        if sentences.is_empty() {
-            return Ok(Outcome::Unchanged);
-        }
-
-        from_text.thorough = options.thorough;
+    /// `None` if another model made the word's evidence, which cannot be made again.
+    fn revision(&self, lexicon: &Lexicon, word: Wanted, thorough: bool) -> Option<Revision> {
+        let (sentences, mut from_text) = word.heard.into_inner().ok()?;
+        from_text.thorough = thorough;
         let most_texts = sentences.most_texts();
-        let empty = self.new_origin(spellings, [].into_iter());
+        let empty = self.new_origin(word.spellings, [].into_iter());
         let mut origin = Origin { sentences, from_text: Some(from_text), ..empty };
-        for &position in &replaces {
-            match self.add_entry(&mut origin, lexicon.entry(position)) {
-                Err(Error::WrongModel(_)) => return Ok(Outcome::Kept),
-                other => other?,
-            }
+        for &position in &word.entries {
+            self.add_entry(&mut origin, lexicon.entry(position)).ok()?;
         }
         origin.sentences.set_most_texts(most_texts);
-
-        let entry = self.pending(origin);
-        let is_as_before = |&position: &u32| {
-            let earlier = lexicon.entry(position);
-            earlier.sentences == entry.sentences && earlier.forms() == entry.forms()
-        };
-        let has_more = !replaces.iter().any(is_as_before);
-        Ok(Outcome::Revised(Revision { entry, replaces }.into(), has_more))
+        Some(Revision { entry: self.pending(origin), replaces: word.entries })
     }
+}
+
+/// Reads [terms](ReadOptions::terms): one on each line, or several with commas, semicolons or
+/// tabs between them. Lines that start with `#` are comments.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = |name: &str| folder.path().join(name);
+/// std::fs::write(path("terms.txt"), "# Cooking\nsous vide, \"roux\"\n2,4-D\n")?;
+/// assert_eq!(wug_runtime::read_terms(path("terms.txt"))?, ["sous vide", "roux", "2,4-D"]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn read_terms(path: impl AsRef<Path>) -> Result<Vec<String>> {
+    let mut terms = Vec::new();
+    for_each_line(path.as_ref(), |line| {
+        // A comma between two digits is part of a term.
+        let ends_term = |&(at, separator): &(usize, &str)| {
+            separator != ","
+                || !line[..at].ends_with(char::is_numeric)
+                || !line[at + 1..].starts_with(char::is_numeric)
+        };
+        let ends = line.match_indices([',', ';', '\t']).filter(ends_term).map(|(at, _)| at);
+        let mut start = 0;
+        for end in ends.chain([line.len()]) {
+            let term = mended(line[start..end].trim().trim_matches('"'));
+            start = end + 1;
+            if !term.is_empty() && !line.starts_with('#') {
+                let term = text::checked_word(&term, Casing::Cased);
+                terms.push(term.map_err(|cause| cause.to_string())?);
+            }
+        }
+        Ok(())
+    })?;
+    if terms.is_empty() {
+        return Err(Error::content(path.as_ref(), "it lists no terms"));
+    }
+    Ok(terms)
 }

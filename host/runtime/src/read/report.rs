@@ -76,13 +76,13 @@ impl Space {
         count: usize,
     ) -> Result<Vec<Neighbour>> {
         const SEVERAL: u64 = 4;
+        let count = if entry.has_vector() { count } else { 0 };
         if !entry.lacks_equivalent() || lexicon.entries().len() < 2 {
             return self.nearest(lexicon, &entry.vector, &entry.word, count);
         }
         let others =
             lexicon.entries().iter().filter(|one| one.word != entry.word && one.has_vector());
-        let mut near: Vec<(&Entry, f32)> =
-            others.map(|one| (one, cosine(&entry.vector, &one.vector))).collect();
+        let mut near = Vec::from_iter(others.map(|one| (one, cosine(&entry.vector, &one.vector))));
         if count < near.len() {
             let is_rare = |one: &Entry| one.sentences < SEVERAL;
             near.select_nth_unstable_by(count, |a, b| {

@@ -52,19 +52,12 @@ impl Reason {
 const LONGEST: usize = 60;
 
 /// The last parts of host names and file names. "js" is not among them, for "node.js".
-const ENDINGS: &[&str] = &[
-    "bak", "bat", "bin", "bz2", "c", "cc", "cfg", "cn", "com", "conf", "cpp", "css", "csv", "de",
-    "dev", "dll", "doc", "docx", "edu", "eu", "exe", "fr", "gif", "gov", "gz", "h", "htm", "html",
-    "ini", "io", "jar", "java", "jp", "jpeg", "jpg", "json", "ko", "log", "md", "mp3", "mp4",
-    "net", "o", "org", "pdf", "php", "png", "py", "pyc", "rs", "rst", "ru", "sh", "so", "sql",
-    "svg", "tar", "tmp", "toml", "txt", "uk", "xls", "xlsx", "xml", "xz", "yaml", "yml", "zip",
-];
+const ENDINGS: &str = "bak bat bin bz2 c cc cfg cn com conf cpp css csv de dev dll doc docx edu eu \
+    exe fr gif gov gz h htm html ini io jar java jp jpeg jpg json ko log md mp3 mp4 net o org pdf \
+    php png py pyc rs rst ru sh so sql svg tar tmp toml txt uk xls xlsx xml xz yaml yml zip";
 
 /// Capitals that make a measure of a number, where others make a name such as "2FA" or "5G".
-const UNITS: &[&str] = &[
-    "A", "AM", "B", "C", "F", "GB", "GHZ", "K", "KB", "KG", "KM", "L", "M", "MB", "MHZ", "ML",
-    "MM", "MS", "ND", "PM", "RD", "S", "ST", "TB", "TH", "V", "W", "X", "Z",
-];
+const UNITS: &str = "A AM B C F GB GHZ K KB KG KM L M MB MHZ ML MM MS ND PM RD S ST TB TH V W X Z";
 
 /// What a whole stretch between spaces is, if that is junk.
 pub(super) fn of_chunk(chunk: &str) -> Option<Reason> {
@@ -94,18 +87,16 @@ fn is_path(text: &str) -> bool {
 
 /// What letters and digits that are joined into one run are, if that is junk.
 pub(super) fn of_run(run: &str) -> Option<Reason> {
+    let has_ending = |(_, last)| ENDINGS.split(' ').any(|ending| ending == last);
     if run.chars().nth(LONGEST).is_some() || words(run).any(is_id) {
-        return Some(Reason::Code);
+        Some(Reason::Code)
+    } else if run.rsplit_once('.').is_some_and(has_ending) {
+        Some(Reason::Address)
+    } else if is_measure(run) {
+        Some(Reason::Measure)
+    } else {
+        is_fragment(run).then_some(Reason::Fragment)
     }
-    if let Some((_, ending)) = run.rsplit_once('.')
-        && ENDINGS.contains(&ending)
-    {
-        return Some(Reason::Address);
-    }
-    if is_measure(run) {
-        return Some(Reason::Measure);
-    }
-    is_fragment(run).then_some(Reason::Fragment)
 }
 
 fn is_id(atom: &str) -> bool {
@@ -126,19 +117,15 @@ fn is_id(atom: &str) -> bool {
 
 /// "35ms", "2nd", "1990s", "10:30am" and "v1.2", but not "2FA" or "5-fluorouracil".
 fn is_measure(run: &str) -> bool {
-    if let Some(number) = run.strip_prefix(['v', 'V'])
-        && !number.is_empty()
-        && !number.contains(char::is_alphabetic)
-    {
-        return true;
-    }
+    let is_number = |number: &str| !number.is_empty() && !number.contains(char::is_alphabetic);
     let rest = run.trim_start_matches(char::is_numeric);
     let digits = run.len() - rest.len();
-    let is_name =
-        digits <= 2 && rest.bytes().all(|byte| byte.is_ascii_uppercase()) && !UNITS.contains(&rest);
+    let is_name = digits <= 2
+        && rest.bytes().all(|byte| byte.is_ascii_uppercase())
+        && !UNITS.split(' ').any(|unit| unit == rest);
     let leads_word =
         rest.strip_prefix('-').is_some_and(|word| word.starts_with(char::is_alphabetic));
-    digits > 0 && !is_name && !leads_word
+    run.strip_prefix(['v', 'V']).is_some_and(is_number) || digits > 0 && !is_name && !leads_word
 }
 
 /// A lone letter, one letter repeated, or letters with stops such as "e.g".

@@ -9,9 +9,6 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::Reason;
 use crate::{Space, text};
 
-/// So many rows have a table of their own: most of any text, and few enough for a cache.
-const COMMON_ROWS: usize = 7000;
-
 /// A shorter word with an ending is too often a name or an acronym, such as "cors".
 const SHORTEST_BASE: usize = 4;
 
@@ -45,8 +42,7 @@ pub(crate) struct Vocabulary<'a> {
     /// Whether a regular form of a known word is taken for that word.
     inflects: bool,
     /// By hashes alone: at 64 bits two spellings do not meet, and no look-up compares strings.
-    common: HashMap<u64, Listing>,
-    others: HashMap<u64, Listing>,
+    listings: HashMap<u64, Listing>,
 }
 
 /// The hash of a phrase, from those of its start and of its last word.
@@ -54,19 +50,12 @@ pub(super) fn phrase_hash(start: u64, last: u64) -> u64 {
     xxh3_64_with_seed(&last.to_le_bytes(), start)
 }
 
-fn word_hash(written: &str, casing: Casing) -> u64 {
-    xxh3_64(fold(written, casing, &mut Spelling::new()).unwrap_or(written).as_bytes())
-}
-
 impl<'a> Vocabulary<'a> {
     pub fn new(space: &'a Space, inflects: bool) -> Self {
-        let view = space.view();
-        let rows = (0..view.words().min(COMMON_ROWS) as u32).map(|row| view.word(row));
-        let common = rows.map(|word| (xxh3_64(word.as_bytes()), Listing::default())).collect();
-        let mut vocabulary = Self { space, inflects, common, others: HashMap::default() };
+        let mut vocabulary = Self { space, inflects, listings: HashMap::default() };
         // Backwards, so that of two rows that differ only in how they are joined the commoner stays.
-        for row in (0..view.words() as u32).rev() {
-            vocabulary.add(view.word(row), Kind::Known(row), true);
+        for row in (0..space.view().words() as u32).rev() {
+            vocabulary.add(space.view().word(row), Kind::Known(row), true);
         }
         vocabulary
     }
@@ -74,48 +63,46 @@ impl<'a> Vocabulary<'a> {
     /// Adds a spelling. One with spaces is found however it is joined. If `may_be_spaced`, so is
     /// one with hyphens or underscores.
     pub fn add(&mut self, spelling: &str, kind: Kind, may_be_spaced: bool) {
-        self.listing_mut(xxh3_64(spelling.as_bytes())).kind = kind;
+        self.listings.entry(xxh3_64(spelling.as_bytes())).or_default().kind = kind;
         if spelling.contains(' ') || may_be_spaced && text::may_be_spaced(spelling) {
             let words = spelling.split([' ', '-', '_']).map(|word| xxh3_64(word.as_bytes()));
             let whole = words.reduce(|start, last| {
-                self.listing_mut(start).runs_on = true;
+                self.listings.entry(start).or_default().runs_on = true;
                 phrase_hash(start, last)
             });
-            self.listing_mut(whole.unwrap_or_default()).kind = kind;
+            self.listings.entry(whole.unwrap_or_default()).or_default().kind = kind;
         }
     }
 
+    #[inline]
     pub(super) fn listing(&self, hash: u64) -> Listing {
-        self.common.get(&hash).or_else(|| self.others.get(&hash)).copied().unwrap_or_default()
+        self.listings.get(&hash).copied().unwrap_or_default()
     }
 
-    fn listing_mut(&mut self, hash: u64) -> &mut Listing {
-        let table =
-            if self.common.contains_key(&hash) { &mut self.common } else { &mut self.others };
-        table.entry(hash).or_default()
-    }
-
-    /// The hash and the listing of `written` as the space spells it, or else in lower case.
-    pub(super) fn look_up(&self, written: &str) -> (u64, Listing) {
+    /// The hash of `written` as the space spells it, or in lower case if only that is listed.
+    pub(super) fn hash(&self, written: &str) -> u64 {
+        let hash = |casing| {
+            xxh3_64(fold(written, casing, &mut Spelling::new()).unwrap_or(written).as_bytes())
+        };
         let casing = self.space.view().casing();
-        let hash = word_hash(written, casing);
-        let listing = self.listing(hash);
-        if listing.kind != Kind::New || listing.runs_on || casing == Casing::Lower {
-            return (hash, listing);
+        let own = hash(casing);
+        if casing == Casing::Lower || self.listings.contains_key(&own) {
+            return own;
         }
-        let lower = word_hash(written, Casing::Lower);
-        let found = self.listing(lower);
-        if found.kind != Kind::New || found.runs_on { (lower, found) } else { (hash, listing) }
+        Some(hash(Casing::Lower)).filter(|lower| self.listings.contains_key(lower)).unwrap_or(own)
+    }
+
+    /// Whether `written` is a word or a term just as it is, punctuation and all.
+    pub(super) fn lists(&self, written: &str) -> bool {
+        self.listing(self.hash(written)).kind != Kind::New
     }
 
     /// The kind of a word that is not listed as it is written.
     pub(super) fn unlisted(&self, written: &str) -> Kind {
-        let parts = written.split(text::JOINERS).map(|part| self.look_up(part).0);
-        let phrase = written.contains(text::JOINERS).then(|| parts.reduce(phrase_hash)).flatten();
-        match phrase.map(|hash| self.listing(hash).kind) {
-            None | Some(Kind::New) => self.base_row(written).map_or(Kind::New, Kind::Form),
-            Some(kind) => kind,
-        }
+        let phrase = written.contains(text::JOINERS).then(|| written.split(text::JOINERS));
+        let phrase = phrase.and_then(|parts| parts.map(|part| self.hash(part)).reduce(phrase_hash));
+        let listed = phrase.map(|hash| self.listing(hash).kind).filter(|&kind| kind != Kind::New);
+        listed.or_else(|| self.base_row(written).map(Kind::Form)).unwrap_or(Kind::New)
     }
 
     /// Whether `word` is the space's own, or a form of such a word.
