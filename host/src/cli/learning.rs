@@ -3,38 +3,20 @@
 use std::cell::OnceCell;
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::TypedValueParser;
 use wug_core::Setting;
 use wug_runtime::unused_options;
 
+use super::one_of;
 use super::output::warn;
 use crate::{Arithmetic, Cwi, Learner, MaskedModel, Method, Options, Result, Space};
 
 pub(super) fn method_parser() -> impl TypedValueParser<Value = Method> {
-    PossibleValuesParser::new(Method::ALL.iter().map(|method| method.name()))
-        .try_map(|name| Method::from_name(&name).ok_or("no such method"))
+    one_of(Vec::from_iter(Method::ALL.iter().map(|&method| (method.name(), method))))
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub(super) enum CwiFlag {
-    Exact,
-    Fast,
-}
-
-impl From<CwiFlag> for Cwi {
-    fn from(flag: CwiFlag) -> Self {
-        match flag {
-            CwiFlag::Exact => Self::Exact,
-            CwiFlag::Fast => Self::Fast,
-        }
-    }
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum ArithmeticFlag {
-    Float,
-    Integer,
-}
+const ARITHMETIC: [(&str, Arithmetic); 2] =
+    [("float", Arithmetic::Float), ("integer", Arithmetic::Integer)];
 
 /// Declares the flags that each override one field of [`Options`].
 macro_rules! hyperparameters {
@@ -99,8 +81,8 @@ hyperparameters! {
 #[derive(clap::Args)]
 pub(super) struct Switches {
     /// Compute CWI exactly, or to first order
-    #[arg(long, value_enum, default_value = "exact")]
-    pub cwi: CwiFlag,
+    #[arg(long, value_parser = one_of([("exact", Cwi::Exact), ("fast", Cwi::Fast)]), default_value = "exact")]
+    pub cwi: Cwi,
     /// Remove the mean vector from the rows that the method sums
     #[arg(long, alias = "centre")]
     pub center: bool,
@@ -134,8 +116,8 @@ pub(super) struct LearningArgs {
     switches: Switches,
     /// Scan quantised tables in floats, or in integers as a chip does [default: float, but
     /// for wug whichever is quicker]
-    #[arg(long, value_enum)]
-    arithmetic: Option<ArithmeticFlag>,
+    #[arg(long, value_parser = one_of(ARITHMETIC))]
+    arithmetic: Option<Arithmetic>,
     #[command(flatten)]
     hyperparameters: Hyperparameters,
 }
@@ -164,8 +146,7 @@ impl LearningArgs {
     pub fn learner_by(&self, space: &Space, method: Method) -> Result<Learner> {
         let usual =
             if self.untuned { Options::new(method) } else { Options::tuned(space.view(), method) };
-        let mut learner =
-            Learner::new(space, self.applied_to(usual))?.with_seed(self.switches.seed);
+        let mut learner = Learner::new(space, self.applied_to(usual))?.with_seed(self.seed());
         if self.liu_code {
             learner = learner.with_liu_code()?;
         }
@@ -193,12 +174,8 @@ impl LearningArgs {
     fn applied_to(&self, mut options: Options) -> Options {
         options.spelling = !self.switches.no_spelling;
         options.center = self.switches.center;
-        options.cwi = self.switches.cwi.into();
-        options.arithmetic = match self.arithmetic {
-            Some(ArithmeticFlag::Float) => Arithmetic::Float,
-            Some(ArithmeticFlag::Integer) => Arithmetic::Integer,
-            None => options.arithmetic,
-        };
+        options.cwi = self.switches.cwi;
+        options.arithmetic = self.arithmetic.unwrap_or(options.arithmetic);
         self.hyperparameters.apply(&mut options);
         options
     }

@@ -10,7 +10,7 @@ use super::output::{self, warn};
 use super::reread::RereadFile;
 use super::review::Review;
 use super::{Output, SpaceArg};
-use crate::{Error, Lexicon, Neighbour, Result, ReviewFormat, Shown};
+use crate::{Error, Lexicon, Neighbour, Result, ReviewFormat, Shown, Space};
 
 #[derive(clap::Args)]
 pub(super) struct Manage {
@@ -88,39 +88,28 @@ struct ShownWithNeighbours {
     lacks_equivalent: bool,
 }
 
-#[derive(Serialize)]
-struct Remaining {
-    words: usize,
-}
-
 impl Manage {
     pub fn run(self, output: Output) -> Result<()> {
         let Self { action, lexicon, space } = self;
-        let file_among = |arguments: &mut Vec<String>| {
-            lexicon.clone().unwrap_or_else(|| arguments.remove(0).into())
-        };
-        let review = |mut review: Review, format| {
-            let file = named(review.file.take().or(lexicon.clone()))?;
-            review.run(format, file, &space, output)
-        };
+        let file_among =
+            |all: &mut Vec<String>| lexicon.clone().unwrap_or_else(|| all.remove(0).into());
         match action {
             Action::List { file } => list(&Lexicon::open(named(file.or(lexicon))?)?, output),
             Action::Show { mut arguments, top } => {
                 let path = file_among(&mut arguments);
                 require!(arguments.len() == 1, BadOption, "name the lexicon's file, then one word");
-                show(&path, &arguments[0], &space, top.top, output)
+                output.print(&show(&path, &arguments[0], &space.open()?, top.top)?, shown_lines)
             }
             Action::Forget { mut arguments, sentence } => {
                 let path = file_among(&mut arguments);
-                let remaining = forget(&path, &arguments, &sentence, &space)?;
-                print_size(&path, &remaining, output)
+                print_size(&path, &forget(&path, &arguments, &sentence, &space)?, output)
             }
             Action::Merge(merge) => merge.run(lexicon, &space, output),
             Action::Migrate(migrate) => migrate.run(lexicon, &space, output),
             Action::Reread(reread) => reread.run(lexicon, &space, output),
-            Action::Report(arguments) => review(arguments, ReviewFormat::Report),
-            Action::Glossary(arguments) => review(arguments, ReviewFormat::Glossary),
-            Action::Synonyms(arguments) => review(arguments, ReviewFormat::Synonyms),
+            Action::Report(it) => it.run(ReviewFormat::Report, lexicon, &space, output),
+            Action::Glossary(it) => it.run(ReviewFormat::Glossary, lexicon, &space, output),
+            Action::Synonyms(it) => it.run(ReviewFormat::Synonyms, lexicon, &space, output),
         }
     }
 }
@@ -131,9 +120,8 @@ pub(super) fn named(file: Option<PathBuf>) -> Result<PathBuf> {
 
 pub(super) fn print_size(path: &Path, lexicon: &Lexicon, output: Output) -> Result<()> {
     let words = lexicon.entries().len();
-    output.print(&Remaining { words }, |_| {
-        vec![format!("{} holds {}", path.display(), output::words(words))]
-    })
+    let line = format!("{} holds {}", path.display(), output::words(words));
+    output.print(&serde_json::json!({"words": words}), |_| vec![line])
 }
 
 fn no_word(path: &Path, word: &str) -> Error {
@@ -173,66 +161,48 @@ impl Listed<'_> {
     }
 }
 
-fn show(path: &Path, word: &str, space: &SpaceArg, top: usize, output: Output) -> Result<()> {
-    let space = space.open()?;
+fn show(path: &Path, word: &str, space: &Space, top: usize) -> Result<ShownWithNeighbours> {
     let stored = Lexicon::open(path)?;
     let entry = stored.get(word).ok_or_else(|| no_word(path, word))?;
-    let found = match stored.in_space(&space) {
-        Ok(lexicon) => {
-            let shown = lexicon.show(&space, word)?.ok_or_else(|| no_word(path, word))?;
-            if !shown.current {
-                warn("another network learned this word: `wug lexicon migrate` learns it again");
-            }
-            let entry = lexicon.get(word).unwrap_or(entry);
-            let top = if entry.has_vector() { top } else { 0 };
-            let neighbours = space.telling_neighbours(&lexicon, entry, top)?;
-            ShownWithNeighbours { shown, neighbours, lacks_equivalent: entry.lacks_equivalent() }
-        }
-        Err(Error::WrongSpace(_)) => {
-            warn("the lexicon is of another space: pass that one with --space to see guesses");
-            let shown = Shown::without_space(entry);
-            ShownWithNeighbours { shown, neighbours: Vec::new(), lacks_equivalent: false }
-        }
-        Err(other) => return Err(other),
-    };
-    output.print(&found, ShownWithNeighbours::lines)
-}
-
-impl ShownWithNeighbours {
-    fn lines(&self) -> Vec<String> {
-        let Shown { learned, count, forms, carried_over, senses, .. } = &self.shown;
-        let mut lines = answer_lines(learned, &self.neighbours);
-        if self.lacks_equivalent {
-            lines.insert(0, "No everyday equivalent found, so these guesses are loose.".into());
-        }
-        lines.push(String::new());
-        if !forms.is_empty() {
-            lines.push(format!("Also written: {}", forms.join(", ")));
-        }
-        if *carried_over {
-            lines.push("Carried over from another space.".into());
-        }
-        lines.push(format!("Sentences: {count}, of which {} kept", learned.sentences.len()));
-        if senses.is_empty() {
-            lines.extend(learned.sentences.iter().map(|sentence| format!("  {}", sentence.text)));
-        }
-        for (number, sense) in (1..).zip(senses) {
-            let guesses: Vec<&str> = sense.guesses.iter().map(|guess| &*guess.word).collect();
-            lines.push(format!("Sense {number}: {}", guesses.join(", ")));
-            lines.extend(sense.sentences.iter().map(|sentence| format!("  {sentence}")));
-        }
-        lines
+    let lexicon = stored.in_space(space);
+    if let Err(Error::WrongSpace(_)) = lexicon {
+        warn("the lexicon is of another space: pass that one with --space to see guesses");
+        let shown = Shown::without_space(entry);
+        return Ok(ShownWithNeighbours { shown, neighbours: Vec::new(), lacks_equivalent: false });
     }
+    let lexicon = lexicon?;
+    let shown = lexicon.show(space, word)?.ok_or_else(|| no_word(path, word))?;
+    if !shown.current {
+        warn("another network learned this word: `wug lexicon migrate` learns it again");
+    }
+    let entry = lexicon.get(word).unwrap_or(entry);
+    let neighbours = space.telling_neighbours(&lexicon, entry, top)?;
+    Ok(ShownWithNeighbours { shown, neighbours, lacks_equivalent: entry.lacks_equivalent() })
 }
 
-fn forget(
-    path: &Path,
-    words: &[String],
-    sentences: &[String],
-    space: &SpaceArg,
-) -> Result<Lexicon> {
+fn shown_lines(found: &ShownWithNeighbours) -> Vec<String> {
+    let Shown { learned, count, forms, carried_over, senses, .. } = &found.shown;
+    let loose = "No everyday equivalent found, so these guesses are loose.";
+    let mut lines = Vec::from_iter(found.lacks_equivalent.then(|| loose.into()));
+    lines.extend(answer_lines(learned, &found.neighbours));
+    lines.push(String::new());
+    lines.extend((!forms.is_empty()).then(|| format!("Also written: {}", forms.join(", "))));
+    lines.extend(carried_over.then(|| "Carried over from another space.".into()));
+    lines.push(format!("Sentences: {count}, of which {} kept", learned.sentences.len()));
+    if senses.is_empty() {
+        lines.extend(learned.sentences.iter().map(|sentence| format!("  {}", sentence.text)));
+    }
+    for (number, sense) in (1..).zip(senses) {
+        let guesses: Vec<&str> = sense.guesses.iter().map(|guess| &*guess.word).collect();
+        lines.push(format!("Sense {number}: {}", guesses.join(", ")));
+        lines.extend(sense.sentences.iter().map(|sentence| format!("  {sentence}")));
+    }
+    lines
+}
+
+fn forget(path: &Path, words: &[String], texts: &[String], space: &SpaceArg) -> Result<Lexicon> {
     require!(!words.is_empty(), BadOption, "name the lexicon's file, then the words to forget");
-    require!(sentences.is_empty() || words.len() == 1, BadOption, "--sentence takes one word");
+    require!(texts.is_empty() || words.len() == 1, BadOption, "--sentence takes one word");
     path.metadata().map_err(Error::io(path))?;
 
     let file = LockedLexicon::open(path)?;
@@ -240,11 +210,11 @@ fn forget(
     if let Some(absent) = words.iter().find(|word| lexicon.get(word).is_none()) {
         return Err(no_word(path, absent));
     }
-    if sentences.is_empty() {
+    if texts.is_empty() {
         lexicon.forget_each(words);
     } else {
         let space = space.open()?;
-        for sentence in sentences {
+        for sentence in texts {
             if !lexicon.forget_sentence(&space, &words[0], sentence)? {
                 let cause = format!("\"{}\" has no sentence \"{sentence}\"", words[0]);
                 return Err(Error::content(path, cause));

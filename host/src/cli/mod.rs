@@ -1,6 +1,5 @@
 //! The `wug` command: flags in, library calls, text or JSON out.
 
-mod carry;
 mod compile;
 mod data;
 mod device;
@@ -14,7 +13,6 @@ mod labels;
 mod learn;
 mod learning;
 mod lexicon;
-mod listen;
 mod matching;
 mod moving;
 mod near;
@@ -25,7 +23,6 @@ mod read;
 mod reproduce;
 mod reread;
 mod review;
-mod teach;
 mod teaching;
 mod train;
 mod tune;
@@ -34,6 +31,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use wug_runtime::text;
 
@@ -59,9 +57,9 @@ enum Command {
     /// Learn a word from sentences, and show its neighbours
     Learn(learn::Learn),
     /// Find the new words in what was said, and learn them from it
-    Listen(listen::Listen),
+    Listen(learn::Listen),
     /// Say what a word means, or does not mean
-    Teach(teach::Teach),
+    Teach(teaching::Teach),
     /// Give a word one of your labels
     Pick(pick::Pick),
     /// Give a request one of your labels
@@ -89,7 +87,7 @@ enum Command {
     /// Cut a space to a byte budget
     Prune(prune::Prune),
     /// Let a new space open the lexicons of the space that it replaces
-    Carry(carry::Carry),
+    Carry(info::Carry),
     /// Score a method or a space on a benchmark
     Eval(eval::Eval),
     /// Choose the settings of the papers' methods for a space, on training definitions
@@ -115,6 +113,20 @@ impl SpaceArg {
     }
 }
 
+/// Parses the name of one of `choices`.
+fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: impl Into<Vec<(&'static str, T)>>,
+) -> impl TypedValueParser<Value = T> {
+    let choices = choices.into();
+    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).try_map(move |name| {
+        choices
+            .iter()
+            .find(|choice| choice.0.eq_ignore_ascii_case(&name))
+            .map(|choice| choice.1)
+            .ok_or("no such choice")
+    })
+}
+
 /// The words of a list file that a flag may name.
 fn word_list(path: Option<&PathBuf>) -> Result<Vec<String>> {
     path.map_or(Ok(Vec::new()), crate::read_words)
@@ -133,10 +145,8 @@ fn run(cli: Cli) -> Result<()> {
         interrupt::exit_on_signal()?;
     }
     if let Some(threads) = cli.threads {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads.into())
-            .build_global()
-            .map_err(Error::request)?;
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
+        pool.build_global().map_err(Error::request)?;
     }
     let output = Output { json: cli.json };
     match cli.command {

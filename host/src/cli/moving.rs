@@ -8,7 +8,7 @@ use wug_runtime::files::{check_outputs, is_same_file};
 use wug_runtime::{LockedLexicon, require};
 
 use super::lexicon::{named, print_size};
-use super::output::{warn, words};
+use super::output::{warn, warn_of, words};
 use super::{Output, SpaceArg};
 use crate::{Error, LeftBehind, Lexicon, Migration, Result, Space};
 
@@ -27,9 +27,9 @@ pub(super) struct Merge {
 
 impl Merge {
     pub fn run(self, joined: Option<PathBuf>, space: &SpaceArg, output: Output) -> Result<()> {
-        let target = self.output.as_ref().or(joined.as_ref());
-        let target =
-            target.ok_or_else(|| Error::BadOption("name the lexicon to write with -o".into()))?;
+        let Some(target) = self.output.as_ref().or(joined.as_ref()) else {
+            return Err(Error::BadOption("name the lexicon to write with -o".into()));
+        };
         check_outputs(&space.space, [target])?;
         let space = space.open()?;
 
@@ -86,13 +86,9 @@ fn merge_file(merged: &mut Lexicon, other: &Lexicon, path: &Path, space: &Space)
 }
 
 pub(super) fn warn_of_clashes(words: &[String], source: impl Display) {
-    if let Some(first) = words.first() {
-        warn(&format!(
-            "{source}: {} words, such as \"{first}\", were learned by methods or models that cannot be \
-             combined: the entries with more sentences stay",
-            words.len()
-        ));
-    }
+    let what = "were learned by methods or models that cannot be combined: the entries with more \
+                sentences stay";
+    warn_of(&format!("{source}: "), words, what);
 }
 
 /// Refuses to write `new` over `earlier`, the lexicon at `path`, unless it holds all of that.
@@ -123,57 +119,39 @@ struct Migrated {
 
 impl Migrate {
     pub fn run(self, lexicon: Option<PathBuf>, space: &SpaceArg, output: Output) -> Result<()> {
-        let source = named(self.file.or(lexicon))?;
-        check_outputs(&space.space, [&self.output])?;
+        let (source, target) = (named(self.file.or(lexicon))?, &self.output);
+        check_outputs(&space.space, [target])?;
         let space = space.open()?;
 
-        let file = LockedLexicon::open(&self.output)?;
+        let file = LockedLexicon::open(target)?;
+        let is_in_place = is_same_file(&source, target);
         let migration = Lexicon::open(&source)?.migrate(&space)?;
-        if let Some(LeftBehind { word, cause, .. }) = migration.left_behind.first() {
-            let count = migration.left_behind.len();
+        let Migration { relearned, carried_over, unchanged, left_behind, .. } = &migration;
+        if let Some(LeftBehind { word, cause, .. }) = left_behind.first() {
+            let (count, source) = (left_behind.len(), source.display());
             let trouble = format!("{count} words cannot be moved, such as \"{word}\" ({cause})");
-            require!(
-                !is_same_file(&source, &self.output),
-                OutputIsInput,
-                "{}: {trouble}: forget them, or write the others to another file",
-                source.display()
-            );
-            warn(&format!("{trouble}: they stay in {} alone", source.display()));
+            let advice = "forget them, or write the others to another file";
+            require!(!is_in_place, OutputIsInput, "{source}: {trouble}: {advice}");
+            warn(&format!("{trouble}: they stay in {source} alone"));
         }
-        if let Some(word) = migration.partly.first() {
-            warn(&format!(
-                "{} words, such as \"{word}\", were learned again from only some of their sentences",
-                migration.partly.len()
-            ));
-        }
-        if let Some(word) = migration.stale.first() {
-            warn(&format!(
-                "{} words, such as \"{word}\", are another network's and have no sentences to be \
-                 learned again from: they keep their vectors",
-                migration.stale.len()
-            ));
-        }
-        if let Some(earlier) = file.lexicon()?.filter(|_| !is_same_file(&source, &self.output)) {
-            check_nothing_is_lost(&migration.lexicon, &earlier, &self.output)?;
+        warn_of("", &migration.partly, "were learned again from only some of their sentences");
+        let stale = "are another network's and have no sentences to be learned again from: they \
+                     keep their vectors";
+        warn_of("", &migration.stale, stale);
+        if let Some(earlier) = file.lexicon()?.filter(|_| !is_in_place) {
+            check_nothing_is_lost(&migration.lexicon, &earlier, target)?;
         }
         file.replace(&migration.lexicon)?;
 
-        let words = migration.lexicon.entries().len();
-        output.print(&Migrated { words, migration }, |migrated| migrated.lines(&self.output))
-    }
-}
-
-impl Migrated {
-    fn lines(&self, path: &Path) -> Vec<String> {
-        let Migration { relearned, carried_over, unchanged, left_behind, .. } = &self.migration;
-        let mut lines = vec![format!(
-            "{} holds {}: {relearned} learned again, {carried_over} carried over, {unchanged} \
-             as they were.",
-            path.display(),
-            words(self.words)
-        )];
-        let left = left_behind.iter();
-        lines.extend(left.map(|left| format!("Left behind: {} ({})", left.word, left.cause)));
-        lines
+        let count = migration.lexicon.entries().len();
+        let summary = format!(
+            "{} holds {}: {relearned} learned again, {carried_over} carried over, {unchanged} as they were.",
+            target.display(),
+            words(count)
+        );
+        let left =
+            left_behind.iter().map(|left| format!("Left behind: {} ({})", left.word, left.cause));
+        let lines = [summary].into_iter().chain(left).collect();
+        output.print(&Migrated { words: count, migration }, |_| lines)
     }
 }

@@ -2,8 +2,11 @@ use std::path::PathBuf;
 
 use wug_runtime::require;
 
-use super::{Output, SpaceArg};
+use super::{Output, SpaceArg, one_of};
 use crate::{Among, Lexicon, Neighbour, Result};
+
+const AMONG: [(&str, Among); 3] =
+    [("known", Among::Known), ("learned", Among::Learned), ("all", Among::All)];
 
 #[derive(clap::Args)]
 pub(super) struct Top {
@@ -24,33 +27,22 @@ pub(super) struct Near {
     #[command(flatten)]
     top: Top,
     /// Which words may be neighbours: the space's, the lexicon's, or both
-    #[arg(long, value_enum, default_value = "all")]
-    among: AmongFlag,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum AmongFlag {
-    Known,
-    Learned,
-    All,
+    #[arg(long, value_parser = one_of(AMONG), default_value = "all")]
+    among: Among,
 }
 
 impl Near {
     pub fn run(self, output: Output) -> Result<()> {
-        let space = self.space.open()?;
-        let among = match self.among {
-            AmongFlag::Known => Among::Known,
-            AmongFlag::Learned => Among::Learned,
-            AmongFlag::All => Among::All,
-        };
-        let lexicon = match self.lexicon {
-            Some(path) => Lexicon::open_for(path, &space)?,
-            None => {
-                require!(among != Among::Learned, BadOption, "--among learned needs --lexicon");
-                Lexicon::new(&space)
-            }
-        };
-        output.print(&space.near_among(&lexicon, &self.word, self.top.top, among)?, |near| {
+        let Self { word, space, lexicon, top, among } = self;
+        let space = space.open()?;
+        require!(
+            lexicon.is_some() || among != Among::Learned,
+            BadOption,
+            "--among learned needs --lexicon"
+        );
+        let lexicon =
+            lexicon.map_or(Ok(Lexicon::new(&space)), |path| Lexicon::open_for(path, &space))?;
+        output.print(&space.near_among(&lexicon, &word, top.top, among)?, |near| {
             let heading = format!("{} is near:", near.word);
             [heading].into_iter().chain(neighbour_lines(&near.neighbours)).collect()
         })

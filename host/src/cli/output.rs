@@ -58,3 +58,10 @@ pub(super) fn warn(message: &str) {
     // With standard error closed there is nobody left to tell.
     let _ = writeln!(io::stderr(), "warning: {}", text::printable(message));
 }
+
+/// Warns of some `words`, if there are any, with their number and the first of them.
+pub(super) fn warn_of(start: &str, words: &[String], what: &str) {
+    if let Some(first) = words.first() {
+        warn(&format!("{start}{} words, such as \"{first}\", {what}", words.len()));
+    }
+}

@@ -1,15 +1,14 @@
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use serde::Serialize;
 use wug_documents::{Documents, Format};
-use wug_runtime::require;
+use wug_runtime::{LockedLexicon, require};
 
 use super::learn::Keep;
 use super::output::{warn, words};
 use super::{Output, SpaceArg};
-use crate::{
-    Learner, Lexicon, MaskedModel, Method, Options, ReadOptions, Reading, Result, read_terms,
-};
+use crate::{Learner, Lexicon, MaskedModel, Method, Options, ReadOptions, Reading, Result};
 
 /// How many examples a line gives.
 const EXAMPLES: usize = 6;
@@ -79,79 +78,62 @@ impl Read {
             learner = learner.with_masked_model(&MaskedModel::open(model)?);
             require!(learner.uses_masked_model(), BadOption, "--mlm needs a space that is fitted");
         }
-        let terms = self.terms.as_ref().map(read_terms).transpose()?.unwrap_or_default();
-        let mut options = wug_documents::Options::default();
-        options.format = self.format;
-        options.field = self.field;
-        let documents = Documents::open(&self.files, &options)?;
-
         let mut options = ReadOptions::default();
         options.min_count = self.min_count;
         options.max_words = self.max_words;
         options.wrapped = self.wrapped;
-        options.terms = terms;
+        options.terms = self.terms.map_or(Ok(Vec::new()), crate::read_terms)?;
         options.phrases = !self.no_phrases;
         options.other_senses = self.other_senses;
         options.thorough = self.thorough;
-        let reading = Lexicon::update(&self.lexicon, &space, |lexicon| {
-            learner.read(lexicon, documents.files(), &options)
-        })?;
+        let mut layout = wug_documents::Options::default();
+        layout.format = self.format;
+        layout.field = self.field;
+        let documents = Documents::open(&self.files, &layout)?;
+
+        let file = LockedLexicon::open(&self.lexicon)?;
+        // Freeing a large lexicon takes long, and the process is about to end.
+        let mut lexicon = ManuallyDrop::new(Lexicon::locked_for(&file, &space)?);
+        let reading = learner.read(&mut lexicon, documents.files(), &options)?;
+        file.store(&lexicon)?;
+        drop(file);
+
         documents.warnings().iter().for_each(|warning| warn(warning));
         if learner.options().method != Method::Wug {
-            warn(
-                "this space is not fitted, so the method was bag: `wug fit` on a book or more does better",
-            );
+            let advice = "`wug fit` on a book or more does better";
+            warn(&format!("this space is not fitted, so the method was bag: {advice}"));
         }
-        if reading.over_limit > 0 {
+        if let count @ 1.. = reading.over_limit {
+            warn(&format!("the {count} rarest new words were left out: raise --max-words"));
+        }
+        if let count @ 1.. = reading.kept {
             warn(&format!(
-                "the {} rarest new words were left out: raise --max-words",
-                reading.over_limit
+                "{count} words were learned by another method or model, and stay as they are"
             ));
         }
-        if reading.kept > 0 {
-            warn(&format!(
-                "{} words were learned by another method or model, and stay as they are",
-                reading.kept
-            ));
-        }
-        let report = Report {
-            reading,
-            documents: documents.count(),
-            documents_passed_over: documents.passed_over(),
-        };
+        let documents_passed_over = documents.passed_over();
+        let report = Report { reading, documents: documents.count(), documents_passed_over };
         output.print(&report, |report| describe(&report.reading, self.other_senses))
     }
 }
 
 fn describe(reading: &Reading, learned_senses: bool) -> Vec<String> {
     let Reading { tokens, unknown, learned, refined, passed_over, other_senses, .. } = reading;
-    let mut lines = vec![format!(
-        "Read {tokens} words, and found {} that the space lacks: {learned} learned, {refined} refined.",
-        words(*unknown)
-    )];
-
+    let found = format!("found {} that the space lacks", words(*unknown));
+    let mut lines =
+        vec![format!("Read {tokens} words, and {found}: {learned} learned, {refined} refined.")];
     lines.extend((!passed_over.is_empty()).then(|| "Passed over:".into()));
     for passed in passed_over {
-        let shown = &passed.examples[..passed.examples.len().min(EXAMPLES)];
+        let shown = passed.examples[..passed.examples.len().min(EXAMPLES)].join(", ");
         let colon = if shown.is_empty() { "" } else { ": " };
-        lines.push(format!(
-            "{:>8} {}{colon}{}",
-            passed.count,
-            passed.reason.describe(),
-            shown.join(", ")
-        ));
+        lines.push(format!("{:>8} {}{colon}{shown}", passed.count, passed.reason.describe()));
     }
-
-    if !other_senses.is_empty() {
+    if let count @ 1.. = other_senses.len() {
         let advice = if learned_senses { "were learned too" } else { "--other-senses would learn" };
-        lines.push(format!(
-            "{} known words seem to have another sense here, and {advice}:",
-            other_senses.len()
-        ));
+        lines.push(format!("{count} known words seem to have another sense here, and {advice}:"));
     }
-    let sense = |sense: &crate::OtherSense| {
-        format!("  {}, used like {}", sense.word, sense.near.join(", "))
-    };
-    lines.extend(other_senses.iter().take(EXAMPLES).map(sense));
+    for sense in other_senses.iter().take(EXAMPLES) {
+        lines.push(format!("  {}, used like {}", sense.word, sense.near.join(", ")));
+    }
     lines
 }

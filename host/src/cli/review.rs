@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
-use wug_runtime::files;
+use wug_runtime::{files, require};
 
+use super::lexicon::named;
 use super::{Output, SpaceArg};
 use crate::{Lexicon, Result, ReviewFormat, ReviewOptions};
 
 #[derive(clap::Args)]
 pub(super) struct Review {
     /// The lexicon
-    pub file: Option<PathBuf>,
+    file: Option<PathBuf>,
     /// The file to write [default: the lexicon's name, ending in .html, .csv or .synonyms.txt]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -37,23 +38,24 @@ impl Review {
     pub fn run(
         self,
         format: ReviewFormat,
-        file: PathBuf,
+        lexicon: Option<PathBuf>,
         space: &SpaceArg,
         output: Output,
     ) -> Result<()> {
+        let file = named(self.file.or(lexicon))?;
         let extension = match format {
             ReviewFormat::Report => "html",
             ReviewFormat::Glossary => "csv",
             _ => "synonyms.txt",
         };
-        let is_named = self.output.is_some();
-        let path = self.output.unwrap_or_else(|| file.with_extension(extension));
         // People edit a glossary or synonyms, which must not be lost to a default.
-        wug_runtime::require!(
-            is_named || format == ReviewFormat::Report || !path.exists(),
+        let may_replace = self.output.is_some() || format == ReviewFormat::Report;
+        let path = self.output.unwrap_or_else(|| file.with_extension(extension));
+        let name = path.display().to_string();
+        require!(
+            may_replace || !path.exists(),
             BadOption,
-            "{} exists: name the file to write with -o",
-            path.display()
+            "{name} exists: name the file to write with -o"
         );
         files::check_outputs(space.space.iter().chain([&file]), [&path])?;
 
@@ -71,7 +73,7 @@ impl Review {
             return Ok(());
         }
         let all = lexicon.entries().len();
-        let written = Written { path: path.display().to_string(), words, left_out: all - words };
+        let written = Written { path: name, words, left_out: all - words };
         output.print(&written, |_| vec![format!("Wrote {}: {words} of {all} words", written.path)])
     }
 }

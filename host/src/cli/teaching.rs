@@ -1,9 +1,13 @@
-//! What the host's commands and the device's share: the arguments of `teach`, and the lines that say
-//! what a word means.
+//! `wug teach`, and the lines that say what a word means. The device's commands share both.
 
+use std::path::PathBuf;
+
+use serde::Serialize;
 use wug_core::Correction;
+use wug_runtime::require;
 
-use crate::Guess;
+use super::{Output, SpaceArg};
+use crate::{Error, Guess, Learned, Lexicon, Result, Space};
 
 const GUESSES_IN_LINE: usize = 5;
 
@@ -16,10 +20,10 @@ pub(super) struct TeachingArgs {
     meaning: Vec<String>,
     /// The word does not mean this
     #[arg(long)]
-    pub not: bool,
+    not: bool,
     /// Take back what was said of this meaning or, with none, all that the word was taught
     #[arg(long)]
-    pub undo: bool,
+    undo: bool,
 }
 
 impl TeachingArgs {
@@ -34,6 +38,66 @@ impl TeachingArgs {
             (_, true) => Correction::Not,
             _ => Correction::Means,
         }
+    }
+
+    fn apply(&self, lexicon: &mut Lexicon, space: &Space) -> Result<()> {
+        let (word, meaning) = (&self.word, self.meaning());
+        if self.undo {
+            let that = if meaning.is_some() { " that" } else { "" };
+            let was_taught = lexicon.unteach(space, word, meaning.as_deref())?;
+            require!(was_taught, "there is nothing to undo: \"{word}\" was not taught{that}");
+            return Ok(());
+        }
+        let teach = if self.not { Lexicon::rule_out } else { Lexicon::teach };
+        match teach(lexicon, space, word, &meaning.unwrap_or_default()) {
+            Err(cause @ Error::UnknownWord { .. }) => Err(Error::Request(format!(
+                "a meaning must be made of known words, but it has the {cause}"
+            ))),
+            taught => taught.map(drop),
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct Teach {
+    #[command(flatten)]
+    teaching: TeachingArgs,
+    /// The file that keeps what is taught
+    #[arg(long, value_name = "FILE")]
+    lexicon: PathBuf,
+    #[command(flatten)]
+    space: SpaceArg,
+}
+
+#[derive(Default, Serialize)]
+struct Outcome {
+    word: String,
+    meaning: Option<String>,
+    ruled_out: Vec<String>,
+    guesses: Vec<Guess>,
+    confidence: Option<f32>,
+}
+
+impl Teach {
+    pub fn run(self, output: Output) -> Result<()> {
+        let space = self.space.open()?;
+        if self.teaching.undo {
+            self.lexicon.metadata().map_err(Error::io(&self.lexicon))?;
+        }
+        let shown = Lexicon::update(&self.lexicon, &space, |lexicon| {
+            self.teaching.apply(lexicon, &space)?;
+            lexicon.show(&space, &self.teaching.word)
+        })?;
+        let outcome = match shown.map(|shown| shown.learned) {
+            Some(Learned { word, meaning, ruled_out, guesses, confidence, .. }) => {
+                Outcome { word, meaning, ruled_out, guesses, confidence }
+            }
+            None => Outcome { word: self.teaching.word, ..Outcome::default() },
+        };
+        output.print(&outcome, |Outcome { word, meaning, ruled_out, guesses, .. }| {
+            let meaning = meaning.as_deref();
+            Meanings { word, meaning, ruled_out, guesses }.lines_after_teaching()
+        })
     }
 }
 

@@ -1,14 +1,26 @@
 //! A lexicon for people and search engines: a page, a glossary and synonyms.
 
-mod glossary;
-mod page;
-mod synonyms;
-mod words;
+mod formats;
 
+use std::cmp::Reverse;
 use std::io::Read;
 use std::path::Path;
 
-use wug_runtime::{Lexicon, Result, Space, files, require};
+use rayon::prelude::*;
+use serde::Serialize;
+use wug_runtime::{Entry, Guess, Lexicon, Result, Shown, Space, files, progress, require};
+
+/// From this confidence on, over nine first guesses in ten are right.
+const SYNONYM_CONFIDENCE: f32 = 0.9;
+
+/// The sentences that are shown of a word.
+const SENTENCES: usize = 5;
+
+/// A sentence with about so many known words reads best as an example.
+const EXAMPLE_WORDS: usize = 15;
+
+/// The words whose full reports are in memory at once.
+const BATCH_WORDS: usize = 4096;
 
 /// What [`review`] writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,25 +55,25 @@ impl ReviewOptions {
     /// The defaults for `format`. Synonyms are acted on without a person, so theirs are stricter.
     pub fn new(format: ReviewFormat) -> Self {
         let is_strict = format == ReviewFormat::Synonyms;
-        let (min_confidence, top) = if is_strict { (synonyms::CONFIDENCE, 1) } else { (0.0, 5) };
+        let (min_confidence, top) = if is_strict { (SYNONYM_CONFIDENCE, 1) } else { (0.0, 5) };
         Self { format, min_count: 0, min_confidence, top, lexicon_name: "FILE".into() }
     }
 }
 
-/// Whether writing to `path` would lose nothing but an earlier file of this format.
-fn is_replaceable(path: &Path, format: ReviewFormat) -> bool {
-    let Some(file) = path.is_file().then(|| std::fs::File::open(path)) else { return true };
-    let mut start = Vec::new();
-    let is_read = file.and_then(|file| file.take(512).read_to_end(&mut start)).is_ok();
-    let start = String::from_utf8_lossy(&start);
-    let mark = match format {
-        ReviewFormat::Report => "<title>Learned words</title>",
-        ReviewFormat::Glossary => "word,forms,sentences,confidence,",
-        ReviewFormat::Synonyms => "# Each learned word, ",
-    };
-    is_read
-        && (start.is_empty()
-            || start.lines().any(|line| line.trim_start_matches('\u{FEFF}').starts_with(mark)))
+/// What is said of a word, in any format.
+#[derive(Serialize)]
+struct Word {
+    word: String,
+    forms: Vec<String>,
+    count: u64,
+    confidence: Option<f32>,
+    meaning: Option<String>,
+    ruled_out: Vec<String>,
+    lacks_equivalent: bool,
+    guesses: Vec<Guess>,
+    neighbours: Vec<String>,
+    /// Each with its file.
+    sentences: Vec<(String, Option<String>)>,
 }
 
 /// Writes the words of `lexicon`, the commonest first, and says how many it wrote.
@@ -100,12 +112,72 @@ pub fn review(
         path.display()
     );
 
-    let mut words = words::chosen(space, lexicon, options)?;
-    words.retain(|word| options.format != ReviewFormat::Synonyms || synonyms::rule(word).is_some());
+    let is_synonyms = options.format == ReviewFormat::Synonyms;
+    let lexicon = lexicon.in_space(space)?;
+    let is_wanted = |entry: &&Entry| {
+        let confidence = entry.confidence.unwrap_or(if is_synonyms { 0.0 } else { 1.0 });
+        let is_sure = entry.sentences >= options.min_count && confidence >= options.min_confidence;
+        is_sure || entry.meaning().is_some()
+    };
+    let mut entries: Vec<&Entry> = lexicon.entries().iter().filter(is_wanted).collect();
+    entries.sort_by_key(|entry| (Reverse(entry.sentences), &entry.word));
+
+    let bar = progress::bar("guessing", entries.len() as u64);
+    let mut words = Vec::with_capacity(entries.len());
+    for batch in entries.chunks(BATCH_WORDS) {
+        let names: Vec<&str> = batch.iter().map(|entry| entry.word.as_str()).collect();
+        let describe =
+            |(shown, entry): (_, &&Entry)| describe(space, &lexicon, entry, shown, options.top);
+        let shown = lexicon.show_each(space, &names)?.into_par_iter().zip(batch);
+        words.extend(shown.map(describe).collect::<Result<Vec<_>>>()?);
+        bar.inc(batch.len() as u64);
+    }
+    words.retain(|word| !is_synonyms || formats::rule(word).is_some());
     files::replace_private(path, |file| match options.format {
-        ReviewFormat::Report => page::write(file, &words, &options.lexicon_name),
-        ReviewFormat::Glossary => glossary::write(file, &words),
-        ReviewFormat::Synonyms => synonyms::write(file, &words),
+        ReviewFormat::Report => formats::report(file, &words, &options.lexicon_name),
+        ReviewFormat::Glossary => formats::glossary(file, &words),
+        ReviewFormat::Synonyms => formats::synonyms(file, &words),
     })?;
     Ok(words.len())
+}
+
+/// Whether writing to `path` would lose nothing but an earlier file of this format.
+fn is_replaceable(path: &Path, format: ReviewFormat) -> bool {
+    let mark = match format {
+        ReviewFormat::Report => formats::TITLE,
+        ReviewFormat::Glossary => formats::COLUMNS,
+        ReviewFormat::Synonyms => formats::HEADING,
+    };
+    let has_mark = |line: &str| line.trim_start_matches('\u{FEFF}').starts_with(mark);
+    let mut start = Vec::new();
+    !path.is_file()
+        || std::fs::File::open(path).and_then(|file| file.take(512).read_to_end(&mut start)).is_ok()
+            && (start.is_empty() || String::from_utf8_lossy(&start).lines().any(has_mark))
+}
+
+fn describe(
+    space: &Space,
+    lexicon: &Lexicon,
+    entry: &Entry,
+    shown: Shown,
+    top: usize,
+) -> Result<Word> {
+    let mut sentences = shown.learned.sentences;
+    sentences.sort_by_key(|one| one.context.len().abs_diff(EXAMPLE_WORDS) + 2 * one.unknown.len());
+    let examples = sentences.iter().take(SENTENCES).map(|sentence| &sentence.text);
+    let neighbours = space.telling_neighbours(lexicon, entry, top)?;
+    Ok(Word {
+        word: entry.word.clone(),
+        forms: shown.forms,
+        count: shown.count,
+        confidence: entry.confidence,
+        meaning: entry.meaning().map(String::from),
+        ruled_out: entry.ruled_out().map(String::from).collect(),
+        lacks_equivalent: entry.lacks_equivalent(),
+        guesses: shown.learned.guesses.into_iter().take(top).collect(),
+        neighbours: neighbours.into_iter().map(|near| near.word).collect(),
+        sentences: examples
+            .map(|text| (text.clone(), entry.document_of(text).map(String::from)))
+            .collect(),
+    })
 }

@@ -14,10 +14,10 @@ const orders = {
 };
 let matches = [];
 
+/** Children that are false or null are left out. */
 function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children);
+  const made = Object.assign(document.createElement(tag), className && { className });
+  made.append(...children.filter(Boolean));
   return made;
 }
 
@@ -29,52 +29,34 @@ function patternOf(entry) {
   return new RegExp(`(?<![\\p{L}\\p{N}])(${forms.join("|")}|_{3,})(?![\\p{L}\\p{N}])`, "iu");
 }
 
-function sentence({ text, file }, pattern) {
+function sentence([text, file], pattern) {
   const parts = text.split(pattern).map((part, at) => (at % 2 ? element("mark", "", part) : part));
-  const source = file ? [element("cite", "", file)] : [];
-  return element("blockquote", "", element("p", "sentence", ...parts), ...source);
+  return element("blockquote", "", element("p", "sentence", ...parts), file && element("cite", "", file));
 }
 
-function line(label, ...content) {
-  return element("p", "", element("span", "label", label), " ", ...content);
-}
+const small = (...content) => element("small", "", ...content);
+const chip = (word, more) => element("span", "chip", element("bdi", "", word), more);
+const line = (label, ...content) => content[0] && element("p", "", element("span", "label", label), " ", ...content);
 
-function facts(entry) {
-  const made = element("div", "", element("h2", "", entry.word));
-  if (entry.forms.length) made.append(element("small", "", `also ${entry.forms.join(", ")}`));
-  made.append(element("small", "", counted(entry.count, "sentence")));
-  if (entry.confidence !== null) {
-    const meter = element("meter");
-    meter.value = entry.confidence;
-    meter.ariaHidden = "true";
-    made.append(element("small", "", `confidence ${entry.confidence.toFixed(2)}`, meter));
-  }
-  return made;
+function facts({ word, forms, count, confidence }) {
+  const meter = Object.assign(element("meter"), { value: confidence ?? 0, ariaHidden: "true" });
+  const also = forms.length > 0 && small(`also ${forms.join(", ")}`);
+  const sure = confidence !== null && small(`confidence ${confidence.toFixed(2)}`, meter);
+  return element("div", "", element("h2", "", word), also, small(counted(count, "sentence")), sure);
 }
 
 function evidence(entry) {
-  const made = element("div");
-  const chip = (word, ...more) => element("span", "chip", element("bdi", "", word), ...more);
-  const share = (score) => element("small", "", score < 0.005 ? " <1%" : ` ${Math.round(100 * score)}%`);
-  if (entry.meaning !== null) {
-    made.append(line("Taught to mean", chip(entry.meaning)));
-  } else if (entry.guesses.length) {
-    const label = entry.lacks_equivalent ? "No everyday equivalent found. Loosely like" : "May mean";
-    const guesses = entry.guesses.map((one) => chip(one.word, share(one.probability)));
-    made.append(line(label, ...guesses));
-  }
-  if (entry.ruled_out.length) made.append(line("Is not", entry.ruled_out.join(", ")));
-  const near = entry.lacks_equivalent ? "Near, among this text's terms" : "Near";
-  if (entry.neighbours.length) made.append(line(near, entry.neighbours.join(", ")));
+  const share = (score) => small(score < 0.005 ? " <1%" : ` ${Math.round(100 * score)}%`);
+  const guesses = entry.guesses.map((one) => chip(one.word, share(one.probability)));
+  const may = entry.lacks_equivalent ? "No everyday equivalent found. Loosely like" : "May mean";
+  const meaning = entry.meaning === null ? line(may, ...guesses) : line("Taught to mean", chip(entry.meaning));
+  const not = line("Is not", entry.ruled_out.join(", "));
+  const near = line(entry.lacks_equivalent ? "Near, among this text's terms" : "Near", entry.neighbours.join(", "));
 
   const pattern = patternOf(entry);
   const [first, ...rest] = entry.sentences.map((one) => sentence(one, pattern));
-  if (first) made.append(first);
-  if (rest.length) {
-    const summary = element("summary", "", counted(rest.length, "more sentence"));
-    made.append(element("details", "", summary, ...rest));
-  }
-  return made;
+  const summary = element("summary", "", counted(rest.length, "more sentence"));
+  return element("div", "", meaning, not, near, first, rest.length > 0 && element("details", "", summary, ...rest));
 }
 
 // 0 for the word itself, then part of it, what it may mean, and its sentences. -1 for no match.
@@ -82,7 +64,7 @@ function closeness(entry, query) {
   entry.texts ??= [
     [entry.word, ...entry.forms],
     [...entry.guesses.map((one) => one.word), ...entry.neighbours],
-    entry.sentences.map((one) => one.text),
+    entry.sentences.map(([text]) => text),
   ].map((texts) => folded(texts.join("\n")));
   if (entry.texts[0].split("\n").includes(query)) return 0;
   const place = entry.texts.findIndex((text) => text.includes(query));
