@@ -1,19 +1,16 @@
 //! A lexicon that threads may share, and all that is done to one.
 
-use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use numpy::{PyArray1, PyArray2, PyArrayMethods};
+use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
-use pyo3::types::PyDict;
 use serde::Serialize;
 use wug::ReviewFormat::{Glossary, Report as Page, Synonyms};
 
-use crate::running::{Report, report, run};
-use crate::settings::{apply, named};
 use crate::space::Space;
+use crate::{Report, Settings, named, report, run};
 
 #[pyclass(frozen, module = "wug._native")]
 pub struct Lexicon {
@@ -22,13 +19,9 @@ pub struct Lexicon {
 }
 
 impl Lexicon {
-    fn of(space: &Space, words: wug::Lexicon) -> Self {
-        Self { space: space.0.clone(), words: Mutex::new(words) }
-    }
-
     /// Taken before the pool is entered: a thread of the pool could steal work that waits for it.
-    pub fn lock(&self, py: Python<'_>) -> MutexGuard<'_, wug::Lexicon> {
-        self.words.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner)
+    pub fn lock(&self) -> MutexGuard<'_, wug::Lexicon> {
+        Python::attach(|py| self.words.lock_py_attached(py)).unwrap_or_else(PoisonError::into_inner)
     }
 
     /// [`report`] on the words, which no other thread has meanwhile.
@@ -36,89 +29,77 @@ impl Lexicon {
         &self,
         work: impl FnOnce(&mut wug::Lexicon) -> wug::Result<T> + Send,
     ) -> Report {
-        Python::attach(|py| {
-            let words = &mut *self.lock(py);
-            report(py, || work(words))
-        })
+        let words = &mut *self.lock();
+        report(|| work(words))
     }
 }
-
-/// The fields of Python's `Entry`.
-#[derive(IntoPyObject)]
-struct Entry<'py> {
-    word: String,
-    method: &'static str,
-    sentences: u64,
-    confidence: Option<f32>,
-    vector: Bound<'py, PyArray1<f32>>,
-    kept_sentences: Vec<String>,
-    forms: Vec<String>,
-    carried_over: bool,
-    meaning: Option<String>,
-    ruled_out: Vec<String>,
-}
-
-type Arrays<'py> = (Vec<String>, Bound<'py, PyArray2<f32>>);
 
 #[pymethods]
 impl Lexicon {
     #[new]
-    fn new(py: Python<'_>, space: &Space, path: Option<PathBuf>) -> PyResult<Self> {
-        let words = match path {
-            Some(path) => run(py, || wug::Lexicon::open_for(path, &space.0))?,
-            None => wug::Lexicon::new(&space.0),
-        };
-        Ok(Self::of(space, words))
+    fn new(space: &Space, path: Option<PathBuf>) -> PyResult<Self> {
+        let open = |path| run(|| wug::Lexicon::open_for(path, &space.0));
+        let words = path.map_or(Ok(wug::Lexicon::new(&space.0)), open)?;
+        Ok(Self { space: space.0.clone(), words: Mutex::new(words) })
     }
 
-    #[staticmethod]
-    fn from_bytes(py: Python<'_>, space: &Space, bytes: &[u8]) -> PyResult<Self> {
-        Ok(Self::of(space, run(py, || wug::Lexicon::from_bytes(bytes))?))
+    fn restore(&self, bytes: &[u8]) -> Report {
+        self.report(|words| wug::Lexicon::from_bytes(bytes).map(|stored| *words = stored))
     }
 
-    fn to_bytes(&self, py: Python<'_>) -> PyResult<Cow<'static, [u8]>> {
-        let words = &*self.lock(py);
-        run(py, || words.to_bytes()).map(Cow::Owned)
+    fn to_bytes(&self) -> PyResult<Vec<u8>> {
+        let words = &*self.lock();
+        run(|| words.to_bytes())
     }
 
     fn save(&self, path: PathBuf) -> Report {
         self.report(|words| words.save(path))
     }
 
-    fn __len__(&self, py: Python<'_>) -> usize {
-        self.lock(py).entries().len()
+    fn __len__(&self) -> usize {
+        self.lock().entries().len()
     }
 
-    fn __contains__(&self, py: Python<'_>, word: &str) -> bool {
-        self.lock(py).get(word).is_some()
+    fn __contains__(&self, word: &str) -> bool {
+        self.lock().get(word).is_some()
     }
 
-    fn words(&self, py: Python<'_>) -> Vec<String> {
-        self.lock(py).entries().iter().map(|entry| entry.word.clone()).collect()
+    fn words(&self) -> Vec<String> {
+        self.lock().entries().iter().map(|entry| entry.word.clone()).collect()
     }
 
-    fn arrays<'py>(&self, py: Python<'py>) -> PyResult<Arrays<'py>> {
-        let lexicon = self.lock(py);
+    /// The words that have vectors, and those end to end.
+    fn arrays<'py>(&self, py: Python<'py>) -> (Vec<String>, Bound<'py, PyArray1<f32>>) {
+        let lexicon = self.lock();
         let entries = lexicon.entries().iter().filter(|entry| entry.has_vector());
-        let words: Vec<String> = entries.clone().map(|entry| entry.word.clone()).collect();
-        let values = entries.flat_map(|entry| entry.vector.iter().copied());
-        let rows = PyArray1::from_iter(py, values).reshape([words.len(), lexicon.dimensions()])?;
-        Ok((words, rows))
+        let values = entries.clone().flat_map(|entry| entry.vector.iter().copied());
+        (entries.map(|entry| entry.word.clone()).collect(), PyArray1::from_iter(py, values))
     }
 
-    fn entry<'py>(&self, py: Python<'py>, word: &str) -> Option<Entry<'py>> {
-        self.lock(py).get(word).map(|entry| Entry {
-            word: entry.word.clone(),
-            method: entry.method.name(),
-            sentences: entry.sentences,
-            confidence: entry.confidence,
-            vector: PyArray1::from_slice(py, &entry.vector),
-            kept_sentences: entry.kept_sentences().map(String::from).collect(),
-            forms: entry.forms().to_vec(),
-            carried_over: entry.is_carried_over(),
-            meaning: entry.meaning().map(String::from),
-            ruled_out: entry.ruled_out().map(String::from).collect(),
-        })
+    /// The fields of Python's `Entry`, in order.
+    fn entry(&self, py: Python<'_>, word: &str) -> Report {
+        let lexicon = self.lock();
+        let fields = lexicon.get(word).map(|entry| {
+            let wug::Entry { word, method, sentences, confidence, .. } = entry;
+            let vector = PyArray1::from_slice(py, &entry.vector);
+            let kept = Vec::from_iter(entry.kept_sentences());
+            let ruled_out = Vec::from_iter(entry.ruled_out());
+            let (forms, carried, meaning) =
+                (entry.forms(), entry.is_carried_over(), entry.meaning());
+            (
+                word,
+                method.name(),
+                sentences,
+                confidence,
+                vector,
+                kept,
+                forms,
+                carried,
+                meaning,
+                ruled_out,
+            )
+        });
+        Ok(fields.into_pyobject(py)?.unbind())
     }
 
     fn show(&self, names: Vec<String>) -> Report {
@@ -146,29 +127,25 @@ impl Lexicon {
         self.report(|words| words.forget_sentence(&self.space, word, sentence))
     }
 
-    /// Makes these the words of `old`, and reports on their move.
-    fn migrate_from(&self, py: Python<'_>, old: &Self) -> Report {
-        let old = old.lock(py).clone();
-        self.report(|words| {
-            let migration = old.migrate(&self.space)?;
-            words.clone_from(&migration.lexicon);
-            Ok(migration)
-        })
+    /// Puts the words into `moved`, which is new, and reports on their move.
+    fn migrate(&self, moved: &Self) -> Report {
+        let new = &mut *moved.lock();
+        self.report(|words| words.migrate(&moved.space).inspect(|it| new.clone_from(&it.lexicon)))
     }
 
-    fn merge(&self, py: Python<'_>, other: &Self) -> Report {
-        // A copy, so that two locks are never held at once.
-        let other = other.lock(py).clone();
+    fn merge(&self, other: &Self) -> Report {
+        // A copy, so that two threads never wait for each other's lock.
+        let other = other.lock().clone();
         self.report(|words| words.merge(&self.space, &other))
     }
 
-    fn drop_rare(&self, py: Python<'_>, min_count: u64) {
-        self.lock(py).retain(|entry| entry.sentences >= min_count || entry.is_taught());
+    fn drop_rare(&self, min_count: u64) {
+        self.lock().retain(|entry| entry.sentences >= min_count || entry.is_taught());
     }
 
-    fn review(&self, path: PathBuf, format: &str, settings: &Bound<'_, PyDict>) -> Report {
+    fn review(&self, path: PathBuf, format: &str, settings: Settings<'_>) -> Report {
         let formats = [("report", Page), ("glossary", Glossary), ("synonyms", Synonyms)];
-        let mut options = wug::ReviewOptions::new(named("format", format, formats)?);
+        let mut options = wug::ReviewOptions::new(named("format", format, &formats)?);
         apply!(settings => options: min_count, min_confidence, top);
         self.report(|words| wug::review(&self.space, words, path, &options))
     }

@@ -5,13 +5,22 @@
 1
 """
 
-from ._evaluate import evaluate
-from ._labels import Choice, Command, Labels, Matched, Picked, Slot
-from ._learner import Learner
-from ._lexicon import Lexicon
+from ._lexicon import Labels, Lexicon
 from ._native import __version__
-from ._results import ContextWord, Entry, Guess, Learned, Neighbour, Sentence
-from ._space import Space
+from ._results import (
+    Choice,
+    Command,
+    ContextWord,
+    Entry,
+    Guess,
+    Learned,
+    Matched,
+    Neighbour,
+    Picked,
+    Sentence,
+    Slot,
+)
+from ._space import Learner, Space, evaluate
 
 __all__ = [
     "Choice",

@@ -1,20 +1,18 @@
-"""Learned words, and their way into other tools."""
+"""Learned words, their way into other tools, and an application's labels for them."""
 
 from __future__ import annotations
 
 import os
 import tempfile
 import warnings
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Literal, TypeAlias
 
-from . import _gensim, _native, _transformers
-from ._arguments import Floats, Path, Paths, Texts, path_list, text_list
-from ._learner import Learner
-from ._results import Entry, Guess, Learned, learned, result
+from . import _native, _tools
+from ._results import Entry, Floats, Learned, Matched, Picked, learned, result
+from ._space import Learner, Path, Paths, Space, Texts, listed
 
-if TYPE_CHECKING:
-    from ._space import Space
+Examples: TypeAlias = Path | Mapping[str, Texts] | Iterable[tuple[str, str]]
 
 
 class Lexicon:
@@ -28,7 +26,7 @@ class Lexicon:
         return Lexicon, (self.space,), self._native.to_bytes()
 
     def __setstate__(self, stored: bytes) -> None:
-        self._native = _native.Lexicon.from_bytes(self.space._native, stored)
+        self._native.restore(stored)
 
     def __repr__(self) -> str:
         return f"<wug.Lexicon of {len(self)} words>"
@@ -43,7 +41,7 @@ class Lexicon:
         return word in self._native
 
     def __getitem__(self, word: str) -> Entry:
-        return Entry(**_found(self._native.entry(word), word))
+        return Entry(*_found(self._native.entry(word), word))
 
     def __delitem__(self, word: str) -> None:
         self.forget(word)
@@ -95,7 +93,7 @@ class Lexicon:
         that could not be learned.
         """
         learner = Learner(self.space, spelling=spelling, keep_sentences=keep_sentences)
-        report = learner._native.listen(self._native, text_list(utterances), dry_run)
+        report = learner._native.listen(self._native, listed(utterances), dry_run)
         _warn(report["unlearned"], "had no known word as context, or came from another method")
         return [learned(one, self.space._native, self._native) for one in report["words"]]
 
@@ -104,15 +102,15 @@ class Lexicon:
 
         If a word or the sentence is not there, it raises KeyError and removes nothing.
         """
-        listed = text_list(words)
-        if sentence is not None and len(listed) != 1:
+        words = listed(words)
+        if sentence is not None and len(words) != 1:
             raise ValueError("a sentence is forgotten for one word")
-        for word in listed:
+        for word in words:
             _found(word in self, word)
         if sentence is None:
-            self._native.forget(listed)
+            self._native.forget(words)
         else:
-            _found(self._native.forget_sentence(listed[0], sentence), sentence)
+            _found(self._native.forget_sentence(words[0], sentence), sentence)
 
     def migrate(self, space: Space) -> Lexicon:
         """A new lexicon in `space`, with each word learned again from its sentences.
@@ -120,7 +118,7 @@ class Lexicon:
         A warning names the words that could not be moved, which this lexicon still has.
         """
         moved = Lexicon(space)
-        report = moved._native.migrate_from(self._native)
+        report = self._native.migrate(moved._native)
         if left := report["left_behind"]:
             _warn([one["word"] for one in left], "had to be left behind", f": {left[0]['cause']}")
         _warn(report["partly"], "had only some sentences kept to be learned again from")
@@ -150,10 +148,9 @@ class Lexicon:
         `settings` are `min_count`, `max_words`, `wrapped`, `phrases`, `other_senses` and `thorough`.
         """
         learner = Learner(self.space, spelling=spelling, mlm=mlm, keep_sentences=keep_sentences)
-        settings["terms"] = text_list(terms)
-        reading, documents, passed_over, notices = learner._native.read(
-            self._native, path_list(files), format, field, settings
-        )
+        settings["terms"] = listed(terms)
+        report = learner._native.read(self._native, listed(files), format, field, settings)
+        reading, documents, passed_over, notices = report
         for notice in notices:
             warnings.warn(notice, stacklevel=2)
         return {**reading, "documents": documents, "documents_passed_over": passed_over}
@@ -183,7 +180,7 @@ class Lexicon:
     def to_arrays(self) -> tuple[list[str], Floats]:
         """The words, and a row for each. One that has only had meanings ruled out has none."""
         words, rows = self._native.arrays()
-        return words, rows
+        return words, rows.reshape(-1, self.space.dimensions)
 
     def to_gensim(self, vectors: Any = None) -> Any:
         """Adds the words to gensim KeyedVectors or to a model, and returns that.
@@ -198,7 +195,7 @@ class Lexicon:
             vectors.add_vectors(*self.space.to_arrays())
         words, rows = self._fitting(vectors.vector_size)
         if words:
-            _gensim.add_words(vectors, words, rows)
+            _tools.add_to_gensim(vectors, words, rows)
         return vectors
 
     def to_spacy(self, vocab: Any) -> Any:
@@ -228,14 +225,14 @@ class Lexicon:
         Each embedding starts from those of the word's guesses, so any space will do. Returns the
         new tokens: the words and their other forms, less those that were one token already.
         """
-        entries = [self[word] for word in (self if words is None else text_list(words))]
+        entries = [self[word] for word in (self if words is None else listed(words))]
         guesses = {}
         for entry, report in zip(entries, self._native.show([entry.word for entry in entries])):
-            meanings = [result(Guess, one) for one in report["guesses"]]
+            meanings: list[Any] = [(one["word"], one["probability"]) for one in report["guesses"]]
             if not meanings and entry.vector.any():
-                meanings = [Guess(*near) for near in self.space.near(entry.vector)]
+                meanings = self.space.near(entry.vector)
             guesses.update(dict.fromkeys([entry.word, *entry.forms], meanings))
-        return _transformers.add_words(tokenizer, model, guesses)
+        return _tools.add_tokens(tokenizer, model, guesses)
 
     def write_report(self, path: Path, **settings: Any) -> int:
         """`wug lexicon report`: one searchable HTML page. Returns how many words it has.
@@ -254,11 +251,68 @@ class Lexicon:
 
     def _fitting(self, dimensions: int) -> tuple[list[str], Floats]:
         if dimensions != self.space.dimensions:
-            raise ValueError(
-                f"those vectors have {dimensions} dimensions, but the words were learned in a "
-                f"space of {self.space.dimensions}"
-            )
+            own = f"the words were learned in a space of {self.space.dimensions}"
+            raise ValueError(f"those vectors have {dimensions} dimensions, but {own}")
         return self.to_arrays()
+
+
+class Labels:
+    """Labels with a few examples of each, to `pick` for words or to `match` with requests.
+
+    `examples` are a labels file, each label's examples, or pairs of a label and an example. Without
+    any, the labels are those that were compiled into the space. For "pick" an example is a word, or
+    a sentence with `___`; for "match" it is a request, in which `[words](slot)` marks a value.
+    `things` give the slots more values, in the same forms: a label is `slot:value`.
+
+    The words of `lexicon` count, as they are at each call, and it is never changed. A label is
+    given only if its probability reaches `threshold`. Threads may share the labels.
+    """
+
+    def __init__(
+        self,
+        space: Space,
+        task: Literal["pick", "match"],
+        examples: Examples | None = None,
+        *,
+        things: Examples | None = None,
+        lexicon: Lexicon | None = None,
+        threshold: float | None = None,
+        spelling: bool = True,
+    ) -> None:
+        self.lexicon = Lexicon(space) if lexicon is None else lexicon
+        learner = Learner(space, spelling=spelling)._native
+        sources = _source(examples), _source(things)
+        self._native = _native.Labels(learner, task, self.lexicon._native, *sources, threshold)
+        described: tuple[list[str], float, list[str]] = self._native.describe()
+        self.names, self.threshold, oddities = described
+        for warning in oddities:
+            warnings.warn(warning, stacklevel=2)
+
+    def __repr__(self) -> str:
+        return f"<wug.Labels: {len(self.names)} labels>"
+
+    def pick(self, word: str, sentences: Texts = ()) -> Picked:
+        """The label of `word`. One that the space or the lexicon knows needs no sentence."""
+        return result(Picked, self._native.pick(self.lexicon._native, word, listed(sentences)))
+
+    def match(self, request: str) -> Matched:
+        """What a whole request asks for."""
+        return result(Matched, self._native.match_request(self.lexicon._native, request))
+
+    def compile(self) -> Space:
+        """A copy of the space that holds these labels, as `wug compile` makes."""
+        return Space._made(self._native.compile())
+
+
+def _source(examples: Examples | None) -> Path | list[tuple[str, str]] | None:
+    if examples is None or isinstance(examples, str | os.PathLike):
+        return examples
+    if not isinstance(examples, Mapping):
+        return [(label, text) for label, text in examples]
+    groups = {label: listed(texts) for label, texts in examples.items()}
+    if empty := [label for label, texts in groups.items() if not texts]:
+        raise ValueError(f"the label {empty[0]!r} has no example")
+    return [(label, text) for label, texts in groups.items() for text in texts]
 
 
 def _found(answer: Any, key: str) -> Any:

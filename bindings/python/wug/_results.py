@@ -1,21 +1,21 @@
-"""What learning and searching yield, and how a notebook shows it."""
+"""What learning, searching and labelling yield, and how a notebook shows it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field, is_dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from html import escape
-from typing import Any, NamedTuple, TypeVar, cast, get_args, get_origin, get_type_hints
+from typing import Any, Literal, NamedTuple, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ._arguments import Floats
-
+Floats = NDArray[np.float32]
 Result = TypeVar("Result")
 
 
-def result(kind: type[Result], report: dict[str, Any]) -> Result:
+def result(kind: type[Result], report: Any) -> Result:
     """A report of the native module, whose keys are the command's, as one of the result classes."""
     return cast(Result, _reader(cast(Any, kind))(report))
 
@@ -46,10 +46,6 @@ class Guess(NamedTuple):
     probability: float
 
 
-def neighbour_list(found: Iterable[dict[str, Any]]) -> list[Neighbour]:
-    return [Neighbour(one["word"], one["similarity"]) for one in found]
-
-
 @dataclass(frozen=True)
 class ContextWord:
     """A known word of a sentence. `cwi` is None for a method that does not compute it."""
@@ -76,15 +72,14 @@ class Sentence:
         if not any(weights):
             weights = [word.cwi or 0.0 for word in self.context]
         heaviest = max([*weights, 1e-30])
-        parts, done = [], 0
+        html, done = "", 0
         for word, weight in zip(self.context, weights):
             start, end = word.span
             shade = f"background:rgba(255,170,0,{0.8 * max(weight, 0) / heaviest:.2f})"
-            parts.append(escape(self.text[done:start]))
-            parts.append(f'<span style="{shade}" title="{weight:.3g}">')
-            parts.append(f"{escape(self.text[start:end])}</span>")
+            html += f'{escape(self.text[done:start])}<span style="{shade}" title="{weight:.3g}">'
+            html += f"{escape(self.text[start:end])}</span>"
             done = end
-        return f"<p>{''.join(parts)}{escape(self.text[done:])}</p>"
+        return f"<p>{html}{escape(self.text[done:])}</p>"
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,20 +112,21 @@ class Learned:
     def _repr_html_(self) -> str:
         confidence = "" if self.confidence is None else f", confidence {self.confidence:.2f}"
         near = ", ".join(f"{escape(word)} ({cosine:.2f})" for word, cosine in self.neighbours)
-        head = (
-            f"<p><b>{escape(self.word)}</b> (method {self.method}{confidence}) is near {near}</p>"
-        )
-        if self.guesses:
-            meanings = ", ".join(f"{escape(word)} {share:.0%}" for word, share in self.guesses[:5])
-            head = f"<p><b>{escape(self.word)}</b> may mean: {meanings}</p>{head}"
-        return head + "".join(sentence._repr_html_() for sentence in self.sentences)
+        meanings = ", ".join(f"{escape(word)} {share:.0%}" for word, share in self.guesses[:5])
+        word = f"<b>{escape(self.word)}</b>"
+        html = f"<p>{word} may mean: {meanings}</p>" if meanings else ""
+        html += f"<p>{word} (method {self.method}{confidence}) is near {near}</p>"
+        return html + "".join(sentence._repr_html_() for sentence in self.sentences)
 
 
-def learned(report: dict[str, Any], space: Any, lexicon: Any) -> Learned:
+def learned(report: dict[str, Any], space: Any, words: Any) -> Learned:
     """A word whose neighbours are to be found in this native space and lexicon."""
-    vector = np.array(report["vector"], np.float32)
-    near = partial(space.near_vector, vector, report["word"], 10, lexicon, "all")
-    return result(Learned, {**report, "vector": vector, "_search": lambda: neighbour_list(near())})
+    word, vector = report["word"], np.array(report["vector"], np.float32)
+
+    def search() -> list[Neighbour]:
+        return result(list[Neighbour], space.near(words, word, vector, 10, "all"))
+
+    return result(Learned, {**report, "vector": vector, "_search": search})
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,3 +146,50 @@ class Entry:
     meaning: str | None = None
     """What it was taught to mean."""
     ruled_out: list[str] = field(default_factory=list)
+
+
+class Choice(NamedTuple):
+    """A label, and the chance that it is the right one."""
+
+    label: str
+    probability: float
+
+
+@dataclass(frozen=True)
+class Picked:
+    """A word's label, which is None when unsure. `labels` has them all, likeliest first."""
+
+    word: str
+    label: str | None
+    labels: list[Choice]
+    guesses: list[Guess]
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A value that a request gives. It is None for words to ask about, which `likeliest` may be."""
+
+    slot: str
+    value: str | None
+    text: str
+    span: tuple[int, int]
+    likeliest: list[str] = field(default_factory=list)
+
+
+class Command(NamedTuple):
+    """One thing to be done."""
+
+    label: str
+    slots: list[Slot]
+
+
+@dataclass(frozen=True)
+class Matched:
+    """What a request asks for. Unless it is one thing, `label` is None and `reason` says why."""
+
+    label: str | None
+    labels: list[Choice]
+    unknown: list[str]
+    slots: list[Slot]
+    reason: Literal["negated", "question", "statement", "unexplained", "unsure", "several"] | None
+    commands: list[Command]

@@ -1,15 +1,13 @@
 // Learn what a new word means from as little as one sentence. This entry brings no space.
 
-import { load, type Progress } from "./loading.js";
-import { Native, WugError } from "./native.js";
+import { type Call, load, type Progress, start, WugError } from "./native.js";
 import type * as results from "./results.js";
 
-export type { Progress } from "./loading.js";
-export { type ErrorKind, WugError } from "./native.js";
+export { type ErrorKind, type Progress, WugError } from "./native.js";
 export type * from "./results.js";
 
-/** A space: its address, or its bytes. */
-export type Source = URL | string | Uint8Array;
+/** A space: its address, its bytes, or a function that gets them. */
+export type Source = URL | string | Uint8Array | (() => Promise<Uint8Array>);
 
 export type Texts = string | readonly string[];
 
@@ -48,18 +46,20 @@ function examples(labels: Labels): string | string[][] {
 /** A space, and a lexicon of the words that have been learned in it. A refusal throws `WugError`. */
 export class Wug {
   protected constructor(
-    private readonly native: Native,
+    private readonly call: Call,
     /** Describes the space. */
     readonly info: results.Info,
   ) {}
 
   /** Opens a `.wug` file, with an empty lexicon. */
   static async open(space: Source, onProgress?: Progress): Promise<Wug> {
-    const [native, bytes] = await Promise.all([
-      Native.start(),
-      space instanceof URL || typeof space === "string" ? load(space, onProgress) : space,
-    ]);
-    return new this(native, native.call<results.Info>({ do: "open" }, bytes).value);
+    if (space === undefined) {
+      throw new WugError("bad-argument", "name a space, such as SPACES.full");
+    }
+    const given = typeof space === "function" ? space() : space;
+    const isAddress = given instanceof URL || typeof given === "string";
+    const [call, bytes] = await Promise.all([start(), isAddress ? load(given, onProgress) : given]);
+    return new this(call, call<results.Info>({ do: "open" }, bytes)[0]);
   }
 
   /** Learns or refines `word` from sentences that each hold it, or `___` in its place. */
@@ -131,16 +131,16 @@ export class Wug {
 
   /** The lexicon, or only some of its `words`, as a file that the command's `--lexicon` opens. */
   save(words?: readonly string[]): Uint8Array<ArrayBuffer> {
-    return this.native.call({ do: "save", words }).file;
+    return this.call({ do: "save", words })[1];
   }
 
   /** Merges in a lexicon's file. Words of another space are learned again from their sentences. */
   adopt(lexicon: Uint8Array): results.Adoption {
-    const { value, file } = this.native.call<results.LeftBehind[]>({ do: "adopt" }, lexicon);
-    return { left_behind: value, rest: value.length > 0 ? file : null };
+    const [left_behind, rest] = this.call<results.LeftBehind[]>({ do: "adopt" }, lexicon);
+    return { left_behind, rest: left_behind.length > 0 ? rest : null };
   }
 
   private ask<T>(request: object): T {
-    return this.native.call<T>(request).value;
+    return this.call<T>(request)[0];
   }
 }

@@ -1,6 +1,4 @@
-// Passes requests to one instance of the WebAssembly module, as `../src/lib.rs` describes.
-
-import { load } from "./loading.js";
+// Gets the bytes of the WebAssembly module and of a space, and passes requests to the module.
 
 export type ErrorKind =
   "unknown-word" | "no-slot" | "no-context" | "over-limit" | "bad-argument" | "other";
@@ -17,6 +15,38 @@ export class WugError extends Error {
   }
 }
 
+/** Told how many bytes have come, and how many there are if the server said. */
+export type Progress = (loaded: number, total: number | null) => void;
+
+// Named through a constant, so that a bundler for browsers does not look for it.
+const NODE_FILES = "node:fs/promises";
+
+export async function load(url: URL | string, onProgress?: Progress) {
+  if (String(url).startsWith("file:") && typeof document === "undefined") {
+    const files = await import(/* @vite-ignore */ /* webpackIgnore: true */ NODE_FILES);
+    return (await files.readFile(new URL(url))) as Uint8Array<ArrayBuffer>;
+  }
+
+  // Before version 8, Vite's dev server moves a package's code and leaves its files behind.
+  const unmoved = String(url).replace("/.vite/deps/wug.wasm", "/wug/dist/lib/wug.wasm");
+  const response = await fetch(unmoved);
+  if (!response.ok || response.body === null) {
+    throw new Error(`${url}: the server answered ${response.status}`);
+  }
+  // The length of a compressed reply says nothing of the bytes that it gives.
+  const isPlain = !response.headers.has("Content-Encoding");
+  const total = (isPlain && Number(response.headers.get("Content-Length"))) || null;
+  let loaded = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, next) {
+      loaded += chunk.length;
+      onProgress?.(loaded, total);
+      next.enqueue(chunk);
+    },
+  });
+  return new Uint8Array(await new Response(response.body.pipeThrough(counter)).arrayBuffer());
+}
+
 interface Exports {
   memory: WebAssembly.Memory;
   wug_resize(length: number): number;
@@ -24,10 +54,8 @@ interface Exports {
   wug_call(jsonLength: number): number;
 }
 
-export interface Reply<T> {
-  value: T;
-  file: Uint8Array<ArrayBuffer>;
-}
+/** Passes a request and any file to one instance of the module, as `../src/lib.rs` describes. */
+export type Call = <T>(request: object, file?: Uint8Array) => [T, Uint8Array<ArrayBuffer>];
 
 let compiled: WebAssembly.Module | undefined;
 
@@ -36,33 +64,26 @@ function wholeText(_key: string, value: unknown): unknown {
   return typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\uFFFD") : value;
 }
 
-export class Native {
-  private constructor(private readonly exports: Exports) {}
+export async function start(): Promise<Call> {
+  compiled ??= await WebAssembly.compile(await load(new URL("./wug.wasm", import.meta.url)));
+  const native = (await WebAssembly.instantiate(compiled)).exports as unknown as Exports;
+  // Any call may move the buffer, or grow the memory under it.
+  const buffer = (length: number) => {
+    const start = native.wug_resize(length) >>> 0;
+    return new Uint8Array(native.memory.buffer, start, length);
+  };
 
-  static async start(): Promise<Native> {
-    compiled ??= await WebAssembly.compile(await load(new URL("./wug.wasm", import.meta.url)));
-    const instance = await WebAssembly.instantiate(compiled);
-    return new Native(instance.exports as unknown as Exports);
-  }
-
-  call<T>(request: object, file: Uint8Array = new Uint8Array()): Reply<T> {
+  return (request, file = new Uint8Array()) => {
     const json = new TextEncoder().encode(JSON.stringify(request, wholeText));
-    const input = this.buffer(json.length + file.length);
+    const input = buffer(json.length + file.length);
     input.set(json);
     input.set(file, json.length);
-
-    const length = this.exports.wug_call(json.length);
-    const output = this.buffer(this.exports.wug_length());
+    const length = native.wug_call(json.length);
+    const output = buffer(native.wug_length());
     const { value, error } = JSON.parse(new TextDecoder().decode(output.subarray(0, length)));
     if (error) {
       throw new WugError(error.kind, error.message);
     }
-    return { value, file: output.slice(length) };
-  }
-
-  /** Any call may move the buffer, or grow the memory under it. */
-  private buffer(length: number): Uint8Array<ArrayBuffer> {
-    const start = this.exports.wug_resize(length) >>> 0;
-    return new Uint8Array(this.exports.memory.buffer, start, length);
-  }
+    return [value, output.slice(length)];
+  };
 }

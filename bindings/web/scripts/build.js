@@ -1,8 +1,8 @@
 // Builds the package and the page into dist/, which any static server can serve.
 
 import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdirSync, rmSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const TARGET = "wasm32-unknown-unknown";
@@ -44,8 +44,10 @@ const copies = {
 };
 for (const [name, source] of Object.entries(copies)) {
   const copy = join(web, "dist", name);
-  mkdirSync(dirname(copy), { recursive: true });
-  copyFileSync(resolve(root, source), copy);
+  cpSync(resolve(root, source), copy);
+  if (name.endsWith(".wug")) {
+    writeFileSync(`${copy}.js`, `export default "${readFileSync(copy, "base64")}";\n`);
+  }
 }
 
 const page = [join(web, "page"), "--base=./", "--outDir=../dist", "--no-emptyOutDir"];

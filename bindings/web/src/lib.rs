@@ -4,14 +4,13 @@
 //! Both lie in one buffer that this module owns, so no pointer ever comes in.
 #![allow(unsafe_code, reason = "the exports keep their names")]
 
-mod request;
 mod session;
 
 use std::cell::RefCell;
 
+use serde_json::json;
 use wug_runtime::{Error, Result};
 
-use self::request::{Reply, Request};
 use self::session::Session;
 
 thread_local! {
@@ -34,23 +33,36 @@ pub extern "C" fn wug_length() -> usize {
     BUFFER.with_borrow(Vec::len)
 }
 
-/// Replaces the request, whose JSON is so long, by its reply, and returns the length of that JSON.
+/// Replaces the request, whose JSON is so long, by its reply, and returns the length of that JSON:
+/// `{"value": ...}`, or `{"error": {"kind": ..., "message": ...}}`.
 #[unsafe(no_mangle)]
 pub extern "C" fn wug_call(json_length: usize) -> usize {
     let request = BUFFER.take();
     let (json, file) = request.split_at(json_length.min(request.len()));
-    let reply = SESSION.with_borrow_mut(|session| serve(session, json, file));
-    let reply = reply.unwrap_or_else(Reply::refusal);
-    BUFFER.set([reply.json.as_bytes(), &reply.file].concat());
-    reply.json.len()
+    let mut file_out = Vec::new();
+    let answer = SESSION.with_borrow_mut(|session| -> Result<String> {
+        let request =
+            serde_json::from_slice(json).map_err(|why| Error::BadOption(why.to_string()))?;
+        // The first request opens the space.
+        let session = match session {
+            Some(session) => session,
+            None => session.insert(Session::open(file)?),
+        };
+        session.answer(request, file, &mut file_out)
+    });
+    let reply = answer.map_or_else(refusal, |value| format!("{{\"value\":{value}}}"));
+    BUFFER.set([reply.as_bytes(), &file_out].concat());
+    reply.len()
 }
 
-fn serve(session: &mut Option<Session>, json: &[u8], file: &[u8]) -> Result<Reply> {
-    let request = serde_json::from_slice(json);
-    let request = request.map_err(|cause| Error::BadOption(cause.to_string()))?;
-    match session {
-        Some(session) => session.answer(request, file),
-        // The first request opens the space.
-        None => session.insert(Session::open(file)?).answer(Request::Open, file),
-    }
+fn refusal(error: Error) -> String {
+    let kind = match error {
+        Error::UnknownWord { .. } => "unknown-word",
+        Error::NoSlot(_) => "no-slot",
+        Error::NoContext(_) => "no-context",
+        Error::OverLimit(_) => "over-limit",
+        Error::BadOption(_) => "bad-argument",
+        _ => "other",
+    };
+    json!({"error": {"kind": kind, "message": error.to_string()}}).to_string()
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test, { before } from "node:test";
 import { fileURLToPath } from "node:url";
@@ -128,9 +128,17 @@ async function assertPrints(address, expected) {
 for (const vite of [vite7, vite8]) {
   test(
     `Vite ${vite.version} serves and bundles it, with only the space in use`,
-    { timeout: 120_000 },
+    { timeout: 300_000 },
     async () => {
-      for (const [name, code] of Object.entries({ example, bundled })) {
+      // Each program, what it prints, and the files of spaces in its bundle.
+      const programs = {
+        example: [example, /^heater$/, /^english\.wug-[^,]*$/],
+        chip: [example.replace("SPACES.full", "SPACES.chip"), /^heater$/, /^english-768k[^,]*$/],
+        bundled: [bundled, /\bdog\b/, /^english-768k[^,]*\.wug$/],
+        core: [bundled.replace('"wug"', '"wug/core"'), /\bdog\b/, /^english-768k[^,]*\.wug$/],
+        none: ['import { Wug } from "wug"; Wug.open().catch(console.log);', /name a space/, /^$/],
+      };
+      for (const [name, [code]] of Object.entries(programs)) {
         writeFileSync(join(folder, `${name}.ts`), code);
         writeFileSync(
           join(folder, `${name}.html`),
@@ -144,23 +152,24 @@ for (const vite of [vite7, vite8]) {
       });
       const [address] = (await server.listen()).resolvedUrls.local;
       try {
-        await assertPrints(`${address}example.html`, /^heater$/);
-        await assertPrints(`${address}bundled.html`, /\bdog\b/);
+        for (const [name, [, printed]] of Object.entries(programs)) {
+          await assertPrints(`${address}${name}.html`, printed);
+        }
       } finally {
         await server.close();
       }
 
-      await vite.build({
-        ...settings,
-        build: { rollupOptions: { input: join(folder, "bundled.html") } },
-      });
-      const spaces = readdirSync(join(folder, "dist/assets")).filter((name) =>
-        name.endsWith(".wug"),
-      );
-      assert.match(spaces.join(), /^english-768k[^,]*$/);
-      const preview = await vite.preview({ ...settings, preview: { host: "127.0.0.1", port: 0 } });
-      const built = `${preview.resolvedUrls.local[0]}bundled.html`;
-      await assertPrints(built, /\bdog\b/).finally(() => preview.close());
+      for (const [name, [, printed, spaces]] of Object.entries(programs)) {
+        const input = join(folder, `${name}.html`);
+        await vite.build({ ...settings, build: { rollupOptions: { input } } });
+        const assets = join(folder, "dist/assets");
+        const isLarge = (file) => statSync(join(assets, file)).size > 500_000;
+        const large = readdirSync(assets).filter((file) => isLarge(file) && !/\.wasm$/.test(file));
+        assert.match(large.join(), spaces, name);
+        const preview = await vite.preview({ ...settings, preview: { host: "127.0.0.1", port: 0 } });
+        const built = `${preview.resolvedUrls.local[0]}${name}.html`;
+        await assertPrints(built, printed).finally(() => preview.close());
+      }
     },
   );
 }
