@@ -46,7 +46,7 @@ def _floats(name: str, values: ArrayLike, shape: tuple[int | None, ...]) -> Floa
 
 
 class Space:
-    """Words and their vectors: a `.wug` file, mapped, or by default the built-in English space.
+    """Words and their vectors: a `.wug` file, or by default the built-in English space.
 
     It pickles by path, so workers must see the same file.
     """
