@@ -151,7 +151,10 @@ fn a_short_or_cut_text_gives_no_wrong_synonym() {
             folder.text(&[change, &["--lexicon", "l"]].concat());
             let confidence =
                 Lexicon::open(folder.path("l")).unwrap().get("zorp").unwrap().confidence;
-            assert!((0.1..0.85).contains(&confidence.unwrap()), "{kept} {change:?}: {confidence:?}");
+            assert!(
+                (0.1..0.85).contains(&confidence.unwrap()),
+                "{kept} {change:?}: {confidence:?}"
+            );
         }
         folder.text(&["lexicon", "synonyms", "l", "-o", "synonyms"]);
         assert!(!String::from_utf8(folder.read("synonyms")).unwrap().contains("zorp"));
