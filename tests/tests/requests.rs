@@ -23,6 +23,11 @@ fn learner(space: &Space) -> Learner {
     Learner::new(space, Options::new(Method::Wug)).unwrap()
 }
 
+fn parsed(space: &Space, actions: &str) -> Labels {
+    let examples = Examples::parse(actions, "actions").unwrap();
+    Labels::of(&learner(space), Task::Match, &Lexicon::new(space), examples).unwrap()
+}
+
 /// The commands with their slots, or why there is none.
 fn written(matched: &Matched) -> String {
     let commands = matched.commands.iter().map(|command| {
@@ -42,7 +47,7 @@ fn assert_answers(actions: &str, things: Option<&str>, cases: &[(&str, &str)]) {
     let mut faults = Vec::new();
     for space in &spaces() {
         let lexicon = &Lexicon::new(space);
-        let mut labels = Labels::parse(&learner(space), Task::Match, lexicon, actions).unwrap();
+        let mut labels = parsed(space, actions);
         if let Some(things) = things {
             labels = labels.with_things(Examples::parse(things, "things").unwrap()).unwrap();
         }
@@ -173,7 +178,7 @@ fn slots_are_filled_for_each_command() {
 fn things_that_come_after_a_request_change_nothing_else() {
     let space = &Space::built_in().unwrap();
     let lexicon = &Lexicon::new(space);
-    let labels = || Labels::parse(&learner(space), Task::Match, lexicon, ACTIONS).unwrap();
+    let labels = || parsed(space, ACTIONS);
     let answer = |labels: Labels| {
         let things = Examples::new([("device:lamp", "torch"), ("room:den", "den")]);
         labels.with_things(things).unwrap().match_request(lexicon, "den lights on").unwrap()
@@ -234,7 +239,7 @@ fn a_label_with_one_example_takes_a_taught_word_for_its_object() {
 fn any_text_gets_an_answer() {
     let space = &Space::built_in().unwrap();
     let lexicon = &Lexicon::new(space);
-    let labels = Labels::parse(&learner(space), Task::Match, lexicon, ACTIONS).unwrap();
+    let labels = parsed(space, ACTIONS);
     let pieces: Vec<&str> =
         "and not don't turn on off of un the it , ? ' 's - 1 1,000 hundred one point \
         kitchen light fan if no wait É ___ [a](b) 👍 instead can you is zorp I"

@@ -9,17 +9,16 @@ mod pick;
 mod record;
 pub(crate) mod requests;
 mod scorer;
-mod synonyms;
 mod wording;
 
-pub use self::compiled::{CompiledHeader, CompiledLabels};
+pub use self::compiled::CompiledLabels;
 pub use self::pick::Sense;
 use self::requests::Outline;
 use self::scorer::Scorer;
 pub use self::wording::Wording;
 use crate::network::Encoder;
 use crate::text::case;
-use crate::{Arithmetic, Error, Method, ModelId, Space};
+use crate::{Arithmetic, Method, ModelId, Space};
 
 /// Changes whenever the records of one space would.
 const RECORD_VERSION: u64 = 1;
@@ -54,6 +53,11 @@ impl Task {
             Self::Match => "match",
             Self::Things => "things",
         }
+    }
+
+    /// The tag of the section that its labels are compiled into.
+    pub const fn tag(self) -> [u8; 4] {
+        [*b"LBPK", *b"LBMT", *b"LBTH"][self as usize]
     }
 }
 
@@ -102,7 +106,7 @@ pub fn is_thing_name(name: &str) -> bool {
 
 /// The letters that all the spellings of a label's name share.
 pub fn folded_label(name: &str) -> impl Iterator<Item = char> {
-    name.chars().map(|letter| if letter == 'ς' { 'σ' } else { case::lower(letter) })
+    name.chars().map(case::folded)
 }
 
 /// Makes and compares the records of one task in one space.
@@ -154,14 +158,6 @@ impl<'a> Labeller<'a> {
         let reading = Encoder::of(self.space, self.arithmetic).map_or(0, |one| one.scratch_len());
         let describing = self.values() + reading.max(self.space.dimensions());
         describing.max(Scorer::scratch_len(self.values()))
-    }
-
-    /// The labels that were compiled into the space for this task, if any were.
-    ///
-    /// [`Error::OtherModel`] if the space has changed since.
-    pub fn compiled(&self) -> Result<Option<CompiledLabels<'a>>, Error> {
-        let Some(labels) = CompiledLabels::of(self.space, self.task)? else { return Ok(None) };
-        if labels.are_of(self) { Ok(Some(labels)) } else { Err(Error::OtherModel) }
     }
 
     /// How many values a record has.

@@ -1,13 +1,12 @@
-//! The label of a word.
+//! The label of a word, and whether one word stands for another.
 
 use super::record::{self, Head};
 use super::scorer::Scorer;
-use super::synonyms::{is_synonym, synonym_cosine};
 use super::{LabelStore, Labeller, Wording, is_same_label, is_thing_name};
 use crate::kernel::{add_scaled, dot, exp, normalise, scale};
 use crate::network::input::centred_direction;
 use crate::network::take;
-use crate::text::Spelling;
+use crate::text::{Spelling, words};
 use crate::{Error, Guess};
 
 /// The guesses that say what a word is.
@@ -24,6 +23,20 @@ const AMPLE_MASS: f32 = 0.45;
 
 /// A word that is this like an example is that word, or was taught to mean it.
 const SAME_WORD: f32 = 0.9;
+
+/// Pairs of common words that mean much the same.
+const SYNONYMS: &str = "big large small little begin start quick fast road street \
+    sick ill child kid shop store photo picture sea ocean";
+
+/// What a space that has none of those is taken to give.
+const USUAL_COSINE: f32 = 0.6;
+
+/// How similar a word must be to a thing's wording to stand for it, where two synonyms have one.
+const CLOSE: f32 = 1.15;
+
+/// How similar it may be to any other thing's. A word that is like several is another of their kind:
+/// "bathroom" is nearer to "bedroom" than most synonyms are, but it is near "kitchen" too.
+const APART: f32 = 0.8;
 
 /// Turns scores into probabilities, by a softmax over the labels and "none".
 struct Calibration {
@@ -103,7 +116,7 @@ impl Labeller<'_> {
         record::write(values, sureness, wording, record)
     }
 
-    /// Fills in the probability of each label of `store` for the word that has this `record`. What
+    /// Fills `scores` with the probability of each label of `store` for the word that has this `record`. What
     /// they leave of one is the chance that none fits. Returns the likeliest, if it reaches `threshold`.
     pub fn pick(
         &self,
@@ -111,11 +124,10 @@ impl Labeller<'_> {
         store: &dyn LabelStore,
         threshold: f32,
         scratch: &mut [f32],
-        probabilities: &mut [f32],
+        scores: &mut [f32],
     ) -> Result<Option<u16>, Error> {
-        let synonym_cosine = synonym_cosine(self.space, scratch)?;
+        let synonym_cosine = self.synonym_cosine(scratch)?;
         let mut scorer = Scorer::new(self.values(), record, scratch)?;
-        let scores = probabilities;
         store.examples(false, &mut |example| scorer.offer(example));
         scorer.score(0.0, scores);
         let best = (0..scores.len()).reduce(|a, b| if scores[b] > scores[a] { b } else { a });
@@ -136,16 +148,34 @@ impl Labeller<'_> {
         scale(scores, total.recip());
         Ok((scores[best] >= threshold).then_some(best as u16))
     }
+
+    /// The usual cosine of two synonyms, which makes the cosines of different spaces comparable.
+    pub(super) fn synonym_cosine(&self, mut scratch: &mut [f32]) -> Result<f32, Error> {
+        let first = take(&mut scratch, self.space.dimensions())?;
+        let second = take(&mut scratch, self.space.dimensions())?;
+        let mut rows = words(SYNONYMS).map(|word| self.space.find(word));
+        let mut sum = USUAL_COSINE;
+        let mut count = 1.0;
+        while let (Some(one), Some(other)) = (rows.next(), rows.next()) {
+            if let Some((one, other)) = one.zip(other) {
+                centred_direction(self.space, one, first);
+                centred_direction(self.space, other, second);
+                sum += dot(first, second);
+                count += 1.0;
+            }
+        }
+        Ok((sum / count).max(0.5 * USUAL_COSINE))
+    }
+}
+
+/// Whether a word is the thing that it is most similar to, given how similar it is to the next.
+pub(super) fn is_synonym(nearest: f32, next: f32) -> bool {
+    nearest >= CLOSE && next < APART
 }
 
 /// Whether a label is one thing, and the word is only of its kind, as an air conditioner is of a
 /// heater's. It is one thing if it is named `slot:value`, or after one of its examples.
-fn is_near_miss(
-    scorer: &mut Scorer<'_>,
-    store: &dyn LabelStore,
-    label: u16,
-    synonyms: f32,
-) -> bool {
+fn is_near_miss(scorer: &mut Scorer, store: &dyn LabelStore, label: u16, synonyms: f32) -> bool {
     let name = &mut Spelling::new();
     store.name(label, &mut |own| _ = name.push_str(own));
     let mut is_thing = is_thing_name(name);

@@ -12,6 +12,12 @@ pub(crate) fn lower(c: char) -> char {
     if c.is_ascii() { c.to_ascii_lowercase() } else { lower_beyond_ascii(c).unwrap_or(c) }
 }
 
+/// The same for comparing: a capital sigma has two lower cases.
+#[inline]
+pub(crate) fn folded(c: char) -> char {
+    if c == 'ς' { 'σ' } else { lower(c) }
+}
+
 /// The second character of `c` in lower case, which only the Turkish dotted I has.
 #[inline]
 pub(super) fn lower_tail(c: char) -> Option<char> {

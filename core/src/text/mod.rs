@@ -4,12 +4,11 @@ pub(crate) mod case;
 mod classes;
 pub mod inflection;
 mod marks;
-mod outline;
 mod spelling;
 mod tokens;
 
 pub use marks::{Mark, Marks};
-pub(crate) use outline::outline;
 pub(crate) use spelling::is_word_char;
 pub use spelling::{Spelling, fold, words};
+pub(crate) use tokens::outline;
 pub use tokens::{Token, Tokens};

@@ -141,11 +141,8 @@ impl Token {
     /// The phrase from this word to `last`, as one token with this row or this entry.
     #[must_use]
     pub fn joined(&self, last: &Self, row: Option<u32>, learned: Option<u32>) -> Self {
-        Self {
-            row: row.unwrap_or(ABSENT),
-            learned: learned.unwrap_or(ABSENT),
-            ..self.extended_to(*last)
-        }
+        let [row, learned] = [row, learned].map(|index| index.unwrap_or(ABSENT));
+        Self { row, learned, ..self.extended_to(*last) }
     }
 
     /// Points the word at a lexicon's entry, so that a sentence need not be read again.
@@ -184,15 +181,8 @@ impl<'a> Tokens<'a> {
         term: &'a str,
         text: &'a str,
     ) -> Self {
-        Self {
-            space,
-            lexicon,
-            term: classes::trim(term),
-            text,
-            at: 0,
-            fresh: true,
-            last_mark: None,
-        }
+        let term = classes::trim(term);
+        Self { space, lexicon, term, text, at: 0, fresh: true, last_mark: None }
     }
 
     fn look_up(&self, word: &str) -> Token {
@@ -268,8 +258,36 @@ impl Iterator for Tokens<'_> {
     }
 }
 
+/// What is left of `text` without its case, its spacing and the spelling of its slot: passes `visit`
+/// a code for each character and slot, and a space after each word.
+///
+/// Lexicons store hashes of these codes, so they must stay the same in every release.
+pub(crate) fn outline(term: &str, text: &str, mut visit: impl FnMut(u32)) {
+    let term = classes::trim(term);
+    let mut slot_end = 0;
+    let mut word_end = 0;
+    for (at, c) in text.char_indices() {
+        if at < slot_end || classes::is_whitespace(c) {
+            continue;
+        }
+        if at >= word_end {
+            let rest = text.get(at..).unwrap_or_default();
+            if let Some(length) = slot_length(term, rest) {
+                slot_end = at + length;
+                visit(u32::MAX);
+                continue;
+            }
+            word_end = at + word_length(rest);
+        }
+        visit(case::folded(plain(c)).into());
+        if at + c.len_utf8() == word_end {
+            visit(' '.into());
+        }
+    }
+}
+
 /// The bytes of the slot that `text` starts with: `___`, or `term`.
-pub(super) fn slot_length(term: &str, text: &str) -> Option<usize> {
+fn slot_length(term: &str, text: &str) -> Option<usize> {
     let blank = text.bytes().take_while(|&byte| byte == b'_').count();
     if blank >= 3 { Some(blank) } else { term_length(term, text) }
 }
@@ -277,14 +295,13 @@ pub(super) fn slot_length(term: &str, text: &str) -> Option<usize> {
 /// The bytes of `term` at the start of `text`, in any case, with spaces and hyphens alike.
 fn term_length(term: &str, text: &str) -> Option<usize> {
     let is_gap = |c: char| classes::is_whitespace(c) || matches!(plain(c), '-' | '_');
-    let letter = |c: char| if c == 'ς' { 'σ' } else { case::lower(plain(c)) };
     let (mut wanted, mut rest) = (term, text);
     while let Some(expected) = wanted.chars().next() {
         let found = rest.chars().next()?;
         if is_gap(expected) && is_gap(found) && wanted.len() < term.len() {
             wanted = classes::trim_start(wanted, is_gap);
             rest = classes::trim_start(rest, is_gap);
-        } else if letter(expected) == letter(found) {
+        } else if case::folded(plain(expected)) == case::folded(plain(found)) {
             (wanted, rest) = (wanted.get(expected.len_utf8()..)?, rest.get(found.len_utf8()..)?);
         } else {
             return None;

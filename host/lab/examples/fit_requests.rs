@@ -3,15 +3,13 @@
 //!
 //! `scripts/fit-requests` runs it.
 
-use bytemuck::{Zeroable, cast};
+use bytemuck::Zeroable;
 use wug_core::kernel::{add_scaled, dot, softmax};
 use wug_core::{Features, Finding, Weights};
 use wug_lab::eval::{Device, DevicesScore};
 use wug_runtime::{Learner, Lexicon, Method, Options, Space};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
-
-type Values = [f32; Features::COUNT];
 
 /// Pulls each weight towards zero.
 const RIDGE: f32 = 3.0;
@@ -33,7 +31,7 @@ const FOLDS: usize = 6;
 /// The labels that were weighed for one clause, and the one that is right.
 #[derive(Clone)]
 struct Choice {
-    device: usize,
+    fold: usize,
     options: Vec<Features>,
     right: Option<usize>,
     weight: f32,
@@ -46,22 +44,20 @@ fn main() -> Result<()> {
         return Err("give the file to write, the devices' folder, and some spaces".into());
     };
     let devices = Device::open_all(folder.as_ref())?;
-    let mut learners = Vec::new();
+    let learner = |path| Ok(Learner::new(&Space::open(path)?, Options::new(Method::Wug))?);
+    let learners = spaces.iter().map(learner).collect::<Result<Vec<_>>>()?;
     let mut choices = Vec::new();
-    for path in spaces {
-        let learner = Learner::new(&Space::open(path)?, Options::new(Method::Wug))?;
-        let cost = if learners.is_empty() { 1.0 } else { SMALL_SPACE_COST };
-        for (number, device) in devices.iter().enumerate() {
+    for (place, learner) in learners.iter().enumerate() {
+        let cost = if place == 0 { 1.0 } else { SMALL_SPACE_COST };
+        for (device, fold) in devices.iter().zip((0..FOLDS).cycle()) {
             for (variant, weight) in variants(device) {
-                let blank =
-                    Choice { device: number, options: Vec::new(), right: None, weight, cost };
-                choices.extend(weigh(&learner, &variant, &blank)?);
+                let blank = Choice { fold, options: Vec::new(), right: None, weight, cost };
+                choices.extend(weigh(learner, &variant, &blank)?);
             }
         }
-        learners.push(learner);
     }
 
-    let without = |fold| fit(choices.iter().filter(|choice| choice.device % FOLDS != fold));
+    let without = |fold| fit(choices.iter().filter(|choice| choice.fold != fold));
     let folds: Vec<Weights> = (0..FOLDS).map(without).collect();
     for (space, learner) in spaces.iter().zip(&learners) {
         let mut score = DevicesScore::default();
@@ -71,13 +67,17 @@ fn main() -> Result<()> {
         println!("{space}: {}", score.all);
     }
 
-    let head = "//! Written by `scripts/fit-requests`.\n\nuse super::{Features, Weights};\n\n\
-                #[allow(clippy::approx_constant, reason = \"any likeness is by chance\")]";
-    let weights = fit(choices.iter());
-    Ok(std::fs::write(
-        output,
-        format!("{head}\npub(super) const FITTED: Weights = {weights:#.2?};\n"),
-    )?)
+    let Weights { which, whether } = fit(choices.iter());
+    let source = format!(
+        "//! Written by `scripts/fit-requests`.
+
+        #[allow(clippy::approx_constant, reason = \"any likeness is by chance\")]
+        impl super::Weights {{
+            /// Those that wug comes with.
+            pub const FITTED: &Self = &Self {{ which: {which:.2?}, whether: {whether:.2?} }};
+        }}"
+    );
+    Ok(std::fs::write(output, source)?)
 }
 
 /// A device as it is, with two examples of each label, and with each half of its labels, whose
@@ -123,8 +123,7 @@ fn weigh(learner: &Learner, device: &Device, blank: &Choice) -> Result<Vec<Choic
 
 fn fit<'c>(choices: impl Iterator<Item = &'c Choice> + Clone) -> Weights {
     let ranked: Vec<_> = choices.clone().filter(|choice| choice.right.is_some()).cloned().collect();
-    let which = conditional_logit(&ranked, Features::RANKING, RANKING_RIDGE);
-    let which = which.map(|weight| SHARPNESS * weight);
+    let which = conditional_logit(&ranked, RANKING_RIDGE).map(|weight| SHARPNESS * weight);
 
     let against_none = |choice: &Choice| {
         let shares = shares(choice, &which);
@@ -133,25 +132,18 @@ fn fit<'c>(choices: impl Iterator<Item = &'c Choice> + Clone) -> Weights {
         let is_right = choice.right == Some(best);
         let weight = choice.weight * if is_right { 1.0 } else { choice.cost };
         let options = vec![Features::zeroed(), features];
-        (features.ruled_out == 0.0).then_some(Choice {
-            options,
-            right: Some(is_right.into()),
-            weight,
-            ..*choice
-        })
+        let right = Some(is_right.into());
+        (features.ruled_out == 0.0).then_some(Choice { options, right, weight, ..*choice })
     };
     let judged: Vec<_> = choices.filter_map(against_none).collect();
-    Weights {
-        which: cast(which),
-        whether: cast(conditional_logit(&judged, Features::COUNT, RIDGE)),
-    }
+    Weights { which, whether: conditional_logit(&judged, RIDGE) }
 }
 
-/// The first `count` weights under which the right options are likeliest, by Rprop (Riedmiller and
-/// Braun 1993): each step grows until its gradient turns.
-fn conditional_logit(choices: &[Choice], count: usize, ridge: f32) -> Values {
-    let mut weights = Values::default();
-    let mut steps = [0.1f32; Features::COUNT];
+/// The weights of the first `N` features under which the right options are likeliest, by Rprop
+/// (Riedmiller and Braun 1993): each step grows until its gradient turns.
+fn conditional_logit<const N: usize>(choices: &[Choice], ridge: f32) -> [f32; N] {
+    let mut weights = [0.0f32; N];
+    let mut steps = [0.1f32; N];
     for _ in 0..300 {
         let mut gradient = weights.map(|weight| -ridge * weight);
         gradient[0] = -RIDGE * weights[0];
@@ -161,7 +153,7 @@ fn conditional_logit(choices: &[Choice], count: usize, ridge: f32) -> Values {
                 add_scaled(&mut gradient, choice.weight * miss, choice.options[place].values());
             }
         }
-        for at in (0..count).filter(|&at| gradient[at] != 0.0) {
+        for at in (0..N).filter(|&at| gradient[at] != 0.0) {
             steps[at] *= if gradient[at] * steps[at] < 0.0 { -0.5 } else { 1.2 };
             weights[at] += steps[at];
         }
@@ -169,7 +161,7 @@ fn conditional_logit(choices: &[Choice], count: usize, ridge: f32) -> Values {
     weights
 }
 
-fn shares(choice: &Choice, weights: &Values) -> Vec<f32> {
+fn shares(choice: &Choice, weights: &[f32]) -> Vec<f32> {
     let mut shares: Vec<_> = choice.options.iter().map(|one| dot(one.values(), weights)).collect();
     softmax(&mut shares);
     shares

@@ -6,7 +6,7 @@ use bytemuck::{CheckedBitPattern, NoUninit};
 
 use super::grammar::Class::{self, *};
 use super::grammar::{EMPTY, extended, key, look_up};
-use super::numbers::read_number;
+use super::numbers::{Digits, read_number};
 use crate::network::take;
 use crate::text::{Mark, Spelling, case, fold};
 use crate::{Casing, Error, Space, Token};
@@ -158,6 +158,11 @@ impl<'p> Phrase<'p> {
         token.row().filter(|_| token.is_taught()).map_or(typed, |row| self.space.word(row))
     }
 
+    /// The number that starts at a word, and the byte at which it ends.
+    pub fn number(&self, place: usize) -> Option<(Digits, usize)> {
+        read_number(self.text, self.tokens[place].span().start)
+    }
+
     fn class_words(&mut self) {
         let buffer = &mut Spelling::new();
         let mut last_place = 0;
@@ -236,8 +241,7 @@ impl<'p> Phrase<'p> {
             || (last.class == Article || is!(last, "last")) && self.class(place + 1) != Content;
         let is_unit = place > 0 && (last.class == Number || is!(last, "a"));
         let is_noun = is!(word, "one") && is_pronoun || is!(word, "second") && is_unit;
-        let number = read_number(self.text, self.tokens[place].span().start);
-        let Some((digits, end)) = number.filter(|_| !is_aside && !is_noun) else {
+        let Some((digits, end)) = self.number(place).filter(|_| !is_aside && !is_noun) else {
             self.words[place].class = if is_aside { Filler } else { Content };
             return;
         };

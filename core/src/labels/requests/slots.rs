@@ -2,19 +2,17 @@
 
 use core::ops::Range;
 
-use super::answer::{Finding, Report};
 use super::focus::{Focus, Role};
 use super::grammar::{Class, EMPTY, extended, key};
-use super::markup::marked;
-use super::numbers::read_number;
-use super::outline::TERMS;
 use super::phrase::Ending;
-use super::tally::Tally;
-use super::things::{NUMBER, Thing, Things};
-use crate::labels::synonyms::is_synonym;
+use super::tally::{TERMS, Tally};
+use super::things::{NUMBER, Thing, marked};
+use super::weigh::Verdict;
+use super::{Finding, Report};
+use crate::Casing;
+use crate::labels::pick::is_synonym;
 use crate::network::input::centred_direction;
 use crate::text::{Spelling, fold, words};
-use crate::{Casing, Lexicon};
 
 /// The values that are offered for a word that must be asked about.
 const LIKELIEST: usize = 3;
@@ -46,144 +44,128 @@ pub(super) struct Unlisted {
     pub is_near_miss: bool,
 }
 
-/// Fills the slots of one label from one clause.
-pub(super) struct Filler<'f> {
-    pub lexicon: &'f dyn Lexicon,
-    pub things: &'f Things<'f>,
-    pub focus: &'f Focus<'f>,
-    pub label: u16,
-    /// The label's slots.
-    pub takes: u32,
-}
-
-impl Filler<'_> {
-    /// Reports each slot.
+impl Focus<'_> {
+    /// Reports each slot of the verdict's label.
     #[inline(never)]
-    pub fn fill(&self, unlisted: Option<&Unlisted>, report: Report<'_>) {
-        let mut open = self.takes;
+    pub fn fill_slots(&self, verdict: &Verdict, report: Report<'_>) {
+        let mut open = verdict.takes;
         for role in [Role::Own, Role::Context] {
-            let wanted =
-                if role == Role::Own || self.focus.refers_back { open } else { open & !NUMBER };
+            let wanted = if role == Role::Own || self.refers_back { open } else { open & !NUMBER };
             let mut place = 0;
-            while place < self.focus.phrase.len() {
-                let found =
-                    (self.focus.role(place) == role).then(|| self.fill_at(place, wanted, report));
-                let (bit, end) = found.flatten().unwrap_or((0, place + 1));
+            while place < self.phrase.len() {
+                let fill = || self.fill_at(place, verdict.label, wanted, report);
+                let found = (self.role(place) == role).then(fill).flatten();
+                let (bit, end) = found.unwrap_or((0, place + 1));
                 open &= !bit;
                 place = end;
             }
         }
 
-        let Some(Unlisted { span, likeliest, is_synonym, .. }) = unlisted else { return };
-        self.things.with(likeliest[0].thing, &mut |Thing { slot, value, .. }| {
+        let Some(Unlisted { span, likeliest, is_synonym, .. }) = &verdict.unlisted else { return };
+        self.request.things.with(likeliest[0].thing, &mut |Thing { slot, value, .. }| {
             report(Finding::Slot { slot, value: is_synonym.then_some(value), span: span.clone() });
         });
         for likely in likeliest.iter().filter(|_| !is_synonym) {
-            self.things.with(likely.thing, &mut |thing| report(Finding::Likely(thing.value)));
+            self.request.things.with(likely.thing, &mut |it| report(Finding::Likely(it.value)));
         }
     }
 
-    /// Reports the value that starts at `place`, and returns its slot's bit and where it ends.
-    fn fill_at(&self, place: usize, open: u32, report: Report<'_>) -> Option<(u32, usize)> {
-        let phrase = self.focus.phrase;
-        let word = &phrase.words[place];
+    /// Reports the value that starts at `at`, and returns its slot's bit and where it ends.
+    fn fill_at(&self, at: usize, label: u16, open: u32, report: Report) -> Option<(u32, usize)> {
+        let phrase = self.phrase;
+        let things = self.request.things;
+        let word = &phrase.words[at];
         let mut longest = None;
-        let mut end = place;
+        let mut end = at;
         if word.slots & open != 0 && !word.is_verb {
-            self.things.each(&mut |number, thing| {
-                if let Some(own_end) = thing.end_in(phrase, place).filter(|&own| own > end)
-                    && self.things.bit(thing) & open != 0
+            things.each(&mut |number, thing| {
+                if let Some(own_end) = thing.end_in(phrase, at).filter(|&own| own > end)
+                    && things.bit(thing) & open != 0
                 {
-                    longest = Some((number, self.things.bit(thing)));
+                    longest = Some((number, things.bit(thing)));
                     end = own_end;
                 }
             });
         }
         if let Some((number, bit)) = longest {
-            self.things.with(number, &mut |Thing { slot, value, .. }| {
-                report(Finding::Slot { slot, value: Some(value), span: phrase.span(place..end) });
+            things.with(number, &mut |Thing { slot, value, .. }| {
+                report(Finding::Slot { slot, value: Some(value), span: phrase.span(at..end) });
             });
             return Some((bit, end));
         }
 
         let is_number = word.class == Class::Number && !word.is_joined && open & NUMBER != 0;
-        let (digits, _) =
-            is_number.then(|| read_number(phrase.text, phrase.tokens[place].span().start))??;
+        let (digits, _) = is_number.then(|| phrase.number(at))??;
         let rest =
-            phrase.words[place + 1..].iter().take_while(|it| it.is_joined && it.key == word.key);
-        let end = place + 1 + rest.count();
+            phrase.words[at + 1..].iter().take_while(|it| it.is_joined && it.key == word.key);
+        let end = at + 1 + rest.count();
         let slot = &mut Spelling::new();
-        self.slot_around(place..end, NUMBER, slot)?;
-        report(Finding::Slot { slot, value: Some(&digits), span: phrase.span(place..end) });
+        self.slot_around(at..end, label, NUMBER, slot)?;
+        report(Finding::Slot { slot, value: Some(&digits), span: phrase.span(at..end) });
         Some((NUMBER, end))
     }
 
     /// The first words that are left over, and may be the value of a slot that has none.
     #[inline(never)]
     pub fn unlisted(&self, tally: &Tally, direction: &mut [f32]) -> Option<Unlisted> {
-        let focus = self.focus;
-        let filled =
-            (0..focus.places.len()).fold(NUMBER, |all, index| all | focus.word(index).slots);
-        let open = self.takes & !filled;
-        let is_left = |index: usize| {
-            let word = focus.word(index);
-            word.class == Class::Content
-                && !word.is_verb
-                && word.ending != Ending::Ed
-                && word.slots & self.takes == 0
-                && tally.plain >> index & 1 == 0
-        };
-
+        let filled = (0..self.places.len()).fold(NUMBER, |all, index| all | self.word(index).slots);
+        let open = tally.slots & !filled;
         let mut start = 0;
-        while open != 0 && start < focus.own {
-            let goes_on = |&index: &usize| {
-                is_left(index) && focus.places[index] == focus.places[start] + index - start
+        while open != 0 && start < self.own {
+            let is_left = |&index: &usize| {
+                let word = self.word(index);
+                word.class == Class::Content
+                    && !word.is_verb
+                    && word.ending != Ending::Ed
+                    && word.slots & tally.slots == 0
+                    && tally.plain >> index & 1 == 0
+                    && self.places[index] == self.places[start] + index - start
             };
-            let run = start..start + (start..focus.own).take_while(goes_on).count();
+            let run = start..start + (start..self.own).take_while(is_left).count();
             start = run.end.max(start + 1);
-            if !run.is_empty()
-                && let found @ Some(_) = self.judge(run, open, direction)
-            {
+            if let found @ Some(_) = self.judge(run, tally.label, open, direction) {
                 return found;
             }
         }
         None
     }
 
-    /// What a run of the focus's words is to the `open` slots, if anything.
-    fn judge(&self, run: Range<usize>, open: u32, direction: &mut [f32]) -> Option<Unlisted> {
-        let places = self.focus.places[run.start]..self.focus.places[run.end - 1] + 1;
-        let tokens = &self.focus.phrase.tokens[places.clone()];
+    /// What a run of the words is to the `open` slots, if anything. `row` is room for a vector.
+    fn judge(&self, run: Range<usize>, label: u16, open: u32, row: &mut [f32]) -> Option<Unlisted> {
+        let places = self.places[run.start]..self.places[run.clone()].last()? + 1;
+        let tokens = &self.phrase.tokens[places.clone()];
         let is_new = tokens.iter().any(|token| token.row().is_none());
         let mut learned = tokens.iter().filter_map(|token| token.learned());
-        let is_sure = learned.all(|index| self.lexicon.confidence(index) >= Some(CONFIDENT));
+        let is_sure =
+            learned.all(|it| self.request.matcher.lexicon.confidence(it) >= Some(CONFIDENT));
 
-        let mut likeliest = self.rank(run.clone(), open, direction);
+        let mut likeliest = self.rank(run.clone(), open, row);
         let [best, second, ..] = likeliest;
         let is_synonym =
             is_sure && second.thing != 0 && is_synonym(best.similarity, second.similarity);
         let mut bit = 0;
         if is_sure && best.similarity >= AKIN {
-            self.things.with(best.thing, &mut |thing| bit = self.things.bit(thing));
+            let things = self.request.things;
+            things.with(best.thing, &mut |thing| bit = things.bit(thing));
         } else {
-            let around = self.slot_around(places.clone(), open, &mut Spelling::new());
+            let around = self.slot_around(places.clone(), label, open, &mut Spelling::new());
             (_, bit) = around.filter(|&(fit, _)| is_new || fit == SAME_PLACE)?;
         }
         if bit != open && !is_synonym {
-            likeliest = self.rank(run, bit, direction);
+            likeliest = self.rank(run, bit, row);
         }
-        let span = self.focus.phrase.span(places);
+        let span = self.phrase.span(places);
         Some(Unlisted { span, likeliest, is_synonym, is_near_miss: !is_synonym && !is_new })
     }
 
-    /// The values of the `open` slots whose wordings are most like a run of the focus's words.
+    /// The values of the `open` slots whose wordings are most like a run of the words.
     fn rank(&self, run: Range<usize>, open: u32, direction: &mut [f32]) -> [Ranked; LIKELIEST] {
         let mut ranked = [Ranked { similarity: -1.0, ..Ranked::default() }; LIKELIEST];
-        self.things.each(&mut |number, thing| {
-            if self.things.bit(thing) & open == 0 {
+        self.request.things.each(&mut |number, thing| {
+            if self.request.things.bit(thing) & open == 0 {
                 return;
             }
-            let similarity = self.similarity(run.clone(), thing.wording, direction);
+            let similarity = self.likeness(run.clone(), thing.wording, direction);
             let value = extended(EMPTY, thing.value.as_bytes());
             let mut entry = Ranked { similarity, value, thing: number };
             for held in &mut ranked {
@@ -201,9 +183,8 @@ impl Filler<'_> {
 
     /// That of the least similar pair, if each word of the run and of the wording finds its best.
     /// So "dining room" is as like "living room" as "dining" is like "living".
-    fn similarity(&self, run: Range<usize>, wording: &str, direction: &mut [f32]) -> f32 {
-        let focus = self.focus;
-        let space = focus.phrase.space;
+    fn likeness(&self, run: Range<usize>, wording: &str, direction: &mut [f32]) -> f32 {
+        let space = self.phrase.space;
         let mut of_said = [0.0f32; TERMS];
         let mut least = f32::MAX;
         let buffer = &mut Spelling::new();
@@ -212,12 +193,10 @@ impl Filler<'_> {
             let key = key(word.as_bytes());
             let row = space.find(word).inspect(|&row| centred_direction(space, row, direction));
             let mut best = 0.0f32;
-            for (index, of_said) in of_said.iter_mut().enumerate().take(focus.own) {
-                let similarity = match focus.word(index).key == key {
+            for (at, of_said) in of_said.iter_mut().enumerate().take(self.own) {
+                let similarity = match self.word(at).key == key {
                     true => 2.0,
-                    false if row.is_some() && run.contains(&index) => {
-                        focus.similarity(index, direction)
-                    }
+                    false if row.is_some() && run.contains(&at) => self.similarity(at, direction),
                     false => 0.0,
                 };
                 best = best.max(similarity);
@@ -233,19 +212,18 @@ impl Filler<'_> {
     fn slot_around(
         &self,
         places: Range<usize>,
+        label: u16,
         open: u32,
         slot: &mut Spelling,
     ) -> Option<(u8, u32)> {
         let is_at = |place, word: Option<&str>| {
-            u8::from(
-                self.focus.phrase.spelling(place).eq_ignore_ascii_case(word.unwrap_or_default()),
-            )
+            u8::from(self.phrase.spelling(place).eq_ignore_ascii_case(word.unwrap_or_default()))
         };
         let mut best = None;
-        self.things.store.examples(true, &mut |example| {
-            for value in marked(if example.label == self.label { example.text } else { "" }) {
+        self.request.matcher.store.examples(true, &mut |example| {
+            for value in marked(if example.label == label { example.text } else { "" }) {
                 let thing = Thing::new(value.name, value.words);
-                let bit = self.things.bit(&thing);
+                let bit = self.request.things.bit(&thing);
                 let fit = is_at(places.start.wrapping_sub(1), words(value.before).last())
                     + 2 * is_at(places.end, words(value.after).next());
                 if bit & open != 0 && best.is_none_or(|(most, _)| fit > most) {

@@ -1,51 +1,13 @@
 //! Written by `scripts/fit-requests`.
 
-use super::{Features, Weights};
-
 #[allow(clippy::approx_constant, reason = "any likeness is by chance")]
-pub(super) const FITTED: Weights = Weights {
-    which: Features {
-        score: 12.87,
-        ruled_out: -0.49,
-        agreement: 1.15,
-        sign: 1.52,
-        left_over: -1.61,
-        subject: 1.55,
-        value: 0.90,
-        number: 0.76,
-        bias: 0.00,
-        share: 0.00,
-        best_example: 0.00,
-        conflict: 0.00,
-        best_object: 0.00,
-        only_verb: 0.00,
-        only_object: 0.00,
-        unknown: 0.00,
-        context: 0.00,
-        polite: 0.00,
-        few_examples: 0.00,
-        small_space: 0.00,
-    },
-    whether: Features {
-        score: 1.57,
-        ruled_out: 0.00,
-        agreement: 1.08,
-        sign: 1.31,
-        left_over: -1.29,
-        subject: 0.28,
-        value: -0.36,
-        number: 0.73,
-        bias: -3.30,
-        share: 1.19,
-        best_example: 2.01,
-        conflict: -2.81,
-        best_object: 1.20,
-        only_verb: -2.07,
-        only_object: -0.94,
-        unknown: 2.18,
-        context: 1.08,
-        polite: 0.66,
-        few_examples: 0.90,
-        small_space: -0.24,
-    },
-};
+impl super::Weights {
+    /// Those that wug comes with.
+    pub const FITTED: &Self = &Self {
+        which: [12.87, -0.49, 1.15, 1.52, -1.61, 1.55, 0.90, 0.76],
+        whether: [
+            1.57, 0.00, 1.08, 1.31, -1.29, 0.28, -0.36, 0.73, -3.30, 1.19, 2.01, -2.81, 1.20,
+            -2.07, -0.94, 2.18, 1.08, 0.66, 0.90, -0.24,
+        ],
+    };
+}

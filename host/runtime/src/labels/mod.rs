@@ -3,23 +3,19 @@
 mod compiled;
 mod described;
 mod examples;
-mod file;
-mod hearing;
 mod records;
 mod results;
 
 use std::path::Path;
 
-use wug_core::{Finding, Matcher, NoLabel, Task, Weights, marked};
+use wug_core::{Finding, LabelStore, Matcher, NoLabel, Outline, Task, Weights, marked};
 
 pub use self::compiled::{CompiledSize, compiled_rows, recompiled};
 use self::described::Described;
-pub use self::examples::{Example, Examples};
-pub use self::file::Columns;
-use self::records::{WithoutPlainPhrases, labeller, meant_tokens};
+pub use self::examples::{Columns, Example, Examples};
+use self::records::{Known, labeller};
 pub use self::results::{Choice, Command, Matched, Picked, Slot};
-use crate::error::require;
-use crate::{Error, Learner, Lexicon, Result, text};
+use crate::{Error, Learner, Lexicon, Result, require, text};
 
 /// Labels with a few examples of each, for one [`Task`].
 ///
@@ -57,8 +53,8 @@ pub struct Labels {
 impl Labels {
     /// Labels from pairs of a name and an example. Names that differ only in case are one label.
     ///
-    /// For [`Task::Pick`] an example is a word, or a sentence with `___`. One with no known word is
-    /// [passed over](Labels::passed_over), and a label with no other is refused. For [`Task::Match`]
+    /// For [`Task::Pick`] an example is a word, or a sentence with `___`. One with no known word
+    /// draws a [warning](Labels::warnings), and a label with no other is refused. For [`Task::Match`]
     /// it is a request, in which `[words](slot)` marks a value. Examples may use the words of `lexicon`.
     pub fn new(
         learner: &Learner,
@@ -79,21 +75,10 @@ impl Labels {
         Self::of(learner, task, lexicon, Examples::open(path, &Columns::default())?)
     }
 
-    /// [`Labels::open`] for the text of such a file.
-    pub fn parse(learner: &Learner, task: Task, lexicon: &Lexicon, text: &str) -> Result<Self> {
-        Self::of(learner, task, lexicon, Examples::parse(text, "labels")?)
-    }
-
     /// [`Labels::new`] for examples from anywhere.
-    pub fn of(
-        learner: &Learner,
-        task: Task,
-        lexicon: &Lexicon,
-        examples: Examples,
-    ) -> Result<Self> {
-        let described =
-            Described::new(learner, task, &*lexicon.in_space(learner.space())?, examples)?;
-        Ok(Self::described(learner, task, described))
+    pub fn of(learner: &Learner, task: Task, lexicon: &Lexicon, source: Examples) -> Result<Self> {
+        let known = Known { learner, lexicon: &*lexicon.in_space(learner.space())? };
+        Ok(Self::described(learner, task, Described::new(known, task, source)?))
     }
 
     fn described(learner: &Learner, task: Task, described: Described) -> Self {
@@ -116,12 +101,13 @@ impl Labels {
         let mut slots: foldhash::HashSet<_> = marks.map(|value| slot(value.name)).collect();
         let named = things.rows.iter().map(|thing| slot(&thing.label));
         let unused: Vec<_> = named.filter(|slot| slots.insert(slot.clone())).collect();
-        things.warn("no example marks these slots, so their things are not used", unused);
+        things.warn("no example marks these slots, so their things are not used", &unused);
 
         // An outline names its slots by their order among the things.
         self.described.examples.iter_mut().for_each(|example| _ = example.outline.take());
-        let lexicon = &Lexicon::new(self.learner.space());
-        Ok(Self { things: Described::new(&self.learner, Task::Things, lexicon, things)?, ..self })
+        let known = Known { learner: &self.learner, lexicon: &Lexicon::new(self.learner.space()) };
+        self.things = Described::new(known, Task::Things, things)?;
+        Ok(self)
     }
 
     /// Weighs requests by other weights than those that wug comes with.
@@ -151,11 +137,6 @@ impl Labels {
         &self.described.names
     }
 
-    /// The examples that are not used, because they have no known word.
-    pub fn passed_over(&self) -> &[Example] {
-        &self.described.passed_over
-    }
-
     /// What was odd about the examples and the things.
     pub fn warnings(&self) -> impl Iterator<Item = &str> {
         self.described.warnings.iter().chain(&self.things.warnings).map(String::as_str)
@@ -173,15 +154,15 @@ impl Labels {
         let space = self.learner.space();
         let word = text::checked_word(word, space.view().casing())?;
         let sentences: Vec<&str> = sentences.iter().map(AsRef::as_ref).collect();
-        let heard = hearing::hear(&self.learner, &*lexicon.in_space(space)?, &word, &sentences)?;
+        let known = Known { learner: &self.learner, lexicon: &*lexicon.in_space(space)? };
+        let (record, guesses) = known.word(&word, &sentences)?;
 
         let labeller = labeller(&self.learner, self.task);
         let scratch = &mut vec![0.0; labeller.scratch_len()];
         let mut probabilities = vec![0.0; self.names().len()];
-        let label =
-            labeller.pick(&heard.record, self, self.threshold, scratch, &mut probabilities)?;
+        let label = labeller.pick(&record, self, self.threshold, scratch, &mut probabilities)?;
         let label = label.map(|label| self.names()[usize::from(label)].clone());
-        Ok(Picked { word, label, labels: self.ranked(probabilities), guesses: heard.guesses })
+        Ok(Picked { word, label, labels: self.ranked(probabilities), guesses })
     }
 
     /// What `request` asks for. The learned and taught words of `lexicon` count.
@@ -208,17 +189,13 @@ impl Labels {
         report: &mut dyn FnMut(Finding<'_>),
     ) -> Result<(Option<NoLabel>, Vec<f32>)> {
         self.check_task(Task::Match)?;
-        let space = self.learner.space();
-        let lexicon = &*lexicon.in_space(space)?;
-        let tokens = &mut meant_tokens(space, lexicon, request)?;
-        let matcher = Matcher {
-            labeller: labeller(&self.learner, self.task),
-            lexicon: &WithoutPlainPhrases { space, lexicon },
-            store: self,
-            weights: &self.weights,
-            threshold: self.threshold,
-        };
-        let scratch = &mut vec![0.0; matcher.labeller.request_scratch_len(tokens.len())];
+        let Self { learner, weights, .. } = self;
+        let lexicon = &Known { learner, lexicon: &*lexicon.in_space(learner.space())? };
+        let tokens = &mut lexicon.tokens(request)?;
+        let labeller = labeller(learner, self.task);
+        let matcher =
+            Matcher { labeller, lexicon, store: self, weights, threshold: self.threshold };
+        let scratch = &mut vec![0.0; labeller.request_scratch_len(tokens.len())];
         let mut probabilities = vec![0.0; self.names().len()];
         match matcher.answer(request, tokens, scratch, &mut probabilities, report) {
             Err(cause @ wug_core::Error::NoWords) => Err(Error::NoContext(cause.to_string())),
@@ -237,5 +214,23 @@ impl Labels {
         let mut labels: Vec<_> = named.map(|(name, chance)| Choice::new(name, chance)).collect();
         labels.sort_by(|a, b| b.probability.total_cmp(&a.probability));
         labels
+    }
+}
+
+impl LabelStore for Labels {
+    fn examples(&self, _: bool, visit: &mut dyn FnMut(wug_core::Example<'_>)) {
+        self.described.examples.iter().for_each(|example| visit(example.in_core()));
+    }
+
+    fn name(&self, label: u16, take: &mut dyn FnMut(&str)) {
+        self.described.names.get(usize::from(label)).inspect(|name| take(name));
+    }
+
+    fn things(&self, visit: &mut dyn FnMut(&str, &str)) {
+        self.things.pairs().for_each(|(name, wording)| visit(name, wording));
+    }
+
+    fn outline(&self, place: usize, parse: &mut dyn FnMut() -> Outline) -> Option<&Outline> {
+        Some(self.described.examples.get(place)?.outline.get_or_init(|| parse().into()))
     }
 }

@@ -4,8 +4,8 @@
 
 use std::path::Path;
 
-use super::super::examples::{Example, Examples};
 use super::table::{Row, Table};
+use super::{Example, Examples};
 use crate::{Error, Result};
 
 /// The last words of the labels' heading, the surest first.
@@ -41,30 +41,29 @@ struct Column<'t> {
 
 impl Columns {
     /// Adds the examples of `table`, and warns of any guess that loses some of it.
-    pub(super) fn take_examples(
-        &self,
-        table: Table,
-        path: &Path,
-        examples: &mut Examples,
-    ) -> Result<()> {
-        let Table { mut header, mut rows, separator } = table;
-        let lone_cell = format!("expected a label, a {separator} and an example");
+    pub(super) fn take_examples(&self, table: Table, path: &Path, to: &mut Examples) -> Result<()> {
+        let Table { mut headings, mut rows, separator } = table;
+        let lone = format!("expected a label, a {separator} and an example");
         let titles = rows.iter().take_while(|row| row.width() == 1).count();
-        if let (None, [first, rest @ ..]) = (&header, &rows[titles..]) {
+        if let ([], [first, rest @ ..]) = (&headings[..], &rows[titles..]) {
             let is_named = self.is_header(first, rest);
-            let is_guessed = !is_named && is_odd_row(first, rest);
-            examples.warn("taken for a header", is_guessed.then(|| format!("line {}", first.line)));
-            header = (is_named || is_guessed).then(|| rows.drain(..=titles).next_back()).flatten();
+            if is_named || is_odd_row(first, rest) {
+                if !is_named {
+                    to.warn("taken for a header", &[format!("line {}", first.line)]);
+                }
+                headings = first.cells.clone();
+                rows.drain(..=titles);
+            }
         }
         // Without a header, a title cannot be told from a row that lost its separator.
-        if titles > 0 && header.is_none() {
-            return Err(Error::at_line(path, rows[0].line, lone_cell));
+        if titles > 0 && headings.is_empty() {
+            return Err(Error::at_line(path, rows[0].line, lone));
         }
 
         // Files that were joined repeat their header.
-        rows.retain(|row| header.as_ref().is_none_or(|header| header.cells != row.cells));
+        rows.retain(|row| row.cells != headings);
         let Some(narrowest) = rows.iter().map(|row| row.cells.len()).min() else { return Ok(()) };
-        let width = header.as_ref().map_or(narrowest, |header| header.cells.len()).max(2);
+        let width = if headings.is_empty() { narrowest } else { headings.len() }.max(2);
         if let Some(row) = rows.iter().find(|row| row.width() > width) {
             let cause = format!(
                 "the row has {} cells, not {width}: give each example a row of its own, and put one \
@@ -74,23 +73,17 @@ impl Columns {
             return Err(Error::at_line(path, row.line, cause));
         }
 
-        let columns: Vec<_> =
-            (0..width).map(|at| Column::new(at, header.as_ref(), &rows)).collect();
-        let [label, example] =
-            self.choose(&columns, rows.len()).map_err(|cause| Error::content(path, cause))?;
-        if header.is_none() && self.example.is_none() {
-            let is_lost =
-                |one: &&Column<'_>| one.has_letters && ![label, example].contains(&one.index);
-            examples.warn(
-                "these columns are not used",
-                columns.iter().filter(is_lost).map(Column::name),
-            );
+        let columns: Vec<_> = (0..width).map(|at| Column::new(at, &headings, &rows)).collect();
+        let used = self.choose(&columns, rows.len()).map_err(|why| Error::content(path, why))?;
+        if headings.is_empty() && self.example.is_none() {
+            let lost = columns.iter().filter(|one| one.has_letters && !used.contains(&one.index));
+            to.warn("these columns are not used", &Vec::from_iter(lost.map(Column::name)));
         }
-        for row in rows {
-            if row.cells.len() <= label.max(example) {
-                return Err(Error::at_line(path, row.line, lone_cell));
-            }
-            examples.rows.push(Example::new(row.cell(label), row.cell(example), row.line));
+        for Row { line, cells } in rows {
+            let [Some(label), Some(text)] = used.map(|column| cells.get(column)) else {
+                return Err(Error::at_line(path, line, lone));
+            };
+            to.rows.push(Example::new(label, text, line));
         }
         Ok(())
     }
@@ -102,14 +95,11 @@ impl Columns {
             let given = given.as_ref().map(|given| given.to_lowercase());
             cells().any(|cell| rank(&cell, headings).is_some() || given == Some(cell))
         };
-        let known = [has(&LABEL_HEADINGS, &self.label), has(&EXAMPLE_HEADINGS, &self.example)];
-        let plain =
-            cells().filter(|cell| rank(cell, &["label intent example text"]).is_some()).count();
-        let is_short = cells().all(|cell| word_count(&cell) <= 3);
-        match known {
+        let plain = cells().filter_map(|cell| rank(&cell, &["label intent example text"])).count();
+        match [has(&LABEL_HEADINGS, &self.label), has(&EXAMPLE_HEADINGS, &self.example)] {
             _ if recurs(first, rest) => plain > 1,
-            [true, true] => true,
-            _ => known.contains(&true) && is_short && (plain > 0 || first.width() > 2),
+            [label, example] if label == example => label,
+            _ => cells().all(|cell| word_count(&cell) <= 3) && (plain > 0 || first.width() > 2),
         }
     }
 
@@ -160,12 +150,12 @@ impl Columns {
 }
 
 impl<'t> Column<'t> {
-    fn new(index: usize, header: Option<&'t Row>, rows: &[Row]) -> Self {
+    fn new(index: usize, headings: &'t [String], rows: &[Row]) -> Self {
         let cells = rows.iter().map(|row| row.cell(index)).filter(|cell| !cell.is_empty());
         let filled = cells.clone().count();
         Self {
             index,
-            heading: header.map_or("", |header| header.cell(index)),
+            heading: headings.get(index).map_or("", String::as_str),
             filled,
             distinct: cells.clone().collect::<foldhash::HashSet<_>>().len(),
             words: cells.clone().map(word_count).sum::<usize>() as f32 / filled.max(1) as f32,
@@ -201,7 +191,7 @@ fn recurs(first: &Row, rest: &[Row]) -> bool {
 /// Whether a first row of unknown headings is unlike the rest: short where they have sentences, and
 /// with a label of its own where theirs repeat.
 fn is_odd_row(first: &Row, rest: &[Row]) -> bool {
-    let mut columns = (0..first.width()).map(|index| Column::new(index, None, rest));
+    let mut columns = (0..first.width()).map(|index| Column::new(index, &[], rest));
     let is_heading =
         |cell: &String| rank(cell, &LABEL_HEADINGS).or(rank(cell, &EXAMPLE_HEADINGS)).is_some();
     // "stop", as an example of "stop".
