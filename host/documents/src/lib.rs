@@ -11,7 +11,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod fault;
 mod formats;
 mod input;
 mod prose;
@@ -21,16 +20,15 @@ use std::io::{self, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use serde::{Serialize, Serializer};
 use walkdir::WalkDir;
 use wug_runtime::files::temporary::Temporary;
 use wug_runtime::{Error, Result, progress, require};
 
-use self::fault::Fault;
-pub use self::fault::PassedOver;
 use self::formats::may_hold_prose;
 pub use self::formats::{Format, Options};
-use self::input::Input;
 pub use self::input::PIECE_BYTES;
+use self::input::{Input, line_of, refusal};
 use self::prose::Prose;
 
 /// Fixed, so that the text comes out the same on any number of threads.
@@ -46,6 +44,24 @@ pub struct Documents {
     count: usize,
     passed_over: Vec<PassedOver>,
     converted: Vec<Temporary>,
+}
+
+/// A file, or some lines of one, that was left out.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct PassedOver {
+    /// The file or folder.
+    #[serde(serialize_with = "as_shown")]
+    pub path: PathBuf,
+    /// The line of the first fault, counted from one, if it has one.
+    pub line: Option<u64>,
+    /// Why, and what to do about it.
+    pub reason: String,
+}
+
+/// A name need not be UTF-8, but JSON must.
+fn as_shown<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&path.display())
 }
 
 struct Document {
@@ -72,13 +88,12 @@ impl Documents {
         let bar = progress::bar("opening", found.len() as u64);
         let convert = |documents: &[Document]| -> Result<Self> {
             let mut batch = Self::default();
-            for document in documents {
+            for document in documents.iter().inspect(|_| bar.inc(1)) {
                 match batch.add(document, options).map_err(Error::io(&std::env::temp_dir()))? {
                     Ok(()) => batch.count += 1,
-                    Err(fault) if document.is_named => return Err(fault.refusing(&document.path)),
-                    Err(fault) => batch.passed_over.push(fault.passing_over(&document.path)),
+                    Err(fault) if document.is_named => return Err(refusal(&document.path, fault)),
+                    Err(fault) => batch.pass_over(&document.path, &fault),
                 }
-                bar.inc(1);
             }
             Ok(batch)
         };
@@ -98,43 +113,40 @@ impl Documents {
         Ok(all)
     }
 
+    fn pass_over(&mut self, path: &Path, fault: &io::Error) {
+        let reason = fault.to_string();
+        self.passed_over.push(PassedOver { path: path.into(), line: line_of(fault), reason });
+    }
+
     fn walk(&mut self, folder: &Path, options: &Options, found: &mut Vec<Document>) {
-        let mut pass = |path: &Path, cause: &str| {
-            self.passed_over.push(Fault::new(cause).passing_over(path));
-        };
         let mut entries = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
         while let Some(entry) = entries.next() {
-            let entry = match entry {
-                Ok(entry) => entry,
-                Err(fault) => {
-                    let cause = fault.io_error().map(ToString::to_string).unwrap_or_default();
-                    pass(fault.path().unwrap_or(folder), &cause);
-                    continue;
-                }
-            };
+            if let Err(fault) = &entry {
+                fault.io_error().inspect(|why| self.pass_over(fault.path().unwrap_or(folder), why));
+            }
+            let Ok(entry) = entry else { continue };
             let path = entry.path();
-            if entry.file_name().as_encoded_bytes().starts_with(b".") {
-                pass(path, "hidden files and folders are read only when they are named");
+            let cause = if entry.file_name().as_encoded_bytes().starts_with(b".") {
                 if entry.file_type().is_dir() {
                     entries.skip_current_dir();
                 }
+                "hidden files and folders are read only when they are named"
             } else if entry.file_type().is_dir() {
                 continue;
             } else if !path.is_file() {
-                pass(path, "pipes and links to folders are read only when they are named");
+                "pipes and links to folders are read only when they are named"
             } else if options.format.is_none() && !may_hold_prose(path) {
-                pass(
-                    path,
-                    "by its extension this is not a document: name it to read it all the same",
-                );
+                "by its extension this is not a document: name it to read it all the same"
             } else {
                 found.push(Document { path: path.into(), is_named: false });
-            }
+                continue;
+            };
+            self.pass_over(path, &io::Error::other(cause));
         }
     }
 
     /// The outer error is the temporary file's, and the inner one the document's.
-    fn add(&mut self, document: &Document, options: &Options) -> io::Result<Result<(), Fault>> {
+    fn add(&mut self, document: &Document, options: &Options) -> io::Result<io::Result<()>> {
         let path = &document.path;
         let input = match Input::open(path) {
             Ok(input) => input,
@@ -144,7 +156,7 @@ impl Documents {
         if format == Format::Text && path.is_file() && path != Path::new("-") {
             // One bad file in a folder must not stop the reading halfway.
             let checked = if document.is_named { Ok(()) } else { input.for_each_block(|_| {}) };
-            return Ok(checked.map(|()| self.files.push(path.clone())));
+            return Ok(checked.map(|()| self.files.push(path.into())));
         }
 
         if self.converted.is_empty() {
@@ -153,13 +165,13 @@ impl Documents {
         let mut file = self.converted[0].file();
         let start = file.stream_position()?;
         let mut prose = Prose::new(file, path);
-        let outcome = format.convert(input, options, &mut prose);
+        let outcome = format.read(input, options, &mut prose);
         prose.finish()?;
         if outcome.is_err() {
             file.set_len(start)?;
             file.seek(SeekFrom::Start(start))?;
         }
-        Ok(outcome.map(|part| self.passed_over.extend(part.map(|part| part.passing_over(path)))))
+        Ok(outcome.map(|loss| loss.iter().for_each(|loss| self.pass_over(path, loss))))
     }
 
     /// The files of plain text, which may be compressed. Each can be read any number of times.
@@ -185,10 +197,7 @@ impl Documents {
         }
         let describe = |(reason, files): (&str, Vec<&PassedOver>)| {
             let line = files[0].line.map(|line| format!(" (line {line})")).unwrap_or_default();
-            let more = match files.len() - 1 {
-                0 => String::new(),
-                others => format!(" and {others} more"),
-            };
+            let more = if files.len() > 1 { &format!(" and {} more", files.len() - 1) } else { "" };
             format!("passed over {}{line}{more}: {reason}", files[0].path.display())
         };
         by_reason.into_iter().map(describe).collect()

@@ -1,17 +1,14 @@
 //! The formats, and how each is told from the others.
 
-mod html;
-mod json;
-mod markdown;
+mod markup;
+mod records;
 mod rst;
-mod table;
-mod xml;
 
+use std::io;
 use std::path::Path;
 
-use wug_runtime::text::is_stop_word;
-
-use crate::fault::Fault;
+use self::markup::Page;
+use self::records::Loss;
 use crate::input::Input;
 use crate::prose::Prose;
 
@@ -47,42 +44,6 @@ pub enum Format {
     /// A table with commas, semicolons or tabs between its columns
     #[cfg_attr(feature = "clap", value(alias = "tsv"))]
     Csv,
-}
-
-/// The field that holds a record's text unless another is named.
-const USUAL_FIELD: &str = "text";
-
-/// Fields that say who somebody is, or where. They are read only when they are named.
-fn is_personal(field: &str) -> bool {
-    let field = field.to_lowercase();
-    let endings = ["name", "address", "addr", "street", "email", "phone", "author", "location"];
-    endings
-        .iter()
-        .any(|ending| field.trim_end_matches(|c: char| !c.is_alphabetic()).ends_with(ending))
-}
-
-/// Names, addresses, ids and labels are short, or mostly capitalised words and numbers.
-fn is_prose(value: &str) -> bool {
-    let is_plain = |word: &&str| {
-        let is_name = word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
-        word.starts_with(char::is_alphabetic) && !is_name
-    };
-    let words: Vec<&str> = value.split_whitespace().collect();
-    let has_grammar = words.len() >= 5
-        || words.iter().any(|word| is_stop_word(word.trim_matches(|c: char| !c.is_alphabetic())));
-    words.len() >= 2
-        && has_grammar
-        && 2 * words.iter().skip(1).copied().filter(is_plain).count() >= words.len()
-}
-
-/// Writes one value of a record. Exports of reviews and posts often hold HTML.
-fn write_value(value: &str, prose: &mut Prose<'_>) {
-    if html::has_tags(value) {
-        html::write_fragment(value, prose);
-    } else if !value.trim().is_empty() {
-        prose.verbatim(value.trim().as_bytes());
-    }
-    prose.end_paragraph();
 }
 
 /// The extension in lower case, under any of compression. Sphinx adds `.txt` to its sources.
@@ -134,22 +95,15 @@ impl Format {
         if format == Self::Xml && is_html { Self::Html } else { format }
     }
 
-    /// Writes a document's prose. It may give a fault that cost only a part of the document.
-    pub(crate) fn convert(
-        self,
-        input: Input,
-        options: &Options,
-        prose: &mut Prose<'_>,
-    ) -> Result<Option<Fault>, Fault> {
-        let field = options.field.as_deref();
+    pub(crate) fn read(self, input: Input, how: &Options, to: &mut Prose) -> io::Result<Loss> {
         match self {
-            Self::Text => input.for_each_block(|block| prose.verbatim(block))?,
-            Self::Html => html::convert(input, prose)?,
-            Self::Xml => xml::convert(input, prose)?,
-            Self::Markdown => markdown::convert(input, prose)?,
-            Self::Rst => rst::convert(input, prose)?,
-            Self::Json => return json::convert(input, field, prose),
-            Self::Csv => return table::convert(input, field, prose),
+            Self::Text => input.for_each_block(|block| to.verbatim(block))?,
+            Self::Html => Page::default().read(&input.held.clone(), input, to)?,
+            Self::Xml => markup::xml(input, to)?,
+            Self::Markdown => markup::markdown(input, to)?,
+            Self::Rst => rst::convert(input, to)?,
+            Self::Json => return records::json(input, how.field.as_deref(), to),
+            Self::Csv => return records::table(input, how.field.as_deref(), to),
         }
         Ok(None)
     }

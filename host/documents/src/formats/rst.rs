@@ -1,95 +1,59 @@
 //! reStructuredText, line by line. No crate parses Sphinx's dialect, and prose needs little of it.
 
-use crate::fault::Fault;
+use std::io;
+
 use crate::input::Input;
 use crate::prose::Prose;
 
 /// A paragraph is held until its end, because inline markup may run over lines.
 const PARAGRAPH_BYTES: usize = 1 << 16;
 
-pub(super) fn convert(input: Input, prose: &mut Prose<'_>) -> Result<(), Fault> {
-    let mut reader = Reader { prose, paragraph: String::new(), skipping: Skipping::Nothing };
+/// The directives whose argument is prose. Most have a signature or a version, and then prose.
+const REMARKS: &str =
+    "attention caution danger hint impl-detail important note seealso tip warning";
+
+/// Those whose body is not.
+const LITERAL: &str = "code code-block comment doctest graphviz image index literalinclude math \
+    parsed-literal productionlist raw sourcecode testcleanup testcode testoutput testsetup toctree";
+
+pub(super) fn convert(input: Input, prose: &mut Prose) -> io::Result<()> {
+    let mut paragraph = String::new();
+    // A literal block, a comment or a directive's body is whatever is indented by more than this.
+    let mut outer = None;
+    let mut in_session = false;
     input.for_each_line(|line| {
-        reader.line(line);
-        Ok(())
-    })?;
-    reader.end_paragraph();
-    Ok(())
-}
-
-#[derive(Clone, Copy)]
-enum Skipping {
-    Nothing,
-    /// A literal block, a comment or a directive's body: whatever is indented by more.
-    DeeperThan(usize),
-    /// An interactive session.
-    ToBlankLine,
-}
-
-struct Reader<'a, 'file> {
-    prose: &'a mut Prose<'file>,
-    paragraph: String,
-    skipping: Skipping,
-}
-
-impl Reader<'_, '_> {
-    fn line(&mut self, line: &str) {
         let text = line.trim();
         let margin = line.chars().take_while(|c| c.is_whitespace());
         let indent = margin.fold(0, |at, c| if c == '\t' { at / 8 * 8 + 8 } else { at + 1 });
-        match self.skipping {
-            Skipping::DeeperThan(outer) if text.is_empty() || indent > outer => return,
-            Skipping::ToBlankLine if !text.is_empty() => return,
-            _ => self.skipping = Skipping::Nothing,
-        }
-
-        if text.starts_with(">>>") {
-            self.end_paragraph();
-            self.skipping = Skipping::ToBlankLine;
+        outer = outer.filter(|&outer| text.is_empty() || indent > outer);
+        in_session = text.starts_with(">>>") && outer.is_none() || in_session && !text.is_empty();
+        if in_session || outer.is_some() {
+            end_paragraph(&mut paragraph, prose);
         } else if text == ".." || text.starts_with(".. ") {
-            self.end_paragraph();
-            self.directive(text[2..].trim(), indent);
+            end_paragraph(&mut paragraph, prose);
+            let (name, argument) = text[2..].split_once("::").unwrap_or(("comment", ""));
+            let is_among = |names: &str| names.split(' ').any(|one| one == name.trim());
+            paragraph.extend([argument, " "].into_iter().filter(|_| is_among(REMARKS)));
+            outer = is_among(LITERAL).then_some(indent);
         } else {
-            self.text(text, indent);
+            let item = ["* ", "- ", "+ ", "#. ", "| "].iter().find_map(|it| text.strip_prefix(it));
+            let body = item.or_else(|| field_body(text));
+            let words = body.unwrap_or(text);
+            let is_rule = !words.contains(char::is_alphanumeric);
+            if body.is_some() || is_rule || paragraph.len() > PARAGRAPH_BYTES {
+                end_paragraph(&mut paragraph, prose);
+            }
+            if !is_rule {
+                paragraph.extend([words.strip_suffix("::").unwrap_or(words), " "]);
+            }
+            if text.ends_with("::") {
+                end_paragraph(&mut paragraph, prose);
+                outer = Some(indent + item.map_or(0, |_| 2));
+            }
         }
-    }
-
-    fn directive(&mut self, markup: &str, indent: usize) {
-        let (name, argument) = markup.split_once("::").unwrap_or(("comment", ""));
-        match name.trim() {
-            "attention" | "caution" | "danger" | "hint" | "impl-detail" | "important" | "note"
-            | "seealso" | "tip" | "warning" => self.paragraph.extend([argument, " "]),
-            "code" | "code-block" | "comment" | "doctest" | "graphviz" | "image" | "index"
-            | "literalinclude" | "math" | "parsed-literal" | "productionlist" | "raw"
-            | "sourcecode" | "testcleanup" | "testcode" | "testoutput" | "testsetup"
-            | "toctree" => self.skipping = Skipping::DeeperThan(indent),
-            // The argument is a signature or a version, and the body is prose.
-            _ => {}
-        }
-    }
-
-    fn text(&mut self, text: &str, indent: usize) {
-        let item = ["* ", "- ", "+ ", "#. ", "| "].iter().find_map(|mark| text.strip_prefix(mark));
-        let body = item.or_else(|| field_body(text));
-        if body.is_some() || self.paragraph.len() > PARAGRAPH_BYTES {
-            self.end_paragraph();
-        }
-        let words = body.unwrap_or(text);
-        if words.contains(char::is_alphanumeric) {
-            self.paragraph.extend([words.strip_suffix("::").unwrap_or(words), " "]);
-        } else {
-            self.end_paragraph();
-        }
-        if text.ends_with("::") {
-            self.end_paragraph();
-            self.skipping = Skipping::DeeperThan(indent + item.map_or(0, |_| 2));
-        }
-    }
-
-    fn end_paragraph(&mut self) {
-        write_inline(&std::mem::take(&mut self.paragraph), self.prose);
-        self.prose.end_paragraph();
-    }
+    })?;
+    end_paragraph(&mut paragraph, prose);
+    Ok(())
 }
 
 /// What follows the name of a field or an option, as in `:param size: how many`.
@@ -99,8 +63,9 @@ fn field_body(line: &str) -> Option<&str> {
     (!name.contains('`')).then_some(body)
 }
 
-/// Writes text without its emphasis, backquotes, roles and link targets.
-fn write_inline(mut text: &str, prose: &mut Prose<'_>) {
+/// Writes it without its emphasis, backquotes, roles and link targets.
+fn end_paragraph(paragraph: &mut String, prose: &mut Prose) {
+    let mut text = &*std::mem::take(paragraph);
     let mut write = |text: &str| text.split(['*', '\\']).for_each(|part| prose.text(part));
     while let Some(start) = text.find('`') {
         let (before, quoted) = text.split_at(start);
@@ -117,6 +82,7 @@ fn write_inline(mut text: &str, prose: &mut Prose<'_>) {
         text = after.trim_start_matches('_');
     }
     write(text);
+    prose.end_paragraph();
 }
 
 /// What Sphinx shows of a reference: `title <target>` by its title, and `~a.b` by its last name.
