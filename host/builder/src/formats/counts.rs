@@ -1,14 +1,12 @@
 //! Reads a file of words and their counts.
 
-use std::path::Path;
-
 use foldhash::HashMap;
 use wug_runtime::files::{self, Lines};
 use wug_runtime::space::vectors::Rows;
 use wug_runtime::text::quoted;
 use wug_runtime::{Error, Result};
 
-use super::charset::Charset;
+use super::source::Source;
 
 /// The largest whole number that a float holds exactly, which is far past any corpus.
 const LARGEST_COUNT: f64 = (1_u64 << 53) as f64;
@@ -22,10 +20,11 @@ const THOUSANDS: [char; 7] = [',', ' ', '\'', '’', '_', '\u{A0}', '\u{202F}'];
 type Counts<'a> = HashMap<&'a str, Option<u64>>;
 
 /// Gives each row the first count that the file lists for its word, or else the smallest of those.
-pub(super) fn read(path: &Path, charset: Charset, rows: &mut Rows) -> Result<()> {
+pub(super) fn read(source: Source<'_>, rows: &mut Rows) -> Result<()> {
+    let path = source.path;
     let mut counts: Counts<'_> = rows.words.iter().map(|word| (word.as_str(), None)).collect();
     let lines = Lines::new(path, files::decode(files::open(path)?));
-    let mut lines = lines.map(|line| line.map(|line| (line.number, charset.text(&line.bytes))));
+    let mut lines = lines.map(|line| line.map(|line| (line.number, source.text(&line.bytes))));
     let sample = lines.by_ref().take(SAMPLE_LINES).collect::<Result<Vec<_>>>()?;
     let layout = Layout::of(&sample, &counts);
     let doubt = |number, line: &str| {
@@ -63,18 +62,13 @@ pub(super) fn read(path: &Path, charset: Charset, rows: &mut Rows) -> Result<()>
         return Err(error);
     }
 
-    let rarest = counts.values().flatten().min().ok_or_else(|| {
-        Error::content(path, "none of its words has a vector: each line is a word, then its count")
-    })?;
-    let missing: Vec<_> =
-        rows.words.iter().filter(|word| counts[word.as_str()].is_none()).collect();
-    rows.remarks.extend(missing.first().map(|first| {
-        format!(
-            "Words without a count, now the rarest: {}, first {}.",
-            missing.len(),
-            quoted(first)
-        )
-    }));
+    let advice = "none of its words has a vector: each line is a word, then its count";
+    let rarest = counts.values().flatten().min().ok_or(source.fault(advice))?;
+    let mut missing = rows.words.iter().filter(|word| counts[word.as_str()].is_none());
+    if let Some(first) = missing.next().map(|word| quoted(word)) {
+        let all = 1 + missing.count();
+        rows.remarks.push(format!("Words without a count, now the rarest: {all}, first {first}."));
+    }
     rows.counts = Some(rows.words.iter().map(|word| counts[&**word].unwrap_or(*rarest)).collect());
     Ok(())
 }

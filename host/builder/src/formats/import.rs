@@ -1,13 +1,16 @@
-//! Makes a space of other tools' files.
+//! Makes a space of other tools' files. Their first bytes tell the format: names are too often wrong.
 
+use std::fs::File;
+use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use wug_core::{Encoding, TableKind};
-use wug_runtime::space::vectors::Builder;
-use wug_runtime::{Error, Result, Space, require};
+use wug_runtime::space::vectors::{Builder, Rows};
+use wug_runtime::{Error, Result, Space, files, limits, progress, require};
 
-use super::charset::Charset;
-use super::{counts, model, source};
+use super::model::{self, Model};
+use super::source::Source;
+use super::{counts, fasttext, word2vec};
 
 /// The settings of [`import`]. Each table may be in any format that [`import`] reads.
 #[derive(Clone, Debug, Default)]
@@ -52,12 +55,9 @@ impl ImportOptions {
     /// Every file that importing `vectors` reads.
     pub fn inputs(&self, vectors: &Path) -> Result<Vec<PathBuf>> {
         let others = [&self.output_vectors, &self.cbow_input, &self.cbow_output, &self.counts];
-        let mut paths = match model::files(vectors)? {
-            Some(model) => [model.weights, vec![model.vocabulary]].concat(),
-            None => vec![vectors.into()],
-        };
-        paths.extend(others.into_iter().flatten().cloned());
-        Ok(paths)
+        let own = Model::at(vectors)?.map(|model| [model.weights, vec![model.vocabulary]].concat());
+        let own = own.unwrap_or(vec![vectors.into()]);
+        Ok(own.iter().chain(others.into_iter().flatten()).cloned().collect())
     }
 }
 
@@ -81,26 +81,23 @@ pub fn import(vectors: impl AsRef<Path>, options: &ImportOptions) -> Result<Spac
 
 /// [`import`], with the lines of the note that the user should be warned of.
 pub fn import_with_remarks(path: &Path, options: &ImportOptions) -> Result<(Space, Vec<String>)> {
-    require!(
-        options.cbow_input.is_some() == options.cbow_output.is_some(),
-        BadOption,
-        "--cbow-input and --cbow-output go together: give both or neither"
-    );
+    let rule = "--cbow-input and --cbow-output go together: give both or neither";
+    require!(options.cbow_input.is_some() == options.cbow_output.is_some(), BadOption, "{rule}");
     require!(options.limit != Some(0), BadOption, "--limit must be at least 1");
     // A mistyped name should not wait for gigabytes to be read.
     for input in options.inputs(path)? {
         input.metadata().map_err(Error::io(&input))?;
     }
 
-    let charset = Charset::named(options.charset.as_deref())?;
-    let mut source = source::read(path, options.limit.unwrap_or(usize::MAX), charset)?;
-    if let Some(counts) = &options.counts {
-        counts::read(counts, charset, &mut source.rows)?;
+    let charset = options.charset.as_deref().map(charset).transpose()?;
+    let source = Source { path, limit: options.limit.unwrap_or(usize::MAX), charset };
+    let (format, mut rows, output) = read(source)?;
+    if let Some(path) = &options.counts {
+        counts::read(Source { path, ..source }, &mut rows)?;
     }
-    let blame = |cause| Error::content(path, cause);
-    let mut builder = Builder::new(source.rows, options.encoding).map_err(blame)?;
-    if let Some(output) = source.output.filter(|_| options.output_vectors.is_none()) {
-        builder.add(TableKind::SkipGramOutput, output).map_err(blame)?;
+    let mut builder = Builder::new(rows, options.encoding).map_err(|why| source.fault(why))?;
+    if let Some(output) = output.filter(|_| options.output_vectors.is_none()) {
+        builder.add(TableKind::SkipGramOutput, output).map_err(|why| source.fault(why))?;
     }
     for (kind, path) in [
         (TableKind::SkipGramOutput, &options.output_vectors),
@@ -108,12 +105,78 @@ pub fn import_with_remarks(path: &Path, options: &ImportOptions) -> Result<(Spac
         (TableKind::CbowOutput, &options.cbow_output),
     ] {
         let Some(path) = path else { continue };
-        let table = source::read(path, usize::MAX, charset)?;
-        let rows = table.output.filter(|_| kind != TableKind::CbowInput).unwrap_or(table.rows);
+        let (_, rows, output) = read(Source { path, limit: usize::MAX, charset })?;
+        let rows = output.filter(|_| kind != TableKind::CbowInput).unwrap_or(rows);
         builder.add(kind, rows).map_err(|cause| Error::content(path, cause))?;
     }
     let name = path.file_name().unwrap_or_default().display();
-    let origin = format!("Imported from {name} ({}). {}", source.format, options.credit);
+    let origin = format!("Imported from {name} ({format}). {}", options.credit);
     let remarks = builder.remarks.clone();
     Ok((builder.build(origin.trim_end())?, remarks))
+}
+
+fn charset(label: &str) -> Result<&'static encoding_rs::Encoding> {
+    let set = encoding_rs::Encoding::for_label(label.as_bytes());
+    let unknown = format!("vectors cannot be in \"{label}\": try latin1, windows-1251 or gbk");
+    set.filter(|set| set.is_ascii_compatible()).ok_or(Error::BadOption(unknown))
+}
+
+/// The name of a file's format, its vectors, and any output weights.
+type Contents = (&'static str, Rows, Option<Rows>);
+
+fn read(source: Source<'_>) -> Result<Contents> {
+    if let Some(model) = Model::at(source.path)? {
+        return Ok(("safetensors", model.read(source.limit)?, None));
+    }
+    match read_stream(source) {
+        Err(Error::Io { source: why, .. }) if why.kind() == io::ErrorKind::UnexpectedEof => {
+            Err(source.fault("the compressed file ends early"))
+        }
+        Ok((format, rows, output)) => source.check_charset(&rows).and(Ok((format, rows, output))),
+        other => other,
+    }
+}
+
+fn read_stream(source: Source<'_>) -> Result<Contents> {
+    let blame = &Error::io(source.path);
+    let file = File::open(source.path).map_err(blame)?;
+    let bar = progress::bar("reading", file.metadata().map_or(0, |metadata| metadata.len()));
+    let mut rest = files::decode(files::unpack(bar.wrap_read(file)).map_err(blame)?);
+    let mut start = Vec::new();
+    rest.by_ref().take(limits::LINE_BYTES as u64).read_to_end(&mut start).map_err(blame)?;
+    let whole = Box::new(Cursor::new(start.clone()).chain(rest));
+    if let Some(advice) = other_format(&start) {
+        Err(source.fault(advice))
+    } else if start.starts_with(&fasttext::MAGIC.to_le_bytes()) {
+        fasttext::read(source, whole).map(|(rows, output)| ("fastText binary", rows, output))
+    } else {
+        word2vec::read(source, &start, whole).map(|(format, rows)| (format, rows, None))
+    }
+}
+
+/// What a file is and what to do with it, if it is one that users take for vectors.
+fn other_format(start: &[u8]) -> Option<&'static str> {
+    let starts =
+        |mark: &[u8]| start.get(..mark.len()).is_some_and(|own| own.eq_ignore_ascii_case(mark));
+    Some(if starts(&wug_core::space::format::MAGIC) {
+        "this is a wug space already: pass it with --space"
+    } else if matches!(start, [0x80, 2..=5, ..]) || starts(b"\x93NUMPY") {
+        "this is a Python pickle or a NumPy array: if it is of a gensim model, convert the model \
+         with wug's scripts/convert_gensim.py"
+    } else if starts(b"version https://git-lfs") {
+        "this is a Git LFS pointer: fetch the file with `git lfs pull`"
+    } else if starts(b"\x89HDF\r\n") || starts(b"SQLite format 3\0") || starts(b"FiFu\0") {
+        "this is an HDF5, SQLite (Magnitude) or finalfusion file: convert it to word2vec's format"
+    } else if starts(b"GGUF\x03\0") {
+        "this is a GGUF model: import the safetensors that it was made from"
+    } else if starts(b"<!doctype html") {
+        "this is a web page: download the file that it links to"
+    } else if model::is_safetensors(start) {
+        "this is a safetensors file: give its own path, unpacked and beside its tokenizer.json"
+    } else if fasttext::is_unsigned(start) {
+        "this is an old fastText model, from before its files had a signature (2017): import its \
+         .vec file, or pass it through gensim's load_facebook_model and save_facebook_model"
+    } else {
+        return files::foreign_format(start);
+    })
 }

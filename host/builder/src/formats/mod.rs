@@ -1,15 +1,12 @@
 //! Other tools' vector files, in and out.
 
-mod binary;
-mod charset;
 mod counts;
 mod export;
 mod fasttext;
 mod import;
-mod listing;
 mod model;
 mod source;
-mod text;
+mod word2vec;
 
 pub use self::export::{ExportOptions, Exported, Format, export};
 #[cfg(feature = "clap")]
