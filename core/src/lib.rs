@@ -69,8 +69,8 @@ pub use labels::requests::{
     unmarked,
 };
 pub use labels::{
-    CompiledHeader, CompiledLabels, Example, LabelStore, Labeller, Sense, Task, Wording,
-    folded_label, is_same_label, is_thing_name,
+    CompiledLabels, Example, LabelStore, Labeller, Sense, Task, Wording, folded_label,
+    is_same_label, is_thing_name,
 };
 pub use learn::{Conclusion, Heard, Learner, Options, Setting, Workspace};
 pub use lexicon::{BoundedOverlay, Lexicon, Meaning, NoLexicon, OutputRow, Overlay};

@@ -1,13 +1,10 @@
 //! The `wug` command: flags in, library calls, text or JSON out.
 
 mod carry;
-mod compile;
 mod data;
 mod device;
 mod eval;
-mod export;
 mod fit;
-mod import;
 mod info;
 mod interrupt;
 mod labels;
@@ -15,11 +12,9 @@ mod learn;
 mod learning;
 mod lexicon;
 mod listen;
-mod matching;
 mod moving;
 mod near;
 mod output;
-mod pick;
 mod prune;
 mod read;
 mod reproduce;
@@ -29,6 +24,7 @@ mod teach;
 mod teaching;
 mod train;
 mod tune;
+mod vectors;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -63,9 +59,9 @@ enum Command {
     /// Say what a word means, or does not mean
     Teach(teach::Teach),
     /// Give a word one of your labels
-    Pick(pick::Pick),
+    Pick(labels::Pick),
     /// Give a request one of your labels
-    Match(matching::Match),
+    Match(labels::Match),
     /// Show a word's neighbours
     Near(near::Near),
     /// Learn every word of a text that the space lacks
@@ -77,15 +73,15 @@ enum Command {
     /// Train a space on a corpus
     Train(train::Train),
     /// Make a space of word2vec, GloVe or fastText vectors
-    Import(import::Import),
+    Import(vectors::Import),
     /// Write a space's vectors, and any learned ones, for other tools
-    Export(export::Export),
+    Export(vectors::Export),
     /// Get the benchmarks
     Data(data::Data),
     /// Fit a method to a space: wug, a-la-carte or context2vec
     Fit(fit::Fit),
     /// Put labels into a space, for a chip
-    Compile(compile::Compile),
+    Compile(labels::Compile),
     /// Cut a space to a byte budget
     Prune(prune::Prune),
     /// Let a new space open the lexicons of the space that it replaces

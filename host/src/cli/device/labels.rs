@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use serde_json::json;
 use wug_core::Task;
 
-use super::super::labels::ColumnArgs;
+use super::super::Output;
+use super::super::labels::{ColumnArgs, match_lines, pick_lines};
 use super::super::output::warn;
-use super::super::{Output, matching, pick};
 use crate::device::{Chosen, Device};
 use crate::{Matched, Picked, Result};
 
@@ -67,14 +67,14 @@ impl Pick {
         let Chosen { matched: Matched { label, labels, .. }, instructions } = &chosen;
         let report = json!({ "word": self.word, "label": label, "labels": labels, "instructions": instructions });
         output
-            .print(&report, |_| pick::lines(&Picked::new(self.word, label.clone(), labels.clone())))
+            .print(&report, |_| pick_lines(&Picked::new(self.word, label.clone(), labels.clone())))
     }
 }
 
 impl Match {
     pub fn run(self, device: &mut Device, output: Output) -> Result<()> {
         let chosen = device.match_request(&self.sentence, self.threshold)?;
-        output.print(&chosen, |chosen| matching::lines(&chosen.matched))
+        output.print(&chosen, |chosen| match_lines(&chosen.matched))
     }
 }
 
