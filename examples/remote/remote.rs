@@ -2,7 +2,10 @@
 #![no_std]
 #![no_main]
 
+use core::fmt::{self, Write};
+
 use wug_emulated::{FileFlash, Wiring, stop_for};
+use wug_firmware::protocol::{Received, Receiver};
 use wug_firmware::{Device, Error, Finding, Memory, Question, Settings, Task, WhenFull};
 use wug_mps2_an386::Board;
 
@@ -11,10 +14,13 @@ type Remote = Device<'static, FileFlash<4096>>;
 const LABELS: [(Task, &str); 2] =
     [(Task::Match, include_str!("actions.tsv")), (Task::Things, include_str!("things.tsv"))];
 
-type Line = heapless::String<256>;
+const LINE_BYTES: usize = 256;
 
-fn say(parts: &[&str]) {
-    parts.iter().chain(&["\r\n"]).flat_map(|part| part.bytes()).for_each(Board::write);
+/// Says as much as fits a line.
+fn say(text: fmt::Arguments<'_>) {
+    let mut line = heapless::String::<{ 2 * LINE_BYTES }>::new();
+    let _ = line.write_fmt(text);
+    line.bytes().chain(*b"\r\n").for_each(Board::write);
 }
 
 /// Gives the remote its labels. Examples that it has from an earlier start are not written again.
@@ -31,58 +37,38 @@ fn set_up(remote: &mut Remote) -> Result<(), Error> {
 fn hear(remote: &mut Remote, said: &str) -> Result<(), Error> {
     if let Some((word, meaning)) = said.split_once(" means ") {
         remote.teach(word, meaning)?;
-        say(&["Noted: ", word, " means ", meaning, "."]);
+        say(format_args!("Noted: {word} means {meaning}."));
         return Ok(());
     }
 
     remote.listen(said, &Settings::default(), &mut |_, _| ())?;
-    let mut done = Line::new();
-    let mut question = Line::new();
+    let mut done = heapless::String::<LINE_BYTES>::new();
+    let mut question = done.clone();
     let mut is_open = false;
-    let choice =
-        remote.match_commands(said, &Question::default(), &mut |finding| match finding {
-            Finding::Command(label) if done.is_empty() => add(&mut done, &["OK: ", label]),
-            Finding::Command(label) => add(&mut done, &[", ", label]),
+    let choice = remote.match_commands(said, &Question::default(), &mut |finding| {
+        let _ = match finding {
+            Finding::Command(label) if done.is_empty() => write!(done, "OK: {label}"),
+            Finding::Command(label) => write!(done, ", {label}"),
             Finding::Slot { slot, value: Some(value), .. } if !done.is_empty() => {
-                add(&mut done, &[" ", slot, "=", value]);
+                write!(done, " {slot}={value}")
             }
             Finding::Slot { slot, value: None, span } if question.is_empty() => {
                 is_open = true;
-                add(&mut question, &["Which ", slot, " is ", &said[span], "?"]);
+                write!(question, "Which {slot} is {}?", &said[span])
             }
             Finding::Likely(value) if core::mem::take(&mut is_open) => {
-                add(&mut question, &[" Is it the ", value, "?"]);
+                write!(question, " Is it the {value}?")
             }
-            _ => {}
-        })?;
+            _ => Ok(()),
+        };
+    })?;
 
     match choice.reason() {
-        _ if !question.is_empty() => say(&[&question]),
-        Some(reason) if done.is_empty() => say(&["Nothing done: ", reason.name(), "."]),
-        _ => say(&[&done, "."]),
+        _ if !question.is_empty() => say(format_args!("{question}")),
+        Some(reason) if done.is_empty() => say(format_args!("Nothing done: {}.", reason.name())),
+        _ => say(format_args!("{done}.")),
     }
     Ok(())
-}
-
-/// Adds as much as fits.
-fn add(line: &mut Line, parts: &[&str]) {
-    let _ = parts.iter().try_for_each(|part| line.push_str(part));
-}
-
-/// The next line that has anything in it, as far as it fits.
-fn read_line(room: &mut [u8]) -> &str {
-    let mut length = 0;
-    loop {
-        match Board::read() {
-            b'\r' | b'\n' if length > 0 => return str::from_utf8(&room[..length]).unwrap_or(""),
-            b'\r' | b'\n' => {}
-            byte if length < room.len() => {
-                room[length] = byte;
-                length += 1;
-            }
-            _ => {}
-        }
-    }
 }
 
 #[cortex_m_rt::entry]
@@ -96,13 +82,17 @@ fn main() -> ! {
     let pages = flash.range();
     let remote = &mut Device::new(space, flash, pages, MEMORY).unwrap_or_else(|why| stop_for(why));
     set_up(remote).unwrap_or_else(|why| stop_for(why));
-    say(&["Ready."]);
+    say(format_args!("Ready."));
 
+    let mut receiver = Receiver::new([0; LINE_BYTES]);
     loop {
-        if let Err(error) = hear(remote, read_line(&mut [0; 256])) {
-            b"Sorry: ".iter().copied().for_each(Board::write);
-            error.describe(&mut |letter| Board::write(letter as u8));
-            say(&["."]);
-        }
+        let heard = match receiver.push(Board::read()) {
+            Received::Line(None) => Err(Error::TooLong(LINE_BYTES as u16)),
+            Received::Line(Some(line @ [_, ..])) => {
+                hear(remote, str::from_utf8(line).unwrap_or(""))
+            }
+            _ => continue,
+        };
+        heard.unwrap_or_else(|error| say(format_args!("Sorry: {error}.")));
     }
 }

@@ -42,28 +42,21 @@ mod lexicon;
 pub mod limits;
 pub mod protocol;
 mod service;
-mod storage;
 mod terminal;
 mod text;
 
-#[cfg(feature = "teaching")]
-pub use device::Listener;
-pub use device::{Buffers, floats_needed};
 #[cfg(feature = "labels")]
-pub use device::{Choice, Question};
-pub use device::{Device, Learned, Memory, Settings, Word};
+pub use device::Choice;
+pub use device::{Buffers, Device, Learned, Listener, Memory, Word, floats_needed};
 pub use error::Error;
-pub use lexicon::{RecordBuffer, Slot};
-pub use protocol::{Among, WhenFull};
-pub use service::{Gauges, Service};
-pub use storage::{Geometry, Storage};
-#[cfg(feature = "labels")]
-pub use wug_core::{Finding, NoLabel, Task};
-pub use wug_core::{Guess, Method, Space, Token};
+pub use lexicon::{Geometry, RecordBuffer, Slot, Storage};
+pub use protocol::{Among, Question, Settings, WhenFull};
+pub use service::Service;
+pub use wug_core::{Finding, Guess, Method, NoLabel, Space, Task, Token};
 
-/// Whether the `wug` method is built. Behind a constant that is false, what only that method needs is
-/// left out of the program.
-const HAS_NETWORK: bool = wug_core::network::IS_BUILT;
+type Result<T, E = Error> = core::result::Result<T, E>;
+
+// Behind a constant that is false, what only a feature needs is left out of the program.
 const INFLECTIONS: bool = cfg!(feature = "inflections");
 const TEACHING: bool = cfg!(feature = "teaching");
 

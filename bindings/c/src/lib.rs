@@ -1,17 +1,16 @@
 //! wug for C: the caller's memory, status codes and no allocation.
+//!
+//! `include/wug.h` describes each function, type and constant.
 #![cfg_attr(target_os = "none", no_std)]
 // Every function asks the same of its pointers, and the header says it once.
 #![allow(unsafe_code, clippy::missing_safety_doc)]
 
-mod learn;
+mod labels;
 mod lesson;
 mod lexicon;
-mod memory;
-mod options;
+mod pointers;
 mod space;
 mod status;
-mod tokens;
-mod word;
 
 // No input is known to reach this. A trap leaves the choice to the firmware's fault handler.
 #[cfg(target_os = "none")]

@@ -3,16 +3,13 @@
 use core::ffi::{c_char, c_void};
 use core::iter::repeat;
 
-use wug_core::cosine;
 use wug_core::neighbours::Best;
+use wug_core::{MeantTokens, NoLexicon, cosine};
 
-use crate::memory::{Arena, fill, input, output, store, text};
-use crate::options::with_flags;
-use crate::status::{
-    Refusal, Result, Status, WUG_BAD_ARGUMENT, WUG_NOT_A_SPACE, WUG_UNKNOWN_WORD, require, status,
-};
+use crate::lesson::WUG_INTEGER;
+use crate::pointers::{Arena, List, Text, fill, given, input, output, store};
+use crate::status::*;
 
-/// An open space. It points into the space's bytes, may be copied, and needs no closing.
 #[repr(C)]
 pub struct Space {
     opaque: [usize; 64],
@@ -30,22 +27,16 @@ const OPEN: usize = 0x7775_6721;
 const _: () = assert!(size_of::<Opened>() <= size_of::<Space>());
 const _: () = assert!(align_of::<Opened>() <= align_of::<Space>());
 
-/// # Safety
-/// `space` is null, zeroed, or has been given to [`wug_space_open`] with bytes that still live.
-pub unsafe fn view<'a>(space: *const Space) -> Result<&'a wug_core::Space<'a>> {
-    require(!space.is_null(), WUG_BAD_ARGUMENT)?;
-    // SAFETY: the mark comes first and is always set.
-    require(unsafe { *space.cast::<usize>() } == OPEN, WUG_NOT_A_SPACE)?;
-    // SAFETY: the mark is written only with the view.
-    Ok(unsafe { &(*space.cast::<Opened>()).view })
+pub fn view(space: Option<&Space>) -> Result<&wug_core::Space<'static>> {
+    let space = given(space)?;
+    require(space.opaque[0] == OPEN, WUG_NOT_A_SPACE)?;
+    // SAFETY: the mark is written only with the view, whose bytes the caller keeps.
+    Ok(unsafe { &(*(&raw const *space).cast::<Opened>()).view })
 }
 
-/// A word of a space, and its cosine with a vector.
 #[repr(C)]
 pub struct Neighbour {
-    /// The word's row.
     pub row: u32,
-    /// The cosine.
     pub similarity: f32,
 }
 
@@ -55,153 +46,164 @@ impl Neighbour {
     }
 }
 
-/// Opens the `.wug` file in `bytes`, and checks every byte against its checksums.
-///
-/// The bytes must be aligned to four, and stay unchanged for as long as `space` is used.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn wug_space_open(
-    space: *mut Space,
-    bytes: *const c_void,
-    length: usize,
-) -> Status {
-    status(|| {
-        require(!space.is_null(), WUG_BAD_ARGUMENT)?;
-        // SAFETY: the caller's promise, and `Opened` fits a `Space`.
-        unsafe {
-            store(space.cast(), 0_usize);
-            let view = wug_core::Space::open(input(bytes.cast(), length)?)?;
-            view.verify()?;
-            store(space.cast(), Opened { mark: OPEN, view });
-        }
-        Ok(())
-    })
+pub const WUG_TOKEN_UNKNOWN: u32 = 0;
+pub const WUG_TOKEN_KNOWN: u32 = 1;
+pub const WUG_TOKEN_LEARNED: u32 = 2;
+pub const WUG_TOKEN_BLANK: u32 = 3;
+
+#[repr(C)]
+pub struct Token {
+    pub start: u32,
+    pub length: u32,
+    pub kind: u32,
+    pub row: u32,
 }
 
-/// Checks every byte again, for a device that runs for long.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn wug_space_verify(space: *const Space) -> Status {
-    // SAFETY: the caller's promise.
-    status(|| Ok(unsafe { view(space) }?.verify()?))
-}
+impl Token {
+    fn of(token: &wug_core::Token) -> Self {
+        let kind = match (token.learned(), token.row()) {
+            _ if token.is_slot() => WUG_TOKEN_BLANK,
+            (Some(_), _) => WUG_TOKEN_LEARNED,
+            (_, Some(_)) => WUG_TOKEN_KNOWN,
+            _ => WUG_TOKEN_UNKNOWN,
+        };
+        let [start, length] = [token.span().start, token.span().len()].map(|bytes| bytes as u32);
+        Self { start, length, kind, row: token.row().unwrap_or(0) }
+    }
 
-/// The number of words, or 0 if the space is not open.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn wug_space_words(space: *const Space) -> usize {
-    // SAFETY: the caller's promise.
-    unsafe { view(space) }.map_or(0, |view| view.words())
-}
-
-/// The length of a vector, or 0 if the space is not open.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn wug_space_dimensions(space: *const Space) -> usize {
-    // SAFETY: the caller's promise.
-    unsafe { view(space) }.map_or(0, |view| view.dimensions())
-}
-
-/// Store this beside learned vectors: they mean something only under the same fingerprint.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn wug_space_fingerprint(space: *const Space) -> u64 {
-    // SAFETY: the caller's promise.
-    unsafe { view(space) }.map_or(0, |view| view.fingerprint())
-}
-
-/// Finds the row of the word with exactly this spelling. `row` may be null.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn wug_space_find(
-    space: *const Space,
-    word: *const c_char,
-    row: *mut u32,
-) -> Status {
-    // SAFETY: the caller's promise.
-    status(|| unsafe {
-        store(row, view(space)?.find(text(word)?).ok_or(Refusal(WUG_UNKNOWN_WORD))?);
-        Ok(())
-    })
-}
-
-/// The word at `row`, which does NOT end in a zero byte: print it with "%.*s". Without such a row,
-/// its length is 0.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn wug_space_word(
-    space: *const Space,
-    row: u32,
-    length: *mut usize,
-) -> *const c_char {
-    // SAFETY: the caller's promise.
-    unsafe {
-        let word = view(space).map_or("", |view| view.word(row));
-        store(length, word.len());
-        if word.is_empty() { c"".as_ptr() } else { word.as_ptr().cast() }
+    /// Fills the room for `count`, which becomes the number of all the tokens.
+    ///
+    /// # Safety
+    /// As for [`output`].
+    pub(crate) unsafe fn copy_all(
+        tokens: &mut dyn Iterator<Item = wug_core::Token>,
+        first: *mut Self,
+        count: &mut usize,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        let room = unsafe { output(first, *count) }?;
+        let copied = fill(room, (&mut *tokens).map(|token| Self::of(&token))).len();
+        *count = copied + tokens.count();
+        require(*count == copied, WUG_NO_MEMORY)
     }
 }
 
-/// Copies the vector of the word at `row`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wug_space_open(
+    space: Option<&mut Space>,
+    bytes: *const c_void,
+    length: usize,
+) -> Status {
+    // SAFETY: the caller's promise, and `Opened` fits a `Space`.
+    status(|| unsafe {
+        let space = given(space)?;
+        space.opaque[0] = 0;
+        require(!bytes.is_null(), WUG_BAD_ARGUMENT)?;
+        let view = wug_core::Space::open(input(bytes.cast(), length)?)?;
+        view.verify()?;
+        (&raw mut *space).cast::<Opened>().write(Opened { mark: OPEN, view });
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn wug_space_verify(space: Option<&Space>) -> Status {
+    status(|| Ok(view(space)?.verify()?))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn wug_space_words(space: Option<&Space>) -> usize {
+    view(space).map_or(0, |view| view.words())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn wug_space_dimensions(space: Option<&Space>) -> usize {
+    view(space).map_or(0, |view| view.dimensions())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn wug_space_fingerprint(space: Option<&Space>) -> u64 {
+    view(space).map_or(0, |view| view.fingerprint())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn wug_space_find(
+    space: Option<&Space>,
+    word: Text,
+    row: Option<&mut u32>,
+) -> Status {
+    status(|| {
+        let found = view(space)?.find(word.get()?);
+        found.map(|found| store(row, found)).ok_or(Refusal(WUG_UNKNOWN_WORD))
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn wug_space_word(
+    space: Option<&Space>,
+    row: u32,
+    length: Option<&mut usize>,
+) -> *const c_char {
+    let word = view(space).map_or("", |view| view.word(row));
+    store(length, word.len());
+    if word.is_empty() { c"".as_ptr() } else { word.as_ptr().cast() }
+}
+
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wug_space_vector(
-    space: *const Space,
+    space: Option<&Space>,
     row: u32,
     vector: *mut f32,
     dimensions: usize,
 ) -> Status {
-    status(|| {
-        // SAFETY: the caller's promise.
-        let view = unsafe { view(space) }?;
-        // SAFETY: the caller's promise.
-        let vector = unsafe { output(vector, dimensions) }?;
-        let sound = (row as usize) < view.words() && dimensions == view.dimensions();
-        require(sound, WUG_BAD_ARGUMENT)?;
-        view.meaning().read(row, fill(vector, repeat(0.0)));
+    // SAFETY: the caller's promise.
+    status(|| unsafe {
+        let view = view(space)?;
+        let is_sound = (row as usize) < view.words() && dimensions == view.dimensions();
+        require(is_sound, WUG_BAD_ARGUMENT)?;
+        view.meaning().read(row, fill(output(vector, dimensions)?, repeat(0.0)));
         Ok(())
     })
 }
 
-/// The bytes of memory that `wug_nearest` needs to find `count` words.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn wug_nearest_memory(space: *const Space, count: usize) -> usize {
-    // SAFETY: the caller's promise.
-    let floats = unsafe { view(space) }.map_or(0, |view| view.nearest_scratch_len());
+pub extern "C" fn wug_nearest_memory(space: Option<&Space>, count: usize) -> usize {
+    let floats = view(space).map_or(0, |view| view.nearest_scratch_len());
     Arena::bytes_for::<f32>(floats).saturating_add(Arena::bytes_for::<wug_core::Neighbour>(count))
 }
 
-/// Finds the words nearest to `vector`, best first. `*count` is the room in `found`, and becomes the
-/// number found.
-///
-/// `flags` may hold `WUG_INTEGER`, which also searches only the nearest groups of a space that has
-/// them, and then misses about one neighbour in a hundred.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wug_nearest(
-    space: *const Space,
+    space: Option<&Space>,
     flags: u32,
     vector: *const f32,
     dimensions: usize,
     memory: *mut c_void,
     memory_bytes: usize,
     found: *mut Neighbour,
-    count: *mut usize,
+    count: Option<&mut usize>,
 ) -> Status {
     // SAFETY: the caller's promise.
     status(|| unsafe {
-        let found = output(found, input(count, 1)?[0])?;
+        let found = List::new(found, Some(given(count)?))?;
         let view = view(space)?;
         let vector = input(vector, dimensions)?;
-        let mut arena = Arena::new(memory, memory_bytes)?;
+        require(flags < 2 * WUG_INTEGER, WUG_BAD_ARGUMENT)?;
 
-        let arithmetic = with_flags(wug_core::Method::Bag, flags)?.arithmetic;
+        let mut arena = Arena::new(memory, memory_bytes)?;
         let scratch = arena.filled(0.0, view.nearest_scratch_len())?;
-        let best = arena.filled(wug_core::Neighbour::default(), found.len())?;
-        let best = match arithmetic {
-            wug_core::Arithmetic::Integer => view.nearest_quickly(vector, &|_| true, scratch, best),
-            _ => view.nearest(vector, &|_| true, arithmetic, scratch, best),
-        }?;
-        store(count, fill(found, best.iter().map(Neighbour::of)).len());
-        Ok(())
+        let best = arena.filled(wug_core::Neighbour::default(), found.room.len())?;
+        let best = match flags & WUG_INTEGER {
+            0 => view.nearest(vector, &|_| true, wug_core::Arithmetic::Float, scratch, best),
+            _ => view.nearest_quickly(vector, &|_| true, scratch, best),
+        };
+        best.map(|best| found.fill(best.iter().map(Neighbour::of))).map_err(Refusal::from)
     })
 }
 
-/// `wug_nearest` among `rows` alone. It reads only those, and needs no more memory.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wug_nearest_among(
-    space: *const Space,
+    space: Option<&Space>,
     vector: *const f32,
     dimensions: usize,
     rows: *const u32,
@@ -209,39 +211,48 @@ pub unsafe extern "C" fn wug_nearest_among(
     memory: *mut c_void,
     memory_bytes: usize,
     found: *mut Neighbour,
-    count: *mut usize,
+    count: Option<&mut usize>,
 ) -> Status {
     // SAFETY: the caller's promise.
     status(|| unsafe {
-        let found = output(found, input(count, 1)?[0])?;
+        let found = List::new(found, Some(given(count)?))?;
         let view = view(space)?;
         let vector = input(vector, dimensions)?;
-        let rows = if row_count == 0 { &[] } else { input(rows, row_count)? };
+        let rows = input(rows, row_count)?;
         let exist = rows.iter().all(|&row| (row as usize) < view.words());
         require(exist && dimensions == view.dimensions(), WUG_BAD_ARGUMENT)?;
 
         let mut arena = Arena::new(memory, memory_bytes)?;
         let other = arena.filled(0.0, dimensions)?;
-        let mut best = Best::new(arena.filled(wug_core::Neighbour::default(), found.len())?);
+        let mut best = Best::new(arena.filled(wug_core::Neighbour::default(), found.room.len())?);
         for (index, &row) in rows.iter().enumerate() {
             view.meaning().read(row, other);
             best.offer(row, &[cosine(vector, other)], &|row| !rows[..index].contains(&row));
         }
-        store(count, fill(found, best.finish().iter().map(Neighbour::of)).len());
+        found.fill(best.finish().iter().map(Neighbour::of));
         Ok(())
     })
 }
 
-/// The cosine of two vectors, or 0 if either is null or all zeros.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn wug_cosine(
-    first: *const f32,
-    second: *const f32,
-    dimensions: usize,
-) -> f32 {
+pub unsafe extern "C" fn wug_cosine(first: *const f32, second: *const f32, length: usize) -> f32 {
     // SAFETY: the caller's promise.
-    match unsafe { (input(first, dimensions), input(second, dimensions)) } {
+    match unsafe { (input(first, length), input(second, length)) } {
         (Ok(first), Ok(second)) => cosine(first, second),
         _ => 0.0,
     }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wug_tokenise(
+    space: Option<&Space>,
+    utterance: Text,
+    tokens: *mut Token,
+    count: Option<&mut usize>,
+) -> Status {
+    // SAFETY: the caller's promise.
+    status(|| unsafe {
+        let found = &mut MeantTokens::new(view(space)?, &NoLexicon, "", utterance.get()?);
+        Token::copy_all(found, tokens, given(count)?)
+    })
 }

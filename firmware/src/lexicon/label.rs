@@ -7,26 +7,26 @@
 //! 2. Two bytes for the length of a record, and then for each example its record, a byte for the
 //!    length of its text, and the text.
 
-#[cfg(feature = "labels")]
+use super::{FlashLexicon, KEY_BYTES, LABEL_TAG, Storage};
 use crate::protocol::write_parts;
+use crate::{Error, Result};
 
-/// The second format of the flash, and kinds of record that are neither a word nor the lack of one.
-pub(super) const MARKS: [[u8; 2]; 2] = [[2, 2], [2, 3]];
+/// The second format of the flash, and a kind of record that is neither a word nor the lack of one.
+/// Labels without texts have `[2, 2]`, and are only read.
+const MARK: [u8; 2] = [2, 3];
 
-/// A stored label.
-#[cfg(feature = "labels")]
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// What is neither the name nor an example.
+const HEAD_BYTES: usize = 14;
+
 pub(crate) struct StoredLabel<'a> {
     pub task: u8,
     pub model: u64,
     pub name: &'a str,
-    /// Only the second version, which alone is written, has this and the examples' texts.
+    /// Only a label with texts has this.
     pub record_len: Option<u16>,
     pub examples: &'a [u8],
 }
 
-/// One example of a stored label.
-#[cfg(feature = "labels")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct StoredExample<'a> {
     pub record: &'a [u8],
@@ -34,31 +34,16 @@ pub(crate) struct StoredExample<'a> {
     pub text: &'a [u8],
 }
 
-#[cfg(feature = "labels")]
 impl<'a> StoredLabel<'a> {
-    /// What is neither the name nor an example.
-    pub(super) const HEAD_BYTES: usize = 14;
-
-    pub(super) fn read(bytes: &'a [u8]) -> Option<Self> {
+    fn read(bytes: &'a [u8]) -> Option<Self> {
         let (&[_, kind, task, model @ .., length], rest) = bytes.split_first_chunk::<12>()?;
         let (name, mut examples) = rest.split_at_checked(length.into())?;
         let name = str::from_utf8(name).ok()?;
         let mut record_len = None;
-        if kind == MARKS[1][1] {
+        if kind == MARK[1] {
             record_len = Some(u16::from_le_bytes(*examples.split_off(..2)?.first_chunk()?));
         }
         Some(Self { task, model: u64::from_le_bytes(model), name, record_len, examples })
-    }
-
-    /// Writes all but the examples at the front of `room`.
-    pub(super) fn write_head(&self, room: &mut &mut [u8]) -> Option<()> {
-        let model = self.model.to_le_bytes();
-        let name = self.name.as_bytes();
-        let record_len = self.record_len?.to_le_bytes();
-        write_parts(
-            &[&MARKS[1], &[self.task], &model, &[name.len() as u8], name, &record_len],
-            room,
-        )
     }
 
     /// Takes the first of its examples, whose records have so many bytes.
@@ -73,7 +58,6 @@ impl<'a> StoredLabel<'a> {
     }
 }
 
-#[cfg(feature = "labels")]
 impl StoredExample<'_> {
     #[inline(never)]
     pub fn text(&self) -> &str {
@@ -83,8 +67,48 @@ impl StoredExample<'_> {
     pub fn bytes(&self) -> usize {
         self.record.len() + 1 + self.text.len()
     }
+}
 
-    pub(super) fn write(&self, room: &mut &mut [u8]) -> Option<()> {
-        write_parts(&[self.record, &[self.text.len().try_into().ok()?], self.text], room)
+impl<F: Storage> FlashLexicon<'_, F> {
+    /// The label in `slot`, if there is one.
+    pub fn label(&mut self, slot: u16) -> Result<Option<StoredLabel<'_>>> {
+        match self.log.slots.get(usize::from(slot)) {
+            Some(&slot) if slot.tag == Some(LABEL_TAG) => {
+                StoredLabel::read(self.value(slot)?).map(Some).ok_or(Error::Unreadable)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// The bytes of examples that one slot holds for a label of this name.
+    pub fn label_room(&self, name: &str) -> usize {
+        self.share.saturating_sub(KEY_BYTES + HEAD_BYTES + name.len())
+    }
+
+    /// Adds `example` to the label in `slot`, or makes it the first there of a label with a `new` task,
+    /// model and name.
+    pub fn add_example(
+        &mut self,
+        slot: u16,
+        new: Option<(u8, u64, &str)>,
+        example: &StoredExample<'_>,
+    ) -> Result<()> {
+        let mut room = self.item.get_mut(KEY_BYTES..self.share).unwrap_or_default();
+        let head = if let Some((task, model, name)) = new {
+            let name = name.as_bytes();
+            let record_len = &(example.record.len() as u16).to_le_bytes();
+            let model = &model.to_le_bytes();
+            write_parts(&[&MARK, &[task], model, &[name.len() as u8], name, record_len], &mut room)
+        } else {
+            // Reading it leaves it in the buffer.
+            let label = self.label(slot)?.ok_or(Error::Flash)?;
+            let kept = KEY_BYTES + HEAD_BYTES + label.name.len() + label.examples.len();
+            room = self.item.get_mut(kept..self.share).unwrap_or_default();
+            Some(())
+        };
+        let text_length = head.and(u8::try_from(example.text.len()).ok()).ok_or(Error::TooLarge)?;
+        let written = write_parts(&[example.record, &[text_length], example.text], &mut room);
+        let length = written.map(|()| self.share - KEY_BYTES - room.len());
+        self.append(slot, Some(LABEL_TAG), length)
     }
 }

@@ -10,15 +10,56 @@
 use core::num::NonZeroU16;
 use core::ops::Range;
 
-use super::item::Header;
+use crc::{Algorithm, CRC_32_ISCSI, Crc, NoTable};
+
 use super::pages::{Aligned, LARGEST_UNIT, Pages};
-use crate::{Error, Storage};
+use crate::{Error, Result, Storage};
 
 /// The bytes of the slot's number, which every item starts with.
 pub(super) const KEY_BYTES: usize = 2;
 
 /// The bits of a page's first or last readable bytes that must be clear for it to be begun or ended.
 const CLEARED_BITS: u32 = 4;
+
+const LENGTH_CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&Algorithm {
+    width: 16,
+    poly: 0x7458,
+    init: 0xFFFF,
+    xorout: 0xFFFF,
+    ..CRC_32_ISCSI
+});
+
+const BYTES_CRC: Crc<u32, NoTable> =
+    Crc::<u32, NoTable>::new(&Algorithm { init: 0x7777_7777, ..CRC_32_ISCSI });
+
+/// What comes before an item: the CRC of its bytes, their length, and the CRC of that.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Header {
+    crc: u32,
+    length: u16,
+}
+
+impl Header {
+    const BYTES: usize = 8;
+
+    fn of(bytes: &[u8]) -> Self {
+        // A first byte that is neither erased nor cleared shows that writing has begun.
+        let crc = BYTES_CRC.checksum(bytes);
+        let crc = if matches!(crc as u8, 0 | 0xFF) { crc ^ 1 } else { crc };
+        Self { crc, length: bytes.len() as u16 }
+    }
+
+    fn to_bytes(self) -> [u8; Self::BYTES] {
+        let check = LENGTH_CRC.checksum(&self.length.to_le_bytes()).min(0xFFFE);
+        bytemuck::cast([self.crc, u32::from(self.length) | check << 16])
+    }
+
+    /// The header in `bytes`, unless its length fails its check.
+    fn from_bytes(bytes: [u8; Self::BYTES]) -> Option<Self> {
+        let [crc, length]: [u32; 2] = bytemuck::cast(bytes);
+        Some(Self { crc, length: length as u16 }).filter(|header| header.to_bytes() == bytes)
+    }
+}
 
 /// Where a slot's current item lies.
 #[derive(Clone, Copy)]
@@ -37,11 +78,11 @@ impl Slot {
 }
 
 /// The tag of an item's value, or none for the item that empties a slot.
-type Tagger = fn(&[u8]) -> Result<Option<NonZeroU16>, Error>;
+type Tagger = fn(&[u8]) -> Result<Option<NonZeroU16>>;
 
 pub(super) struct Log<'a, F> {
-    pages: Pages<F>,
-    slots: &'a mut [Slot],
+    pub pages: Pages<F>,
+    pub slots: &'a mut [Slot],
     /// The page that is being written, or is to be begun.
     head: u32,
     /// Where in it the next item goes, once it has been begun.
@@ -49,27 +90,16 @@ pub(super) struct Log<'a, F> {
 }
 
 impl<'a, F: Storage> Log<'a, F> {
-    #[inline(always)]
-    pub fn unit(&self) -> usize {
-        self.pages.unit()
-    }
-
     /// What each item takes beside its own bytes.
     #[inline(always)]
     pub fn header_bytes(&self) -> usize {
         self.padded(Header::BYTES)
     }
 
-    /// The room for items in a page.
-    #[inline(always)]
-    pub fn page_bytes(&self) -> usize {
-        self.pages.bytes().saturating_sub(2 * self.unit())
-    }
-
     /// The bytes that `length` bytes take up.
     #[inline(always)]
     pub fn padded(&self, length: usize) -> usize {
-        length.next_multiple_of(self.unit())
+        length.next_multiple_of(self.pages.unit())
     }
 
     /// Reads nothing: [`Log::open`] comes before any other use, and again after any error.
@@ -77,12 +107,8 @@ impl<'a, F: Storage> Log<'a, F> {
         Self { pages, slots, head: 0, free: None }
     }
 
-    pub fn slots(&self) -> &[Slot] {
-        self.slots
-    }
-
     /// Finishes what a power cut interrupted, and fills in the slots.
-    pub fn open(&mut self, buffer: &mut [u8], tagger: Tagger) -> Result<(), Error> {
+    pub fn open(&mut self, buffer: &mut [u8], tagger: Tagger) -> Result<()> {
         self.slots.fill(Slot::EMPTY);
         self.pages.recover()?;
         self.head = self.find_head()?;
@@ -93,21 +119,20 @@ impl<'a, F: Storage> Log<'a, F> {
 
         // Oldest first, so that each slot is left with its current item.
         let mut page = self.head;
-        let free = loop {
+        let mut free = 0;
+        for _ in 0..self.pages.count {
             page = self.next(page);
-            let free = self.scan(page, buffer, tagger)?;
-            if page == self.head {
-                break free;
-            }
-        };
+            free = self.scan(page, buffer, tagger)?;
+        }
         self.free = self.is_begun(self.head)?.then_some(free);
         Ok(())
     }
 
-    /// The value of the item in `slot`, read into `buffer`.
-    pub fn get<'b>(&mut self, slot: Slot, buffer: &'b mut [u8]) -> Result<&'b [u8], Error> {
-        let item = self.read_item(slot.address, slot.length, buffer)?;
-        item.get(KEY_BYTES..).ok_or(Error::Flash)
+    /// The item in `slot`, key included, read into `buffer`.
+    pub fn read<'b>(&mut self, slot: Slot, buffer: &'b mut [u8]) -> Result<&'b [u8]> {
+        let padded = buffer.get_mut(..self.padded(slot.length.into())).ok_or(Error::Unreadable)?;
+        self.pages.flash.read_at(slot.address + self.header_bytes() as u32, padded)?;
+        padded.get(..slot.length.into()).ok_or(Error::Unreadable)
     }
 
     /// Appends the item that takes the first `length` bytes of `buffer`, key included.
@@ -119,7 +144,7 @@ impl<'a, F: Storage> Log<'a, F> {
         tag: Option<NonZeroU16>,
         buffer: &mut [u8],
         length: usize,
-    ) -> Result<bool, Error> {
+    ) -> Result<bool> {
         let padded = buffer.get_mut(..self.padded(length)).ok_or(Error::Flash)?;
         *padded.first_chunk_mut().ok_or(Error::Flash)? = number.to_le_bytes();
         let (item, padding) = padded.split_at_mut(length);
@@ -143,26 +168,20 @@ impl<'a, F: Storage> Log<'a, F> {
     }
 
     /// Moves every current item, and erases the pages that they were in.
-    pub fn compact(&mut self) -> Result<(), Error> {
+    pub fn compact(&mut self) -> Result<()> {
         self.make_room(0)?;
         // No further, so that the head has its own items again, and with them its room.
-        (1..self.pages.count()).try_for_each(|_| self.advance())
-    }
-
-    /// Erases everything, readable or not.
-    pub fn wipe(&mut self) -> Result<(), Error> {
-        self.pages.wipe()
+        (1..self.pages.count).try_for_each(|_| self.advance())
     }
 
     /// The page that is begun but not ended, or else the first blank one.
-    fn find_head(&mut self) -> Result<u32, Error> {
+    fn find_head(&mut self) -> Result<u32> {
         let mut blank = None;
-        for page in 0..self.pages.count() {
+        for page in 0..self.pages.count {
+            let last = self.pages.addresses(page).end - self.pages.flash.geometry().read as u32;
             if !self.is_begun(page)? {
                 blank = blank.or(Some(page));
-            } else if !self
-                .is_cleared(self.pages.addresses(page).end - self.pages.read_unit() as u32)?
-            {
+            } else if !self.is_cleared(last)? {
                 return Ok(page);
             }
         }
@@ -170,12 +189,12 @@ impl<'a, F: Storage> Log<'a, F> {
     }
 
     /// Notes each sound item of `page`, and returns the address where the next may go.
-    fn scan(&mut self, page: u32, buffer: &mut [u8], tagger: Tagger) -> Result<u32, Error> {
+    fn scan(&mut self, page: u32, buffer: &mut [u8], tagger: Tagger) -> Result<u32> {
         let Range { start: mut address, end } = self.item_addresses(page);
         let mut is_torn = false;
         while address + self.header_bytes() as u32 <= end {
             let mut bytes = Aligned([0xFF; LARGEST_UNIT]);
-            self.pages.read(address, &mut bytes.0[..self.header_bytes()])?;
+            self.pages.flash.read_at(address, &mut bytes.0[..self.header_bytes()])?;
             if bytes.0.iter().all(|&byte| byte == 0xFF) {
                 break;
             }
@@ -185,16 +204,16 @@ impl<'a, F: Storage> Log<'a, F> {
             let Some(header) = header.filter(|_| after <= end) else {
                 // A cut tore this header. Release 1 put the next item at any unit after it.
                 is_torn = true;
-                address += self.unit() as u32;
+                address += self.pages.unit() as u32;
                 continue;
             };
 
-            let item = self.read_item(address, header.length, buffer)?;
+            let found = Slot { tag: None, length: header.length, address };
+            let item = self.read(found, buffer)?;
             if Header::of(item) == header {
                 let (key, value) = item.split_first_chunk().ok_or(Error::Unreadable)?;
                 let slot = self.slots.get_mut(usize::from(u16::from_le_bytes(*key)));
-                *slot.ok_or(Error::Unreadable)? =
-                    Slot { tag: tagger(value)?, length: header.length, address };
+                *slot.ok_or(Error::Unreadable)? = Slot { tag: tagger(value)?, ..found };
             }
             address = after;
         }
@@ -203,8 +222,8 @@ impl<'a, F: Storage> Log<'a, F> {
     }
 
     /// Moves on through the ring until the head has room for `bytes`, and says where.
-    fn make_room(&mut self, bytes: usize) -> Result<Option<u32>, Error> {
-        for _ in 0..=self.pages.count() {
+    fn make_room(&mut self, bytes: usize) -> Result<Option<u32>> {
+        for _ in 0..=self.pages.count {
             let end = self.item_addresses(self.head).end;
             if self.free.is_some_and(|free| free + bytes as u32 <= end) {
                 return Ok(self.free);
@@ -215,7 +234,7 @@ impl<'a, F: Storage> Log<'a, F> {
     }
 
     /// Ends the head if it was begun, begins the next, and makes the page after that blank.
-    fn advance(&mut self) -> Result<(), Error> {
+    fn advance(&mut self) -> Result<()> {
         if self.free.is_some() {
             self.clear(self.item_addresses(self.head).end)?;
             self.head = self.next(self.head);
@@ -237,28 +256,26 @@ impl<'a, F: Storage> Log<'a, F> {
     }
 
     /// Copies an item to the head, and says where it went.
-    fn copy(&mut self, slot: Slot) -> Result<u32, Error> {
+    fn copy(&mut self, slot: Slot) -> Result<u32> {
         let target = self.free.unwrap_or_default();
         let end = slot.address + self.stored_bytes(slot.length);
-        let mut address = slot.address;
-        while address < end {
+        for address in (slot.address..end).step_by(LARGEST_UNIT) {
             let chunk = &mut Aligned([0; LARGEST_UNIT]);
             let chunk = &mut chunk.0[..LARGEST_UNIT.min((end - address) as usize)];
-            self.pages.read(address, chunk)?;
+            self.pages.flash.read_at(address, chunk)?;
             self.extend(chunk)?;
-            address += LARGEST_UNIT as u32;
         }
         Ok(target)
     }
 
     /// Writes `bytes` next in the head, and reads them back, which finds a worn-out cell.
-    fn extend(&mut self, bytes: &[u8]) -> Result<(), Error> {
+    fn extend(&mut self, bytes: &[u8]) -> Result<()> {
         let address = self.free.as_mut().ok_or(Error::Flash)?;
-        self.pages.write(*address, bytes)?;
+        self.pages.flash.write_at(*address, bytes)?;
         for written in bytes.chunks(LARGEST_UNIT) {
             let found = &mut Aligned([0; LARGEST_UNIT]);
             let found = &mut found.0[..written.len()];
-            self.pages.read(*address, found)?;
+            self.pages.flash.read_at(*address, found)?;
             if found != written {
                 return Err(Error::Flash);
             }
@@ -267,43 +284,32 @@ impl<'a, F: Storage> Log<'a, F> {
         Ok(())
     }
 
-    fn read_item<'b>(
-        &mut self,
-        address: u32,
-        length: u16,
-        buffer: &'b mut [u8],
-    ) -> Result<&'b [u8], Error> {
-        let padded = buffer.get_mut(..self.padded(length.into())).ok_or(Error::Unreadable)?;
-        self.pages.read(address + self.header_bytes() as u32, padded)?;
-        padded.get(..length.into()).ok_or(Error::Unreadable)
-    }
-
-    fn is_begun(&mut self, page: u32) -> Result<bool, Error> {
+    fn is_begun(&mut self, page: u32) -> Result<bool> {
         self.is_cleared(self.pages.addresses(page).start)
     }
 
-    fn is_cleared(&mut self, address: u32) -> Result<bool, Error> {
+    fn is_cleared(&mut self, address: u32) -> Result<bool> {
         let bytes = &mut Aligned([0; LARGEST_UNIT]);
-        let bytes = &mut bytes.0[..self.pages.read_unit()];
-        self.pages.read(address, bytes)?;
+        let bytes = &mut bytes.0[..self.pages.flash.geometry().read];
+        self.pages.flash.read_at(address, bytes)?;
         Ok(bytes.iter().map(|byte| byte.count_zeros()).sum::<u32>() >= CLEARED_BITS)
     }
 
-    fn clear(&mut self, address: u32) -> Result<(), Error> {
+    fn clear(&mut self, address: u32) -> Result<()> {
         // On the stack, since some drivers cannot write from flash.
         let zeros = Aligned([0; LARGEST_UNIT]);
-        self.pages.write(address, &zeros.0[..self.unit()])?;
+        self.pages.flash.write_at(address, &zeros.0[..self.pages.unit()])?;
         if self.is_cleared(address)? { Ok(()) } else { Err(Error::Flash) }
     }
 
     /// The addresses between a page's first and last unit.
     fn item_addresses(&self, page: u32) -> Range<u32> {
         let all = self.pages.addresses(page);
-        all.start + self.unit() as u32..all.end - self.unit() as u32
+        all.start + self.pages.unit() as u32..all.end - self.pages.unit() as u32
     }
 
     fn next(&self, page: u32) -> u32 {
-        if page + 1 < self.pages.count() { page + 1 } else { 0 }
+        if page + 1 < self.pages.count { page + 1 } else { 0 }
     }
 
     /// What an item of this length takes up, with its header.

@@ -3,7 +3,7 @@
 //! Each has a numbered slot in a log. Learning, relearning and forgetting each append one
 //! record, so each happens wholly or not at all.
 
-mod item;
+#[cfg(feature = "labels")]
 mod label;
 mod log;
 mod pages;
@@ -21,9 +21,10 @@ pub(crate) use self::label::{StoredExample, StoredLabel};
 pub use self::log::Slot;
 use self::log::{KEY_BYTES, Log};
 use self::pages::{Aligned, LARGEST_UNIT, Pages};
+pub use self::pages::{Geometry, Storage};
 pub(crate) use self::record::Record;
 use crate::protocol::Kept;
-use crate::{Error, Storage, limits};
+use crate::{Error, Result, limits};
 
 /// Pages that hold no share of the capacity: one for compacting into, and one so that a full
 /// lexicon can still relearn and forget.
@@ -33,10 +34,9 @@ const SPARE_PAGES: u32 = 2;
 /// records, since both the bytes of a change and the bytes that are in use wear the flash.
 const CROWDING: u16 = 4;
 
-/// The tag of every label. No word has it.
+/// The tag of every label, the least of a forgotten word's tombstones, and the least of a word.
 const LABEL_TAG: NonZeroU16 = NonZeroU16::MIN;
-
-/// The least tag of a word. That of a forgotten word's tombstones lies between the two.
+const TOMBSTONE_TAG: NonZeroU16 = LABEL_TAG.saturating_add(1);
 const WORD_TAG: NonZeroU16 = NonZeroU16::new(0x8000).unwrap();
 
 /// The fewest bytes that a record has for its sentences.
@@ -55,7 +55,7 @@ impl RecordBuffer {
 }
 
 fn tag(word: &str) -> NonZeroU16 {
-    let class = if record::names_tombstones(word) { LABEL_TAG.saturating_add(1) } else { WORD_TAG };
+    let class = if record::names_tombstones(word) { TOMBSTONE_TAG } else { WORD_TAG };
     class | checksum(word.as_bytes()) as u16 & 0x7FFF
 }
 
@@ -63,9 +63,9 @@ fn is_tombstone(slot: &Slot) -> bool {
     slot.tag > Some(LABEL_TAG) && slot.tag < Some(WORD_TAG)
 }
 
-fn tag_of_record(bytes: &[u8]) -> Result<Option<NonZeroU16>, Error> {
-    // Firmware that was built without labels still keeps them.
-    if bytes.first_chunk().is_some_and(|mark| label::MARKS.contains(mark)) {
+fn tag_of_record(bytes: &[u8]) -> Result<Option<NonZeroU16>> {
+    // These are the marks of labels, which firmware that was built without them still keeps.
+    if matches!(bytes, [2, 2 | 3, ..]) {
         return Ok(Some(LABEL_TAG));
     }
     Ok(Record::read(bytes)?.map(|record| tag(record.entry.word)))
@@ -74,7 +74,8 @@ fn tag_of_record(bytes: &[u8]) -> Result<Option<NonZeroU16>, Error> {
 pub(crate) struct FlashLexicon<'a, F> {
     log: Log<'a, F>,
     item: &'a mut [u8; ITEM_BYTES],
-    capacity: u16,
+    /// The most words and labels, together.
+    pub capacity: u16,
     /// The most bytes that a word's item may take, so that a full lexicon fits the flash.
     share: usize,
     /// No slot from this one on has a word.
@@ -93,21 +94,23 @@ impl<'a, F: Storage> FlashLexicon<'a, F> {
         dimensions: usize,
         buffer: &'a mut RecordBuffer,
         slots: &'a mut [Slot],
-    ) -> Result<Self, Error> {
+    ) -> Result<Self> {
         let pages = Pages::new(flash, range).ok_or(Error::FlashRange)?;
-        let usable_pages = pages.count().saturating_sub(SPARE_PAGES) as usize;
+        let usable_pages = pages.count.saturating_sub(SPARE_PAGES) as usize;
         let most_words = slots.len().min(u16::MAX.into());
         let log = Log::new(pages, slots);
+        let page_bytes = log.pages.bytes().saturating_sub(2 * log.pages.unit());
         let largest = log.padded(record::largest_bytes(dimensions));
-        let most_in_a_page = log.page_bytes() / (log.header_bytes() + largest);
+        let most_in_a_page = page_bytes / (log.header_bytes() + largest);
         let capacity = most_words.min(usable_pages * most_in_a_page);
         if capacity == 0 {
             return Err(Error::FlashRange);
         }
 
-        let each = log.page_bytes() / capacity.div_ceil(usable_pages) - log.header_bytes();
+        let each = page_bytes / capacity.div_ceil(usable_pages) - log.header_bytes();
         let packed = record::largest_packed_bytes(dimensions);
-        let share = (each - each % log.unit()).max(packed + LEAST_SENTENCE_BYTES).min(ITEM_BYTES);
+        let share =
+            (each - each % log.pages.unit()).max(packed + LEAST_SENTENCE_BYTES).min(ITEM_BYTES);
         Ok(Self {
             log,
             item: &mut buffer.0.0,
@@ -120,10 +123,10 @@ impl<'a, F: Storage> FlashLexicon<'a, F> {
     }
 
     /// Reads the flash, if need be. This comes before any other use.
-    pub fn open(&mut self) -> Result<(), Error> {
+    pub fn open(&mut self) -> Result<()> {
         if !self.is_open {
             self.log.open(self.item, tag_of_record)?;
-            let last = self.log.slots().iter().rposition(|slot| slot.tag.is_some());
+            let last = self.log.slots.iter().rposition(|slot| slot.tag.is_some());
             self.end = last.map_or(0, |last| last as u16 + 1);
             self.is_open = true;
             log!(debug, "the lexicon holds {=u16} words", self.len());
@@ -133,12 +136,8 @@ impl<'a, F: Storage> FlashLexicon<'a, F> {
 
     /// The words and the labels.
     pub fn len(&self) -> u16 {
-        self.log.slots().iter().filter(|slot| slot.tag.is_some() && !is_tombstone(slot)).count()
-            as u16
-    }
-
-    pub fn capacity(&self) -> u16 {
-        self.capacity
+        let is_used = |slot: &&Slot| slot.tag.is_some() && !is_tombstone(slot);
+        self.log.slots.iter().filter(is_used).count() as u16
     }
 
     /// The slots that may have a word. After a narrower space, some lie past the capacity.
@@ -147,29 +146,37 @@ impl<'a, F: Storage> FlashLexicon<'a, F> {
     }
 
     /// The word in `slot`, if there is one.
-    pub fn get(&mut self, slot: u16) -> Result<Option<Record<'_>>, Error> {
-        match self.log.slots().get(usize::from(slot)) {
-            Some(held) if held.tag >= Some(WORD_TAG) => self.get_any(slot),
-            _ => Ok(None),
-        }
+    pub fn get(&mut self, slot: impl Into<Option<u16>>) -> Result<Option<Record<'_>>> {
+        self.record(slot.into(), WORD_TAG)
     }
 
     /// The same, or the tombstones of a word that was forgotten.
+    pub fn get_any(&mut self, slot: u16) -> Result<Option<Record<'_>>> {
+        self.record(Some(slot), TOMBSTONE_TAG)
+    }
+
+    /// The word that a slot is known to hold.
+    pub fn word(&mut self, slot: u16) -> Result<Record<'_>> {
+        self.get(slot)?.ok_or(Error::UnknownWord)
+    }
+
     #[inline(never)]
-    pub fn get_any(&mut self, slot: u16) -> Result<Option<Record<'_>>, Error> {
-        match self.log.slots().get(usize::from(slot)) {
-            Some(&slot) if slot.tag > Some(LABEL_TAG) => {
-                Record::read(self.log.get(slot, self.item)?)
-            }
+    fn record(&mut self, slot: Option<u16>, least: NonZeroU16) -> Result<Option<Record<'_>>> {
+        match slot.and_then(|slot| self.log.slots.get(usize::from(slot))) {
+            Some(&slot) if slot.tag >= Some(least) => Record::read(self.value(slot)?),
             _ => Ok(None),
         }
     }
 
+    fn value(&mut self, slot: Slot) -> Result<&[u8]> {
+        self.log.read(slot, self.item)?.get(KEY_BYTES..).ok_or(Error::Flash)
+    }
+
     /// The slot of the word with exactly this spelling.
-    pub fn find(&mut self, word: &str) -> Result<Option<u16>, Error> {
+    pub fn find(&mut self, word: &str) -> Result<Option<u16>> {
         let wanted = Some(tag(word));
         for slot in self.slots() {
-            if self.log.slots()[usize::from(slot)].tag == wanted
+            if self.log.slots[usize::from(slot)].tag == wanted
                 && self.get_any(slot)?.is_some_and(|record| record.entry.word == word)
             {
                 return Ok(Some(slot));
@@ -179,8 +186,8 @@ impl<'a, F: Storage> FlashLexicon<'a, F> {
     }
 
     /// An empty slot or, if tombstones have taken up the capacity, one of theirs.
-    pub fn free_slot(&self) -> Result<u16, Error> {
-        let slots = self.log.slots();
+    pub fn free_slot(&self) -> Result<u16> {
+        let slots = &*self.log.slots;
         let has_room =
             slots.iter().filter(|slot| slot.tag.is_some()).count() < self.capacity.into();
         let is_free = |slot: &Slot| if has_room { slot.tag.is_none() } else { is_tombstone(slot) };
@@ -191,7 +198,7 @@ impl<'a, F: Storage> FlashLexicon<'a, F> {
     /// Fills `slot`, with as much of `kept` as fits in place of the record's own sentences. Once this
     /// returns, the change survives any power cut.
     #[inline(never)]
-    pub fn set(&mut self, slot: u16, record: Record<'_>, kept: &Kept) -> Result<(), Error> {
+    pub fn set(&mut self, slot: u16, record: Record<'_>, kept: &Kept) -> Result<()> {
         let is_crowded = self.len() > self.capacity / CROWDING;
         let room = self.item.get_mut(KEY_BYTES..self.share).unwrap_or_default();
         let length = record.write(kept, is_crowded, room);
@@ -199,7 +206,7 @@ impl<'a, F: Storage> FlashLexicon<'a, F> {
     }
 
     /// Erases the old records, if they hold text that has been forgotten.
-    pub fn erase_forgotten(&mut self) -> Result<(), Error> {
+    pub fn erase_forgotten(&mut self) -> Result<()> {
         if core::mem::take(&mut self.has_forgotten) && core::mem::take(&mut self.is_open) {
             self.log.compact()?;
             self.is_open = true;
@@ -208,23 +215,18 @@ impl<'a, F: Storage> FlashLexicon<'a, F> {
     }
 
     /// Empties `slot`, as safely as [`Self::set`] fills it.
-    pub fn clear(&mut self, slot: u16) -> Result<(), Error> {
+    pub fn clear(&mut self, slot: u16) -> Result<()> {
         let length = Record::write_none(&mut self.item[KEY_BYTES..]);
         self.append(slot, None, length)
     }
 
     /// Erases everything, readable or not.
-    pub fn wipe(&mut self) -> Result<(), Error> {
+    pub fn wipe(&mut self) -> Result<()> {
         self.is_open = false;
-        self.log.wipe()
+        self.log.pages.wipe()
     }
 
-    fn append(
-        &mut self,
-        slot: u16,
-        tag: Option<NonZeroU16>,
-        length: Option<usize>,
-    ) -> Result<(), Error> {
+    fn append(&mut self, slot: u16, tag: Option<NonZeroU16>, length: Option<usize>) -> Result<()> {
         let length = KEY_BYTES + length.ok_or(Error::TooLarge)?;
         // After a failure, only the flash knows how far the change got.
         self.is_open = false;
@@ -232,43 +234,5 @@ impl<'a, F: Storage> FlashLexicon<'a, F> {
         self.is_open = true;
         self.end = self.end.max(slot + 1);
         if fitted { Ok(()) } else { Err(Error::Full(self.len())) }
-    }
-}
-
-#[cfg(feature = "labels")]
-impl<F: Storage> FlashLexicon<'_, F> {
-    /// The label in `slot`, if there is one.
-    pub fn label(&mut self, slot: u16) -> Result<Option<StoredLabel<'_>>, Error> {
-        match self.log.slots().get(usize::from(slot)) {
-            Some(&slot) if slot.tag == Some(LABEL_TAG) => {
-                StoredLabel::read(self.log.get(slot, self.item)?).map(Some).ok_or(Error::Unreadable)
-            }
-            _ => Ok(None),
-        }
-    }
-
-    /// The bytes of examples that one slot holds for a label of this name.
-    pub fn label_room(&self, name: &str) -> usize {
-        self.share.saturating_sub(KEY_BYTES + StoredLabel::HEAD_BYTES + name.len())
-    }
-
-    /// Adds `example` to the label in `slot`, or makes it the first of a `new` one there, as safely as
-    /// [`Self::set`] changes a word.
-    pub fn add_example(
-        &mut self,
-        slot: u16,
-        new: Option<&StoredLabel<'_>>,
-        example: &StoredExample<'_>,
-    ) -> Result<(), Error> {
-        let mut kept = 0;
-        if new.is_none() {
-            // Reading it leaves it in the buffer.
-            let label = self.label(slot)?.ok_or(Error::Flash)?;
-            kept = StoredLabel::HEAD_BYTES + label.name.len() + label.examples.len();
-        }
-        let room = &mut self.item.get_mut(KEY_BYTES + kept..self.share).unwrap_or_default();
-        let written = new.map_or(Some(()), |label| label.write_head(room)).and(example.write(room));
-        let length = written.map(|()| self.share - KEY_BYTES - room.len());
-        self.append(slot, Some(LABEL_TAG), length)
     }
 }

@@ -6,7 +6,62 @@
 
 use core::ops::Range;
 
-use crate::{Error, Geometry, Storage};
+use embedded_storage::nor_flash::NorFlash;
+use strum::EnumCount;
+
+use crate::{Error, Result};
+
+/// The sizes of a flash, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Geometry {
+    /// Every read is of a multiple of this.
+    pub read: usize,
+    /// Every write is of a multiple of this, which is at most 32.
+    pub write: usize,
+    /// What one erase clears.
+    pub page: usize,
+    /// All of the flash.
+    pub capacity: usize,
+}
+
+/// NOR flash. Every [`NorFlash`] is one: implement this only if the sizes are not constants.
+///
+/// A failure is reported as [`Error::Flash`].
+pub trait Storage {
+    /// The sizes, which must not change.
+    fn geometry(&self) -> Geometry;
+    /// Fills `bytes` from `address`.
+    fn read_at(&mut self, address: u32, bytes: &mut [u8]) -> Result<()>;
+    /// Clears the bits from `address` that are clear in `bytes`.
+    fn write_at(&mut self, address: u32, bytes: &[u8]) -> Result<()>;
+    /// Sets every bit of the page that starts at `address`.
+    fn erase_page(&mut self, address: u32) -> Result<()>;
+}
+
+impl<F: NorFlash> Storage for F {
+    // Inlined, so that arithmetic on the sizes is done by the compiler.
+    #[inline(always)]
+    fn geometry(&self) -> Geometry {
+        Geometry {
+            read: F::READ_SIZE,
+            write: F::WRITE_SIZE,
+            page: F::ERASE_SIZE,
+            capacity: self.capacity(),
+        }
+    }
+
+    fn read_at(&mut self, address: u32, bytes: &mut [u8]) -> Result<()> {
+        self.read(address, bytes).or(Err(Error::Flash))
+    }
+
+    fn write_at(&mut self, address: u32, bytes: &[u8]) -> Result<()> {
+        self.write(address, bytes).or(Err(Error::Flash))
+    }
+
+    fn erase_page(&mut self, address: u32) -> Result<()> {
+        self.erase(address, address + F::ERASE_SIZE as u32).or(Err(Error::Flash))
+    }
+}
 
 /// The value of every mark. It has as many zeros as ones, and can never change.
 const PATTERN: [u8; 8] = *b"wug\x87\x88\x8A\x98\x78";
@@ -18,9 +73,7 @@ pub(super) const LARGEST_UNIT: usize = 32;
 #[repr(align(4))]
 pub(crate) struct Aligned<const BYTES: usize>(pub [u8; BYTES]);
 
-const MARKS: usize = 3;
-
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, EnumCount)]
 enum Mark {
     /// The page's last erase finished.
     Erased,
@@ -31,9 +84,9 @@ enum Mark {
 }
 
 pub(super) struct Pages<F> {
-    flash: F,
+    pub flash: F,
     start: u32,
-    count: u32,
+    pub count: u32,
 }
 
 impl<F: Storage> Pages<F> {
@@ -49,22 +102,16 @@ impl<F: Storage> Pages<F> {
         (whole && usable && inside).then_some(Self { flash, start: range.start, count })
     }
 
-    /// The fewest bytes that can be read.
-    #[inline(always)]
-    pub fn read_unit(&self) -> usize {
-        self.flash.geometry().read
-    }
-
     /// Every write, and all but the smallest reads, are of a multiple of this many bytes.
     #[inline(always)]
     pub fn unit(&self) -> usize {
-        self.flash.geometry().write.max(self.read_unit())
+        self.flash.geometry().write.max(self.flash.geometry().read)
     }
 
     /// What the marks leave of each page.
     #[inline(always)]
     pub fn bytes(&self) -> usize {
-        self.flash.geometry().page.saturating_sub(MARKS * self.mark_bytes())
+        self.flash.geometry().page.saturating_sub(Mark::COUNT * self.mark_bytes())
     }
 
     #[inline(always)]
@@ -72,25 +119,13 @@ impl<F: Storage> Pages<F> {
         self.unit().max(PATTERN.len())
     }
 
-    pub fn count(&self) -> u32 {
-        self.count
-    }
-
     /// The addresses of `page` that follow its marks.
     pub fn addresses(&self, page: u32) -> Range<u32> {
-        self.address(page) + (MARKS * self.mark_bytes()) as u32..self.address(page + 1)
-    }
-
-    pub fn read(&mut self, address: u32, bytes: &mut [u8]) -> Result<(), Error> {
-        self.flash.read_at(address, bytes)
-    }
-
-    pub fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), Error> {
-        self.flash.write_at(address, bytes)
+        self.address(page) + (Mark::COUNT * self.mark_bytes()) as u32..self.address(page + 1)
     }
 
     /// Finishes what a power cut interrupted, and erases pages that never were a lexicon's.
-    pub fn recover(&mut self) -> Result<(), Error> {
+    pub fn recover(&mut self) -> Result<()> {
         let wiping = self.is_sound(0)? && self.is_begun(0, Mark::Wipe)?;
         // The first page goes last, since it holds the order to wipe.
         for page in (0..self.count).rev() {
@@ -102,14 +137,14 @@ impl<F: Storage> Pages<F> {
     }
 
     /// Erases every page or, if the power fails too soon, none.
-    pub fn wipe(&mut self) -> Result<(), Error> {
+    pub fn wipe(&mut self) -> Result<()> {
         self.recover()?;
         self.set(0, Mark::Wipe)?;
         self.recover()
     }
 
     /// Erases one page, wholly or not at all.
-    pub fn renew(&mut self, page: u32) -> Result<(), Error> {
+    pub fn renew(&mut self, page: u32) -> Result<()> {
         if self.is_sound(page)? {
             self.set(page, Mark::Doomed)?;
         }
@@ -118,26 +153,26 @@ impl<F: Storage> Pages<F> {
     }
 
     /// Whether the page counts. One flipped bit in a mark does not condemn it.
-    fn is_sound(&mut self, page: u32) -> Result<bool, Error> {
+    fn is_sound(&mut self, page: u32) -> Result<bool> {
         let wrong_bits = (self.get(page, Mark::Erased)? ^ u64::from_le_bytes(PATTERN)).count_ones();
         Ok(wrong_bits <= 1 && !self.is_begun(page, Mark::Doomed)?)
     }
 
     /// Whether at least half of the mark's zeros have been written.
-    fn is_begun(&mut self, page: u32, mark: Mark) -> Result<bool, Error> {
+    fn is_begun(&mut self, page: u32, mark: Mark) -> Result<bool> {
         Ok(2 * self.get(page, mark)?.count_zeros() >= u64::from_le_bytes(PATTERN).count_zeros())
     }
 
-    fn get(&mut self, page: u32, mark: Mark) -> Result<u64, Error> {
+    fn get(&mut self, page: u32, mark: Mark) -> Result<u64> {
         let mut bytes = Aligned([0; LARGEST_UNIT]);
-        self.read(self.mark_address(page, mark), &mut bytes.0[..self.mark_bytes()])?;
+        self.flash.read_at(self.mark_address(page, mark), &mut bytes.0[..self.mark_bytes()])?;
         Ok(u64::from_le_bytes(bytes.0.as_chunks().0[0]))
     }
 
-    fn set(&mut self, page: u32, mark: Mark) -> Result<(), Error> {
+    fn set(&mut self, page: u32, mark: Mark) -> Result<()> {
         let mut bytes = Aligned([0xFF; LARGEST_UNIT]);
         bytes.0[..PATTERN.len()].copy_from_slice(&PATTERN);
-        self.write(self.mark_address(page, mark), &bytes.0[..self.mark_bytes()])
+        self.flash.write_at(self.mark_address(page, mark), &bytes.0[..self.mark_bytes()])
     }
 
     fn address(&self, page: u32) -> u32 {

@@ -9,10 +9,10 @@
 //!
 //! Packing wins the room for the sentences, so that a flash holds as many words in either format.
 
-use wug_core::Method;
+use wug_core::{Method, ModelId, Space, Teaching, network};
 
-use crate::protocol::{Entry, Floats, History, Kept, Sentences};
-use crate::{Error, limits};
+use crate::protocol::{Entry, Floats, History, Kept, Sentences, write_parts};
+use crate::{Error, Result, limits};
 
 /// About the most bytes of the sentences in a compact record.
 const COMPACT_SENTENCE_BYTES: usize = 126;
@@ -64,18 +64,14 @@ pub(crate) struct Record<'a> {
 
 impl<'a> Record<'a> {
     /// The word in `bytes`, or none if it was forgotten.
-    pub(super) fn read(bytes: &'a [u8]) -> Result<Option<Self>, Error> {
-        let [version @ (1 | 2), rest @ ..] = bytes else { return Err(Error::Unreadable) };
-        // An option's first byte says whether it holds anything.
-        let rest = match rest {
-            [0, ..] => return Ok(None),
-            [1, rest @ ..] => rest,
+    pub(super) fn read(bytes: &'a [u8]) -> Result<Option<Self>> {
+        // The second byte is an option's, and says whether that holds anything.
+        let (version, rest) = match bytes {
+            [1 | 2, 0, ..] => return Ok(None),
+            [version @ (1 | 2), 1, rest @ ..] => (version, rest),
             _ => return Err(Error::Unreadable),
         };
-        let Ok((entry, rest)) = postcard::take_from_bytes(rest) else {
-            return Err(Error::Unreadable);
-        };
-
+        let (entry, rest) = postcard::take_from_bytes(rest).or(Err(Error::Unreadable))?;
         let mut record = Self { entry, history: History::UNRECORDED };
         if *version == 2 {
             record.read_history(rest).ok_or(Error::Unreadable)?;
@@ -98,6 +94,33 @@ impl<'a> Record<'a> {
         !crate::TEACHING
             || self.entry.sentences > 0
             || self.entry.vector.iter().any(|value| value != 0.0)
+    }
+
+    pub fn teaching(&self) -> Teaching<'a> {
+        Teaching::from_stored(self.history.teaching)
+    }
+
+    /// Whether it has a vector that means something in `space`.
+    pub fn is_usable_in(&self, space: &Space<'_>) -> bool {
+        self.entry.space == space.fingerprint() && self.has_vector()
+    }
+
+    /// Whether `space` holds the model that made it, so that more sentences may be added to it.
+    pub fn is_current(&self, space: &Space<'_>) -> bool {
+        let method = self.entry.method;
+        let is_same_model = match ModelId::from_bits(self.history.model) {
+            // Only the first network was ever stored without its identity.
+            ModelId::UNRECORDED => {
+                method != Method::Wug || network::version(space) == network::pooling::VERSION
+            }
+            model => model == ModelId::of(space, method),
+        };
+        is_same_model && self.entry.space == space.fingerprint()
+    }
+
+    /// Whether it has evidence that `wug` in `space` can add to.
+    pub fn has_current_evidence(&self, space: &Space<'_>) -> bool {
+        self.entry.method == Method::Wug && self.entry.evidence.is_some() && self.is_current(space)
     }
 
     fn read_history(&mut self, bytes: &'a [u8]) -> Option<()> {
@@ -141,15 +164,13 @@ impl<'a> Record<'a> {
         let mut entry = self.entry;
         if width > 0 {
             entry.vector = NO_FLOATS;
-            if let Some(evidence) = &mut entry.evidence {
-                evidence.sum = NO_FLOATS;
-            }
+            entry.evidence.iter_mut().for_each(|evidence| evidence.sum = NO_FLOATS);
         }
 
         let whole = room.len();
         let mut rest = room;
-        *rest.split_off_first_mut()? = if is_plain { 1 } else { 2 };
-        put(&Some(entry), &mut rest)?;
+        write_parts(&[&[if is_plain { 1 } else { 2 }, 1]], &mut rest)?;
+        put(&entry, &mut rest)?;
         if is_plain {
             return Some(whole - rest.len());
         }

@@ -5,11 +5,8 @@ use wug_core::{RunningSum, SentenceHash, Tombstone, Tombstones};
 
 use crate::limits;
 
-/// Enough to forget a word with all its sentences.
-const TOMBSTONES: usize = limits::KEPT_SENTENCES + 8;
-
-/// What holds a word's tombstones on a device.
-pub type TombstoneList = heapless::Vec<Tombstone, TOMBSTONES>;
+/// What holds a word's tombstones on a device: enough to forget it with all its sentences.
+pub type TombstoneList = heapless::Vec<Tombstone, { limits::KEPT_SENTENCES + 8 }>;
 
 /// The bytes of a sentence beside its text.
 const HEAD_BYTES: usize = 9;
@@ -102,8 +99,7 @@ impl Kept {
     pub fn read(&mut self, mut sentences: Sentences<'_>, count: u32) {
         self.sum.sentences = count;
         while let Some(sentence) = sentences.pop() {
-            self.sum.note(sentence.hash);
-            self.texts.add(sentence);
+            self.note(sentence);
         }
         let Some([count, rest @ ..]) = sentences.0.strip_prefix(&TRAILER) else { return };
         let (hashes, tombstones) =
@@ -114,9 +110,15 @@ impl Kept {
         self.tombstones.join(bytemuck::try_cast_slice(tombstones).unwrap_or_default());
     }
 
-    /// The sentence at a place, counted from the smallest hash.
-    pub fn sentence(&self, index: usize) -> Option<KeptSentence<'_>> {
-        Some(self.texts.get(SentenceHash::from_short(*self.sum.hashes().get(index)?)))
+    /// The sentences, from the smallest hash.
+    pub fn sentences(&self) -> impl Iterator<Item = KeptSentence<'_>> {
+        self.sum.hashes().iter().map(|&short| self.texts.get(SentenceHash::from_short(short)))
+    }
+
+    /// Names a sentence that the sum holds already, and keeps its text if there is room.
+    pub fn note(&mut self, sentence: KeptSentence<'_>) {
+        self.sum.note(sentence.hash);
+        self.texts.add(sentence);
     }
 
     /// How many of the sentences in the sum have no text.
@@ -147,7 +149,7 @@ impl Kept {
 
         let mut rest = room;
         let mut bare = heapless::Vec::<[u8; 3], { limits::KEPT_SENTENCES }>::new();
-        for sentence in (0..).map_while(|index| self.sentence(index)) {
+        for sentence in self.sentences() {
             let cost = HEAD_BYTES - 3 + sentence.text.len();
             if sentence.text.is_empty() || cost > spare {
                 // It has the capacity of the hashes.
@@ -167,9 +169,9 @@ impl Kept {
 }
 
 fn write_sentence(sentence: KeptSentence<'_>, room: &mut &mut [u8]) -> Option<()> {
-    let length = u8::try_from(sentence.text.len()).ok()?;
+    let text = sentence.text.as_bytes();
     write_parts(
-        &[&sentence.hash.to_bits().to_le_bytes(), &[length], sentence.text.as_bytes()],
+        &[&sentence.hash.to_bits().to_le_bytes(), &[text.len().try_into().ok()?], text],
         room,
     )
 }

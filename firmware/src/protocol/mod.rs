@@ -1,34 +1,22 @@
 //! The messages between a host and a device.
 //!
-//! postcard encodes by position. Variants may be added at the end of an enum; any other change
-//! needs a new [`VERSION`]. Those of a feature come after all that it needs, so that leaving it out
-//! renumbers none.
+//! postcard encodes by position, and each description names a message's fields in their order.
+//! Variants may be added at the end of an enum; any other change needs a new [`VERSION`]. Those of a
+//! feature come after all that it needs, so that leaving it out renumbers none.
 
-mod choices;
 mod entry;
-mod fixed;
-mod floats;
 mod frame;
 mod kept;
-#[cfg(feature = "labels")]
-mod labels;
-mod receiver;
 #[cfg(test)]
 mod tests;
 
-pub use choices::{Among, WhenFull};
-pub use entry::{Entry, Evidence, History};
-pub use floats::Floats;
-pub(crate) use frame::frame_bytes;
-pub use frame::{FRAME_BYTES, FrameError, decode, encode};
-#[cfg(feature = "labels")]
+pub use entry::{Entry, Evidence, Floats, History};
+pub(crate) use frame::BODY_BYTES;
+pub use frame::{FRAME_BYTES, FrameError, Received, Receiver, decode, encode};
 pub(crate) use kept::write_parts;
 pub use kept::{Kept, KeptSentence, Sentences, Texts, TombstoneList};
-#[cfg(feature = "labels")]
-pub use labels::{Checked, LabelRequest};
-pub use receiver::{Received, Receiver};
 use serde::{Deserialize, Serialize};
-use wug_core::{Cwi, Method};
+use wug_core::{Arithmetic, Cwi, Method, Options, Task};
 
 use crate::limits;
 
@@ -37,6 +25,9 @@ pub const VERSION: u8 = 1;
 
 /// The id on a refusal of a request whose own id could not be read.
 pub const NO_ID: u16 = 0;
+
+/// Sentences of raw text, in each of which a word or `___` marks the slot.
+pub type Lesson<'a> = heapless::Vec<&'a str, { limits::SENTENCES }>;
 
 /// What a host asks.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,13 +38,8 @@ pub enum Request<'a> {
     Info,
     /// No longer a request.
     Retired1(Never),
-    /// Give a word's vector and neighbours.
-    Near {
-        /// A word of the lexicon or the space.
-        word: &'a str,
-        /// How many neighbours to give.
-        neighbours: u8,
-    },
+    /// Give a word's vector, and so many neighbours.
+    Near(&'a str, u8),
     /// Give every entry of the lexicon.
     List,
     /// Remove one word.
@@ -65,188 +51,195 @@ pub enum Request<'a> {
     /// Give one word's entry and history, or every word's. An empty word asks for the tombstones of
     /// the words that were forgotten.
     Show(Option<&'a str>),
-    /// Take one sentence back from a word.
-    ForgetSentence {
-        /// A word of the lexicon.
-        word: &'a str,
-        /// The sentence, in any case and spacing.
-        sentence: &'a str,
-    },
+    /// Take back from a word one sentence, in any case and spacing.
+    ForgetSentence(&'a str, &'a str),
     /// Store a word in place of any of its spelling. One with no sentence and no teaching is forgotten.
-    Put(#[serde(borrow)] Entry<'a>, #[serde(borrow)] History<'a>),
-    /// Learn a word and store it, and give up to so many guesses.
-    Learn(#[serde(borrow)] Lesson<'a>, u8),
-    /// Say what a word means or does not, or take that back.
+    Put(Entry<'a>, History<'a>),
+    /// Learn a word and store it.
+    Learn(&'a str, Lesson<'a>, Settings),
+    /// Say of a word and a meaning what holds. With no meaning, an undoing takes everything back.
     #[cfg(feature = "teaching")]
-    Teach {
-        /// Any word or term.
-        word: &'a str,
-        /// A few known words. With none, an undoing takes everything back.
-        meaning: &'a str,
-        /// What is said of the meaning.
-        how: wug_core::Correction,
-    },
-    /// Learn each new word of an utterance.
+    Teach(&'a str, &'a str, wug_core::Correction),
+    /// Learn each new word of an utterance, as a dry run if `true`, and give so many guesses for each.
     #[cfg(feature = "teaching")]
-    Listen {
-        /// Raw text.
-        utterance: &'a str,
-        /// Whether nothing is stored.
-        dry_run: bool,
-        /// How many guesses to give for each word.
-        guesses: u8,
-    },
-    /// Give what a word of the lexicon may mean.
+    Listen(&'a str, bool, u8),
+    /// Give for a word of the lexicon so many guesses.
     #[cfg(feature = "teaching")]
-    Guess {
-        /// The word.
-        word: &'a str,
-        /// How many guesses to give.
-        guesses: u8,
-    },
+    Guess(&'a str, u8),
     /// [`Request::Near`], among some words alone.
     #[cfg(feature = "teaching")]
-    NearAmong {
-        /// A word of the lexicon or the space.
-        word: &'a str,
-        /// The words that may be neighbours.
-        among: Among,
-        /// How many to give.
-        neighbours: u8,
-    },
+    NearAmong(&'a str, Among, u8),
     /// Choose what a full lexicon does, until the next start.
     #[cfg(feature = "teaching")]
     WhenFull(WhenFull),
     /// Use or change the labels.
     #[cfg(feature = "labels")]
-    Labels(#[serde(borrow)] LabelRequest<'a>),
+    Labels(LabelRequest<'a>),
+}
+
+/// What a host asks about labels.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "a chip has no heap to box a lesson in")]
+pub enum LabelRequest<'a> {
+    /// Give a word's label, also from any sentences.
+    Pick(&'a str, Lesson<'a>, Question),
+    /// Give a request's label, if it reaches this threshold or else the usual one.
+    Match(&'a str, Option<f32>),
+    /// Give a label one more example or, if `true`, only have that [`Checked`].
+    Add(Task, &'a str, &'a str, bool),
+    /// Remove the examples that were added to one label, or to all of the task's.
+    Remove(Task, Option<&'a str>),
+    /// Name each of the task's labels.
+    List(Task),
 }
 
 /// Keeps a number from being used again. It has no value, so it never decodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Never {}
 
-/// A word, and how to learn it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Lesson<'a> {
-    /// The word or term.
-    pub word: &'a str,
-    /// Raw text, in which the word itself or `___` marks the slot.
-    #[serde(borrow)]
-    pub sentences: heapless::Vec<&'a str, { limits::SENTENCES }>,
-    /// The method, or the space's default.
+/// How a word is learned.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    /// The method, or else the device's default.
     pub method: Option<Method>,
     /// How CWI is computed.
     pub cwi: Cwi,
     /// Whether the mean vector is removed from the rows that are summed.
     pub center: bool,
-    /// Whether `wug` leaves out the evidence of spelling.
-    pub no_spelling: bool,
-    /// Decides subsampling and negatives.
+    /// Whether `wug` draws on words that are spelled alike, and takes an inflection for its base.
+    #[serde(with = "negated")]
+    pub spelling: bool,
+    /// Seeds the methods that draw at random.
     pub seed: u64,
-    /// How many neighbours to give.
+    /// How many neighbours a [`Service`](crate::Service) adds to its answer.
     pub neighbours: u8,
+    /// How many guesses to make, up to [`limits::GUESSES`].
+    pub guesses: u8,
+    /// Whether the lexicon is left as it is. It is not sent.
+    #[serde(skip)]
+    pub dry_run: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            method: None,
+            cwi: Cwi::default(),
+            center: false,
+            spelling: true,
+            seed: 0,
+            neighbours: 0,
+            guesses: 5,
+            dry_run: false,
+        }
+    }
+}
+
+impl Settings {
+    /// The core's options for them, in integers.
+    pub fn options(&self, default_method: Method) -> Options {
+        let mut options = Options::new(self.method.unwrap_or(default_method));
+        options.arithmetic = Arithmetic::Integer;
+        options.cwi = self.cwi;
+        options.center = self.center;
+        options.spelling = self.spelling;
+        options
+    }
+}
+
+/// How a label is chosen.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Question {
+    /// The probability that a label needs, or else [`Task::default_threshold`].
+    pub threshold: Option<f32>,
+    /// Whether `pick` draws on the word's spelling.
+    #[serde(with = "negated")]
+    pub spelling: bool,
+}
+
+impl Default for Question {
+    fn default() -> Self {
+        Self { threshold: None, spelling: true }
+    }
+}
+
+/// The wire has `no_spelling`.
+mod negated {
+    pub fn serialize<S: serde::Serializer>(value: &bool, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_bool(!value)
+    }
+
+    pub fn deserialize<'de, D: serde::Deserializer<'de>>(from: D) -> Result<bool, D::Error> {
+        serde::Deserialize::deserialize(from).map(|value: bool| !value)
+    }
+}
+
+/// The words that a search looks among.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Among {
+    /// The space's and the lexicon's.
+    #[default]
+    All,
+    /// The space's.
+    Known,
+    /// The lexicon's.
+    Learned,
+}
+
+/// What becomes of a new word when the flash is full.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum WhenFull {
+    /// It is refused.
+    #[default]
+    Refuse,
+    /// It takes the place of the least useful word: one from another space, or else the one with the
+    /// fewest sentences, and of those the least confident. A taught word never gives way.
+    DropLeastUseful,
 }
 
 /// One part of a device's answer, which ends with [`Reply::Done`] or [`Reply::Refused`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Reply<'a> {
-    /// The request is done, and any change is safe in flash.
-    Done {
-        /// The replies before this one, so that a host notices a lost frame.
-        replies: u32,
-    },
-    /// The request was not done.
-    Refused {
-        /// The cause, for programs.
-        reason: Reason,
-        /// The cause, for people.
-        message: &'a str,
-    },
+    /// Any change is safe in flash. It counts the replies before it, so that a lost one is noticed.
+    Done(u32),
+    /// Why the request was not done: for programs, and for people.
+    Refused(Reason, &'a str),
     /// The device.
     Info(Info),
     /// A learned word.
-    Entry(#[serde(borrow)] Entry<'a>),
-    /// The word that neighbours were asked for.
-    Word {
-        /// Its spelling.
-        word: &'a str,
-        /// Its vector.
-        #[serde(borrow)]
-        vector: Floats<'a>,
-    },
-    /// Starts the context words of the next sentence.
-    Sentence {
-        /// Its context informativeness, if the method measures it.
-        ci: Option<f32>,
-    },
-    /// A known word of the sentence.
-    Context {
-        /// Its spelling.
-        word: &'a str,
-        /// Its informativeness, if the method measures it.
-        cwi: Option<f32>,
-        /// Its weight in the sum, or its learning rate.
-        weight: f32,
-    },
-    /// A word of the sentence that neither the space nor the lexicon knows.
+    Entry(Entry<'a>),
+    /// The word that neighbours were asked for, and its vector.
+    Word(&'a str, Floats<'a>),
+    /// Starts the words of the next sentence, with its CI if the method measures that.
+    Sentence(Option<f32>),
+    /// A known word of the sentence, its CWI if that was measured, and its weight or learning rate.
+    Context(&'a str, Option<f32>, f32),
+    /// A word that neither the space nor the lexicon knows.
     Unknown(&'a str),
-    /// The next nearest word.
-    Neighbour {
-        /// Its spelling.
-        word: &'a str,
-        /// Its cosine.
-        similarity: f32,
-    },
-    /// Instructions spent, from a board that can count them.
-    Instructions {
-        /// From raw text to the guesses and the vector, or to the label.
-        learning: u32,
-        /// On the neighbour search.
-        search: u32,
-    },
+    /// The next nearest word, and its cosine.
+    Neighbour(&'a str, f32),
+    /// What it cost, from a board that can count.
+    Instructions(Instructions),
     /// What the entry before it was made from.
-    History(#[serde(borrow)] History<'a>),
-    /// The next likeliest meaning of the word that was learned.
-    Guess {
-        /// A word of the space.
-        word: &'a str,
-        /// From 0 to 1.
-        probability: f32,
-    },
-    /// Starts the guesses of a word.
-    #[cfg(feature = "teaching")]
-    Heard {
-        /// The spelling that it is kept under.
-        word: &'a str,
-        /// How many sentences it rests on.
-        sentences: u32,
-        /// The chance that the first guess is right or close, if the method says.
-        confidence: Option<f32>,
-    },
-    /// A new word of an utterance that could not be learned.
-    #[cfg(feature = "teaching")]
-    Unlearned {
-        /// As it was said.
-        word: &'a str,
-        /// The cause, for people.
-        message: &'a str,
-    },
+    History(History<'a>),
+    /// The next likeliest meaning of the word, and its probability.
+    Guess(&'a str, f32),
+    /// Starts the guesses of a word, with its number of sentences and its confidence.
+    Heard(&'a str, u32, Option<f32>),
+    /// A new word of an utterance that could not be learned, and why.
+    Unlearned(&'a str, &'a str),
     /// The word that gave way in a full lexicon.
-    #[cfg(feature = "teaching")]
     Dropped(&'a str),
     /// The likeliest label, if it reaches the threshold.
     #[cfg(feature = "labels")]
     Chosen(Option<&'a str>),
-    /// The next likeliest label.
+    /// The next likeliest label, and its probability.
     #[cfg(feature = "labels")]
-    Label {
-        /// Its name.
-        label: &'a str,
-        /// From 0 to 1.
-        probability: f32,
-    },
+    Label(&'a str, f32),
     /// One of a task's labels.
     #[cfg(feature = "labels")]
     LabelName(&'a str),
@@ -256,18 +249,10 @@ pub enum Reply<'a> {
     /// The label of something that a request asks for. Its slots follow.
     #[cfg(feature = "labels")]
     Command(&'a str),
-    /// A slot of the last command, or without one, of the likeliest label.
+    /// A slot of the last command or else of the likeliest label, its value unless that must be asked
+    /// for, and the start and end of the request's bytes that say it.
     #[cfg(feature = "labels")]
-    Slot {
-        /// Its name.
-        slot: &'a str,
-        /// Its value, unless that must be asked for.
-        value: Option<&'a str>,
-        /// The first byte of the request that says it.
-        start: u16,
-        /// The byte after the last.
-        end: u16,
-    },
+    Slot(&'a str, Option<&'a str>, [u16; 2]),
     /// The next likeliest value of the last slot.
     #[cfg(feature = "labels")]
     Likely(&'a str),
@@ -296,11 +281,33 @@ pub enum Reason {
     Flash,
 }
 
+/// Instructions, not cycles.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Instructions {
+    /// From raw text to the guesses and the vector, or to the label.
+    pub learning: u32,
+    /// On the neighbour search.
+    pub search: u32,
+}
+
+/// What a device would make of an example.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Checked {
+    /// Whether it has a word that the device knows.
+    pub is_known: bool,
+    /// Whether it would be stored, since the label does not have it.
+    pub is_new: bool,
+    /// How many of the label's examples take one word's place in the lexicon.
+    pub in_a_slot: u16,
+    /// How many such places are free.
+    pub free_slots: u16,
+}
+
 /// A device's space, lexicon and limits.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Info {
-    /// The space's fingerprint.
-    pub space: u64,
+    /// The space's.
+    pub fingerprint: u64,
     /// The space's words.
     pub words: u32,
     /// The length of a vector.
@@ -326,25 +333,14 @@ pub struct Info {
 }
 
 /// What a device found in its flash.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum LexiconState {
     /// Words of the device's space, or none.
     Ready,
-    /// Some words are of another space, with no sentence to learn them from again. Those can be
-    /// listed, replaced and forgotten, and the others used.
+    /// Some words are of another space, with no sentence to learn them from again.
+    #[strum(serialize = "learned with another space")]
     OtherSpace,
     /// Something that this firmware cannot read. It can only be erased.
     Unreadable,
-}
-
-impl LexiconState {
-    /// The name that reports show.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Ready => "ready",
-            Self::OtherSpace => "learned with another space",
-            Self::Unreadable => "unreadable",
-        }
-    }
 }

@@ -4,7 +4,7 @@ use std::string::String;
 use std::vec::Vec;
 use std::{format, vec};
 
-use wug_core::{Correction, Fact, SentenceHash, Task};
+use wug_core::{Correction, Fact, NoLabel, SentenceHash};
 
 use super::*;
 
@@ -35,6 +35,12 @@ fn body(message: &impl Serialize) -> String {
     hex(postcard::to_slice(message, &mut [0; 64]).unwrap())
 }
 
+fn encoded(id: u16, message: &impl Serialize) -> Vec<u8> {
+    let mut frame = Vec::new();
+    encode(id, message, &mut [0; BODY_BYTES], &mut |bytes| frame.extend(bytes));
+    frame
+}
+
 fn frames(bytes: &[u8]) -> Vec<Option<Vec<u8>>> {
     let mut receiver = Receiver::new([0; FRAME_BYTES]);
     let frame = |&byte| match receiver.push(byte) {
@@ -46,63 +52,52 @@ fn frames(bytes: &[u8]) -> Vec<Option<Vec<u8>>> {
 
 #[test]
 fn a_frame_is_marked_stuffed_and_checked() {
-    assert_eq!(hex(encode(7, &Request::Info, &mut [0; 64]).unwrap()), "00fe03010705e225c2b100");
+    assert_eq!(hex(&encoded(7, &Request::Info)), "00fe03010705e225c2b100");
+}
+
+#[test]
+fn runs_of_any_length_are_stuffed() {
+    for text in (0..600).map(|length| "a".repeat(length)) {
+        let mut received = frames(&encoded(1, &Reply::Unknown(&text)));
+        assert_eq!(decode(received[0].as_mut().unwrap()), Ok((1, Reply::Unknown(&text))));
+    }
 }
 
 #[test]
 fn requests_keep_their_bytes() {
-    let lesson = Lesson {
-        word: "a",
-        sentences: ["a b"].into(),
+    let settings = Settings {
         method: Some(Method::N2vCwiAlpha),
         cwi: Cwi::Fast,
         center: true,
-        no_spelling: false,
         seed: 300,
         neighbours: 5,
+        guesses: 3,
+        ..Settings::default()
     };
+    let question = Question { threshold: None, spelling: false };
     for (request, expected) in [
         (Request::Info, "00"),
-        (Request::Near { word: "a", neighbours: 5 }, "02016105"),
+        (Request::Near("a", 5), "02016105"),
         (Request::List, "03"),
         (Request::Forget("a"), "040161"),
         (Request::ForgetAll, "05"),
         (Request::Show(None), "0700"),
         (Request::Show(Some("a")), "07010161"),
-        (Request::ForgetSentence { word: "a", sentence: "b" }, "0801610162"),
+        (Request::ForgetSentence("a", "b"), "0801610162"),
         (
             Request::Put(ENTRY, HISTORY),
             "090807060504030201037775670702010000003f040000803f01040000004001\
              181716151413121101000101620a09000000000000000161",
         ),
-        (Request::Learn(lesson, 3), "0a016101036120620106010100ac020503"),
-        (Request::Teach { word: "a", meaning: "b", how: Correction::Not }, "0b0161016201"),
-        (Request::Listen { utterance: "a", dry_run: true, guesses: 3 }, "0c01610103"),
-        (Request::Guess { word: "a", guesses: 3 }, "0d016103"),
-        (Request::NearAmong { word: "a", among: Among::Learned, neighbours: 5 }, "0e01610205"),
+        (Request::Learn("a", ["a b"].into(), settings), "0a016101036120620106010100ac020503"),
+        (Request::Teach("a", "b", Correction::Not), "0b0161016201"),
+        (Request::Listen("a", true, 3), "0c01610103"),
+        (Request::Guess("a", 3), "0d016103"),
+        (Request::NearAmong("a", Among::Learned, 5), "0e01610205"),
         (Request::WhenFull(WhenFull::DropLeastUseful), "0f01"),
-        (
-            Request::Labels(LabelRequest::Pick {
-                word: "a",
-                sentences: ["b"].into(),
-                threshold: None,
-                no_spelling: true,
-            }),
-            "100001610101620001",
-        ),
-        (
-            Request::Labels(LabelRequest::Match { request: "a", threshold: Some(0.5) }),
-            "10010161010000003f",
-        ),
-        (
-            Request::Labels(LabelRequest::Add {
-                task: Task::Match,
-                label: "a",
-                example: "b",
-                dry_run: false,
-            }),
-            "1002010161016200",
-        ),
+        (Request::Labels(LabelRequest::Pick("a", ["b"].into(), question)), "100001610101620001"),
+        (Request::Labels(LabelRequest::Match("a", Some(0.5))), "10010161010000003f"),
+        (Request::Labels(LabelRequest::Add(Task::Match, "a", "b", false)), "1002010161016200"),
         (Request::Labels(LabelRequest::Remove(Task::Pick, Some("a"))), "100300010161"),
         (Request::Labels(LabelRequest::List(Task::Match)), "100401"),
     ] {
@@ -113,7 +108,7 @@ fn requests_keep_their_bytes() {
 #[test]
 fn replies_keep_their_bytes() {
     let info = Info {
-        space: 1,
+        fingerprint: 1,
         words: 2,
         dimensions: 3,
         bytes: 4,
@@ -127,32 +122,32 @@ fn replies_keep_their_bytes() {
         peak_stack: Some(11),
     };
     for (reply, expected) in [
-        (Reply::Done { replies: 3 }, "0003"),
-        (Reply::Refused { reason: Reason::Flash, message: "a" }, "01060161"),
+        (Reply::Done(3), "0003"),
+        (Reply::Refused(Reason::Flash, "a"), "01060161"),
         (Reply::Info(info), "02010203040702050608090a010b"),
         (Reply::Entry(ENTRY), "030807060504030201037775670702010000003f040000803f01040000004001"),
-        (Reply::Word { word: "a", vector: ENTRY.vector }, "040161040000803f"),
-        (Reply::Sentence { ci: None }, "0500"),
-        (Reply::Context { word: "a", cwi: Some(0.5), weight: 1.0 }, "060161010000003f0000803f"),
+        (Reply::Word("a", ENTRY.vector), "040161040000803f"),
+        (Reply::Sentence(None), "0500"),
+        (Reply::Context("a", Some(0.5), 1.0), "060161010000003f0000803f"),
         (Reply::Unknown("a"), "070161"),
-        (Reply::Neighbour { word: "a", similarity: 1.0 }, "0801610000803f"),
-        (Reply::Instructions { learning: 1, search: 2 }, "090102"),
+        (Reply::Neighbour("a", 1.0), "0801610000803f"),
+        (Reply::Instructions(Instructions { learning: 1, search: 2 }), "090102"),
         (Reply::History(HISTORY), "0a181716151413121101000101620a09000000000000000161"),
-        (Reply::Guess { word: "a", probability: 1.0 }, "0b01610000803f"),
-        (Reply::Heard { word: "a", sentences: 2, confidence: None }, "0c01610200"),
-        (Reply::Unlearned { word: "a", message: "b" }, "0d01610162"),
+        (Reply::Guess("a", 1.0), "0b01610000803f"),
+        (Reply::Heard("a", 2, None), "0c01610200"),
+        (Reply::Unlearned("a", "b"), "0d01610162"),
         (Reply::Dropped("a"), "0e0161"),
         (Reply::Chosen(None), "0f00"),
-        (Reply::Label { label: "a", probability: 1.0 }, "1001610000803f"),
+        (Reply::Label("a", 1.0), "1001610000803f"),
         (Reply::LabelName("a"), "110161"),
         (
             Reply::Checked(Checked { is_known: true, is_new: false, in_a_slot: 4, free_slots: 9 }),
             "1201000409",
         ),
         (Reply::Command("a"), "130161"),
-        (Reply::Slot { slot: "a", value: Some("b"), start: 4, end: 9 }, "1401610101620409"),
+        (Reply::Slot("a", Some("b"), [4, 9]), "1401610101620409"),
         (Reply::Likely("a"), "150161"),
-        (Reply::NoLabel(wug_core::NoLabel::Several), "1605"),
+        (Reply::NoLabel(NoLabel::Several), "1605"),
     ] {
         assert_eq!(body(&reply), expected, "{reply:?}");
     }
@@ -165,13 +160,13 @@ fn the_longest_reply_fits_a_frame() {
     let vector = Floats::new(&vector);
     let evidence = Some(Evidence { sum: vector, spelling: true });
     let reply = Reply::Entry(Entry { word: &word, sentences: u32::MAX, vector, evidence, ..ENTRY });
-    let mut received = frames(encode(u16::MAX, &reply, &mut [0; 2 * FRAME_BYTES]).unwrap());
+    let mut received = frames(&encoded(u16::MAX, &reply));
     assert_eq!(decode(received[0].as_mut().unwrap()), Ok((u16::MAX, reply)));
 }
 
 #[test]
 fn no_flipped_bit_passes_for_a_request() {
-    let frame = encode(1, &Request::Put(ENTRY, HISTORY), &mut [0; 256]).unwrap().to_vec();
+    let frame = encoded(1, &Request::Put(ENTRY, HISTORY));
     assert!(decode::<Request>(frames(&frame)[0].as_mut().unwrap()).is_ok());
     for bit in 0..8 * frame.len() {
         let mut damaged = frame.clone();
@@ -200,5 +195,5 @@ fn every_hash_is_written_with_each_text_that_fits() {
     let mut read = Kept::default();
     read.read(Sentences(&room[..length]), 3);
     assert_eq!((read.sum.hashes(), &read.tombstones), (kept.sum.hashes(), &kept.tombstones));
-    assert!((0..3).map(|index| read.sentence(index).unwrap().text).eq(["one", "", "é"]));
+    assert!(read.sentences().map(|sentence| sentence.text).eq(["one", "", "é"]));
 }

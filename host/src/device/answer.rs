@@ -1,49 +1,31 @@
 //! A device's replies, gathered into the host's types.
 
 use serde::Serialize;
-use wug_core::{Method, ModelId, NoLabel, Tombstone};
-use wug_firmware::protocol::{self, Checked, History, Info, Kept, KeptSentence, Reply};
+use wug_core::{Finding, Method, ModelId, Teaching, Tombstone};
+use wug_firmware::protocol::{
+    self, Checked, History, Info, Instructions, Kept, KeptSentence, Reply,
+};
 use wug_runtime::Summary;
 
-use crate::{Choice, ContextWord, Guess, Neighbour, SentenceReport};
-
-/// Instructions, not cycles.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Instructions {
-    /// From raw text to the guesses and the vector.
-    pub learning: u32,
-    /// On the neighbour search.
-    pub search: u32,
-}
+use crate::{Choice, ContextWord, Guess, Matched, Neighbour, SentenceReport};
 
 /// What a word now seems to mean to a device.
-#[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct Heard {
-    /// The spelling that it is kept under.
+#[derive(Default, Serialize)]
+pub(crate) struct Heard {
     pub word: String,
-    /// What it was taught to mean. Listening does not report this.
     pub meaning: Option<String>,
-    /// What it was taught not to mean. Listening does not report this.
     pub ruled_out: Vec<String>,
-    /// The likeliest words of the space, best first.
     pub guesses: Vec<Guess>,
-    /// The chance that the first guess is right or close, if the method says.
     pub confidence: Option<f32>,
-    /// How many sentences it rests on.
     pub sentences: u32,
 }
 
-/// What came of a device's listening.
-#[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct Listened {
-    /// The words that the space lacks, in the order in which they were first said.
+#[derive(Default, Serialize)]
+pub(crate) struct Listened {
     pub words: Vec<Heard>,
-    /// Those that could not be learned.
     pub unlearned: Vec<String>,
-    /// Why, for each of those.
     pub causes: Vec<String>,
+    pub stored: bool,
 }
 
 /// A word of a device's lexicon.
@@ -56,14 +38,12 @@ pub(super) struct Stored {
 
 impl Stored {
     fn new(entry: &protocol::Entry<'_>) -> Self {
+        let evidence = entry.evidence.filter(|_| entry.sentences > 0);
         let summary = Summary {
             sentences: entry.sentences.into(),
             vector: entry.vector.iter().collect(),
             confidence: entry.confidence,
-            evidence: entry
-                .evidence
-                .filter(|_| entry.sentences > 0)
-                .map(|it| it.sum.iter().collect()),
+            evidence: evidence.map(|evidence| evidence.sum.iter().collect()),
             spelling: entry.evidence.is_some_and(|it| it.spelling && entry.method == Method::Wug),
             ..Summary::new(entry.word.into(), entry.method)
         };
@@ -73,9 +53,8 @@ impl Stored {
     fn add_history(&mut self, history: &History<'_>) {
         let mut kept = Kept::default();
         kept.read(history.sentences, 0);
-        let sentences = (0..).map_while(|index| kept.sentence(index));
         let owned = |KeptSentence { hash, text }| (hash, (!text.is_empty()).then(|| text.into()));
-        self.summary.heard = sentences.map(owned).collect();
+        self.summary.heard = kept.sentences().map(owned).collect();
         self.summary.model = ModelId::from_bits(history.model);
         self.summary.teaching = history.teaching.into();
         self.summary.center = history.center;
@@ -83,98 +62,73 @@ impl Stored {
     }
 }
 
-/// A finding about a request, as the core has it but owned.
-pub(super) enum Found {
-    Command(String),
-    Slot { slot: String, value: Option<String>, span: std::ops::Range<usize> },
-    Likely(String),
-}
-
 /// The parts of one answer.
 #[derive(Default)]
-pub(super) struct Answer {
-    pub info: Option<Info>,
-    pub words: Vec<Stored>,
+pub struct Answer {
+    pub(super) info: Option<Info>,
+    pub(super) words: Vec<Stored>,
     /// The word that neighbours were asked for, and its vector.
-    pub word: Option<(String, Vec<f32>)>,
-    pub guesses: Vec<Guess>,
-    pub sentences: Vec<SentenceReport>,
-    pub neighbours: Vec<Neighbour>,
-    pub instructions: Option<Instructions>,
-    pub listened: Listened,
-    pub dropped: Vec<String>,
-    pub label: Option<String>,
-    pub labels: Vec<Choice>,
-    pub found: Vec<Found>,
-    pub reason: Option<NoLabel>,
-    pub label_names: Vec<String>,
-    /// The unknown words of a request.
-    pub unknown: Vec<String>,
-    pub checked: Option<Checked>,
+    pub(crate) word: Option<(String, Vec<f32>)>,
+    pub(super) guesses: Vec<Guess>,
+    pub(super) sentences: Vec<SentenceReport>,
+    pub(crate) neighbours: Vec<Neighbour>,
+    pub(super) instructions: Option<Instructions>,
+    pub(crate) listened: Listened,
+    pub(super) matched: Matched,
+    pub(crate) label_names: Vec<String>,
+    pub(super) checked: Option<Checked>,
 }
 
 impl Answer {
-    pub fn take(&mut self, reply: Reply<'_>) {
+    /// Takes a reply. Slots are places in `text`.
+    pub(super) fn take(&mut self, reply: Reply<'_>, text: &str) {
+        let Self { matched, listened, .. } = self;
+        let sentence = self.sentences.last_mut();
         match reply {
             Reply::Info(info) => self.info = Some(info),
             Reply::Entry(entry) => self.words.push(Stored::new(&entry)),
             Reply::History(history) => {
-                if let Some(word) = self.words.last_mut() {
-                    word.add_history(&history);
+                self.words.last_mut().into_iter().for_each(|word| word.add_history(&history));
+                if let Some(heard) = listened.words.last_mut() {
+                    let teaching = Teaching::from_stored(history.teaching);
+                    heard.meaning = teaching.meaning().map(String::from);
+                    heard.ruled_out = teaching.ruled_out().map(String::from).collect();
                 }
             }
-            Reply::Word { word, vector } => {
-                self.word = Some((word.into(), vector.iter().collect()))
-            }
-            Reply::Guess { word, probability } => {
-                let heard = self.listened.words.last_mut();
+            Reply::Guess(word, probability) => {
+                let heard = listened.words.last_mut();
                 let guesses = heard.map_or(&mut self.guesses, |heard| &mut heard.guesses);
                 guesses.push(Guess::new(word.into(), probability));
             }
-            Reply::Heard { word, sentences, confidence } => {
+            Reply::Word(word, vector) => self.word = Some((word.into(), vector.iter().collect())),
+            Reply::Sentence(ci) => self.sentences.push(SentenceReport::with_ci(ci)),
+            Reply::Context(word, cwi, weight) => {
+                let word = ContextWord::new(word.into(), cwi, weight);
+                sentence.into_iter().for_each(|sentence| sentence.context.push(word.clone()));
+            }
+            Reply::Neighbour(word, near) => self.neighbours.push(Neighbour::new(word.into(), near)),
+            Reply::Instructions(spent) => self.instructions = Some(spent),
+            Reply::Heard(word, sentences, confidence) => {
                 let word = word.into();
-                self.listened.words.push(Heard { word, sentences, confidence, ..Heard::default() });
+                listened.words.push(Heard { word, sentences, confidence, ..Heard::default() });
             }
-            Reply::Unlearned { word, message } => {
-                self.listened.unlearned.push(word.into());
-                self.listened.causes.push(message.into());
-            }
-            Reply::Dropped(word) => self.dropped.push(word.into()),
-            Reply::Sentence { ci } => self.sentences.push(SentenceReport::with_ci(ci)),
-            Reply::Context { word, cwi, weight } => {
-                if let Some(sentence) = self.sentences.last_mut() {
-                    sentence.context.push(ContextWord::new(word.into(), cwi, weight));
-                }
+            Reply::Unlearned(word, cause) => {
+                listened.unlearned.push(word.into());
+                listened.causes.push(cause.into());
             }
             Reply::Unknown(word) => {
-                let sentence = self.sentences.last_mut();
-                sentence
-                    .map_or(&mut self.unknown, |sentence| &mut sentence.unknown)
-                    .push(word.into());
+                sentence.map_or(&mut matched.unknown, |it| &mut it.unknown).push(word.into())
             }
-            Reply::Chosen(label) => self.label = label.map(String::from),
-            Reply::Label { label, probability } => {
-                self.labels.push(Choice::new(label.into(), probability))
+            Reply::Command(label) => matched.add(text, &Finding::Command(label)),
+            Reply::Slot(slot, value, [start, end]) => {
+                matched.add(text, &Finding::Slot { slot, value, span: start.into()..end.into() });
             }
-            Reply::Command(label) => self.found.push(Found::Command(label.into())),
-            Reply::Slot { slot, value, start, end } => {
-                let value = value.map(String::from);
-                self.found.push(Found::Slot {
-                    slot: slot.into(),
-                    value,
-                    span: start.into()..end.into(),
-                });
-            }
-            Reply::Likely(value) => self.found.push(Found::Likely(value.into())),
-            Reply::NoLabel(reason) => self.reason = Some(reason),
+            Reply::Likely(value) => matched.add(text, &Finding::Likely(value)),
+            Reply::NoLabel(reason) => matched.reason = Some(reason),
+            Reply::Chosen(label) => matched.label = label.map(String::from),
+            Reply::Label(label, share) => matched.labels.push(Choice::new(label.into(), share)),
             Reply::LabelName(label) => self.label_names.push(label.into()),
             Reply::Checked(checked) => self.checked = Some(checked),
-            Reply::Neighbour { word, similarity } => {
-                self.neighbours.push(Neighbour::new(word.into(), similarity));
-            }
-            Reply::Instructions { learning, search } => {
-                self.instructions = Some(Instructions { learning, search });
-            }
             _ => {}
         }
     }

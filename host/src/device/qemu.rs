@@ -14,25 +14,20 @@ use elf::endian::LittleEndian;
 use super::link::Line;
 use crate::{Error, Result};
 
-/// The symbol by which an image names its machine, the program, and the machine's arguments.
-const MACHINES: [(&str, &str, &[&str]); 3] = [
-    ("wug_qemu_mps2_an386", "qemu-system-arm", &["-M", "mps2-an386"]),
+/// The symbol by which an image names its machine, and the command that starts that.
+const MACHINES: [(&str, &str); 3] = [
+    ("wug_qemu_mps2_an386", "qemu-system-arm -M mps2-an386"),
     // The chip's larger variant, of whose RAM the usual image takes only the first half.
-    (
-        "wug_qemu_microbit",
-        "qemu-system-arm",
-        &["-M", "microbit", "-global", "nrf51-soc.sram-size=32768"],
-    ),
-    ("wug_qemu_virt", "qemu-system-riscv32", &["-M", "virt", "-bios", "none"]),
+    ("wug_qemu_microbit", "qemu-system-arm -M microbit -global nrf51-soc.sram-size=32768"),
+    ("wug_qemu_virt", "qemu-system-riscv32 -M virt -bios none"),
 ];
 
 /// One instruction takes one emulated nanosecond, so the board's timers count instructions.
-const SETTINGS: [&str; 8] =
-    ["-display", "none", "-monitor", "none", "-nic", "none", "-icount", "shift=0"];
+const SETTINGS: &str = "-display none -monitor none -nic none -icount shift=0";
 
 /// The command that runs `image` with its flash in the file `flash`. It lacks only `-serial`.
 pub fn qemu_command(image: &Path, flash: &Path) -> Result<Command> {
-    let (_, program, machine) = machine_of(image)?;
+    let mut words = machine_of(image)?.split(' ').chain(SETTINGS.split(' '));
     let absolute = |path| std::path::absolute(path).map_err(Error::io(path));
     let image = absolute(image)?;
     let flash = absolute(flash)?;
@@ -45,20 +40,20 @@ pub fn qemu_command(image: &Path, flash: &Path) -> Result<Command> {
     let named = flash.parent().zip(flash.file_name().and_then(|name| name.to_str()));
     let (folder, name) = named.ok_or_else(|| Error::content(&flash, "not a UTF-8 file name"))?;
     let semihosting = format!("enable=on,target=native,arg=flash={}", name.replace(',', ",,"));
-    let mut command = Command::new(program);
-    command.args(machine).args(SETTINGS).args(["-semihosting-config", &semihosting]);
+    let mut command = Command::new(words.next().unwrap_or_default());
+    command.args(words).args(["-semihosting-config", &semihosting]);
     command.arg("-kernel").arg(image).current_dir(folder);
     Ok(command)
 }
 
-fn machine_of(image: &Path) -> Result<(&'static str, &'static str, &'static [&'static str])> {
+fn machine_of(image: &Path) -> Result<&'static str> {
     let bytes = fs::read(image).map_err(Error::io(image))?;
     let elf = ElfBytes::<LittleEndian>::minimal_parse(&bytes).ok();
     let machine = elf.and_then(|elf| elf.symbol_table().ok()?).and_then(|(symbols, names)| {
         let mut names = symbols.iter().filter_map(|symbol| names.get(symbol.st_name as usize).ok());
         names.find_map(|name| MACHINES.into_iter().find(|machine| machine.0 == name))
     });
-    machine.ok_or_else(|| {
+    machine.map(|(_, command)| command).ok_or_else(|| {
         Error::content(image, "not an ELF image for an emulated board: `firmware/build` makes one")
     })
 }

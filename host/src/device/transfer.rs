@@ -1,6 +1,6 @@
 //! Whole lexicons, to and from a device. Either way it is a merge.
 
-use wug_core::{Cwi, Method};
+use wug_core::Method;
 use wug_firmware::limits;
 use wug_firmware::protocol::{
     self, Evidence, Floats, History, Kept, KeptSentence, Request, Sentences,
@@ -27,7 +27,8 @@ impl Device {
     /// learned again from.
     pub fn pull_all(&mut self) -> Result<Vec<Lexicon>> {
         let info = self.info()?;
-        let mut lexicons = vec![Lexicon::for_coordinates(info.space, info.dimensions as usize)];
+        let mut lexicons =
+            vec![Lexicon::for_coordinates(info.fingerprint, info.dimensions as usize)];
         for word in self.ask(&Request::Show(None))?.words {
             let dimensions = word.summary.vector.len();
             if lexicons.iter().all(|lexicon| lexicon.fingerprint() != word.space) {
@@ -97,8 +98,8 @@ impl Device {
             // The device may have a text that the file lacks.
             let earlier = held.get(&new.word).map_or(Vec::new(), |old| old.summary().heard);
             for (hash, text) in summary.heard.iter_mut().filter(|(_, text)| text.is_none()) {
-                *text =
-                    earlier.iter().find(|old| old.0.is_same(*hash)).and_then(|old| old.1.clone());
+                let same = earlier.iter().find(|(other, _)| other.is_same(*hash));
+                *text = same.and_then(|(_, text)| text.clone());
             }
             if merged.is_stale(new) {
                 let vector = std::mem::take(&mut summary.vector);
@@ -112,20 +113,20 @@ impl Device {
 
     /// Stores `summary`, with the tombstones that `lexicon` has for `entry`.
     fn put(&mut self, lexicon: &Lexicon, entry: &Entry, summary: Summary) -> Result<()> {
-        let Summary { word, vector, evidence, spelling, teaching, .. } = &summary;
+        let Summary { word, vector, evidence, teaching, .. } = &summary;
         let sentences = summary.sentences.try_into().unwrap_or(u32::MAX);
         let mut kept = Kept::default();
         kept.sum.sentences = sentences;
         kept.tombstones.join(&lexicon.tombstones(entry));
         for (hash, text) in &summary.heard {
-            kept.sum.note(*hash);
-            kept.texts.add(KeptSentence { hash: *hash, text: text.as_deref().unwrap_or_default() });
+            kept.note(KeptSentence { hash: *hash, text: text.as_deref().unwrap_or_default() });
         }
 
         let floats = vector.len() + evidence.as_ref().map_or(0, Vec::len);
         let taken = FRAMING_BYTES + word.len() + teaching.len() + floats * size_of::<f32>();
-        let mut room = vec![0; self.link.request_bytes.saturating_sub(taken)];
+        let mut room = vec![0; self.request_bytes.saturating_sub(taken)];
         let length = kept.write(&mut room, usize::MAX);
+        let spelling = summary.spelling;
         let entry = protocol::Entry {
             space: lexicon.fingerprint(),
             word,
@@ -133,13 +134,11 @@ impl Device {
             sentences,
             confidence: summary.confidence,
             vector: Floats::new(vector),
-            evidence: evidence
-                .as_ref()
-                .map(|sum| Evidence { sum: Floats::new(sum), spelling: *spelling }),
+            evidence: evidence.as_ref().map(|sum| Evidence { sum: Floats::new(sum), spelling }),
         };
         let history = History {
             model: summary.model.to_bits(),
-            cwi: Cwi::default(),
+            cwi: Default::default(),
             center: summary.center,
             overflowed: kept.has_overflowed(),
             teaching,

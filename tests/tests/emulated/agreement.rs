@@ -96,7 +96,7 @@ fn agree(name: &str, runs: &[(Method, Cwi, u64)]) {
             let word = WORDS[seed as usize % WORDS.len()];
             let text = image.sentence(random);
             let settings = Settings { method: Some(method), cwi, seed, ..Settings::default() };
-            let found = device.learn(word, &[&text], settings).unwrap().learned;
+            let found = device.learn(word, &[&text], settings).unwrap().answer.learned;
             let expected = on_the_host(&image, word, &text, settings, overlay_rows);
             assert_same_guesses(&image, &found.guesses, &expected.guesses);
             if !method.takes_steps() {

@@ -6,6 +6,7 @@ use elf::endian::LittleEndian;
 use wug::device::{Device, Instructions, Settings};
 use wug::{Cwi, Method, Task};
 use wug_core::{Random, TableKind};
+use wug_firmware::protocol::{Request, WhenFull};
 
 use super::Image;
 
@@ -66,10 +67,10 @@ impl Report {
     }
 
     fn wug(&mut self, context_only: u32, with_spelling: u32) {
-        let settings = |no_spelling| Settings { no_spelling, ..Settings::default() };
+        let settings = |spelling| Settings { spelling, ..Settings::default() };
         assert_eq!(self.device.info().unwrap().method, Method::Wug);
-        self.learning("text to guesses, without spelling", settings(true), context_only);
-        self.learning("text to guesses, with spelling", settings(false), with_spelling);
+        self.learning("text to guesses, without spelling", settings(false), context_only);
+        self.learning("text to guesses, with spelling", settings(true), with_spelling);
     }
 
     fn search(&mut self, budget: f64) {
@@ -118,25 +119,25 @@ impl Report {
             (Task::Things, "place:den\tden\n"),
         ] {
             std::fs::write(&file, text).unwrap();
-            device.add_labels(task, &file).unwrap();
+            super::add_labels(device, task, &file);
         }
-        device.make_room(true).unwrap();
-        device.listen("The É of zorps and the zorping doors", false).unwrap();
+        device.ask(&Request::WhenFull(WhenFull::DropLeastUseful)).unwrap();
+        device.ask(&Request::Listen("The É of zorps and the zorping doors", false, 10)).unwrap();
         device.teach("zorp", wug_core::Correction::Not, "houses").unwrap();
         device.teach("dax", wug_core::Correction::Means, "the zorped doors").unwrap();
         device.teach("fep", wug_core::Correction::Not, "daxed").unwrap();
-        device.listen("a zorp, a dax and a fep", false).unwrap();
-        device.guess("zorping").unwrap();
+        device.ask(&Request::Listen("a zorp, a dax and a fep", false, 10)).unwrap();
+        device.ask(&Request::Guess("zorping", 10)).unwrap();
         for word in ["zorp", "blick", "dax"] {
-            device.pick(word, &["The ___ of daxes."], None, false).unwrap();
+            device.pick(word, &["The ___ of daxes."], Default::default()).unwrap();
         }
         device.match_request("put the daxes on the zorps", None).unwrap();
         device
             .send_raw("teach zorp --not door\rlisten the zorps\rpick zorp a zorp\r".as_bytes())
             .unwrap();
         device.forget_sentence("zorp", "a zorp, a dax and a fep").unwrap();
-        device.make_room(false).unwrap();
-        device.forget_all().unwrap();
+        device.ask(&Request::WhenFull(WhenFull::Refuse)).unwrap();
+        device.ask(&Request::ForgetAll).unwrap();
     }
 
     fn fill_and_compact(&mut self) {
@@ -144,7 +145,7 @@ impl Report {
         let settings = Settings { cwi: Cwi::Fast, ..Settings::default() };
         let capacity = device.info().unwrap().capacity;
         for number in (0..capacity).chain(0..capacity / 2) {
-            let settings = Settings { neighbours: usize::from(number < 3), ..settings };
+            let settings = Settings { neighbours: u8::from(number < 3), ..settings };
             device.learn(&format!("w{number}"), &["The W0 of ___ and w1."], settings).unwrap();
         }
         let refusal = device.learn("more", &["one more"], settings).unwrap_err().to_string();

@@ -86,7 +86,7 @@ fn words_survive_a_kill_between_them() {
         for word in ["wug", "dax", "blicket"] {
             // Dropping a device kills its QEMU.
             let outcome = image.boot().learn(word, &[image.sentence(random)], settings);
-            acknowledged.push(outcome.unwrap().learned.vector);
+            acknowledged.push(outcome.unwrap().answer.learned.vector);
         }
         let kept = image.boot().pull().unwrap();
         assert!(kept.entries().iter().map(|entry| &entry.vector).eq(&acknowledged), "{name}");
@@ -104,7 +104,7 @@ fn after_noise_or_a_cut_or_oversized_frame_the_next_request_is_answered() {
         for (word, fault) in [("a1", &noise[..]), ("a2", b"\0\xFE\x09cut"), ("a3", &oversized)] {
             device.send_raw(fault).unwrap();
             let outcome = device.learn(word, &["the ___ of it"], Settings::default()).unwrap();
-            assert_eq!(outcome.learned.word, word);
+            assert_eq!(outcome.answer.learned.word, word);
         }
         let kept = device.pull().unwrap();
         assert!(kept.entries().iter().map(|entry| entry.sentences).eq([1; 3]), "{name}");

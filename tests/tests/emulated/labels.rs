@@ -3,6 +3,7 @@
 use serde_json::json;
 use wug::device::Chosen;
 use wug::{Choice, Examples, Labels, Learner, Lexicon, Method, Options, Task};
+use wug_firmware::protocol::Request;
 
 use super::Image;
 use super::commands::{device, folder_with_space};
@@ -40,16 +41,16 @@ fn agree(name: &str) {
     let lexicon = &mut Lexicon::new(&image.space);
 
     let mut chip = image.boot();
-    chip.add_labels(Task::Match, ACTIONS.as_ref()).unwrap();
-    chip.add_labels(Task::Things, THINGS.as_ref()).unwrap();
-    chip.add_labels(Task::Pick, &kinds).unwrap();
+    super::add_labels(&mut chip, Task::Match, ACTIONS.as_ref());
+    super::add_labels(&mut chip, Task::Things, THINGS.as_ref());
+    super::add_labels(&mut chip, Task::Pick, &kinds);
     let actions = Labels::open(learner, Task::Match, lexicon, ACTIONS).unwrap();
     let actions =
         actions.with_things(Examples::open(THINGS, &Default::default()).unwrap()).unwrap();
     let kinds = Labels::open(learner, Task::Pick, lexicon, &kinds).unwrap();
     chip.teach("gloop", wug_core::Correction::Means, "light").unwrap();
     lexicon.teach(&image.space, "gloop", "light").unwrap();
-    chip.listen("I gave the zorp some water", false).unwrap();
+    chip.ask(&Request::Listen("I gave the zorp some water", false, 10)).unwrap();
     learner.listen_into(lexicon, &["I gave the zorp some water"]).unwrap();
     drop(chip);
 
@@ -75,7 +76,7 @@ fn agree(name: &str) {
         [("water", &[][..]), ("zorp", &[]), ("gloop", &[]), ("dax", &["We ate the dax with milk."])]
     {
         let host = kinds.pick(lexicon, word, sentences).unwrap();
-        let chosen = chip.pick(word, sentences, None, false).unwrap();
+        let chosen = chip.pick(word, sentences, Default::default()).unwrap();
         assert!(is_the_hosts(&chosen, &host.label, &host.labels), "{name}: {word}");
     }
 }
@@ -124,8 +125,8 @@ fn a_match_with_slots_keeps_to_its_budget() {
     let Some(image) = Image::named("mps2-an386") else { return };
     let Some(car) = wug_tests::data("devices/car") else { return };
     let mut chip = image.boot();
-    chip.add_labels(Task::Match, &car.join("actions.tsv")).unwrap();
-    chip.add_labels(Task::Things, &car.join("things.tsv")).unwrap();
+    super::add_labels(&mut chip, Task::Match, &car.join("actions.tsv"));
+    super::add_labels(&mut chip, Task::Things, &car.join("things.tsv"));
     let device = &wug::eval::Device::open_all(&car).unwrap()[0];
     let labels = device.labels(&learner(&image)).unwrap();
 

@@ -8,12 +8,12 @@ mod remote;
 mod waiting;
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Child;
 
 use tempfile::TempDir;
-use wug::Space;
 use wug::device::Device;
+use wug::{Examples, Space, Task};
 use wug_core::Random;
 
 /// A board's firmware, the space in it, and a flash that starts empty.
@@ -53,6 +53,11 @@ impl Image {
         words.insert(random.below(20) as usize, "___");
         words.join(" ") + "."
     }
+}
+
+fn add_labels(device: &mut Device, task: Task, file: &Path) {
+    let examples = Examples::open(file, &Default::default()).unwrap();
+    device.add_examples(task, &examples.rows, file).unwrap();
 }
 
 /// A QEMU whose power is cut when this is dropped.

@@ -59,7 +59,7 @@ impl Timed {
     /// Writes a record of the largest size for the word with this number.
     fn rewrite(&mut self, number: u16, turn: usize) {
         // A sentence that the word has had is stored again only under other settings.
-        let settings = Settings { no_spelling: turn % 2 == 1, ..Settings::default() };
+        let settings = Settings { spelling: turn.is_multiple_of(2), ..Settings::default() };
         self.device.learn(&format!("w{number}"), &[filler()], settings).unwrap();
     }
 

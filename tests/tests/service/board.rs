@@ -128,8 +128,8 @@ impl Board {
     pub fn ending(&mut self, bytes: &[u8]) -> (u16, Option<Reason>) {
         let mut last = None;
         self.replies(bytes, |id, reply| match reply {
-            Reply::Done { .. } => last = Some((id, None)),
-            Reply::Refused { reason, .. } => last = Some((id, Some(reason))),
+            Reply::Done(_) => last = Some((id, None)),
+            Reply::Refused(reason, _) => last = Some((id, Some(reason))),
             _ => {}
         });
         last.unwrap()
@@ -152,14 +152,16 @@ impl Board {
                 word.model = model;
                 let mut kept = Kept::default();
                 kept.read(sentences, 0);
-                word.texts = (0..).map_while(|at| Some(kept.sentence(at)?.text.into())).collect();
+                word.texts = kept.sentences().map(|sentence| sentence.text.into()).collect();
             }
-            other => assert!(matches!(other, Reply::Done { .. }), "{other:?}"),
+            other => assert!(matches!(other, Reply::Done(_)), "{other:?}"),
         });
         words
     }
 }
 
 pub fn frame(request: &Request<'_>) -> Vec<u8> {
-    protocol::encode(9, request, &mut [0; 4096]).unwrap().into()
+    let mut frame = Vec::new();
+    protocol::encode(9, request, &mut [0; 4096], &mut |bytes| frame.extend(bytes));
+    frame
 }

@@ -195,8 +195,7 @@ fn a_bad_example_or_question_is_refused_and_changes_nothing() {
     }
     assert_eq!(chip.pick("qzxv", &[], usual).err(), Some(Error::UnknownWord));
     assert_eq!(chip.match_request("...", usual, &mut |_| ()).err(), Some(Error::NoWords));
-    let mut impossible = Question::default();
-    impossible.threshold = Some(f32::NAN);
+    let impossible = Question { threshold: Some(f32::NAN), ..Question::default() };
     assert_eq!(chip.pick("cat", &[], &impossible).err(), Some(Error::BadThreshold));
     assert!(pages.cells() == before);
 }

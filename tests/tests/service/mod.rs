@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 use wug::{Method, Space};
 use wug_core::Random;
 use wug_firmware::Error;
-use wug_firmware::protocol::{self, Entry, Floats, Lesson, Reason, Request};
+use wug_firmware::protocol::{self, Entry, Floats, Reason, Request, Settings};
 
 use self::board::{Board, FLASH_BYTES, Flash, frame};
 
@@ -21,8 +21,8 @@ static SPACE: LazyLock<Space> =
     LazyLock::new(|| Space::open(crate::folder().with_toy_space().path("toy.wug")).unwrap());
 
 fn lesson<'a>(word: &'a str, sentence: &'a str, method: Method) -> Request<'a> {
-    let sentences = [sentence].into();
-    Request::Learn(Lesson { word, sentences, method: Some(method), ..Lesson::default() }, 0)
+    let settings = Settings { method: Some(method), guesses: 0, ..Settings::default() };
+    Request::Learn(word, [sentence].into(), settings)
 }
 
 fn put(entry: Entry<'_>) -> Request<'_> {
@@ -117,7 +117,8 @@ fn another_version_or_an_unknown_request_is_refused() {
     // Info, with id 7, in version 2.
     let answer = board.send(b"\0\xFE\x03\x02\x07\x05\xBB\x9B\x84\xB3\0");
     assert!(String::from_utf8_lossy(&answer).contains("speaks protocol version 1"));
-    let unknown = protocol::encode(5, &99u8, &mut [0; 64]).unwrap().to_vec();
+    let mut unknown = Vec::new();
+    protocol::encode(5, &99u8, &mut [0; 64], &mut |bytes| unknown.extend(bytes));
     assert_eq!(board.ending(&unknown), (5, Some(Reason::BadRequest)));
 }
 

@@ -111,7 +111,7 @@ fn a_forgotten_sentence_leaves_what_the_others_give() {
         let mut board = taught(&FITTED, &Flash::new(), &texts);
         assert_eq!(board.words()[0].texts.contains(&String::new()), texts.len() > TEXTS.len());
         for forgotten in 1..texts.len() {
-            let request = Request::ForgetSentence { word: "zorp", sentence: &texts[forgotten - 1] };
+            let request = Request::ForgetSentence("zorp", &texts[forgotten - 1]);
             assert_eq!(board.ending(&frame(&request)), (9, None));
             assert_eq!(board.ending(&frame(&request)), (9, Some(Reason::UnknownWord)));
 

@@ -75,8 +75,7 @@ fn corrections_give_the_hosts_vectors() {
 #[test]
 fn a_word_of_another_method_returns_to_its_own_vector() {
     let chip = &mut Pages::new().boot::<16>();
-    let mut settings = Settings::default();
-    settings.method = Some(Method::Bag);
+    let settings = Settings { method: Some(Method::Bag), ..Settings::default() };
     chip.learn("zorp", &[BARKED], &settings).unwrap();
     let vector = chip.vector("zorp").unwrap().to_vec();
     chip.teach("zorp", "kettle").unwrap();
@@ -116,8 +115,7 @@ fn listening_learns_the_hosts_words_and_a_dry_run_none() {
     let chip = &mut pages.boot::<160>();
     let lexicon = &mut Lexicon::new(&SPACE);
     let listen = |chip: &mut Chip, utterance: &str, dry_run| {
-        let mut settings = Settings::default();
-        settings.dry_run = dry_run;
+        let settings = Settings { dry_run, ..Settings::default() };
         let mut heard = Vec::new();
         let mut note =
             |word: &str, learned: Result<&_, Error>| heard.push((word.into(), learned.err()));

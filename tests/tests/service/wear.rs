@@ -25,9 +25,8 @@ impl Full {
 
     /// Gives a word a sentence that it has not had.
     fn relearn(&mut self, word: usize) {
-        let mut settings = Settings::default();
         // It takes time, and no room.
-        settings.spelling = false;
+        let settings = Settings { spelling: false, ..Settings::default() };
         self.heard += 1;
         let sentence = format!("Please put the ___ back on the shelf by {}.", self.heard);
         self.chip.learn(&format!("zorp{word}"), &[&sentence], &settings).unwrap();

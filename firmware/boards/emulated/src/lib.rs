@@ -4,20 +4,16 @@
 #[cfg(target_abi = "eabihf")]
 #[path = "../../copying.rs"]
 mod copying;
-mod file;
-mod flash;
+mod files;
 mod stack;
-mod waits;
 
 use core::fmt::Write;
 
 #[cfg(feature = "logs")]
 use defmt_semihosting as _;
-pub use flash::FileFlash;
+pub use files::FileFlash;
 use semihosting::sys::arm_compat::sys_writec;
-use wug_firmware::{Error, Gauges, Memory, Method, Service};
-
-use self::waits::Waits;
+use wug_firmware::{Error, Memory, Method, Service};
 
 /// The memory of the boards with 48 KiB of RAM.
 pub type LargeMemory = Memory<2048, 128, 7168, 48, 160>;
@@ -54,8 +50,8 @@ pub fn serve<
     if let Some(method) = option_env!("WUG_METHOD").and_then(Method::from_name) {
         service.device().set_default_method(method);
     }
-    service.measure_with(Gauges::new(Board::instructions, stack::peak));
-    let waits = Waits::open();
+    service.measure_with(Board::instructions, stack::peak);
+    let waits = files::Waits::open();
     loop {
         let byte = Board::read();
         let mut received = Some(Board::instructions());

@@ -58,7 +58,7 @@ fn no_board_loses_an_acknowledged_change_to_a_cut_at_any_step() {
     for (write, page) in BOARDS {
         let board = Board { write, page };
         let chip = board.erased();
-        let capacity = u32::from(board.boot(&chip, |lexicon| lexicon.capacity()));
+        let capacity = u32::from(board.boot(&chip, |lexicon| lexicon.capacity));
         let random = &mut Random::new(4);
         let mut held = Contents::new();
         let mut round = 0;

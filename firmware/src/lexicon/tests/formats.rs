@@ -69,13 +69,13 @@ fn the_second_format_is_written_and_read() {
             let record = lexicon.get(2).unwrap().unwrap();
             assert_eq!(record.entry, entry("fep", &[127.0, -2.0, 0.0, 100.0]));
             assert_eq!(record.history.teaching, taught.teaching);
-            assert_eq!(kept_of(&record).sentence(0), sentences.sentence(0));
+            assert_eq!(kept_of(&record).sentences().next(), sentences.sentences().next());
 
             for (slot, expected) in [(0, entry("wug", &packed)), (1, plain)] {
                 let record = lexicon.get(slot).unwrap().unwrap();
                 assert_eq!(record.entry, expected);
                 let found = kept_of(&record);
-                assert!((0..3).all(|index| found.sentence(index) == sentences.sentence(index)));
+                assert!(found.sentences().eq(sentences.sentences()));
                 assert_eq!(found.tombstones == sentences.tombstones, stored == with_trailers);
                 assert_eq!(History { sentences: Sentences(&[]), ..record.history }, history);
             }
@@ -123,14 +123,13 @@ fn a_newer_format_is_kept_until_it_is_wiped() {
 fn labels_are_read_with_their_texts_and_without() {
     let examples = [(b"abcd", "lamp on"), (b"efgh", "é")]
         .map(|(record, text)| StoredExample { record, text: text.as_bytes() });
-    let label = StoredLabel { task: 1, model: 7, name: "on", record_len: Some(4), examples: &[] };
     let chip = Chip::erased();
     boot(&chip, |lexicon| {
         lexicon.open()?;
         let first_version = b"\x02\x02\x01\x07\0\0\0\0\0\0\0\x02onabcdefgh";
         lexicon.item[KEY_BYTES..][..first_version.len()].copy_from_slice(first_version);
         lexicon.append(0, Some(LABEL_TAG), Some(first_version.len()))?;
-        lexicon.add_example(1, Some(&label), &examples[0])?;
+        lexicon.add_example(1, Some((1, 7, "on")), &examples[0])?;
         lexicon.add_example(1, None, &examples[1])
     })
     .unwrap();

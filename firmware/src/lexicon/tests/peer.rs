@@ -27,7 +27,7 @@ impl asynchronous::ReadNorFlash for Visible<'_> {
     const READ_SIZE: usize = 1;
 
     async fn read(&mut self, offset: u32, bytes: &mut [u8]) -> Result<(), Self::Error> {
-        self.0.read(self.locate(offset), bytes).or(Err(NorFlashErrorKind::Other))
+        self.0.flash.read_at(self.locate(offset), bytes).or(Err(NorFlashErrorKind::Other))
     }
 
     fn capacity(&self) -> usize {
@@ -44,7 +44,7 @@ impl asynchronous::NorFlash for Visible<'_> {
     }
 
     async fn write(&mut self, offset: u32, bytes: &[u8]) -> Result<(), Self::Error> {
-        self.0.write(self.locate(offset), bytes).or(Err(NorFlashErrorKind::Other))
+        self.0.flash.write_at(self.locate(offset), bytes).or(Err(NorFlashErrorKind::Other))
     }
 }
 

@@ -1,25 +1,24 @@
-mod labels;
-mod rereading;
-mod teaching;
+mod transfer;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use serde::Serialize;
 use serde_json::json;
-use wug_runtime::{LockedLexicon, unused_options};
+use wug_core::Task;
+use wug_firmware::protocol::{Info, LabelRequest, Request};
+use wug_firmware::{Among, WhenFull, limits};
+use wug_runtime::{require, text, unused_options};
 
-use self::labels::{Labels, Match, Pick};
-use self::rereading::{Reread, push};
-use self::teaching::{Listen, heard_lines, teach};
+use super::labels::ColumnArgs;
 use super::learn::lesson_lines;
 use super::learning::{Switches, method_parser, warn_of_unused};
-use super::moving::{check_nothing_is_lost, warn_of_clashes};
 use super::near::{Top, neighbour_lines};
 use super::output::warn;
-use super::teaching::TeachingArgs;
-use super::{Output, SpaceArg};
-use crate::device::{self, Instructions, Outcome, Settings};
-use crate::{Among, Answer, Entry, Error, Lexicon, Method, Options, Result};
+use super::reread::ModelArg;
+use super::teaching::{Meanings, TeachingArgs};
+use super::{Output, SpaceArg, matching, pick};
+use crate::device::{self, Chosen, GUESSES, Heard, Instructions, Listened, Outcome};
+use crate::device::{Question, Settings, checked_word};
+use crate::{Entry, Error, Matched, Method, Near, Picked, Result};
 
 #[derive(clap::Args)]
 pub(super) struct Device {
@@ -45,9 +44,28 @@ pub(super) struct Device {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Learn a word on the device, which keeps it in flash
-    Learn(Learn),
+    Learn {
+        /// The word, or a term of several words
+        word: String,
+        /// Sentences that hold the word, or ___ in its place
+        #[arg(required = true, value_name = "SENTENCE")]
+        sentences: Vec<String>,
+        /// How to learn [default: the one that `wug device info` gives]
+        #[arg(long, value_name = "M", value_parser = method_parser(), ignore_case = true)]
+        method: Option<Method>,
+        #[command(flatten)]
+        switches: Switches,
+        #[command(flatten)]
+        top: Top,
+    },
     /// Learn the new words of an utterance
-    Listen(Listen),
+    Listen {
+        /// What was said
+        utterance: String,
+        /// Show what would be learned, and store nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
     /// Say what a word means, or does not
     Teach(TeachingArgs),
     /// Show what a learned word may mean
@@ -56,11 +74,44 @@ enum Action {
         word: String,
     },
     /// Give a word one of the device's labels
-    Pick(Pick),
+    Pick {
+        /// The word, or a term of several words
+        word: String,
+        /// More sentences that hold the word, or ___ in its place
+        #[arg(value_name = "SENTENCE")]
+        sentences: Vec<String>,
+        /// Leave out the evidence of spelling
+        #[arg(long)]
+        no_spelling: bool,
+        /// The probability that a label needs
+        #[arg(long, value_name = "P")]
+        threshold: Option<f32>,
+    },
     /// Give a request one of the device's labels
-    Match(Match),
+    Match {
+        /// The request
+        sentence: String,
+        /// The probability that a label needs
+        #[arg(long, value_name = "P")]
+        threshold: Option<f32>,
+    },
     /// List, add or remove the device's labels
-    Labels(Labels),
+    Labels {
+        /// The command that the labels are for
+        #[arg(value_enum)]
+        task: TaskName,
+        /// Add the examples of this labels file
+        #[arg(long, value_name = "FILE")]
+        add: Option<PathBuf>,
+        #[command(flatten)]
+        columns: ColumnArgs,
+        /// Remove the examples that were added to this label
+        #[arg(long, value_name = "LABEL", conflicts_with = "add")]
+        remove: Option<String>,
+        /// Remove every example that was added
+        #[arg(long, conflicts_with_all = ["add", "remove"])]
+        remove_all: bool,
+    },
     /// Show a word's neighbours
     Near {
         /// A word of the device's space or lexicon
@@ -108,48 +159,25 @@ enum Action {
         space: SpaceArg,
     },
     /// Have a masked language model read the device's words again, and send back their meanings
-    Reread(Reread),
+    Reread {
+        #[command(flatten)]
+        model: ModelArg,
+        #[command(flatten)]
+        space: SpaceArg,
+    },
 }
 
-#[derive(clap::Args)]
-struct Learn {
-    /// The word, or a term of several words
-    word: String,
-    /// Sentences that hold the word, or ___ in its place
-    #[arg(required = true, value_name = "SENTENCE")]
-    sentences: Vec<String>,
-    /// How to learn [default: the one that `wug device info` gives]
-    #[arg(long, value_name = "M", value_parser = method_parser(), ignore_case = true)]
-    method: Option<Method>,
-    #[command(flatten)]
-    switches: Switches,
-    #[command(flatten)]
-    top: Top,
-}
-
-#[derive(Serialize)]
-struct CountedAnswer {
-    #[serde(flatten)]
-    answer: Answer,
-    instructions: Option<Instructions>,
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum TaskName {
+    Pick,
+    Match,
+    /// The values of match's slots
+    Things,
 }
 
 impl Device {
     pub fn run(self, output: Output) -> Result<()> {
-        let device = &mut self.connect()?;
-        if !self.make_room {
-            return self.action.run(device, output);
-        }
-        device.make_room(true)?;
-        let outcome = self.action.run(device, output);
-        for word in device.dropped() {
-            warn(&format!("{word} was dropped to make room"));
-        }
-        outcome.and(device.make_room(false))
-    }
-
-    fn connect(&self) -> Result<device::Device> {
-        match (&self.port, &self.qemu) {
+        let device = &mut match (&self.port, &self.qemu) {
             (Some(port), None) => device::Device::on_port(port, self.baud),
             (None, Some(image)) => {
                 let mut beside = image.clone().into_os_string();
@@ -157,98 +185,177 @@ impl Device {
                 device::Device::in_qemu(image, self.flash.as_deref().unwrap_or(beside.as_ref()))
             }
             _ => Err(Error::request("name one device, with --port PATH or --qemu ELF")),
+        }?;
+        if !self.make_room {
+            return self.action.run(device, output);
         }
+        device.ask(&Request::WhenFull(WhenFull::DropLeastUseful))?;
+        let outcome = self.action.run(device, output);
+        device.dropped.iter().for_each(|word| warn(&format!("{word} was dropped to make room")));
+        outcome.and(device.ask(&Request::WhenFull(WhenFull::Refuse)).map(drop))
     }
 }
 
 impl Action {
     fn run(self, device: &mut device::Device, output: Output) -> Result<()> {
         match self {
-            Action::Learn(learn) => learn.run(device, output),
-            Action::Listen(listen) => listen.run(device, output),
-            Action::Pick(pick) => pick.run(device, output),
-            Action::Match(matching) => matching.run(device, output),
-            Action::Labels(labels) => labels.run(device, output),
-            Action::Teach(teaching) => teach(&teaching, device, output),
-            Action::Guess { word } => output.print(&device.guess(&word)?, heard_lines),
-            Action::Near { word, top, among } => {
-                output.print(&device.near(&word, top.top, among_named(&among))?, |near| {
+            Self::Learn { word, sentences, method, switches, top } => {
+                let Switches { cwi, center, no_spelling, seed } = switches;
+                let usual = Settings {
+                    method,
+                    center,
+                    seed,
+                    neighbours: count(top)?,
+                    ..Settings::default()
+                };
+                let settings = Settings { cwi: cwi.into(), spelling: !no_spelling, ..usual };
+                let outcome = device.learn(&word, &sentences, settings)?;
+                let method = outcome.answer.learned.method;
+                warn_of_unused(&[method], &unused_options(&settings.options(method), seed, false));
+                output.print(&outcome, outcome_lines)
+            }
+            Self::Listen { utterance, dry_run } => {
+                let answer =
+                    device.ask(&Request::Listen(&text::composed(&utterance), dry_run, GUESSES))?;
+                output.print(&Listened { stored: !dry_run, ..answer.listened }, listened_lines)
+            }
+            Self::Teach(teaching) => {
+                let meaning = teaching.meaning().unwrap_or_default();
+                let answer = device.teach(&teaching.word, teaching.correction(), &meaning)?;
+                let heard = device.expect(answer.listened.words.last())?;
+                output.print(heard, |heard| meanings(heard).lines_after_teaching())
+            }
+            Self::Guess { word } => {
+                let answer = device.ask(&Request::Guess(&checked_word(&word)?, GUESSES))?;
+                output.print(device.expect(answer.listened.words.last())?, heard_lines)
+            }
+            Self::Pick { word, sentences, no_spelling, threshold } => {
+                let question = Question { threshold, spelling: !no_spelling };
+                let Chosen { matched: Matched { label, labels, .. }, instructions } =
+                    device.pick(&word, &sentences, question)?;
+                let report = json!({ "word": word, "label": label, "labels": labels, "instructions": instructions });
+                output.print(&report, |_| pick::lines(&Picked::new(word, label, labels)))
+            }
+            Self::Match { sentence, threshold } => {
+                let chosen = device.match_request(&sentence, threshold)?;
+                output.print(&chosen, |chosen| matching::lines(&chosen.matched))
+            }
+            Self::Labels { task, add, columns, remove, remove_all } => {
+                let task = [Task::Pick, Task::Match, Task::Things][task as usize];
+                let mut added = 0;
+                if let Some(path) = &add {
+                    let examples = columns.read(path)?;
+                    examples.warnings.iter().for_each(|warning| warn(warning));
+                    let unknown;
+                    (added, unknown) = device.add_examples(task, &examples.rows, path)?;
+                    for crate::Example { line, text, .. } in unknown {
+                        let path = path.display();
+                        warn(&format!(
+                            "{path}:{line}: \"{text}\" has no word that the device knows"
+                        ));
+                    }
+                } else if remove.is_some() || remove_all {
+                    let label = remove.as_deref().map(text::composed);
+                    device.ask(&Request::Labels(LabelRequest::Remove(task, label.as_deref())))?;
+                }
+                let labels = device.ask(&Request::Labels(LabelRequest::List(task)))?.label_names;
+                output.print(&json!({ "labels": labels, "added": added }), |_| labels)
+            }
+            Self::Near { word, top, among } => {
+                let word = &checked_word(&word)?;
+                let answer = device.ask(&match &*among {
+                    "known" => Request::NearAmong(word, Among::Known, count(top)?),
+                    "learned" => Request::NearAmong(word, Among::Learned, count(top)?),
+                    _ => Request::Near(word, count(top)?),
+                })?;
+                let (word, vector) = device.expect(answer.word)?;
+                output.print(&Near::new(word, vector, answer.neighbours), |near| {
                     let title = format!("{} is near:", near.word);
                     [title].into_iter().chain(neighbour_lines(&near.neighbours)).collect()
                 })
             }
-            Action::List => list(&device.pull_all()?, output),
-            Action::Show { word } => show(&device.show(&word)?, output),
-            Action::Forget { word: Some(word), sentence: Some(sentence), .. } => {
-                device.forget_sentence(&word, &sentence)?;
-                let line = format!("Forgot that sentence of {word}.");
-                output.print(&json!({ "forgotten": 1 }), |_| vec![line])
+            Self::List => {
+                let mut words = Vec::new();
+                let mut lines = Vec::new();
+                for lexicon in device.pull_all()? {
+                    let fingerprint = json!(format!("{:016x}", lexicon.fingerprint()));
+                    words.extend(
+                        lexicon.entries().iter().map(|it| report(it, "fingerprint", &fingerprint)),
+                    );
+                    lines.extend(lexicon.entries().iter().map(|entry| entry.word.clone()));
+                }
+                output.print(&json!({ "words": words }), |_| lines)
             }
-            Action::Forget { word: Some(word), .. } => {
-                device.forget(&word)?;
-                output.print(&json!({ "forgotten": 1 }), |_| vec![format!("Forgot {word}.")])
+            Self::Show { word } => {
+                let entry @ Entry { word, method, sentences, .. } = &device.show(&word)?;
+                let kept: Vec<_> = entry.kept_sentences().collect();
+                let mut lines = vec![format!("{word} (method {method}, sentences: {sentences})")];
+                lines.extend(entry.meaning().map(|meaning| format!("  means: {meaning}")));
+                lines.extend(entry.ruled_out().map(|wrong| format!("  not: {wrong}")));
+                lines.extend(kept.iter().map(|text| format!("  {text}")));
+                output.print(&report(entry, "kept_sentences", &json!(kept)), |_| lines)
             }
-            Action::Forget { word: None, .. } => {
-                let words = device.info()?.learned;
-                device.forget_all()?;
-                output.print(&json!({ "forgotten": words }), |_| vec!["Forgot every word.".into()])
+            Self::Forget { word, sentence, .. } => {
+                let mut forgotten = 1;
+                let what = match (word, sentence) {
+                    (Some(word), Some(sentence)) => {
+                        device.forget_sentence(&word, &sentence)?;
+                        format!("that sentence of {word}")
+                    }
+                    (Some(word), None) => device.forget(&word).map(|()| word)?,
+                    (None, _) => {
+                        forgotten = device.info()?.learned;
+                        device.ask(&Request::ForgetAll).map(|_| "every word".into())?
+                    }
+                };
+                output
+                    .print(&json!({ "forgotten": forgotten }), |_| vec![format!("Forgot {what}.")])
             }
-            Action::Info => info(device, output),
-            Action::Pull { file, fingerprint } => {
-                let pulled = choose(device.pull_all()?, fingerprint.as_deref())?;
-                add_to_file(&pulled, &file)?;
-                copied(&pulled, &format!("to {}", file.display()), output)
-            }
-            Action::Reread(reread) => reread.run(device, output),
-            Action::Push { file, space } => {
-                let lexicon = Lexicon::open(&file)?;
-                push(device, &lexicon, &space)?;
-                copied(&lexicon, "to the device", output)
-            }
+            Self::Info => print_info(device.info()?, output),
+            Self::Pull { file, fingerprint } => transfer::pull(device, &file, fingerprint, output),
+            Self::Push { file, space } => transfer::push(device, &file, &space, output),
+            Self::Reread { model, space } => transfer::reread(device, &model, &space, output),
         }
     }
 }
 
-impl Learn {
-    fn run(self, device: &mut device::Device, output: Output) -> Result<()> {
-        let Self { word, sentences, method, switches, top } = self;
-        let Switches { cwi, center, no_spelling, seed } = switches;
-        let settings =
-            Settings { method, cwi: cwi.into(), center, no_spelling, seed, neighbours: top.top };
-        let Outcome { learned, neighbours, instructions } =
-            device.learn(&word, &sentences, settings)?;
+fn count(Top { top }: Top) -> Result<u8> {
+    let most = limits::NEIGHBOURS;
+    require!(top <= most, OverLimit, "a device finds at most {most} neighbours");
+    Ok(top as u8)
+}
 
-        let mut options = Options::new(learned.method);
-        options.cwi = settings.cwi;
-        options.center = center;
-        options.spelling = !no_spelling;
-        warn_of_unused(&[learned.method], &unused_options(&options, seed, false));
-
-        let counted = CountedAnswer { answer: Answer { learned, neighbours }, instructions };
-        output.print(&counted, |counted| {
-            let mut lines = lesson_lines(&counted.answer);
-            if let Some(Instructions { learning, search }) = instructions {
-                let cost = format!("{learning} instructions to learn, {search} to search.");
-                lines.extend([String::new(), cost]);
-            }
-            lines
-        })
+fn outcome_lines(outcome: &Outcome) -> Vec<String> {
+    let mut lines = lesson_lines(&outcome.answer);
+    if let Some(Instructions { learning, search }) = outcome.instructions {
+        lines.extend(["".into(), format!("{learning} instructions to learn, {search} to search.")]);
     }
+    lines
 }
 
-fn among_named(name: &str) -> Among {
-    match name {
-        "known" => Among::Known,
-        "learned" => Among::Learned,
-        _ => Among::All,
+fn listened_lines(Listened { words, unlearned, causes, stored }: &Listened) -> Vec<String> {
+    let mut lines: Vec<_> = words.iter().flat_map(heard_lines).collect();
+    let unlearned = unlearned.iter().zip(causes);
+    lines.extend(unlearned.map(|(word, cause)| format!("{word} was not learned: {cause}")));
+    if lines.is_empty() {
+        lines.push("No new words.".into());
+    } else if !stored {
+        lines.push("Nothing was stored.".into());
     }
+    lines
 }
 
-fn fingerprint(lexicon: &Lexicon) -> String {
-    format!("{:016x}", lexicon.fingerprint())
+fn heard_lines(heard: &Heard) -> Vec<String> {
+    let lines = meanings(heard).lines();
+    if lines.is_empty() { vec![format!("{} (no guesses)", heard.word)] } else { lines }
 }
 
-fn describe(entry: &Entry) -> serde_json::Value {
+fn meanings(Heard { word, meaning, ruled_out, guesses, .. }: &Heard) -> Meanings<'_> {
+    Meanings { word, meaning: meaning.as_deref(), ruled_out, guesses }
+}
+
+/// A word as JSON, with one more key.
+fn report(entry: &Entry, key: &str, value: &serde_json::Value) -> serde_json::Value {
     json!({
         "word": entry.word,
         "method": entry.method.name(),
@@ -256,112 +363,24 @@ fn describe(entry: &Entry) -> serde_json::Value {
         "confidence": entry.confidence,
         "meaning": entry.meaning(),
         "ruled_out": entry.ruled_out().collect::<Vec<_>>(),
+        key: value,
     })
 }
 
-fn list(lexicons: &[Lexicon], output: Output) -> Result<()> {
-    let mut words = Vec::new();
-    let mut lines = Vec::new();
-    for lexicon in lexicons {
-        for entry in lexicon.entries() {
-            let mut word = describe(entry);
-            word["fingerprint"] = fingerprint(lexicon).into();
-            words.push(word);
-            lines.push(entry.word.clone());
-        }
-    }
-    output.print(&json!({ "words": words }), |_| lines)
-}
-
-fn show(entry: &Entry, output: Output) -> Result<()> {
-    let kept: Vec<_> = entry.kept_sentences().collect();
-    let mut report = describe(entry);
-    report["kept_sentences"] = json!(kept);
-
-    let Entry { word, method, sentences, .. } = entry;
-    let mut lines = vec![format!("{word} (method {method}, sentences: {sentences})")];
-    lines.extend(entry.meaning().map(|meaning| format!("  means: {meaning}")));
-    lines.extend(entry.ruled_out().map(|wrong| format!("  not: {wrong}")));
-    lines.extend(kept.iter().map(|text| format!("  {text}")));
+fn print_info(info: Info, output: Output) -> Result<()> {
+    let Info { words, dimensions, bytes, method, learned, capacity, .. } = info;
+    let fingerprint = format!("{:016x}", info.fingerprint);
+    let lexicon: &str = info.lexicon.into();
+    let mut report = json!(info);
+    report["fingerprint"] = json!(fingerprint);
+    report["method"] = json!(method.name());
+    report["lexicon"] = json!(lexicon);
+    let lines = vec![
+        format!("Space: {words} words, {dimensions} dimensions, {bytes} bytes"),
+        format!("Fingerprint: {fingerprint}"),
+        format!("Default method: {method}"),
+        format!("Lexicon: {learned} of {capacity} words, {lexicon}"),
+        format!("Requests: at most {} bytes, {} words", info.request_bytes, info.request_words),
+    ];
     output.print(&report, |_| lines)
-}
-
-/// The lexicon with the `wanted` fingerprint, or else the first, with a warning about the others.
-fn choose(mut lexicons: Vec<Lexicon>, wanted: Option<&str>) -> Result<Lexicon> {
-    if let Some(wanted) = wanted {
-        let found = lexicons.into_iter().find(|one| fingerprint(one).eq_ignore_ascii_case(wanted));
-        let absent = || format!("the device has no word from a space with fingerprint {wanted}");
-        return found.ok_or_else(|| Error::WrongSpace(absent()));
-    }
-    if lexicons.len() > 1 && lexicons[0].entries().is_empty() {
-        lexicons.remove(0);
-    }
-    for other in lexicons.drain(1..) {
-        warn(&format!(
-            "words from another space were left ({}): pull them into a file of their own with \
-             --fingerprint {}",
-            other.entries().len(),
-            fingerprint(&other)
-        ));
-    }
-    Ok(lexicons.swap_remove(0))
-}
-
-fn info(device: &mut device::Device, output: Output) -> Result<()> {
-    let info = device.info()?;
-    let report = json!({
-        "words": info.words,
-        "dimensions": info.dimensions,
-        "bytes": info.bytes,
-        "fingerprint": format!("{:016x}", info.space),
-        "method": info.method.name(),
-        "lexicon": info.lexicon.name(),
-        "learned": info.learned,
-        "capacity": info.capacity,
-        "request_bytes": info.request_bytes,
-        "request_words": info.request_words,
-        "overlay_rows": info.overlay_rows,
-        "peak_stack": info.peak_stack,
-    });
-    output.print(&report, |_| {
-        let words = info.words;
-        let dimensions = info.dimensions;
-        let bytes = info.bytes;
-        vec![
-            format!("Space: {words} words, {dimensions} dimensions, {bytes} bytes"),
-            format!("Fingerprint: {:016x}", info.space),
-            format!("Default method: {}", info.method),
-            format!(
-                "Lexicon: {} of {} words, {}",
-                info.learned,
-                info.capacity,
-                info.lexicon.name()
-            ),
-            format!("Requests: at most {} bytes, {} words", info.request_bytes, info.request_words),
-        ]
-    })
-}
-
-fn add_to_file(pulled: &Lexicon, file: &Path) -> Result<()> {
-    let locked = LockedLexicon::open(file)?;
-    let empty = || Lexicon::for_coordinates(pulled.fingerprint(), pulled.dimensions());
-    let earlier = locked.lexicon()?.unwrap_or_else(empty);
-    let mut lexicon = earlier.clone();
-    let clashes = lexicon.merge_from_device(pulled).map_err(|cause| match cause {
-        Error::WrongSpace(_) => {
-            Error::content(file, "learned in another space: pull into a new file")
-        }
-        other => other,
-    })?;
-    check_nothing_is_lost(&lexicon, &earlier, file)?;
-    warn_of_clashes(&clashes, "the device");
-    locked.store(&lexicon)
-}
-
-fn copied(lexicon: &Lexicon, whither: &str, output: Output) -> Result<()> {
-    let words = lexicon.entries().len();
-    let plural = if words == 1 { "" } else { "s" };
-    output.print(&json!({ "copied": words }), |_| {
-        vec![format!("Copied {words} word{plural} {whither}.")]
-    })
 }
