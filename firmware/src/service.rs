@@ -125,15 +125,8 @@ impl<F: Storage> Device<'_, F> {
             #[cfg(feature = "teaching")]
             Request::Guess(word, count) => self.send_meanings(word, None, count, reply)?,
             #[cfg(feature = "teaching")]
-            Request::Listen(utterance, dry_run, guesses) => {
-                let space = self.space;
-                let settings = &Settings { dry_run, guesses, ..Settings::default() };
-                self.listen(utterance, settings, &mut |word, learned| match learned {
-                    Ok(learned) => send_heard(&space, learned, guesses, reply),
-                    Err(error) => {
-                        error.with_message(&mut |why| reply(&Reply::Unlearned(short(word), why)));
-                    }
-                })?
+            Request::Listen(text, dry_run, guesses) => {
+                self.send_listened(text, dry_run, guesses, reply)?
             }
             #[cfg(feature = "teaching")]
             Request::NearAmong(word, among, count) => self.send_near(word, among, count, reply)?,
@@ -226,6 +219,26 @@ impl<F: Storage> Device<'_, F> {
     fn send_cost(&self, learning: u32, search: u32, reply: Replies<'_>) -> Result<()> {
         self.peak_stack.inspect(|_| reply(&Reply::Instructions(Instructions { learning, search })));
         Ok(())
+    }
+
+    // Not inlined, like each of these, so that no request bears another's stack.
+    #[cfg(feature = "teaching")]
+    #[inline(never)]
+    fn send_listened(
+        &mut self,
+        utterance: &str,
+        dry_run: bool,
+        guesses: u8,
+        reply: Replies<'_>,
+    ) -> Result<()> {
+        let space = self.space;
+        let settings = &Settings { dry_run, guesses, ..Settings::default() };
+        self.listen(utterance, settings, &mut |word, learned| match learned {
+            Ok(learned) => send_heard(&space, learned, guesses, reply),
+            Err(error) => {
+                error.with_message(&mut |why| reply(&Reply::Unlearned(short(word), why)));
+            }
+        })
     }
 
     /// Sends what `word` may mean, after any correction.

@@ -44,6 +44,9 @@ fn learn_and_near_answer_as_the_host_does() {
     let (chip, host) = same(&["learn", "dax", "A WUG and a dax.", "Dax fish", "--method", "bag"]);
     assert_eq!(words(&chip["context"]), words(&host["context"]));
     assert_eq!(folder.json(&device(&image, &["info"]))["method"], "n2v-cwi-alpha");
+    let plain = device(&image, &["learn", "fep", "a fep in water", "--method", "bag"]);
+    assert_eq!(folder.command(&plain).output().unwrap().stderr, b"", "nothing to warn of");
+    folder.text(&device(&image, &["forget", "fep"]));
     same(&["near", "wug"]);
     same(&["near", "River", "--top", "3"]);
 }

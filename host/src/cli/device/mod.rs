@@ -211,7 +211,10 @@ impl Action {
                 let settings = Settings { cwi: cwi.into(), spelling: !no_spelling, ..usual };
                 let outcome = device.learn(&word, &sentences, settings)?;
                 let method = outcome.answer.learned.method;
-                warn_of_unused(&[method], &unused_options(&settings.options(method), seed, false));
+                let mut options = settings.options(method);
+                // The user did not ask for a chip's integers.
+                options.arithmetic = crate::Options::new(method).arithmetic;
+                warn_of_unused(&[method], &unused_options(&options, seed, false));
                 output.print(&outcome, outcome_lines)
             }
             Self::Listen { utterance, dry_run } => {
