@@ -44,6 +44,9 @@ fn learn_and_near_answer_as_the_host_does() {
     let (chip, host) = same(&["learn", "dax", "A WUG and a dax.", "Dax fish", "--method", "bag"]);
     assert_eq!(words(&chip["context"]), words(&host["context"]));
     assert_eq!(folder.json(&device(&image, &["info"]))["method"], "n2v-cwi-alpha");
+    let plain = device(&image, &["learn", "fep", "a fep in water", "--method", "bag"]);
+    assert_eq!(folder.command(&plain).output().unwrap().stderr, b"", "nothing to warn of");
+    folder.text(&device(&image, &["forget", "fep"]));
     same(&["near", "wug"]);
     same(&["near", "River", "--top", "3"]);
 }
@@ -86,7 +89,7 @@ fn words_survive_a_kill_between_them() {
         for word in ["wug", "dax", "blicket"] {
             // Dropping a device kills its QEMU.
             let outcome = image.boot().learn(word, &[image.sentence(random)], settings);
-            acknowledged.push(outcome.unwrap().learned.vector);
+            acknowledged.push(outcome.unwrap().answer.learned.vector);
         }
         let kept = image.boot().pull().unwrap();
         assert!(kept.entries().iter().map(|entry| &entry.vector).eq(&acknowledged), "{name}");
@@ -104,7 +107,7 @@ fn after_noise_or_a_cut_or_oversized_frame_the_next_request_is_answered() {
         for (word, fault) in [("a1", &noise[..]), ("a2", b"\0\xFE\x09cut"), ("a3", &oversized)] {
             device.send_raw(fault).unwrap();
             let outcome = device.learn(word, &["the ___ of it"], Settings::default()).unwrap();
-            assert_eq!(outcome.learned.word, word);
+            assert_eq!(outcome.answer.learned.word, word);
         }
         let kept = device.pull().unwrap();
         assert!(kept.entries().iter().map(|entry| entry.sentences).eq([1; 3]), "{name}");
