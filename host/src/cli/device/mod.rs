@@ -8,14 +8,14 @@ use wug_firmware::protocol::{Info, LabelRequest, Request};
 use wug_firmware::{Among, WhenFull, limits};
 use wug_runtime::{require, text, unused_options};
 
-use super::labels::ColumnArgs;
+use super::labels::{ColumnArgs, match_lines, pick_lines};
 use super::learn::lesson_lines;
 use super::learning::{Switches, method_parser, warn_of_unused};
 use super::near::{Top, neighbour_lines};
 use super::output::warn;
 use super::reread::ModelArg;
 use super::teaching::{Meanings, TeachingArgs};
-use super::{Output, SpaceArg, matching, pick};
+use super::{Output, SpaceArg};
 use crate::device::{self, Chosen, GUESSES, Heard, Instructions, Listened, Outcome};
 use crate::device::{Question, Settings, checked_word};
 use crate::{Entry, Error, Matched, Method, Near, Picked, Result};
@@ -208,7 +208,7 @@ impl Action {
                     neighbours: count(top)?,
                     ..Settings::default()
                 };
-                let settings = Settings { cwi: cwi.into(), spelling: !no_spelling, ..usual };
+                let settings = Settings { cwi, spelling: !no_spelling, ..usual };
                 let outcome = device.learn(&word, &sentences, settings)?;
                 let method = outcome.answer.learned.method;
                 let mut options = settings.options(method);
@@ -237,11 +237,11 @@ impl Action {
                 let Chosen { matched: Matched { label, labels, .. }, instructions } =
                     device.pick(&word, &sentences, question)?;
                 let report = json!({ "word": word, "label": label, "labels": labels, "instructions": instructions });
-                output.print(&report, |_| pick::lines(&Picked::new(word, label, labels)))
+                output.print(&report, |_| pick_lines(&Picked::new(word, label, labels)))
             }
             Self::Match { sentence, threshold } => {
                 let chosen = device.match_request(&sentence, threshold)?;
-                output.print(&chosen, |chosen| matching::lines(&chosen.matched))
+                output.print(&chosen, |chosen| match_lines(&chosen.matched))
             }
             Self::Labels { task, add, columns, remove, remove_all } => {
                 let task = [Task::Pick, Task::Match, Task::Things][task as usize];
