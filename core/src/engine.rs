@@ -266,7 +266,7 @@ fn replace_teaching(record: &mut impl Record, new: Teaching<'_>) -> Result<(), E
     while cfg!(feature = "teaching")
         && let Some(fact) = record.teaching().fact(index)
     {
-        if (0..).map_while(|index| new.fact(index)).all(|kept| kept != fact) {
+        if new.facts().all(|kept| kept != fact) {
             record.tombstones_mut().take_back(fact);
         }
         index += 1;

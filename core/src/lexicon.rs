@@ -61,7 +61,6 @@ impl Lexicon for NoLexicon {
 /// Names a skip-gram output row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
 pub enum OutputRow {
     /// That of the space's word at this row.
     Space(u32),

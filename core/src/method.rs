@@ -1,10 +1,10 @@
-//! The methods and their names.
+//! The methods, their names, and what each needs.
 
 macro_rules! methods {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
         /// A way to turn contexts into a vector.
         // The order is part of the device protocol: add new methods at the end.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[cfg_attr(feature = "defmt", derive(defmt::Format))]
         #[non_exhaustive]
@@ -60,6 +60,7 @@ methods! {
     /// `substitutes`, from a masked language model.
     MlmSubstitutes = "mlm-substitutes",
     /// A small fitted network over the sentence, with evidence from spelling.
+    #[default]
     Wug = "wug",
 }
 
@@ -67,6 +68,39 @@ impl Method {
     /// The method with this name.
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|method| method.name().eq_ignore_ascii_case(name))
+    }
+
+    /// Whether the method computes CI and CWI.
+    pub const fn uses_cwi(self) -> bool {
+        matches!(self, Self::SumCwi | Self::N2vCwiInit | Self::N2vCwiAlpha)
+    }
+
+    /// Whether the method takes skip-gram steps, and so needs that model's output table.
+    pub const fn takes_steps(self) -> bool {
+        matches!(self, Self::N2v | Self::N2vCwiInit | Self::N2vCwiAlpha | Self::Word2vec)
+    }
+
+    /// Whether the method's result depends on the seed.
+    pub const fn draws_at_random(self) -> bool {
+        self.takes_steps() || matches!(self, Self::SumRandom)
+    }
+
+    /// Whether the method needs to know where in a sentence the word stands.
+    pub const fn needs_slot(self) -> bool {
+        self.runs_language_model()
+            || matches!(self, Self::N2v | Self::N2vCwiInit | Self::Word2vec | Self::Wug)
+    }
+
+    /// Whether the method runs a neural language model, which only a host can do.
+    pub const fn runs_language_model(self) -> bool {
+        use Method::*;
+        matches!(self, Context2vec | Substitutes | SubstitutesIsf | MlmSubstitutes)
+    }
+
+    /// Whether what the method learns from each sentence adds up, so that a word can be refined
+    /// and merged.
+    pub const fn adds_up(self) -> bool {
+        matches!(self, Self::Bag | Self::Wug)
     }
 }
 

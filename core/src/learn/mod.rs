@@ -1,24 +1,28 @@
 //! From tokens to a vector.
 
-mod methods;
 mod options;
-mod recipe;
-mod setting;
-mod skip_gram;
+mod papers;
 mod steps;
-mod sums;
+mod wug;
 
-pub use self::methods::{Among, Conclusion, Heard};
-pub use self::options::Options;
-use self::recipe::{Code, NONCE2VEC, Routines};
-pub use self::setting::Setting;
-pub use self::skip_gram::SkipGram;
-pub use self::steps::decayed_rate;
-pub use self::sums::keep_probability;
+pub use self::options::{Options, Setting};
+pub use self::papers::keep_probability;
+pub use self::steps::{SkipGram, decayed_rate};
+pub use self::wug::{Among, Conclusion, Heard};
 use crate::{
-    Error, Lexicon, ModelId, Overlay, Random, Sentence, Space, Token, WordState, informativeness,
-    limits,
+    Error, Lexicon, Method, ModelId, Overlay, Random, Sentence, Space, TableKind, Token, WordState,
+    informativeness, limits, network,
 };
+
+/// Behind a constant that is false, a method's code is left out of the program.
+const NONCE2VEC: bool = cfg!(feature = "nonce2vec");
+
+impl Method {
+    /// The best method that `space` has the tables for.
+    pub fn default_for(space: &Space<'_>) -> Self {
+        if space.section(network::READOUT).is_some() { Self::Wug } else { Self::Bag }
+    }
+}
 
 /// What a learner changes as it works.
 #[non_exhaustive]
@@ -48,7 +52,6 @@ pub struct Learner<'a> {
     space: &'a Space<'a>,
     lexicon: &'a dyn Lexicon,
     options: Options,
-    routines: &'static Routines,
 }
 
 impl<'a> Learner<'a> {
@@ -68,14 +71,15 @@ impl<'a> Learner<'a> {
         lexicon: &'a dyn Lexicon,
         options: Options,
     ) -> Result<Self, Error> {
-        let routines = match &options.method.recipe().code {
-            Code::Core(routines) => routines,
-            Code::NotBuilt => return Err(Error::NotBuilt(options.method)),
-            Code::LanguageModel => return Err(Error::HostOnly(options.method)),
-        };
-
-        let learner = Self { space, lexicon, options, routines };
-        (routines.check)(&learner)?;
+        let learner = Self { space, lexicon, options };
+        match options.method {
+            Method::Wug if network::IS_BUILT => learner.check_network()?,
+            method if method.runs_language_model() => return Err(Error::HostOnly(method)),
+            method if !papers::is_built(method) => return Err(Error::NotBuilt(method)),
+            method if method.takes_steps() => _ = space.require(TableKind::SkipGramOutput)?,
+            Method::ALaCarte => _ = learner.fitted_matrix()?,
+            _ => {}
+        }
         if NONCE2VEC && options.method.uses_cwi() {
             informativeness::check(space)?;
         }
@@ -90,12 +94,14 @@ impl<'a> Learner<'a> {
     /// The floats of scratch needed when the longest sentence has `words` words.
     pub fn scratch_len(&self, words: usize) -> usize {
         let Options { method, cwi, arithmetic, .. } = self.options;
-        let learning = (self.routines.scratch_len)(self);
-        if NONCE2VEC && method.uses_cwi() {
-            learning.max(informativeness::scratch_len(self.space, words, cwi, arithmetic))
-        } else {
-            learning
-        }
+        let needed = match method {
+            Method::Wug if network::IS_BUILT => self.network_scratch_len(),
+            _ if NONCE2VEC && method.uses_cwi() => {
+                informativeness::scratch_len(self.space, words, cwi, arithmetic)
+            }
+            _ => 0,
+        };
+        needed.max(2 * self.space.dimensions())
     }
 
     /// Gives `sentence` its CI and each token its CWI, unless it has them.
@@ -109,7 +115,7 @@ impl<'a> Learner<'a> {
 
     /// Learns a word from `sentences` into `vector`, and records each token's weight.
     ///
-    /// [`Method::Wug`](crate::Method::Wug) gives evidence, which points the right way and adds up over calls.
+    /// [`Method::Wug`] gives evidence, which points the right way and adds up over calls.
     /// [`Learner::guess`] finishes it.
     pub fn learn(
         &self,
@@ -117,15 +123,27 @@ impl<'a> Learner<'a> {
         workspace: &mut Workspace<'_>,
         vector: &mut [f32],
     ) -> Result<(), Error> {
-        self.check(sentences, vector)?;
-        if NONCE2VEC && self.options.method.uses_cwi() {
-            for sentence in &mut *sentences {
-                self.measure(sentence, workspace.scratch)?;
-            }
+        let method = self.options.method;
+        if vector.len() != self.space.dimensions() {
+            return Err(Error::Dimensions);
+        } else if sentences.iter().any(|sentence| sentence.tokens.len() > limits::SENTENCE_WORDS) {
+            return Err(Error::SentenceTooLong);
+        } else if method.needs_slot() && !sentences.iter().any(Sentence::has_slot) {
+            return Err(Error::NoSlot);
+        } else if !tokens(sentences).any(Token::is_known) {
+            return Err(Error::NoContext);
+        } else if NONCE2VEC && method.uses_cwi() {
+            sentences.iter_mut().try_for_each(|one| self.measure(one, workspace.scratch))?;
         }
 
         vector.fill(0.0);
-        (self.routines.learn)(self, sentences, workspace, vector)?;
+        if network::IS_BUILT && method == Method::Wug {
+            self.encode(sentences, workspace.scratch, vector)?;
+        } else if NONCE2VEC && method.takes_steps() {
+            self.take_steps(sentences, workspace, vector)?;
+        } else {
+            self.sum(sentences, workspace, vector)?;
+        }
         if crate::kernel::dot(vector, vector).is_finite() { Ok(()) } else { Err(Error::Diverged) }
     }
 
@@ -144,25 +162,6 @@ impl<'a> Learner<'a> {
             Err(Error::NoSlot | Error::NoContext) => Ok(false),
             Err(error) => Err(error),
         }
-    }
-
-    fn check(&self, sentences: &[Sentence<'_>], vector: &[f32]) -> Result<(), Error> {
-        if vector.len() != self.space.dimensions() {
-            Err(Error::Dimensions)
-        } else if sentences.iter().any(|sentence| sentence.tokens.len() > limits::SENTENCE_WORDS) {
-            Err(Error::SentenceTooLong)
-        } else if self.options.method.needs_slot() && !sentences.iter().any(Sentence::has_slot) {
-            Err(Error::NoSlot)
-        } else if !tokens(sentences).any(Token::is_known) {
-            Err(Error::NoContext)
-        } else {
-            Ok(())
-        }
-    }
-
-    /// A learned word that the corpus lacks counts as rare as a word can be.
-    fn frequency(&self, token: &Token) -> f32 {
-        token.row().map_or(0.0, |row| self.space.frequency(row))
     }
 }
 

@@ -1,9 +1,11 @@
-//! What the methods that take skip-gram steps share.
+//! Skip-gram steps with negative sampling, for a new word.
 
-use super::sums::keep_probability;
-use super::{Learner, Options, SkipGram, Workspace, set_weights, tokens};
-use crate::kernel::exp;
-use crate::{Error, OutputRow, Random, Sentence, Token};
+use super::{Learner, Options, Workspace, keep_probability, tokens};
+use crate::kernel::{Portable, add_scaled, dot, exp, logistic_gradient};
+use crate::{Error, OutputRow, Overlay, Random, Sentence, Space, Table, TableKind, Token, limits};
+
+/// Draws allowed for each negative before it is given up, as in a space of one word.
+const DRAW_ATTEMPTS: usize = 64;
 
 /// Marks, in its weight, a token that subsampling has dropped from the sentence at hand.
 const DROPPED: f32 = -1.0;
@@ -13,22 +15,62 @@ pub fn decayed_rate(options: &Options, steps: u32) -> f32 {
     (options.alpha * exp(-(steps as f32) / options.lambda)).max(options.min_alpha)
 }
 
-fn output_row(token: &Token) -> Option<OutputRow> {
+pub(super) fn output_row(token: &Token) -> Option<OutputRow> {
     token.learned().map(OutputRow::Learned).or(token.row().map(OutputRow::Space))
 }
 
-/// Leaves each word a weight only where it first has one.
-pub(super) fn drop_repeats(sentences: &mut [Sentence<'_>]) {
-    for index in 0..sentences.len() {
-        for at in 0..sentences[index].tokens.len() {
-            let before = &sentences[index].tokens[..at];
-            let token = sentences[index].tokens[at];
-            let same =
-                |other: &Token| other.weight != 0.0 && output_row(other) == output_row(&token);
-            if token.weight != 0.0 && tokens(&sentences[..index]).chain(before).any(same) {
-                sentences[index].tokens[at].weight = 0.0;
+/// Moves a new word's vector and the output rows that it meets. Nothing else changes.
+pub struct SkipGram<'a> {
+    table: Table<'a>,
+    overlay: &'a mut dyn Overlay,
+    row: &'a mut [f32],
+    change: &'a mut [f32],
+}
+
+impl<'a> SkipGram<'a> {
+    /// Steps against the space's output rows, as `overlay` amends them. `scratch` holds two rows.
+    pub fn new(
+        space: &'a Space<'a>,
+        overlay: &'a mut dyn Overlay,
+        scratch: &'a mut [f32],
+    ) -> Result<Self, Error> {
+        let scratch = scratch.get_mut(..2 * space.dimensions()).ok_or(Error::Scratch)?;
+        let (row, change) = scratch.split_at_mut(space.dimensions());
+        Ok(Self { table: space.require(TableKind::SkipGramOutput)?, overlay, row, change })
+    }
+
+    /// Steps towards `positive` and away from `negatives`, all from the values before the step.
+    ///
+    /// A negative that is named twice counts twice for `vector`, but its row moves once.
+    pub fn step(
+        &mut self,
+        vector: &mut [f32],
+        positive: OutputRow,
+        negatives: &[OutputRow],
+        rate: f32,
+    ) {
+        self.change.fill(0.0);
+        self.pull(vector, positive, 1.0, rate, 1);
+        for (index, negative) in negatives.iter().enumerate() {
+            if !negatives[..index].contains(negative) {
+                let repeats = negatives.iter().filter(|other| *other == negative).count();
+                self.pull(vector, *negative, 0.0, rate, repeats);
             }
         }
+        add_scaled(vector, 1.0, self.change);
+    }
+
+    fn pull(&mut self, vector: &[f32], target: OutputRow, label: f32, rate: f32, repeats: usize) {
+        self.row.fill(0.0);
+        match (self.overlay.get(target), target) {
+            (Some(changed), _) => add_scaled(self.row, 1.0, changed),
+            (None, OutputRow::Space(row)) => self.table.add(row, 1.0, self.row),
+            (None, OutputRow::Learned(_)) => {}
+        }
+        let gradient = logistic_gradient(Portable, dot(vector, self.row), label, rate);
+        add_scaled(self.change, gradient * repeats as f32, self.row);
+        add_scaled(self.row, gradient, vector);
+        self.overlay.put(target, self.row);
     }
 }
 
@@ -42,7 +84,6 @@ pub(super) struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    /// Starts from `vector` as it is.
     pub fn new(
         learner: &'a Learner<'a>,
         workspace: &'a mut Workspace<'_>,
@@ -52,25 +93,20 @@ impl<'a> Run<'a> {
         Ok(Self { learner, model, random: workspace.random, vector, steps: 0 })
     }
 
-    /// Starts from the sum of the words that have a weight, and clears the weights.
-    pub fn from_sum(
-        learner: &'a Learner<'a>,
-        sentences: &mut [Sentence<'_>],
-        workspace: &'a mut Workspace<'_>,
-        vector: &'a mut [f32],
-    ) -> Result<Self, Error> {
-        learner.add_weighted(sentences, workspace, vector)?;
-        set_weights(sentences, &mut |_| 0.0);
-        Self::new(learner, workspace, vector)
-    }
-
     pub fn step(&mut self, token: &mut Token, rate: f32) {
         self.steps = self.steps.saturating_add(1);
-        if let Some(positive) = output_row(token) {
-            let negatives = self.learner.options.negatives;
-            self.model.step_drawing(self.vector, positive, negatives, rate, self.random);
-            token.weight = rate;
+        let Some(positive) = output_row(token) else { return };
+        let mut negatives = heapless::Vec::<OutputRow, { limits::NEGATIVES }>::new();
+        for _ in 0..self.learner.options.negatives {
+            let draws =
+                (0..DRAW_ATTEMPTS).map_while(|_| self.learner.space.draw_negative(self.random));
+            if let Some(negative) = draws.map(OutputRow::Space).find(|&row| row != positive) {
+                // The options were checked against the same limit.
+                let _ = negatives.push(negative);
+            }
         }
+        self.model.step(self.vector, positive, &negatives, rate);
+        token.weight = rate;
     }
 
     /// Nonce2Vec's schedule: the rate falls with each step, and the window and the share of words

@@ -1,11 +1,14 @@
-//! From what a person typed to a meaning, and from a meaning to a vector.
+//! From what a person typed to a meaning, and from a meaning, right or wrong, to a vector.
 
 use super::meant::{MeantTokens, look_up, meaning_tokens};
-use super::{Teaching, ruling_out};
-use crate::kernel::{add_scaled, scale};
+use crate::kernel::{add_scaled, dot, normalise, scale};
 use crate::space::bag_weight;
+use crate::text::inflection::share_base;
 use crate::text::{Spelling, fold};
-use crate::{Error, Guess, Lexicon, Meaning, Space, Token};
+use crate::{Error, Guess, Lexicon, Meaning, Space, Teaching, limits};
+
+/// How far a vector that is the wrong meaning's own is moved, as a share of its length.
+const TURN: f32 = 0.8;
 
 impl Meaning {
     /// Reads `text` as a meaning of `word`: a few words, each known to the space or the lexicon.
@@ -47,13 +50,8 @@ impl Meaning {
     }
 }
 
-/// A word's share of a meaning, so that "the kettle" is all but "kettle".
-fn weight(space: &Space<'_>, token: &Token) -> f32 {
-    bag_weight(token.row().map_or(0.0, |row| space.frequency(row)))
-}
-
 /// The weighted mean of the vectors of a meaning's words. `spare` is as long as `vector`.
-pub(super) fn meaning_vector(
+fn meaning_vector(
     space: &Space<'_>,
     lexicon: &dyn Lexicon,
     meaning: &str,
@@ -68,7 +66,8 @@ pub(super) fn meaning_vector(
             (_, Some(index)) => lexicon.read(index, spare),
             _ => return Err(Error::UnknownMeaning),
         }
-        let weight = weight(space, &token);
+        // So "the kettle" is all but "kettle".
+        let weight = bag_weight(token.row().map_or(0.0, |row| space.frequency(row)));
         add_scaled(vector, weight, spare);
         total += weight;
     }
@@ -77,7 +76,7 @@ pub(super) fn meaning_vector(
 }
 
 /// The rarest of a meaning's words that the space knows, which stands for it where only one can.
-pub(super) fn key_row(space: &Space<'_>, meaning: &str) -> Option<u32> {
+fn key_row(space: &Space<'_>, meaning: &str) -> Option<u32> {
     meaning_tokens(space, &crate::NoLexicon, meaning).filter_map(|token| token.row()).max()
 }
 
@@ -95,22 +94,6 @@ impl Teaching<'_> {
         vector: &mut [f32],
     ) -> Result<(), Error> {
         self.apply_towards(space, lexicon, None, scratch, vector)
-    }
-
-    /// [`Teaching::apply`] for a `word` with no sentences, which starts from the space's vector if any.
-    pub fn apply_to_known(
-        self,
-        space: &Space<'_>,
-        lexicon: &dyn Lexicon,
-        word: &str,
-        scratch: &mut [f32],
-        vector: &mut [f32],
-    ) -> Result<(), Error> {
-        match space.find(word) {
-            Some(row) => space.meaning().read(row, vector),
-            None => vector.fill(0.0),
-        }
-        self.apply(space, lexicon, scratch, vector)
     }
 
     /// [`Teaching::apply`], where the row `instead` is the best guess that is left.
@@ -135,7 +118,7 @@ impl Teaching<'_> {
         for wrong in self.ruled_out() {
             // What can no longer be understood cannot be guessed either.
             if meaning_vector(space, lexicon, wrong, spare, meant).is_ok() {
-                ruling_out::turn_away(space, meant, instead, vector);
+                turn_away(space, meant, instead, vector);
             }
         }
         Ok(())
@@ -145,4 +128,43 @@ impl Teaching<'_> {
     pub(crate) fn guess(self, space: &Space<'_>) -> Option<Guess> {
         Some(Guess { row: key_row(space, self.meaning()?)?, probability: 1.0 })
     }
+}
+
+/// The rows that may not be a word's guesses: each word that was ruled out, in all its regular forms.
+pub struct RuledOut<'a> {
+    space: &'a Space<'a>,
+    rows: heapless::Vec<u32, { limits::RULED_OUT }>,
+}
+
+impl<'a> RuledOut<'a> {
+    /// Those that `teaching` names.
+    pub fn new(space: &'a Space<'a>, teaching: Teaching<'_>) -> Self {
+        let mut rows = heapless::Vec::new();
+        for row in teaching.ruled_out().filter_map(|wrong| key_row(space, wrong)) {
+            // A teaching gives no more than there is room for.
+            let _ = rows.push(row);
+        }
+        Self { space, rows }
+    }
+
+    /// Whether `row` is one of them.
+    pub fn contains(&self, row: u32) -> bool {
+        self.rows.iter().any(|&wrong| share_base(self.space.word(wrong), self.space.word(row)))
+    }
+}
+
+/// Moves `vector` away from `wrong` and towards the row `instead`, the further the closer it was.
+/// It keeps its length.
+fn turn_away(space: &Space<'_>, wrong: &mut [f32], instead: Option<u32>, vector: &mut [f32]) {
+    let length = normalise(vector);
+    normalise(wrong);
+    let closeness = dot(vector, wrong).max(0.0);
+    let step = TURN * closeness * closeness;
+    add_scaled(vector, -step, wrong);
+    if let Some(row) = instead {
+        let inverse_norm = space.inverse_norms().get(row as usize).unwrap_or(&0.0);
+        space.meaning().add(row, step * inverse_norm, vector);
+    }
+    normalise(vector);
+    scale(vector, length);
 }

@@ -1,6 +1,6 @@
 //! An utterance's words as the speaker meant them.
 
-use super::stored::pieces;
+use super::pieces;
 use crate::text::inflection::bases;
 use crate::text::{Mark, Marks, Spelling, fold, words};
 use crate::{Lexicon, Meaning, Space, Token, Tokens};

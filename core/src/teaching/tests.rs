@@ -6,9 +6,9 @@ use crate::*;
 
 const SPACE: &[u8] = include_bytes!("../../../tests/files/space-v1.wug");
 
-fn with_space(test: impl FnOnce(&Space<'_>)) {
+fn space() -> Space<'static> {
     let words: Vec<u32> = SPACE.chunks(4).map(bytemuck::pod_read_unaligned).collect();
-    test(&Space::open(bytemuck::cast_slice(&words)).unwrap());
+    Space::open(bytemuck::cast_slice(words.leak())).unwrap()
 }
 
 /// Words and their meanings. Each one's vector is its index plus one, in every dimension.
@@ -82,67 +82,62 @@ fn the_fullest_teaching_fits_and_one_more_is_refused() {
     assert_eq!(taught(&steps), Err(Error::TeachingFull));
 
     let too_short = &mut [0; 3];
-    assert_eq!(
-        Teaching::NONE.corrected(Correction::Not, "dog", too_short),
-        Err(Error::TeachingFull)
-    );
+    let refused = Teaching::NONE.corrected(Correction::Not, "dog", too_short);
+    assert_eq!(refused, Err(Error::TeachingFull));
 }
 
 #[test]
 fn a_meaning_is_spelled_in_known_words() {
-    with_space(|space| {
-        for (word, text, expected) in [
-            ("wug", " The  CAT! ", Ok("the cat")),
-            ("wug", "gloops", Ok("cat")),
-            ("wug", "a dog", Ok("a the cat")),
-            ("wug", "Zorp", Ok("zorp")),
-            ("wug", "fep", Ok("zorp")),
-            ("wug", "hot dax", Ok("hot dax")),
-            ("dog", "a dog", Ok("a dog")),
-            ("dog", "Dog", Err(Error::OwnMeaning)),
-            ("zorp", "a zorp", Err(Error::OwnMeaning)),
-            ("zorp", "zorps", Err(Error::OwnMeaning)),
-            ("zorp", "fep", Err(Error::OwnMeaning)),
-            ("wug", "the snarf", Err(Error::UnknownMeaning)),
-            ("wug", "___", Err(Error::UnknownMeaning)),
-            ("wug", " ? ", Err(Error::UnknownMeaning)),
-            ("wug", &"cat ".repeat(40), Err(Error::MeaningTooLong)),
-        ] {
-            let meaning = Meaning::read(space, &LEXICON, word, text);
-            assert_eq!(meaning.as_ref().map(Meaning::as_str).map_err(|&e| e), expected, "{text}");
-        }
-    });
+    let space = &space();
+    for (word, text, expected) in [
+        ("wug", " The  CAT! ", Ok("the cat")),
+        ("wug", "gloops", Ok("cat")),
+        ("wug", "a dog", Ok("a the cat")),
+        ("wug", "Zorp", Ok("zorp")),
+        ("wug", "fep", Ok("zorp")),
+        ("wug", "hot dax", Ok("hot dax")),
+        ("dog", "a dog", Ok("a dog")),
+        ("dog", "Dog", Err(Error::OwnMeaning)),
+        ("zorp", "a zorp", Err(Error::OwnMeaning)),
+        ("zorp", "zorps", Err(Error::OwnMeaning)),
+        ("zorp", "fep", Err(Error::OwnMeaning)),
+        ("wug", "the snarf", Err(Error::UnknownMeaning)),
+        ("wug", "___", Err(Error::UnknownMeaning)),
+        ("wug", " ? ", Err(Error::UnknownMeaning)),
+        ("wug", &"cat ".repeat(40), Err(Error::MeaningTooLong)),
+    ] {
+        let meaning = Meaning::read(space, &LEXICON, word, text);
+        assert_eq!(meaning.as_ref().map(Meaning::as_str).map_err(|&e| e), expected, "{text}");
+    }
 }
 
 #[test]
 fn an_utterance_is_read_as_it_was_meant() {
-    with_space(|space| {
-        let text = "Gloop, dog. Big blick zorps fep hot dax tove snarf ___";
-        let describe = |token: Token| match (token.row(), token.learned()) {
-            (Some(row), None) => format!("{}={}", &text[token.span()], space.word(row)),
-            (None, Some(index)) => format!("{}=#{index}", &text[token.span()]),
-            _ => text[token.span()].into(),
-        };
-        let read: Vec<_> = MeantTokens::new(space, &LEXICON, "", text).map(describe).collect();
-        assert_eq!(
-            read.join("|"),
-            "Gloop=cat|dog=the|dog=cat|Big blick=dog|zorps=#0|fep=#0|hot dax=#5|tove=#6|snarf|___"
-        );
+    let space = &space();
+    let text = "Gloop, dog. Big blick zorps fep hot dax tove snarf ___";
+    let describe = |token: Token| match (token.row(), token.learned()) {
+        (Some(row), None) => format!("{}={}", &text[token.span()], space.word(row)),
+        (None, Some(index)) => format!("{}=#{index}", &text[token.span()]),
+        _ => text[token.span()].into(),
+    };
+    let read: Vec<_> = MeantTokens::new(space, &LEXICON, "", text).map(describe).collect();
+    assert_eq!(
+        read.join("|"),
+        "Gloop=cat|dog=the|dog=cat|Big blick=dog|zorps=#0|fep=#0|hot dax=#5|tove=#6|snarf|___"
+    );
 
-        let marks = |text| MeantTokens::new(space, &LEXICON, "", text).map(|token| token.marks());
-        let plain = Tokens::new(space, &NoLexicon, "", "cat, the cat?").map(|token| token.marks());
-        assert!(marks("gloop, dog?").eq(plain));
-    });
+    let marks = |text| MeantTokens::new(space, &LEXICON, "", text).map(|token| token.marks());
+    let plain = Tokens::new(space, &NoLexicon, "", "cat, the cat?").map(|token| token.marks());
+    assert!(marks("gloop, dog?").eq(plain));
 }
 
 #[test]
 fn only_words_are_new() {
-    with_space(|space| {
-        let text = "The Zorp's 12 cats, 10pm ½ q snarf'll shan't ___ mp3 猫 rtx#### ####th";
-        let tokens = Tokens::new(space, &LEXICON, "", text);
-        let new = tokens.filter(|token| is_new_word(space, text, token));
-        assert!(new.map(|token| &text[token.span()]).eq(["Zorp", "snarf", "mp3", "猫"]));
-    });
+    let space = &space();
+    let text = "The Zorp's 12 cats, 10pm ½ q snarf'll shan't ___ mp3 猫 rtx#### ####th";
+    let tokens = Tokens::new(space, &LEXICON, "", text);
+    let new = tokens.filter(|token| is_new_word(space, text, token));
+    assert!(new.map(|token| &text[token.span()]).eq(["Zorp", "snarf", "mp3", "猫"]));
 }
 
 #[test]
@@ -185,26 +180,24 @@ fn row(space: &Space<'_>, word: &str) -> Vec<f32> {
 
 #[test]
 fn a_meaning_decides_the_conclusion() {
-    with_space(|space| {
-        let cat = conclude(space, "cat\ndog").unwrap();
-        assert_eq!(cat.guesses, ["cat"]);
-        assert_eq!(cat.confidence, Some(1.0));
-        assert!(cosine(&cat.vector, &row(space, "cat")) > 0.9999);
+    let space = &space();
+    let cat = conclude(space, "cat\ndog").unwrap();
+    assert_eq!(cat.guesses, ["cat"]);
+    assert_eq!(cat.confidence, Some(1.0));
+    assert!(cosine(&cat.vector, &row(space, "cat")) > 0.9999);
 
-        let learned = conclude(space, "zorp").unwrap();
-        assert!(learned.guesses.is_empty() && learned.vector.iter().all(|&value| value == 1.0));
-        assert_eq!(conclude(space, "snarf").err(), Some(Error::UnknownMeaning));
-    });
+    let learned = conclude(space, "zorp").unwrap();
+    assert!(learned.guesses.is_empty() && learned.vector.iter().all(|&value| value == 1.0));
+    assert_eq!(conclude(space, "snarf").err(), Some(Error::UnknownMeaning));
 }
 
 #[test]
 fn what_is_ruled_out_is_no_guess_and_lies_further_away() {
-    with_space(|space| {
-        let before = conclude(space, "").unwrap();
-        let wrong = &before.guesses[0];
-        let after = conclude(space, &format!("\nsnarf\n{wrong}")).unwrap();
-        assert!(!after.guesses.is_empty() && !after.guesses.contains(wrong));
-        let closeness = |concluded: &Concluded| cosine(&concluded.vector, &row(space, wrong));
-        assert!(closeness(&after) < closeness(&before));
-    });
+    let space = &space();
+    let before = conclude(space, "").unwrap();
+    let wrong = &before.guesses[0];
+    let after = conclude(space, &format!("\nsnarf\n{wrong}")).unwrap();
+    assert!(!after.guesses.is_empty() && !after.guesses.contains(wrong));
+    let closeness = |concluded: &Concluded| cosine(&concluded.vector, &row(space, wrong));
+    assert!(closeness(&after) < closeness(&before));
 }

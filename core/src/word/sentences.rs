@@ -1,6 +1,6 @@
 //! Tells a word's sentences apart, and chooses which to keep.
 
-use super::hash::extend;
+use super::extend;
 use crate::text::outline;
 
 /// Names one of a word's sentences, in any space and on any target.
@@ -110,10 +110,8 @@ mod tests {
 
     #[test]
     fn stored_hashes_stay_the_same() {
-        assert_eq!(
-            SentenceHash::of("zorp", "My zorp barked at the café.").to_bits(),
-            1839208416430888129
-        );
+        let hash = SentenceHash::of("zorp", "My zorp barked at the café.");
+        assert_eq!(hash.to_bits(), 1839208416430888129);
     }
 
     #[test]

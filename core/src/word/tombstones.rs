@@ -7,8 +7,12 @@ use core::ops::DerefMut;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::SentenceHash;
-use super::hash::of_text;
+use super::{SentenceHash, extend};
+
+#[inline(never)]
+fn of_text(seed: u64, text: &str) -> u64 {
+    text.bytes().fold(extend(seed, 0), |hash, byte| extend(hash, byte.into()))
+}
 
 /// A sentence that a word has heard, or something that it was taught, as a 24-bit hash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,62 +1,14 @@
 //! The `wug` method's two halves: sentences add evidence, and evidence becomes a vector.
 
 use crate::kernel::scale;
-use crate::learn::recipe::{Code, Recipe, Routines};
-use crate::learn::setting::{Setting, Settings};
 use crate::network::forms::KnownBase;
 use crate::network::guesses::{GUESSES, Guesser, Restraints};
-use crate::network::{self, Encoder, READOUT, Readout};
-use crate::teaching::RuledOut;
-use crate::{
-    Error, Guess, Learner, Method, Neighbour, OwnWords, Sentence, Space, Teaching, Workspace,
-};
+use crate::network::{self, Encoder, Readout};
+use crate::{Error, Guess, Learner, Method, Neighbour, OwnWords, RuledOut, Sentence, Teaching};
 
 /// Behind a constant that is false, the method's code is left out of the program.
 const TEACHING: bool = cfg!(feature = "teaching");
 const INFLECTIONS: bool = cfg!(feature = "inflections");
-
-pub(super) const RECIPE: Recipe = Recipe {
-    needs_slot: true,
-    adds_up: true,
-    fitted_sections: Some(*b"WG"),
-    settings: Settings::of(&[Setting::Spelling, Setting::Arithmetic]),
-    ..Recipe::of(if network::IS_BUILT {
-        Code::Core(Routines { check, scratch_len, learn })
-    } else {
-        Code::NotBuilt
-    })
-};
-
-pub(super) fn is_fitted(space: &Space<'_>) -> bool {
-    space.section(READOUT).is_some()
-}
-
-fn check(learner: &Learner<'_>) -> Result<(), Error> {
-    learner.encoder()?;
-    learner.guesser().map(drop)
-}
-
-fn scratch_len(learner: &Learner<'_>) -> usize {
-    let encoding = learner.encoder().map_or(0, |encoder| encoder.scratch_len());
-    let guessing = learner.guesser().map_or(0, |guesser| guesser.scratch_len());
-    let concluding = guessing.max(Readout::scratch_len(learner.space.dimensions()));
-    encoding.max(concluding).max(2 * learner.space.dimensions())
-}
-
-fn learn(
-    learner: &Learner<'_>,
-    sentences: &mut [Sentence<'_>],
-    workspace: &mut Workspace<'_>,
-    evidence: &mut [f32],
-) -> Result<(), Error> {
-    // Borrowed where it lies, since a copy would take a third of a kilobyte of a chip's stack.
-    let opened = learner.encoder();
-    let encoder = opened.as_ref().map_err(|&error| error)?;
-    for sentence in sentences {
-        encoder.add_sentence(sentence.tokens, workspace.scratch, evidence)?;
-    }
-    Ok(())
-}
 
 /// All that has been heard of a word.
 #[derive(Clone, Copy, Debug)]
@@ -128,6 +80,32 @@ impl<'a> Learner<'a> {
         Guesser::of(self.space, self.options.arithmetic)
     }
 
+    #[inline(never)]
+    pub(super) fn check_network(&self) -> Result<(), Error> {
+        self.encoder()?;
+        self.guesser().map(drop)
+    }
+
+    #[inline(never)]
+    pub(super) fn network_scratch_len(&self) -> usize {
+        let encoding = self.encoder().map_or(0, |encoder| encoder.scratch_len());
+        let guessing = self.guesser().map_or(0, |guesser| guesser.scratch_len());
+        encoding.max(guessing).max(Readout::scratch_len(self.space.dimensions()))
+    }
+
+    #[inline(never)]
+    pub(super) fn encode(
+        &self,
+        sentences: &mut [Sentence<'_>],
+        scratch: &mut [f32],
+        evidence: &mut [f32],
+    ) -> Result<(), Error> {
+        // Borrowed where it lies, since a copy would take a third of a kilobyte of a chip's stack.
+        let opened = self.encoder();
+        let encoder = opened.as_ref().map_err(|&error| error)?;
+        sentences.iter_mut().try_for_each(|one| encoder.add_sentence(one.tokens, scratch, evidence))
+    }
+
     /// Turns what has been heard of a word into its `vector`, as many `guesses` as there is room
     /// for, and a confidence. Spelling is added if the options ask.
     ///
@@ -152,71 +130,48 @@ impl<'a> Learner<'a> {
         vector: &mut [f32],
         guesses: &'g mut [Guess],
     ) -> Result<Conclusion<'g>, Error> {
-        if heard.teaching.is_empty() {
-            self.guess_untaught(heard, among, scratch, vector, guesses)
-        } else if TEACHING {
-            self.guess_taught(heard, among, scratch, vector, guesses)
-        } else {
-            Err(Error::BadOption("wug-core was built without teaching"))
-        }
-    }
-
-    fn guess_untaught<'g>(
-        &self,
-        heard: &Heard<'_>,
-        among: Among<'_>,
-        scratch: &mut [f32],
-        vector: &mut [f32],
-        guesses: &'g mut [Guess],
-    ) -> Result<Conclusion<'g>, Error> {
-        let allow = among.guesses;
-        let found = self.guess_from_evidence(heard, among, scratch, vector, guesses)?;
-        let count = found.guesses.len();
-        let confidence = found.confidence;
-        if INFLECTIONS
-            && heard.inflects
-            && let Some(base) = KnownBase::of(self.space, heard.word, allow)
-        {
-            self.space.meaning().read(base.row, vector);
-            let guesses = base.lead(guesses, count);
-            return Ok(Conclusion { guesses, confidence: Some(base.chance) });
-        }
-        Ok(Conclusion { guesses: guesses.get(..count).unwrap_or_default(), confidence })
-    }
-
-    fn guess_taught<'g>(
-        &self,
-        heard: &Heard<'_>,
-        among: Among<'_>,
-        scratch: &mut [f32],
-        vector: &mut [f32],
-        guesses: &'g mut [Guess],
-    ) -> Result<Conclusion<'g>, Error> {
+        let Self { space, lexicon, .. } = *self;
         let teaching = heard.teaching;
-        if teaching.meaning().is_some() {
-            teaching.apply(self.space, self.lexicon, scratch, vector)?;
-            let guess = guesses.first_mut().zip(teaching.guess(self.space));
+        let is_taught = !teaching.is_empty();
+        if is_taught && !TEACHING {
+            return Err(Error::BadOption("wug-core was built without teaching"));
+        } else if is_taught && (teaching.meaning().is_some() || heard.sentences == 0) {
+            match space.find(heard.word) {
+                Some(row) => space.meaning().read(row, vector),
+                None => vector.fill(0.0),
+            }
+            teaching.apply(space, lexicon, scratch, vector)?;
+            let guess = guesses.first_mut().zip(teaching.guess(space));
             let count = guess.map(|(place, guess)| *place = guess).into_iter().len();
-            return Ok(Conclusion { guesses: &guesses[..count], confidence: Some(1.0) });
-        }
-        if heard.sentences == 0 {
-            teaching.apply_to_known(self.space, self.lexicon, heard.word, scratch, vector)?;
-            return Ok(Conclusion::default());
+            let confidence = teaching.meaning().map(|_| 1.0);
+            return Ok(Conclusion { guesses: &guesses[..count], confidence });
         }
 
         // What is ruled out turns the vector towards the first guess, even if none was asked for.
         let wanted = guesses.len();
         let spare = &mut [Guess::default()];
-        let room = if wanted == 0 { spare } else { &mut *guesses };
-        let ruled_out = RuledOut::new(self.space, teaching);
-        let allow = &|row| (among.guesses)(row) && !ruled_out.contains(row);
+        let room = if is_taught && wanted == 0 { spare } else { &mut *guesses };
+        let ruled_out = TEACHING.then(|| RuledOut::new(space, teaching));
+        let allow =
+            &|row| (among.guesses)(row) && ruled_out.as_ref().is_none_or(|it| !it.contains(row));
         let among = Among { lookalikes: among.lookalikes.map(|rows| rows as _), guesses: allow };
         let Conclusion { guesses: found, confidence } =
             self.guess_from_evidence(heard, among, scratch, vector, room)?;
         let count = found.len().min(wanted);
-        let first = found.first().map(|guess| guess.row);
-        teaching.apply_towards(self.space, self.lexicon, first, scratch, vector)?;
-        Ok(Conclusion { guesses: &guesses[..count], confidence })
+        if is_taught {
+            let first = found.first().map(|guess| guess.row);
+            teaching.apply_towards(space, lexicon, first, scratch, vector)?;
+        } else if INFLECTIONS
+            && heard.inflects
+            && let Some(base) = KnownBase::of(space, heard.word, allow)
+        {
+            space.meaning().read(base.row, vector);
+            return Ok(Conclusion {
+                guesses: base.lead(guesses, count),
+                confidence: Some(base.chance),
+            });
+        }
+        Ok(Conclusion { guesses: guesses.get(..count).unwrap_or_default(), confidence })
     }
 
     fn guess_from_evidence<'g>(
