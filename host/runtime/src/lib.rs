@@ -30,7 +30,6 @@ mod read;
 mod search;
 pub mod space;
 mod terms;
-mod unused;
 
 pub mod files;
 #[cfg(feature = "download")]
@@ -39,21 +38,19 @@ pub mod matrix;
 pub mod progress;
 pub mod text;
 
-pub use editing::{Answer, LeftBehind, Listened, Migration, Reread, Shown, WordSense};
+pub use editing::{Answer, LeftBehind, Listened, Migration, Reread, Shown, WordSense, corrections};
 pub use error::{Error, Result};
 pub use files::read_words;
 pub use info::{Info, Part};
 pub use labels::{Choice, Columns, Command, Example, Examples, Labels, Matched, Picked, Slot};
 pub use language_model::MaskedModel;
 pub use learn::{ContextWord, Guess, Learned, Learner, SentenceReport, Substitute};
-pub use learn::{Inferred, TrigramIndex};
-pub use lexicon::{Entry, Lexicon};
-pub use lexicon::{LockedLexicon, Summary};
+pub use learn::{Inferred, TrigramIndex, unused_options};
+pub use lexicon::{Entry, Lexicon, LockedLexicon, Summary};
 pub use near::Near;
 pub use passage::Passage;
 pub use progress::show_progress;
 pub use read::{DOCUMENT_MARK, OtherSense, PassedOver, ReadOptions, Reading, Reason, read_terms};
 pub use search::{Among, Neighbour};
 pub use space::Space;
-pub use unused::unused_options;
 pub use wug_core::{Arithmetic, Cwi, Encoding, Method, NoLabel, Options, TableKind, Task};

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use wug_core::network::forms;
 use wug_core::{Casing, Sentence, Token, Tokens};
 
-use crate::error::require;
-use crate::{Result, Space, limits, text};
+use crate::{Result, Space, limits, require, text};
 
 /// The most words of a phrase that is one token of context.
 const PHRASE_WORDS: usize = 4;
@@ -69,19 +69,38 @@ impl Passage {
         let has_slot = |tokens: &Vec<Token>| tokens.iter().any(Token::is_slot);
         let mut tokens = read(word);
         if word.contains([' ', '-']) && !has_slot(&tokens) {
-            tokens = text::inflections(word)
-                .map(|plural| read(&plural))
-                .find(has_slot)
-                .unwrap_or(tokens);
+            let mut plurals = text::inflections(word).map(|plural| read(&plural));
+            tokens = plurals.find(has_slot).unwrap_or(tokens);
         }
         require!(tokens.len() <= most, OverLimit, "{}", wug_core::Error::SentenceTooLong);
-        let mut tokens = with_phrases(space, lexicon, &text, &tokens);
-        for token in &mut tokens {
-            if text::is_stop_word(&text[token.span()]) {
-                token.mark_stop_word();
-            }
-        }
+        let mut tokens = with_phrases(space, &|phrase| lexicon.find(phrase), &text, &tokens);
+        let stop_words = tokens.iter_mut().filter(|token| text::is_stop_word(&text[token.span()]));
+        stop_words.for_each(Token::mark_stop_word);
         Ok(Self { text, tokens, ci: None, evidence: None, guess: None, other_guesses: Vec::new() })
+    }
+
+    /// The same for a word with these spellings, of which there is at least one.
+    ///
+    /// Its other forms are slots too. One that the space knows, as "news" is to "new", is taken for
+    /// the word only if the sentence has no other slot.
+    pub(crate) fn in_any_form(
+        space: &Space,
+        lexicon: &dyn wug_core::Lexicon,
+        spellings: &[impl AsRef<str>],
+        text: &str,
+    ) -> Result<Self> {
+        let mut passage = Self::new(space, lexicon, spellings[0].as_ref(), text)?;
+        let spellings = Vec::from_iter(spellings.iter().map(|word| word.as_ref().to_lowercase()));
+        let is_form = |written: &str| spellings.iter().any(|word| forms::is_form(written, word));
+        forms::mark_slots(&mut passage.tokens, &passage.text, &is_form);
+        Ok(passage)
+    }
+
+    /// Lends it to the core.
+    pub(crate) fn sentence(&mut self) -> Sentence<'_> {
+        let mut sentence = Sentence::new(&mut self.tokens);
+        sentence.ci = self.ci;
+        sentence
     }
 
     /// Whether it holds the word, or a blank for it.
@@ -98,53 +117,44 @@ impl Passage {
     }
 }
 
-/// `tokens`, with each phrase that the space or the lexicon holds as one, however it is joined.
+/// Finds a phrase in a lexicon.
+type Find<'a> = &'a dyn Fn(&str) -> Option<u32>;
+
+/// The `tokens` of `text`, with each phrase that is known or `learned` as one, however it is joined.
 pub(crate) fn with_phrases(
     space: &Space,
-    lexicon: &dyn wug_core::Lexicon,
+    learned: Find,
     text: &str,
-    mut tokens: &[Token],
+    tokens: &[Token],
 ) -> Vec<Token> {
+    let are_joined = |pair: &&[Token]| {
+        let gap = &text[pair[0].span().end..pair[1].span().start];
+        let is_joint = matches!(gap, "-" | "_") || !gap.is_empty() && gap.trim().is_empty();
+        is_joint && !pair[0].is_slot() && !pair[1].is_slot()
+    };
     let mut joined = Vec::with_capacity(tokens.len());
-    while let Some(first) = tokens.first() {
-        let are_joined = |pair: &[Token]| {
-            let gap = &text[pair[0].span().end..pair[1].span().start];
-            let is_joint = matches!(gap, "-" | "_") || !gap.is_empty() && gap.trim().is_empty();
-            is_joint && !pair[0].is_slot() && !pair[1].is_slot()
-        };
-        let longest = 1 + tokens
-            .windows(2)
-            .take(PHRASE_WORDS - 1)
-            .take_while(|pair| are_joined(pair))
-            .count();
-        let phrase = (2..=longest)
-            .rev()
-            .find_map(|words| Some((phrase(space, lexicon, text, &tokens[..words])?, words)));
-        let (token, words) = phrase.unwrap_or((*first, 1));
+    let mut rest = tokens;
+    while let Some(&first) = rest.first() {
+        let longest = 1 + rest.windows(2).take(PHRASE_WORDS - 1).take_while(are_joined).count();
+        let of_length = |words| Some((phrase(space, learned, text, &rest[..words])?, words));
+        let (token, words) = (2..=longest).rev().find_map(of_length).unwrap_or((first, 1));
         joined.push(token);
-        tokens = &tokens[words..];
+        rest = &rest[words..];
     }
     joined
 }
 
-fn phrase(
-    space: &Space,
-    lexicon: &dyn wug_core::Lexicon,
-    text: &str,
-    words: &[Token],
-) -> Option<Token> {
+fn phrase(space: &Space, learned: Find, text: &str, words: &[Token]) -> Option<Token> {
     let (first, last) = words.first().zip(words.last())?;
     let written = &text[first.span().start..last.span().end];
     let is_cased = space.view().casing() == Casing::Cased;
     for &casing in if is_cased { &[Casing::Cased, Casing::Lower][..] } else { &[Casing::Lower] } {
         let written = text::spelled(written, casing)?;
-        let parts: Vec<&str> = written
-            .split(|c: char| c.is_whitespace() || text::JOINERS.contains(&c))
-            .filter(|part| !part.is_empty())
-            .collect();
+        let parts = written.split(|c: char| c.is_whitespace() || text::JOINERS.contains(&c));
+        let parts: Vec<&str> = parts.filter(|part| !part.is_empty()).collect();
         let rejoined = [" ", "_", "-"].into_iter().map(|joint| parts.join(joint));
         for spelling in std::iter::once(written.clone()).chain(rejoined) {
-            let (row, learned) = (space.view().find(&spelling), lexicon.find(&spelling));
+            let (row, learned) = (space.view().find(&spelling), learned(&spelling));
             if row.or(learned).is_some()
                 && (spelling == written || spelling.contains(' ') || text::may_be_spaced(&spelling))
             {
@@ -153,22 +163,4 @@ fn phrase(
         }
     }
     None
-}
-
-/// Lends `passages` to the core, and keeps the CI that it measures.
-pub(crate) fn as_sentences<T>(
-    passages: &mut [Passage],
-    work: impl FnOnce(&mut [Sentence<'_>]) -> T,
-) -> T {
-    let mut sentences = Vec::with_capacity(passages.len());
-    let mut measured = Vec::with_capacity(passages.len());
-    for Passage { tokens, ci, .. } in passages {
-        let mut sentence = Sentence::new(tokens);
-        sentence.ci = *ci;
-        sentences.push(sentence);
-        measured.push(ci);
-    }
-    let result = work(&mut sentences);
-    measured.into_iter().zip(sentences).for_each(|(ci, sentence)| *ci = sentence.ci);
-    result
 }

@@ -47,6 +47,17 @@ fn a_dry_run_answers_alike_and_stores_nothing() {
 }
 
 #[test]
+fn a_kept_phrase_is_heard_as_one_word() {
+    let folder = folder();
+    folder.text(&["learn", "zorp blick", "Cook the steak zorp blick.", "--lexicon", "l"]);
+    let said = ["the Zorp-Blick salmon and a dax", "two zorp blicks are hot"];
+    let heard = folder.json(&["listen", said[0], said[1], "--lexicon", "l"]);
+    assert_eq!(words(&heard["words"]), ["zorp blick", "dax"]);
+    assert_eq!(folder.json(&["lexicon", "show", "l", "zorp blick"])["count"], 3);
+    assert_eq!(words(&folder.json(&["listen", "a zorp, blick"])["words"]), ["zorp", "blick"]);
+}
+
+#[test]
 fn what_cannot_be_learned_is_named_and_left() {
     let folder = folder();
     assert_eq!(folder.text(&["listen", "turn it off", ""]), "No new words.\n");

@@ -78,6 +78,23 @@ fn a_forgotten_sentence_leaves_every_word_that_was_heard_in_it() {
 }
 
 #[test]
+fn forgetting_removes_the_lexicons_own_drafts_of_release_2() {
+    let folder = small_folder();
+    let stored = include_bytes!("../../files/lexicon-v2.lex");
+    folder.write("l", stored);
+    folder.write(".wug-aB3xYz", stored);
+    folder.write(".wug-Cut0ff", &stored[..stored.len() / 2]);
+    folder.write(".wug-aSpace", folder.read("s.wug"));
+    folder.text(&small(&["learn", "tove", "the cat and tove", "--lexicon", "other"]));
+    folder.write(".wug-0thers", folder.read("other"));
+
+    folder.text(&["lexicon", "forget", "l", "zorp"]);
+    let drafts = ["aB3xYz", "Cut0ff", "aSpace", "0thers"];
+    let are_left = drafts.map(|name| folder.path(&format!(".wug-{name}")).exists());
+    assert_eq!(are_left, [false, false, true, true]);
+}
+
+#[test]
 fn writing_over_another_lexicon_is_refused_unless_it_loses_nothing() {
     let folder = small_folder();
     for word in ["zorp", "blick"] {

@@ -93,6 +93,30 @@ fn what_is_ruled_out_leaves_the_guesses_whenever_it_was_said() {
 }
 
 #[test]
+fn what_an_answer_denies_is_ruled_out() {
+    let space = Space::built_in().unwrap();
+    for (answer, meaning, ruled_out) in [
+        ("not a lamp", None, &["lamp"][..]),
+        ("No, it isn’t a lamp or the fan.", None, &["fan", "lamp"]),
+        ("neither lamp nor fan but a heater", Some("heater"), &["fan", "lamp"]),
+        ("it's a heater, not a lamp", Some("heater"), &["lamp"]),
+        ("no lamp", None, &["lamp"]),
+        ("the cat or dog", Some("the cat or dog"), &[]),
+        ("not", Some("not"), &[]),
+    ] {
+        let mut lexicon = Lexicon::new(&space);
+        let entry = lexicon.teach(&space, "zorp", answer).unwrap();
+        assert_eq!((entry.meaning(), &Vec::from_iter(entry.ruled_out())[..]), (meaning, ruled_out));
+
+        let before = lexicon.clone();
+        assert!(lexicon.teach(&space, "zorp", "a kettle, not a snarfle").is_err());
+        assert_eq!(lexicon, before);
+    }
+    let said = folder().text(&["teach", "zorp", "not a lamp", "--lexicon", "l"]);
+    assert_eq!(said, "zorp does not mean lamp.\n");
+}
+
+#[test]
 fn a_meaning_that_is_a_learned_word_follows_it() {
     let folder = folder();
     folder.text(&["learn", "zorp", BARKED, "--lexicon", "l"]);

@@ -2,13 +2,12 @@
 
 use foldhash::HashSet;
 use wug_core::engine::{Engine, Peek, Record, WordStore};
-use wug_core::{Correction, Meaning, MeantTokens, Method, SentenceHash, Teaching, Tombstone};
+use wug_core::{Correction, Meaning, MeantTokens, SentenceHash, Teaching, Tombstone};
 
-use super::learner_of;
-use crate::error::require;
+use super::Learners;
 use crate::learn::sentence_hash;
-use crate::lexicon::{Arrival, Change, Origin, Revision, Sentences, Taught, Tombstones, families};
-use crate::{Entry, Error, Lexicon, Result, Space, limits};
+use crate::lexicon::{Arrival, Change, Revision, Sentences, Tombstones, families};
+use crate::{Entry, Error, Lexicon, Result, Space, limits, require};
 
 /// A lexicon with one word open. Without the space, vectors wait for [`Lexicon::refresh`].
 pub(super) struct Editor<'e> {
@@ -19,6 +18,7 @@ pub(super) struct Editor<'e> {
     gone: HashSet<u32>,
 }
 
+#[derive(Default)]
 pub(super) struct Draft {
     position: Option<u32>,
     entry: Entry,
@@ -34,9 +34,8 @@ impl Lexicon {
         text_bytes: usize,
         change: impl FnOnce(&mut Engine<'_, Editor<'_>>) -> Result<T>,
     ) -> Result<T> {
-        let entry = Entry::new(String::new(), Method::Wug, 0, Vec::new());
-        let open = Draft { position: None, entry, tombstones: Tombstones::default(), change: None };
-        let mut editor = Editor { lexicon: self, space, open, gone: HashSet::default() };
+        let mut editor =
+            Editor { lexicon: self, space, open: Draft::default(), gone: HashSet::default() };
         let room = &mut vec![0; 2 * limits::TEACHING_BYTES + text_bytes];
         let changed = change(&mut Engine::new(&mut editor, room));
         let gone = editor.gone;
@@ -46,10 +45,10 @@ impl Lexicon {
     }
 
     /// Gives each word the vector that follows from its sentences and its teaching.
-    pub(crate) fn refresh(&mut self, space: &Space) -> Result<()> {
+    pub(super) fn refresh(&mut self, space: &Space) -> Result<()> {
         for (word, change) in std::mem::take(&mut self.notes.stale) {
             let Some(position) = self.named(&word) else { continue };
-            self.retake_teaching(position);
+            self.entries[position as usize].taught.iter_mut().for_each(|it| it.stale = true);
             if change == Change::Sentences && !self.entry(position).is_bare() {
                 // A word that cannot be learned again keeps the vector that it has.
                 let _ = self.learn_again(space, position);
@@ -60,24 +59,15 @@ impl Lexicon {
 
     fn learn_again(&mut self, space: &Space, position: u32) -> Result<()> {
         let entry = &self.entry(position).clone();
-        let learner = learner_of(space, entry)?;
+        let learners = Learners::new(space, [entry]);
+        let learner = learners.of(entry)?;
         if !entry.method.adds_up() {
-            let texts: Vec<&str> = entry.kept_sentences().collect();
-            return learner.learn_in(self, &entry.word, &texts).map(drop);
+            return learner.learn_afresh(self, entry).map(drop);
         }
-
-        let mut origin = Origin {
-            masked_model: entry.origin.masked_model.filter(|_| learner.made(entry)),
-            spelling: entry.origin.spelling,
-            center: entry.origin.center,
-            sentences: Sentences::new(0),
-            ..Origin::default()
-        };
-        learner.add_entry(&mut origin, entry)?;
+        let mut origin = learner.joint_origin(&[entry])?;
         // What was induced of it is of its old sentences.
         origin.from_text.iter_mut().for_each(|from_text| from_text.induced = None);
-        let entry = learner.make_entry(origin, 0)?.entry;
-        self.revise([Revision { entry, replaces: vec![position] }]);
+        self.revise([Revision { entry: learner.make_entry(origin)?, replaces: vec![position] }]);
         Ok(())
     }
 }
@@ -85,9 +75,11 @@ impl Lexicon {
 impl Editor<'_> {
     /// A word that has no sentences.
     fn bare(&self, word: &str) -> Entry {
-        let zeros = || vec![0.0; self.lexicon.dimensions()];
-        let unplaced = || Entry::new(word.into(), Method::Wug, 0, zeros());
-        self.space.map_or_else(unplaced, |space| Entry::bare(space, word.into()))
+        let Some(space) = self.space else {
+            let vector = vec![0.0; self.lexicon.dimensions()];
+            return Entry { word: word.into(), vector, ..Entry::default() };
+        };
+        Entry::bare(space, word.into())
     }
 
     /// The entry of one of the regular forms of a word, with which it would be learned as one.
@@ -146,7 +138,7 @@ impl WordStore for Editor<'_> {
         }
 
         self.lexicon.notes.mark_stale(&entry.word, change);
-        self.lexicon.amend(*position, entry);
+        self.lexicon.insert(entry);
         Ok(())
     }
 
@@ -154,24 +146,26 @@ impl WordStore for Editor<'_> {
         let space = self.space.ok_or_else(|| Error::request("a meaning needs the space"))?;
         let Entry { word, origin, .. } = &self.open.entry;
         let lexicon = &*self.lexicon;
-        Meaning::read(space.view(), lexicon, word, typed).or_else(|cause| {
-            // A masked model's guess can be ruled out even if the space lacks it.
-            let mut guesses = origin.predictions().flatten().filter(|_| said == Correction::Not);
-            let guess = guesses.find(|one| one.word.eq_ignore_ascii_case(typed));
-            guess.and_then(|guess| Meaning::from_stored(&guess.word)).ok_or_else(|| match cause {
-                wug_core::Error::UnknownMeaning => {
-                    let mut tokens = MeantTokens::new(space.view(), lexicon, word, typed);
-                    match tokens.find(|token| !token.is_known() && !token.is_slot()) {
-                        Some(token) => space.unknown_word(lexicon, &typed[token.span()]),
-                        None => Error::request(cause),
-                    }
+        // A masked model's guess can be ruled out even if the space lacks it.
+        let mut guesses = origin.sentences.contributions().flat_map(|one| &one.predictions);
+        let guess =
+            guesses.find(|one| said == Correction::Not && one.word.eq_ignore_ascii_case(typed));
+        let guess = guess.and_then(|guess| Meaning::from_stored(&guess.word));
+        let meaning =
+            Meaning::read(space.view(), lexicon, word, typed).or_else(|it| guess.ok_or(it));
+        meaning.map_err(|cause| match cause {
+            wug_core::Error::UnknownMeaning => {
+                let mut tokens = MeantTokens::new(space.view(), lexicon, word, typed);
+                match tokens.find(|token| !token.is_known() && !token.is_slot()) {
+                    Some(token) => space.unknown_word(lexicon, &typed[token.span()]),
+                    None => Error::request(cause),
                 }
-                wug_core::Error::MeaningTooLong => Error::OverLimit(cause.to_string()),
-                wug_core::Error::OwnMeaning => {
-                    Error::Request(format!("\"{word}\" cannot be explained by itself"))
-                }
-                other => other.into(),
-            })
+            }
+            wug_core::Error::MeaningTooLong => Error::OverLimit(cause.to_string()),
+            wug_core::Error::OwnMeaning => {
+                Error::Request(format!("\"{word}\" cannot be explained by itself"))
+            }
+            other => other.into(),
         })
     }
 
@@ -217,7 +211,7 @@ impl Record for Draft {
     }
 
     fn set_teaching(&mut self, teaching: Teaching<'_>) -> Result<(), wug_core::Error> {
-        self.entry.set_taught(&Taught { text: teaching.stored().into(), ..Taught::default() });
+        self.entry.set_teaching(teaching.stored());
         self.change = self.change.or(Some(Change::Teaching));
         Ok(())
     }
@@ -231,11 +225,11 @@ impl Record for Draft {
     }
 
     fn hash(&self, index: usize) -> Option<SentenceHash> {
-        self.entry.origin.sentences.hashes().get(index).copied()
+        self.entry.origin.sentences.hashes.get(index).copied()
     }
 
     fn uncounted(&self) -> Option<SentenceHash> {
-        self.entry.origin.sentences.ceiling()
+        self.entry.origin.sentences.ceiling
     }
 
     fn text(&self, hash: SentenceHash) -> Option<&str> {

@@ -1,15 +1,16 @@
 //! Joins lexicons that were learned apart.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use foldhash::HashSet;
+use rayon::iter::Either;
 use rayon::prelude::*;
-use wug_core::{Fact, OutputRow, Teaching};
+use wug_core::{Fact, Teaching};
 
 use super::Learners;
-use crate::error::require;
-use crate::lexicon::{Arrival, Change, Family, FromText, Origin, Revision, Sentences, families};
-use crate::{Entry, Lexicon, Result, Space};
+use crate::lexicon::{Arrival, Change, Family, FromText, Revision, families};
+use crate::{Entry, Lexicon, Result, Space, require};
 
 impl Lexicon {
     /// Adds the words of `other`. Both must have been learned in `space`.
@@ -42,28 +43,18 @@ impl Lexicon {
 
         let arrivals: Vec<_> = other.entries().iter().map(Arrival::of).collect();
         let families = families(space, self, &arrivals);
-        let learners =
-            Learners::new(space, other.entries().iter().filter(|one| one.method.adds_up()));
-        let combined: Vec<_> =
-            families.par_iter().map(|family| self.combine(&other, family, &learners)).collect();
-
-        let mut revisions = Vec::new();
-        let mut apart = Vec::new();
-        for (family, combined) in families.into_iter().zip(combined) {
-            match combined {
-                Some(entry) => revisions.push(Revision { entry, replaces: family.entries }),
-                None => apart.extend(family.arrivals),
-            }
-        }
+        let learners = Learners::new(space, other.entries.iter().filter(|it| it.method.adds_up()));
+        let combine = |family: Family| match self.combine(&other, &family, &learners) {
+            Some(entry) => Either::Left(Revision { entry, replaces: family.entries }),
+            None => Either::Right(family.arrivals),
+        };
+        let (revisions, apart): (Vec<_>, Vec<_>) = families.into_par_iter().partition_map(combine);
         self.revise(revisions);
 
-        apart.sort_unstable();
-        let clashes = apart.into_iter().filter_map(|index| self.take_whole(&other, index as u32));
-        let clashes = clashes.collect();
-        for (row, values) in other.space_output_rows() {
-            if self.output_row(OutputRow::Space(row)).is_none() {
-                self.amend_overlay([(OutputRow::Space(row), values.clone())]);
-            }
+        let apart = BTreeSet::from_iter(apart.concat()).into_iter().map(|at| &other.entries[at]);
+        let clashes = apart.filter_map(|theirs| self.take_whole(&other, theirs)).collect();
+        for (&row, values) in &other.output_rows {
+            self.output_rows.entry(row).or_insert_with(|| values.clone());
         }
         // Words that were read together need no new induction if they are all from one side.
         let is_pending = self.read_words().any(|read| read.pending);
@@ -89,18 +80,17 @@ impl Lexicon {
         self.share_tombstones(&mut device, None)?;
 
         let mut clashes = Vec::new();
-        for (index, theirs) in (0..).zip(device.entries()) {
-            let position = self.spelled(&theirs.word);
-            let own = position.map(|position| self.entry(position));
+        for theirs in &device.entries {
+            let own = self.spelled(&theirs.word).map(|position| self.entry(position));
             if own.is_some_and(|own| own.method == theirs.method && own.has_heard_all_of(theirs)) {
                 continue;
             }
             let Some(entry) = own.and_then(|own| own.pooled_with(theirs)) else {
-                clashes.extend(self.take_whole(&device, index));
+                clashes.extend(self.take_whole(&device, theirs));
                 continue;
             };
             self.notes.mark_stale(&entry.word, Change::Sentences);
-            self.amend(position, self.bounded(entry));
+            self.insert(self.bounded(entry));
         }
         self.take_teachings(&device, None)?;
         Ok(clashes)
@@ -115,8 +105,8 @@ impl Lexicon {
             let held: HashSet<Fact> = own.into_iter().flat_map(Entry::facts).collect();
             let mut facts = theirs.facts().filter(|&fact| !tombstones.is_taken_back(fact));
             let is_all_there = |own: &Entry| {
-                let mut taught = (0..).map_while(|index| theirs.teaching().fact(index));
-                own.has_heard_all_of(theirs) && taught.all(|fact| held.contains(&fact))
+                own.has_heard_all_of(theirs)
+                    && theirs.teaching().facts().all(|it| held.contains(&it))
             };
             !own.is_some_and(is_all_there) && facts.any(|fact| !held.contains(&fact))
         };
@@ -126,7 +116,7 @@ impl Lexicon {
     /// Has both drop all that either has taken back.
     fn share_tombstones(&mut self, other: &mut Cow<'_, Self>, space: Option<&Space>) -> Result<()> {
         self.notes.join_all(&other.notes);
-        if !self.notes.has_tombstones() {
+        if self.notes.tombstones.is_empty() {
             return Ok(());
         }
         other.to_mut().notes.join_all(&self.notes);
@@ -163,39 +153,25 @@ impl Lexicon {
         let arrivals = family.arrivals.iter().map(|&index| &other.entries()[index]);
         let own = family.entries.iter().map(|&position| self.entry(position));
         let members: Vec<&Entry> = arrivals.chain(own).collect();
-        let learned = members.iter().copied().filter(|member| !member.is_bare());
-        let first = learned.clone().next()?;
-        if !first.method.adds_up() || members.iter().all(|&member| member == first) {
+        let first = members.iter().find(|member| !member.is_bare())?;
+        let is_copy = |one: &&Entry| {
+            (&one.word, &one.vector, &one.origin) == (&first.word, &first.vector, &first.origin)
+                && one.taught == first.taught
+        };
+        if !first.method.adds_up() || members.iter().all(is_copy) {
             return None;
         }
-
-        let heard = members.iter().filter(|member| !member.origin.sentences.is_empty());
-        let masked_model = heard.map(|member| member.origin.masked_model).reduce(|one, other| {
-            // Unless all agree, they are read again by the network alone.
-            one.filter(|_| one == other)
-        });
-        let mut origin = Origin {
-            masked_model: masked_model.flatten(),
-            spelling: learned.clone().all(|member| member.origin.spelling),
-            center: learned.clone().all(|member| member.origin.center),
-            sentences: Sentences::new(0),
-            ..Origin::default()
-        };
         let learner = learners.of(first).ok()?;
-        for member in members {
-            learner.add_entry(&mut origin, member).ok()?;
-        }
-        self.sentences_kept().inspect(|&most| origin.sentences.set_most_texts(most));
+        let mut origin = learner.joint_origin(&members).ok()?;
+        self.sentences_kept().inspect(|&most| origin.sentences.most_texts = most);
         let entry = learner.make_entry_or_defer(origin).ok()?;
-
         let displaced = self.named(&entry.word);
         displaced.is_none_or(|position| family.entries.contains(&position)).then_some(entry)
     }
 
     /// Copies an entry of `other`, unless ours has as many sentences. If either has a sentence that
     /// is so dropped, it returns their word.
-    fn take_whole(&mut self, other: &Lexicon, position: u32) -> Option<String> {
-        let theirs = other.entry(position);
+    fn take_whole(&mut self, other: &Lexicon, theirs: &Entry) -> Option<String> {
         if theirs.is_bare() && self.spelled(&theirs.word).is_some() {
             return None;
         }
@@ -203,23 +179,21 @@ impl Lexicon {
         let is_replaced = own.is_none_or(|own| own.sentences < theirs.sentences);
         let clashes = own.filter(|own| !own.is_bare()).is_some_and(|own| {
             let (kept, dropped) = if is_replaced { (theirs, own) } else { (own, theirs) };
-            let is_told_apart = dropped.has_unnamed() && kept.untaught() != dropped.untaught();
+            let is_told_apart = dropped.has_unnamed()
+                && (kept.untaught_vector(), &kept.origin)
+                    != (dropped.untaught_vector(), &dropped.origin);
             kept.method != dropped.method || !kept.has_heard_all_of(dropped) || is_told_apart
         });
-        let own_teaching = own.and_then(|own| own.taught.clone());
         if is_replaced {
-            if let Some(&change) = other.notes.stale.get(&theirs.word) {
+            let mut entry = self.bounded(theirs.clone());
+            // Their teaching is merged with ours afterwards.
+            let taught = own.filter(|own| own.is_taught());
+            taught.inspect(|own| entry.set_teaching(own.teaching().stored()));
+            let change = other.notes.stale.get(&theirs.word).copied();
+            if let Some(change) = change.or(taught.map(|_| Change::Teaching)) {
                 self.notes.mark_stale(&theirs.word, change);
             }
-            let mut entry = self.bounded(theirs.clone());
-            // Theirs is merged with ours afterwards.
-            if let Some(ours) = own_teaching {
-                entry.set_taught(&ours);
-                self.notes.mark_stale(&theirs.word, Change::Teaching);
-            }
             self.insert(entry);
-            let output_row = other.output_row(OutputRow::Learned(position)).cloned();
-            self.amend_overlay(self.named(&theirs.word).map(OutputRow::Learned).zip(output_row));
         }
         clashes.then(|| theirs.word.clone())
     }

@@ -2,15 +2,15 @@
 
 use rayon::prelude::*;
 use serde::Serialize;
-use wug_core::{Casing, Method, ModelId, OutputRow};
+use wug_core::space::carry::CarryMap;
+use wug_core::{Casing, Method, ModelId, Table, Teaching};
 
 use super::Learners;
-use crate::error::require;
-use crate::lexicon::{CarryMap, Origin};
-use crate::{Entry, Error, Lexicon, Result, Space, limits, text};
+use crate::lexicon::Origin;
+use crate::{Entry, Error, Lexicon, Result, Space, limits, require, text};
 
 /// A lexicon in its new space, and what became of its words.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Migration {
     /// The words that could be moved.
@@ -41,15 +41,20 @@ pub struct LeftBehind {
     pub cause: String,
 }
 
-enum Moved {
-    Unchanged { entry: Entry, stale: bool },
-    Relearned { entry: Entry, partly: bool },
-    CarriedOver(Entry),
+#[derive(PartialEq)]
+enum Fate {
+    Unchanged,
+    Stale,
+    Relearned,
+    PartlyRelearned,
+    CarriedOver,
 }
 
 struct Move<'a> {
     old: &'a Lexicon,
     space: &'a Space,
+    /// Whether the space is the lexicon's own.
+    is_home: bool,
     map: Option<CarryMap<'a>>,
     learners: Learners,
 }
@@ -75,141 +80,111 @@ impl Lexicon {
     /// # Ok::<(), wug_runtime::Error>(())
     /// ```
     pub fn migrate(&self, space: &Space) -> Result<Migration> {
-        if self.is_of(space) && !self.notes.stale.is_empty() {
+        let is_home = self.is_of(space);
+        if is_home && !self.notes.stale.is_empty() {
             return self.in_space(space)?.migrate(space);
         }
-        let to_space = Move {
-            old: self,
-            space,
-            map: CarryMap::of(space, self).filter(|_| !self.is_of(space)),
-            learners: Learners::new(space, self.entries()),
-        };
-        let mut migration = Migration {
-            lexicon: Lexicon::new(space),
-            relearned: 0,
-            partly: Vec::new(),
-            carried_over: 0,
-            unchanged: 0,
-            stale: Vec::new(),
-            left_behind: Vec::new(),
-        };
-        if self.is_of(space) {
-            let rows = self.space_output_rows();
-            let rows = rows.map(|(row, values)| (OutputRow::Space(row), values.clone()));
-            migration.lexicon.amend_overlay(rows);
+        let learners = Learners::new(space, self.entries());
+        let to_space = Move { old: self, space, is_home, map: self.carry_map(space), learners };
+        let mut new = Migration { lexicon: Lexicon::new(space), ..Migration::default() };
+        if is_home {
+            new.lexicon.output_rows.clone_from(&self.output_rows);
         }
 
         // These take no context from the lexicon. The others do, and are moved in turn.
-        let alone = |entry: &Entry| {
-            entry.method.adds_up().then(|| to_space.taught_word(entry, &mut Lexicon::new(space)))
+        let alone = |old: &Entry| {
+            old.method.adds_up().then(|| to_space.taught_word(old, &mut Lexicon::new(space)))
         };
-        let moved: Vec<_> = self.entries().par_iter().map(alone).collect();
-        for ((position, entry), moved) in (0..).zip(self.entries()).zip(moved) {
-            let moved = to_space.check_free(entry, &migration.lexicon).and_then(|()| {
-                moved.unwrap_or_else(|| to_space.taught_word(entry, &mut migration.lexicon))
+        let moved: Vec<_> = self.entries.par_iter().map(alone).collect();
+        for (old, moved) in self.entries.iter().zip(moved) {
+            let moved = to_space.spelled(&old.word).and_then(|word| {
+                // Two words of a cased space may be one in a space without capitals.
+                let is_free = new.lexicon.named(&word).is_none();
+                require!(is_free, "another word is spelled \"{word}\" there");
+                moved.unwrap_or_else(|| to_space.taught_word(old, &mut new.lexicon))
             });
-            migration.take(self, position, moved);
+            match moved {
+                Ok((entry, fate)) => new.take(entry, fate),
+                Err(cause) => new.leave(old.word.clone(), cause),
+            }
         }
-        for word in migration.lexicon.induce_read_words(space, None)?.dropped {
-            migration.relearned = migration.relearned.saturating_sub(1);
-            let cause = Error::from(wug_core::Error::NoContext).to_string();
-            migration.left_behind.push(LeftBehind { word, cause });
+        for word in new.lexicon.induce_read_words(space, None)?.dropped {
+            new.relearned = new.relearned.saturating_sub(1);
+            new.leave(word, wug_core::Error::NoContext.into());
         }
-        migration.lexicon.notes.join_all(&self.notes);
-        migration.lexicon.set_sentences_kept(self.sentences_kept());
-        migration.lexicon.honour_teaching(space)?;
-        Ok(migration)
+        new.lexicon.notes.join_all(&self.notes);
+        new.lexicon.notes.sentences_kept = self.notes.sentences_kept;
+        new.lexicon.honour_teaching(space).map(|()| new)
     }
 }
 
 impl Migration {
-    fn take(&mut self, old: &Lexicon, position: u32, moved: Result<Moved>) {
-        match moved {
-            Ok(Moved::Unchanged { entry, stale }) => {
-                self.unchanged += 1;
-                self.stale.extend(stale.then(|| entry.word.clone()));
-                let row = OutputRow::Learned(self.lexicon.entries().len() as u32);
-                let is_home = old.fingerprint() == self.lexicon.fingerprint();
-                let values = old.output_row(OutputRow::Learned(position)).filter(|_| is_home);
-                self.lexicon.insert(entry);
-                self.lexicon.amend_overlay(values.map(|values| (row, values.clone())));
-            }
-            Ok(Moved::Relearned { entry, partly }) => {
-                self.relearned += 1;
-                self.partly.extend(partly.then(|| entry.word.clone()));
-                self.lexicon.insert(entry);
-            }
-            Ok(Moved::CarriedOver(entry)) => {
-                self.carried_over += 1;
-                self.lexicon.insert(entry);
-            }
-            Err(cause) => {
-                let word = old.entry(position).word.clone();
-                self.left_behind.push(LeftBehind { word, cause: cause.to_string() });
-            }
+    fn take(&mut self, entry: Entry, fate: Fate) {
+        match fate {
+            Fate::Unchanged | Fate::Stale => self.unchanged += 1,
+            Fate::Relearned | Fate::PartlyRelearned => self.relearned += 1,
+            Fate::CarriedOver => self.carried_over += 1,
         }
+        self.stale.extend((fate == Fate::Stale).then(|| entry.word.clone()));
+        self.partly.extend((fate == Fate::PartlyRelearned).then(|| entry.word.clone()));
+        self.lexicon.insert(entry);
     }
+
+    fn leave(&mut self, word: String, cause: Error) {
+        self.left_behind.push(LeftBehind { word, cause: cause.to_string() });
+    }
+}
+
+fn mapped(matrix: &Table<'_>, old: &[f32]) -> Vec<f32> {
+    let mut new = vec![0.0; matrix.dimensions()];
+    matrix.add_all(old, &mut new);
+    new
 }
 
 impl Move<'_> {
     fn spelled(&self, word: &str) -> Result<String> {
-        match self.old.is_of(self.space) {
-            true => Ok(word.into()),
-            false => text::checked_word(word, self.space.view().casing()),
-        }
-    }
-
-    /// Two words of a cased space may be one in a space without capitals.
-    fn check_free(&self, entry: &Entry, new: &Lexicon) -> Result<()> {
-        let word = self.spelled(&entry.word)?;
-        require!(new.named(&word).is_none(), "another word is spelled \"{word}\" there");
-        Ok(())
+        let casing = self.space.view().casing();
+        if self.is_home { Ok(word.into()) } else { text::checked_word(word, casing) }
     }
 
     /// Moves what the word's sentences gave, and then teaches it again.
-    fn taught_word(&self, old: &Entry, context: &mut Lexicon) -> Result<Moved> {
-        let Some(taught) = old.taught.as_deref() else { return self.word(old, context) };
-        let mut taught = taught.clone();
-        let is_home = self.old.is_of(self.space);
-        if !is_home && self.space.view().casing() == Casing::Lower {
-            taught.text = taught.text.to_lowercase();
+    fn taught_word(&self, old: &Entry, context: &mut Lexicon) -> Result<(Entry, Fate)> {
+        if !old.is_taught() {
+            return self.word(old, context);
         }
-        if !is_home && self.map.is_none() {
-            self.check_meaning(taught.teaching().meaning().unwrap_or_default())?;
+        let mut text = old.teaching().stored().to_owned();
+        if self.space.view().casing() == Casing::Lower {
+            text = text.to_lowercase();
+        }
+        if !self.is_home && self.map.is_none() {
+            self.check_meaning(Teaching::from_stored(&text).meaning().unwrap_or_default())?;
         }
 
         let mut bare = Entry::bare(self.space, self.spelled(&old.word)?);
-        bare.origin.forms = self.forms(old)?;
-        let mut moved = match old.is_bare() {
-            true => Moved::Unchanged { entry: bare, stale: false },
-            false => match self.word(&old.untaught(), context) {
-                Err(_) if old.meaning().is_some() => Moved::Relearned { entry: bare, partly: true },
-                moved => moved?,
-            },
+        bare.origin.forms = old.forms().iter().map(|it| self.spelled(it)).collect::<Result<_>>()?;
+        bare.output_row = old.output_row.clone().filter(|_| self.is_home);
+        let (mut entry, fate) = match (!old.is_bare()).then(|| self.word(&old.untaught(), context))
+        {
+            None => (bare, Fate::Unchanged),
+            Some(Err(_)) if old.meaning().is_some() => (bare, Fate::PartlyRelearned),
+            Some(moved) => moved?,
         };
-        let (Moved::Unchanged { entry, .. }
-        | Moved::Relearned { entry, .. }
-        | Moved::CarriedOver(entry)) = &mut moved;
-        match is_home {
+        match self.is_home {
             true => entry.inherit_teaching(old),
-            false => entry.set_taught(&taught),
+            false => entry.set_teaching(&text),
         }
         // It is kept if the new space lacks a word of the meaning.
         if let Some(map) = self.map.as_ref().filter(|_| old.meaning().is_some()) {
-            entry.vector = map.vector(&old.vector);
+            entry.vector = mapped(&map.vectors, &old.vector);
             entry.confidence = old.confidence;
         }
-        Ok(moved)
+        Ok((entry, fate))
     }
 
     /// Each word of a meaning must be in the new space, or be a learned one that moves there.
     fn check_meaning(&self, meaning: &str) -> Result<()> {
-        let moves = |word: &str| {
-            let entry = self.old.get(word);
-            entry.is_some_and(|entry| {
-                entry.meaning().is_some() || entry.kept_sentences().count() > 0
-            })
-        };
+        let can_move = |it: &Entry| it.meaning().is_some() || it.kept_sentences().count() > 0;
+        let moves = |word: &str| self.old.get(word).is_some_and(can_move);
         let is_known = |word| self.space.find(word).is_some() || moves(word);
         require!(
             moves(meaning) || meaning.split_whitespace().all(is_known),
@@ -218,95 +193,71 @@ impl Move<'_> {
         Ok(())
     }
 
-    fn forms(&self, old: &Entry) -> Result<Vec<String>> {
-        old.forms().iter().map(|form| self.spelled(form)).collect()
-    }
-
-    fn word(&self, entry: &Entry, context: &mut Lexicon) -> Result<Moved> {
-        if self.old.is_of(self.space) {
-            let is_current = self.learners.of(entry).is_ok_and(|learner| learner.made(entry));
-            let relearned = if is_current { None } else { self.relearn(entry, context).ok() };
-            // Its vector is still good here, even if it cannot be refined.
-            let unchanged = || Moved::Unchanged { entry: entry.clone(), stale: !is_current };
-            return Ok(relearned.unwrap_or_else(unchanged));
+    fn word(&self, old: &Entry, context: &mut Lexicon) -> Result<(Entry, Fate)> {
+        if self.is_home {
+            return Ok(match self.learners.maker_of(old) {
+                Some(_) => (old.clone(), Fate::Unchanged),
+                // Its vector is still good here, even if it cannot be refined.
+                None => self.relearn(old, context).unwrap_or_else(|_| (old.clone(), Fate::Stale)),
+            });
         }
-        if let [former] = &entry.origin.former[..]
+        if let [former] = &old.origin.former[..]
             && former.space == self.space.view().fingerprint()
             && former.vector.len() == self.space.view().dimensions()
             && former.evidence.as_ref().is_none_or(|sum| sum.len() == former.vector.len())
-            && entry.origin.sentences.is_empty()
+            && old.origin.sentences.is_empty()
         {
-            return Ok(Moved::Unchanged { entry: entry.restored(former), stale: false });
+            return Ok((old.restored(former), Fate::Unchanged));
         }
-        self.relearn(entry, context).or_else(|cause| match &self.map {
-            Some(map) => self.carry(entry, map).map(Moved::CarriedOver),
+        self.relearn(old, context).or_else(|cause| match &self.map {
+            Some(map) => Ok((self.carry(old, map)?, Fate::CarriedOver)),
             None => Err(cause),
         })
     }
 
-    fn relearn(&self, old: &Entry, context: &mut Lexicon) -> Result<Moved> {
-        let texts: Vec<&str> = old.kept_sentences().collect();
-        if texts.is_empty() {
-            return Err(Error::NoContext("none of its sentences was kept".into()));
-        }
+    fn relearn(&self, old: &Entry, context: &mut Lexicon) -> Result<(Entry, Fate)> {
+        let kept = old.kept_sentences().count() as u64;
+        require!(kept > 0, NoContext, "none of its sentences was kept");
         let learner = self.learners.of(old)?;
-        let wanted = old.sentences.min(limits::EVIDENCE_SENTENCES as u64);
-        let is_short = (texts.len() as u64) < wanted;
-
-        if !old.method.adds_up() {
-            let learner = learner.clone().with_sentences_kept(old.origin.sentences.most_texts());
-            let word = learner.learn_in(context, &old.word, &texts)?.word;
-            let entry = context.get(&word).cloned().unwrap_or_else(|| old.clone());
-            return Ok(Moved::Relearned { entry, partly: is_short });
-        }
-
-        let mut origin = self.origin(old)?;
-        origin.forms.push(self.spelled(&old.word)?);
-        let mut entry = learner.make_entry_or_defer(origin)?;
-        if !old.origin.has_all_texts() {
-            entry.origin.former.push(old.as_former(self.old.fingerprint()));
-        }
-        Ok(Moved::Relearned { entry, partly: is_short && self.map.is_none() })
+        let entry = match old.method.adds_up() {
+            true => learner.make_entry_or_defer(self.origin(old)?)?,
+            false => learner.learn_afresh(context, old)?,
+        };
+        let is_mapped = old.method.adds_up() && self.map.is_some();
+        let is_whole = is_mapped || kept >= old.sentences.min(limits::EVIDENCE_SENTENCES as u64);
+        Ok((entry, if is_whole { Fate::Relearned } else { Fate::PartlyRelearned }))
     }
 
     /// A word with its evidence or its vector mapped, and its old record beside it.
     fn carry(&self, old: &Entry, map: &CarryMap<'_>) -> Result<Entry> {
-        let mut origin = self.origin(old)?;
-        origin.carried_over = true;
-        origin.former.push(old.as_former(self.old.fingerprint()));
+        let mut origin = Origin { carried_over: true, ..self.origin(old)? };
+        origin.former.extend(old.origin.has_all_texts().then(|| old.as_former(self.old)));
         // Mapped vectors are all somewhat alike, so a word that can be guessed afresh is.
-        if old.method == Method::Wug {
-            let mut origin = origin.clone();
-            origin.forms.push(self.spelled(&old.word)?);
-            if let Ok(made) =
-                self.learners.of(old).and_then(|learner| learner.make_entry(origin, 0))
-            {
-                return Ok(made.entry);
-            }
+        if old.method == Method::Wug
+            && let Ok(entry) = self.learners.of(old).and_then(|it| it.make_entry(origin.clone()))
+        {
+            return Ok(entry);
         }
-
         origin.total = old.origin.total.clone();
-        origin.total.iter_mut().for_each(|total| total.evidence = map.evidence(&total.evidence));
-        Ok(Entry {
-            word: self.spelled(&old.word)?,
-            vector: map.vector(&old.vector),
-            origin,
-            taught: None,
-            ..*old
-        })
+        origin.total.iter_mut().for_each(|sum| sum.evidence = mapped(&map.evidence, &sum.evidence));
+        let word = origin.forms.remove(0);
+        let vector = mapped(&map.vectors, &old.vector);
+        Ok(Entry { word, vector, origin, taught: None, output_row: None, ..*old })
     }
 
-    /// The origin of `old` in the new space. Evidence that no text can give again is mapped, or is
-    /// dropped for want of a map.
+    /// The origin of `old` in the new space, with all its spellings. Evidence that no text can give
+    /// again is mapped, or is dropped for want of a map, and then the old record stays beside it.
     fn origin(&self, old: &Entry) -> Result<Origin> {
+        let lacks_texts = !old.origin.has_all_texts();
         let mut origin = Origin {
             model: ModelId::of(self.space.view(), old.method),
             masked_model: None,
-            forms: self.forms(old)?,
+            forms: old.spellings().map(|word| self.spelled(word)).collect::<Result<_>>()?,
             total: None,
-            carried_over: self.map.is_some() && !old.origin.has_all_texts(),
+            carried_over: self.map.is_some() && lacks_texts,
             ..old.origin.clone()
         };
+        origin.former.extend(lacks_texts.then(|| old.as_former(self.old)));
         origin.from_text.iter_mut().for_each(|from_text| from_text.induced = None);
         let Some(map) = &self.map else {
             origin.inherited.clear();
@@ -314,17 +265,14 @@ impl Move<'_> {
             return Ok(origin);
         };
 
-        let mapped = |evidence: &[f32]| match old.method {
-            Method::Bag => map.vector(evidence),
-            _ => map.evidence(evidence),
-        };
+        let matrix = if old.method == Method::Bag { &map.vectors } else { &map.evidence };
         for inherited in &mut origin.inherited {
-            inherited.sum.evidence = mapped(&inherited.sum.evidence);
+            inherited.sum.evidence = mapped(matrix, &inherited.sum.evidence);
         }
-        for held in origin.sentences.held_mut() {
+        for held in &mut origin.sentences.held {
             held.contribution.take_if(|_| held.text.is_some());
             if let Some(contribution) = &mut held.contribution {
-                contribution.evidence = mapped(&contribution.evidence);
+                contribution.evidence = mapped(matrix, &contribution.evidence);
                 contribution.own_rows.clear();
             }
         }

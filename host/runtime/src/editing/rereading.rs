@@ -3,11 +3,17 @@
 use rayon::prelude::*;
 use serde::Serialize;
 use wug_core::Method;
+use wug_core::network::guesses::GUESSES;
 
 use super::Learners;
-use crate::error::require;
+use crate::learn::Evidence;
 use crate::lexicon::Revision;
-use crate::{Entry, Error, Learner, Lexicon, Result, Space, progress};
+use crate::{Entry, Error, Learner, Lexicon, Result, Space, Summary, progress, require};
+
+/// The steps towards a masked model's guesses, and the first one's size for one sentence. They
+/// shrink to nothing.
+const STEPS: usize = 200;
+const RATE: f32 = 8.0;
 
 /// What came of reading a lexicon again.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -37,13 +43,10 @@ impl Learner {
         require!(self.uses_masked_model(), BadOption, "reading again needs a masked model");
         lexicon.bring_into(self.space())?;
         let bar = progress::bar("reading", lexicon.entries().len() as u64);
-        let read = |entry| {
-            bar.inc(1);
-            match self.read_again(lexicon, entry) {
-                Err(Error::NoContext(_) | Error::NoSlot(_) | Error::WrongModel(_)) => Ok(None),
-                Err(Error::Core(wug_core::Error::NoContext)) => Ok(None),
-                read => read,
-            }
+        let read = |entry| match self.read_again(entry).inspect(|_| bar.inc(1)) {
+            Err(Error::NoContext(_) | Error::NoSlot(_)) => Ok(None),
+            Err(Error::Core(wug_core::Error::NoContext)) => Ok(None),
+            read => read,
         };
         let entries = lexicon.entries().par_iter().map(read).collect::<Result<Vec<_>>>()?;
 
@@ -59,21 +62,34 @@ impl Learner {
         Ok(reread)
     }
 
-    fn read_again(&self, lexicon: &Lexicon, entry: &Entry) -> Result<Option<Entry>> {
-        let texts: Vec<&str> = entry.kept_sentences().collect();
-        if texts.is_empty() {
+    fn read_again(&self, entry: &Entry) -> Result<Option<Entry>> {
+        let kept = entry.kept_sentences().count() as u64;
+        if entry.method != Method::Wug || self.options.method != Method::Wug {
+            let is_whole = kept >= entry.sentences.max(1) && entry.forms().is_empty();
+            let alone = &mut Lexicon::new(&self.space);
+            return is_whole.then(|| self.learn_afresh(alone, entry)).transpose();
+        } else if kept == 0 || !self.made(entry) && !entry.origin.has_all_texts() {
             return Ok(None);
         }
-        if entry.method == Method::Wug && self.options().method == Method::Wug {
-            return self.make_entry_again(entry).map(Some);
+        let mut origin = entry.origin.clone();
+        for held in &mut origin.sentences.held {
+            held.contribution.take_if(|_| held.text.is_some());
+            // Two models' predictions are never pooled.
+            if origin.masked_model != self.masked_model {
+                held.contribution.iter_mut().for_each(|stale| stale.predictions.clear());
+            }
         }
-        if (texts.len() as u64) < entry.sentences || !entry.forms().is_empty() {
-            return Ok(None);
-        }
-        let mut alone = Lexicon::for_coordinates(lexicon.fingerprint(), lexicon.dimensions());
-        let learner = self.clone().with_sentences_kept(entry.origin.sentences.most_texts());
-        let word = learner.learn_in(&mut alone, &entry.word, &texts)?.word;
-        Ok(alone.get(&word).cloned())
+        origin.masked_model = self.masked_model;
+        origin.forms.push(entry.word.clone());
+        self.make_entry(origin).map(Some)
+    }
+
+    /// The entry that the kept sentences of `old` make in `context`, where it is stored.
+    pub(super) fn learn_afresh(&self, context: &mut Lexicon, old: &Entry) -> Result<Entry> {
+        let learner = self.clone().with_sentences_kept(old.origin.sentences.most_texts);
+        let learned =
+            learner.learn_in(context, &old.word, &Vec::from_iter(old.kept_sentences()))?;
+        Ok(context.get(&learned.word).unwrap_or(old).clone())
     }
 }
 
@@ -86,16 +102,38 @@ impl Lexicon {
         self.check(space)?;
         let learners = Learners::new(space, self.entries().iter().filter(|one| one.is_predicted()));
         let imitate = |entry: &Entry| {
-            let learner = learners.of(entry)?;
-            let Some(summed) = learner.stored_sum(entry)? else { return Ok(entry.clone()) };
-            let mut summary = entry.summary();
-            summary.model = entry.origin.model;
-            summary.evidence = Some(learner.imitating_evidence(summed)?);
-            Ok(Entry::from_summary(summary))
+            let Some(sum) = entry.origin.sum() else { return Ok(entry.clone()) };
+            let evidence = Evidence::of(space, &entry.word, &entry.origin, sum.clone())?;
+            let evidence = Some(imitation(learners.of(entry)?, evidence)?);
+            let model = entry.origin.model;
+            Ok(Entry::from_summary(Summary { model, evidence, ..entry.summary() }))
         };
         let entries = self.entries().par_iter().filter(|entry| entry.is_predicted()).map(imitate);
         let mut lexicon = self.clone();
         entries.collect::<Result<Vec<_>>>()?.into_iter().for_each(|entry| lexicon.insert(entry));
         Ok(lexicon)
     }
+}
+
+/// Moves `evidence` down the cross-entropy between its guesses with a masked model and without.
+fn imitation(learner: &Learner, mut evidence: Evidence<'_>) -> Result<Vec<f32>> {
+    let view = learner.space.view();
+    let mixed = learner.conclude(&evidence, GUESSES)?.guesses;
+    let mut wanted: Vec<(u32, f32)> =
+        mixed.iter().filter_map(|one| Some((view.find(&one.word)?, one.probability))).collect();
+    // No evidence brings up a word that the network never guesses.
+    let is_wanted = |row| wanted.iter().any(|&(own, _)| own == row);
+    let possible = learner.ask_core(&evidence, GUESSES, &is_wanted)?.guesses;
+    wanted.retain(|&(row, share)| share > 0.0 && possible.iter().any(|guess| guess.row == row));
+
+    for step in (1..=STEPS).rev().filter(|_| !wanted.is_empty()) {
+        let rate = RATE * (evidence.sum.sentences as f32).sqrt() * step as f32 / STEPS as f32;
+        let guessed = learner.ask_core(&evidence, GUESSES, &|_| true)?.guesses;
+        let unwanted = guessed.iter().map(|guess| (guess.row, -guess.probability));
+        for (row, share) in wanted.iter().copied().chain(unwanted) {
+            let weight = rate * share * view.inverse_norms()[row as usize];
+            view.meaning().add(row, weight, &mut evidence.sum.evidence);
+        }
+    }
+    Ok(evidence.sum.evidence)
 }

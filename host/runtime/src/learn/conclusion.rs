@@ -1,66 +1,81 @@
-//! From a word's summed evidence to its guesses, its vector and its confidence.
+//! From a word's summed evidence and its teaching to its guesses, its vector and its confidence.
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::iter::once;
 
+use wug_core::kernel::{normalise, scale};
 use wug_core::learn::Among;
-use wug_core::network::Spelled;
 use wug_core::network::forms::KnownBase;
-use wug_core::{Heard, NoLexicon, OwnWords, Teaching, Token, WordState};
+use wug_core::{Heard, Method, NoLexicon, Options, OwnWords, Teaching, Token};
 
-use super::{Guess, Handling, Learner, TrigramIndex};
-use crate::Result;
-use crate::lexicon::Contribution;
+use super::{Guess, Learner};
+use crate::lexicon::{Contribution, Induced, Origin, Sum, needs_lexicon};
 use crate::passage::Prediction;
+use crate::{Entry, Error, Lexicon, Passage, Result, Space};
 
 /// How many guesses a user is shown.
-pub(crate) const GUESSES: usize = 10;
+pub(super) const GUESSES: usize = 10;
 
-/// Words whose lookalikes are found by a scan before an index is worth building.
-const SCANS: usize = 4;
+/// The length of the evidence that an induced vector's guesses are drawn from.
+const GUESSING_LENGTH: f32 = 40.0;
 
-#[derive(Debug, Default)]
-pub(super) struct Lookalikes {
-    scans: AtomicUsize,
-    index: OnceLock<TrigramIndex>,
-}
+/// The longest chain of words, each the meaning of the one before, that is followed.
+const CHAIN: usize = 4;
 
 /// All that a word's conclusion follows from.
-pub(crate) struct Summed<'a> {
-    pub word: &'a str,
-    pub state: WordState<Vec<f32>>,
+#[derive(Clone)]
+pub(crate) struct Evidence<'a> {
+    word: &'a str,
+    pub sum: Sum,
     /// For each sentence, the rows of its own words, which are held back among the guesses.
     pub own_rows: Vec<Vec<u32>>,
     /// For each sentence that a masked model read, what it would put in the slot.
     pub predictions: Vec<Vec<Prediction>>,
-    pub spelling: bool,
-}
-
-impl<'a> Summed<'a> {
-    /// Evidence with nothing known of its sentences.
-    pub fn new(word: &'a str, state: WordState<Vec<f32>>, spelling: bool) -> Self {
-        Self { word, state, own_rows: Vec::new(), predictions: Vec::new(), spelling }
-    }
-
-    /// Takes in all of a sentence's contribution but its evidence.
-    pub fn note(&mut self, contribution: &Contribution) {
-        self.own_rows.push(contribution.own_rows.clone());
-        if !contribution.predictions.is_empty() {
-            self.predictions.push(contribution.predictions.clone());
-        }
-    }
-}
-
-/// Summed, and what the word was taught, whose meanings may have words of `lexicon`.
-pub(super) struct Question<'a> {
-    pub summed: &'a Summed<'a>,
+    spelling: bool,
+    /// Whether the word is taken for the known one that it is an inflection of.
+    inflects: bool,
     pub teaching: Teaching<'a>,
+    /// It may have words of the teaching's meanings.
     pub lexicon: &'a dyn wug_core::Lexicon,
 }
 
-impl<'a> Question<'a> {
-    pub fn untaught(summed: &'a Summed<'a>) -> Self {
-        Self { summed, teaching: Teaching::NONE, lexicon: &NoLexicon }
+impl<'a> Evidence<'a> {
+    /// That of an untaught word, with nothing known of its sentences.
+    pub fn new(word: &'a str, sum: Sum, spelling: bool) -> Self {
+        Self {
+            word,
+            sum,
+            own_rows: Vec::new(),
+            predictions: Vec::new(),
+            spelling,
+            inflects: false,
+            teaching: Teaching::NONE,
+            lexicon: &NoLexicon,
+        }
+    }
+
+    /// That of a word with this `origin`, whose sentences add up to `sum`.
+    pub fn of(space: &Space, word: &'a str, origin: &Origin, sum: Sum) -> Result<Self> {
+        let mut evidence = Self::new(word, sum, origin.spelling);
+        let spellings = Vec::from_iter(once(word).chain(origin.forms.iter().map(String::as_str)));
+        for held in origin.sentences.used() {
+            if let Some(contribution) = &held.contribution {
+                evidence.note(contribution);
+            } else if let Some(text) = &held.text {
+                let rows = Passage::in_any_form(space, &NoLexicon, &spellings, text)?.rows();
+                evidence.own_rows.extend((!rows.is_empty()).then_some(rows));
+            }
+        }
+        Ok(evidence)
+    }
+
+    pub fn add(&mut self, contribution: &Contribution) {
+        self.sum.add(1, &contribution.evidence);
+        self.note(contribution);
+    }
+
+    fn note(&mut self, Contribution { own_rows, predictions, .. }: &Contribution) {
+        self.own_rows.push(own_rows.clone());
+        self.predictions.extend((!predictions.is_empty()).then(|| predictions.clone()));
     }
 }
 
@@ -72,81 +87,139 @@ pub(crate) struct Conclusion<G = Guess> {
 
 impl Learner {
     /// Concludes with at most so many guesses. Asking for none may save a scan of the space.
-    pub(crate) fn conclude(&self, summed: &Summed<'_>, guesses: usize) -> Result<Conclusion> {
-        self.answer(&Question::untaught(summed), guesses)
-    }
-
-    /// The same for a word that may have been taught.
-    pub(super) fn answer(&self, question: &Question<'_>, guesses: usize) -> Result<Conclusion> {
-        let Question { summed, teaching, .. } = question;
-        if summed.state.sentences() == 0 {
+    pub(crate) fn conclude(&self, evidence: &Evidence<'_>, guesses: usize) -> Result<Conclusion> {
+        if evidence.sum.sentences == 0 {
             return Err(wug_core::Error::NoContext.into());
+        } else if !evidence.sum.evidence.iter().all(|value| value.is_finite()) {
+            return Err(wug_core::Error::Diverged.into());
         }
         let view = self.space.view();
-        let inflects = matches!(self.handling, Handling::Network) && summed.spelling;
-        let is_shown = |row| !self.hidden.contains(&row);
-        let has_base = inflects
-            && teaching.is_empty()
-            && KnownBase::of(view, summed.word, &is_shown).is_some();
-        if !has_base && !summed.predictions.is_empty() {
-            return self.conclude_mixed(question, guesses);
+        let inflects = self.runs_network()
+            && evidence.spelling
+            && evidence.teaching.is_empty()
+            && KnownBase::of(view, evidence.word, &|row| !self.hidden.contains(&row)).is_some();
+        if !inflects && !evidence.predictions.is_empty() {
+            return self.conclude_mixed(evidence, guesses);
         }
 
-        let Conclusion { vector, confidence, guesses } =
-            self.ask_core(question, has_base, guesses, &|_| true)?;
-        let named =
-            |guess: &wug_core::Guess| Guess::new(view.word(guess.row).into(), guess.probability);
-        Ok(Conclusion { vector, confidence, guesses: guesses.iter().map(named).collect() })
+        let evidence = &Evidence { inflects, ..evidence.clone() };
+        let found = self.ask_core(evidence, guesses, &|_| true)?;
+        let named = |one: &wug_core::Guess| Guess::new(view.word(one.row).into(), one.probability);
+        let guesses = found.guesses.iter().map(named).collect();
+        Ok(Conclusion { vector: found.vector, confidence: found.confidence, guesses })
     }
 
-    /// What the core concludes from the evidence, with so many guesses among the rows allowed.
-    pub(super) fn ask_network(
+    /// What the core concludes, with no masked model, and so many guesses among the rows allowed.
+    pub(crate) fn ask_core(
         &self,
-        question: &Question<'_>,
+        evidence: &Evidence<'_>,
         guesses: usize,
         allow: &dyn Fn(u32) -> bool,
     ) -> Result<Conclusion<wug_core::Guess>> {
-        self.ask_core(question, false, guesses, allow)
-    }
-
-    fn ask_core(
-        &self,
-        &Question { summed, teaching, lexicon }: &Question<'_>,
-        inflects: bool,
-        guesses: usize,
-        allow: &dyn Fn(u32) -> bool,
-    ) -> Result<Conclusion<wug_core::Guess>> {
-        let Summed { word, state, own_rows, spelling, .. } = summed;
-        let view = self.space.view();
+        let Evidence { word, sum, own_rows, .. } = evidence;
         let mut options = self.options;
-        options.spelling = *spelling;
-        let core = wug_core::Learner::new(view, lexicon, options)?;
+        options.spelling = evidence.spelling;
+        let core = wug_core::Learner::new(self.space.view(), evidence.lexicon, options)?;
 
         let mut room = vec![0; own_rows.iter().map(Vec::len).sum()];
         let mut own_words = OwnWords::new(&mut room);
         for rows in own_rows {
             own_words.add_sentence(rows.iter().map(|&row| Token::known(row)));
         }
-        let heard = Heard::new(word, state.evidence(), state.sentences(), &own_words);
-        let heard = heard.taught(teaching).inflecting(inflects);
+        let heard = Heard::new(word, &sum.evidence, sum.sentences, &own_words);
+        let heard = heard.taught(evidence.teaching).inflecting(evidence.inflects);
         let is_shown = |row: &u32| !self.hidden.contains(row);
-        let mut lookalikes = self.lookalike_rows(word, *spelling).filter(is_shown);
-        let allow = |row| allow(row) && is_shown(&row);
-        let among = Among { lookalikes: Some(&mut lookalikes), guesses: &allow };
+        let lookalikes = self.lookalikes.of(&self.space, options.spelling.then_some(word));
+        let lookalikes = &mut lookalikes.filter(is_shown);
+        let allow = &|row| allow(row) && is_shown(&row);
+        let among = Among { lookalikes: Some(lookalikes), guesses: allow };
 
-        let mut scratch = vec![0.0; core.scratch_len(0)];
-        let mut vector = vec![0.0; view.dimensions()];
-        let mut guesses = vec![wug_core::Guess::default(); guesses];
-        let found = core.guess_among(&heard, among, &mut scratch, &mut vector, &mut guesses)?;
+        let scratch = &mut vec![0.0; core.scratch_len(0)];
+        let mut vector = vec![0.0; self.space.view().dimensions()];
+        let guesses = &mut vec![wug_core::Guess::default(); guesses];
+        let found = core.guess_among(&heard, among, scratch, &mut vector, guesses)?;
         Ok(Conclusion { vector, confidence: found.confidence, guesses: found.guesses.to_vec() })
     }
 
-    fn lookalike_rows(&self, word: &str, spelling: bool) -> Box<dyn Iterator<Item = u32>> {
-        let Lookalikes { scans, index } = &*self.lookalikes;
-        if !spelling || scans.fetch_add(1, Relaxed) < SCANS {
-            return Box::new(0..self.space.view().words() as u32);
+    /// What the stored evidence of `entry`, if it has any, comes to under `teaching`.
+    pub(crate) fn conclude_entry(
+        &self,
+        entry: &Entry,
+        teaching: Teaching<'_>,
+        lexicon: &Lexicon,
+    ) -> Result<Option<Conclusion>> {
+        let Some(sum) = entry.origin.sum() else { return Ok(None) };
+        let evidence = Evidence::of(&self.space, &entry.word, &entry.origin, sum.clone())?;
+        self.conclude(&Evidence { teaching, lexicon, ..evidence }, GUESSES).map(Some)
+    }
+
+    /// The guesses of a word that has an induced vector and no evidence.
+    pub(crate) fn induced_guesses(&self, entry: &Entry) -> Result<Vec<Guess>> {
+        let Some(induced) = entry.origin.induced() else { return Ok(Vec::new()) };
+        Ok(self.conclude_induced(&entry.word, induced)?.guesses)
+    }
+
+    /// The guesses that an induced vector points at, and how well they agree.
+    pub(crate) fn conclude_induced(&self, word: &str, induced: &Induced) -> Result<Conclusion> {
+        let mut evidence = induced.meaning();
+        normalise(&mut evidence);
+        scale(&mut evidence, GUESSING_LENGTH);
+        self.conclude(&Evidence::new(word, Sum { sentences: 1, evidence }, false), GUESSES)
+    }
+}
+
+impl Lexicon {
+    /// Brings the taught words up to date, after a change to them or to the words of their meanings.
+    pub(crate) fn honour_teaching(&mut self, space: &Space) -> Result<()> {
+        for _ in 0..CHAIN {
+            let is_due = |&position: &u32| {
+                let taught = self.entry(position).taught.as_ref();
+                taught.is_some_and(|taught| taught.stale || needs_lexicon(space, &taught.text))
+            };
+            let mut has_moved = false;
+            for position in Vec::from_iter(self.taught_positions().filter(is_due)) {
+                let conclusion = self.taught_conclusion(space, self.entry(position))?;
+                let entry = &mut self.entries[position as usize];
+                has_moved |= conclusion.vector != entry.vector;
+                entry.vector = conclusion.vector;
+                entry.confidence = conclusion.confidence;
+                entry.taught.take_if(|taught| taught.text.is_empty());
+                entry.taught.iter_mut().for_each(|taught| taught.stale = false);
+            }
+            if !has_moved {
+                break;
+            }
         }
-        let index = index.get_or_init(|| TrigramIndex::new(&self.space));
-        Box::new(index.shortlist(&Spelled::new(word)).into_iter())
+        Ok(())
+    }
+
+    pub(crate) fn taught_conclusion(&self, space: &Space, entry: &Entry) -> Result<Conclusion> {
+        let teaching = entry.teaching();
+        let has_own_vector = entry.taught.as_ref().is_none_or(|taught| taught.untaught.is_some());
+        let is_as_learned = teaching.is_empty() && has_own_vector;
+        if teaching.meaning().is_none()
+            && !is_as_learned
+            && entry.method == Method::Wug
+            && let Ok(learner) = Learner::new(space, Options::new(Method::Wug))
+            && (!has_own_vector || learner.made(entry))
+            && let Some(conclusion) = learner.conclude_entry(entry, teaching, self)?
+        {
+            return Ok(conclusion);
+        }
+
+        // Any other word is taught from its vector, which `bag` takes as it is.
+        let (vector, confidence) = entry.untaught_vector();
+        let sum = Sum { sentences: (!entry.is_bare()).into(), evidence: vector.clone() };
+        let evidence =
+            Evidence { teaching, lexicon: self, ..Evidence::new(&entry.word, sum, false) };
+        let bag = Learner::new(space, Options::new(Method::Bag))?;
+        let vector = match bag.ask_core(&evidence, 0, &|_| true) {
+            // Once a word of its meaning is no longer known, its vector is all that is left.
+            Err(Error::Core(wug_core::Error::UnknownMeaning)) => entry.vector.clone(),
+            found => found?.vector,
+        };
+        let guess = teaching.meaning().map(|meaning| Guess::new(meaning.into(), 1.0));
+        let confidence = guess.as_ref().map(|guess| guess.probability).or(confidence);
+        Ok(Conclusion { vector, confidence, guesses: Vec::from_iter(guess) })
     }
 }

@@ -1,14 +1,17 @@
 //! Learns one word from the sentences that a user gives, and keeps them with it.
 
-use wug_core::{NoLexicon, Random, Token};
+use wug_core::network::forms;
+use wug_core::{NoLexicon, Random, SentenceHash, Token};
 
-use super::handling::{Handling, Model};
-use super::summing::Made;
-use super::{GUESSES, Learned, Learner, context_for, sentence_hash};
-use crate::error::require;
-use crate::lexicon::{Arrival, Origin, Revision, families};
-use crate::passage::Passage;
-use crate::{Error, Lexicon, Result, text};
+use super::conclusion::GUESSES;
+use super::{Guess, Learned, Learner, SentenceReport};
+use crate::lexicon::{Arrival, Revision, families};
+use crate::{Error, Lexicon, Passage, Result, require, text};
+
+/// The hash of a composed sentence about `word`, whichever of its forms that is or the sentence has.
+pub(crate) fn sentence_hash(word: &str, text: &str) -> SentenceHash {
+    forms::sentence_hash(word, text, &mut vec![0; text.len()])
+}
 
 impl Learner {
     /// Learns `word` from sentences that each hold it, a regular inflection of it, or `___`.
@@ -28,22 +31,37 @@ impl Learner {
     ) -> Result<Learned> {
         lexicon.check(&self.space)?;
         let word = text::checked_word(word, self.space.view().casing())?;
-        let learned = match self.handling {
-            Handling::Network => return self.refine_in(lexicon, vec![word], sentences),
-            Handling::Bag => {
-                let spellings = vec![word];
-                let passages = self.read_lesson(lexicon, &spellings, sentences)?;
-                self.add_up(lexicon, spellings, passages, Vec::new())?
-            }
-            Handling::Core | Handling::LanguageModel { .. } => {
-                let passages = self.read_lesson(lexicon, std::slice::from_ref(&word), sentences)?;
-                self.learn_at_once(lexicon, word, passages)?
-            }
-        };
-        self.as_taught(lexicon, learned)
+        if self.runs_network() {
+            return self.refine_in(lexicon, vec![word], sentences);
+        }
+        let mut passages = self.read_lesson(lexicon, std::slice::from_ref(&word), sentences)?;
+        if self.options.method.adds_up() {
+            return self.add_up(lexicon, vec![word], passages, Vec::new());
+        }
+
+        // The other methods learn from these sentences alone, but the word keeps its earlier ones.
+        let mut inferred =
+            self.infer(&word, &mut passages, lexicon, &mut Random::new(self.seed))?;
+        let earlier = lexicon.named(&word).map(|position| lexicon.entry(position));
+        let mut origin = self.new_origin(Vec::new(), earlier.into_iter());
+        let most_texts = origin.sentences.most_texts;
+        for text in passages.iter().map(|passage| passage.text.trim()) {
+            origin.sentences.hear(sentence_hash(&word, text), text, None);
+        }
+        if let Some(earlier) = earlier {
+            origin.sentences.merge(earlier.to_read_again("method")?.sentences);
+        }
+        origin.sentences.most_texts = most_texts;
+        origin.sentences.trim();
+        inferred.entry.sentences = origin.count();
+        inferred.entry.origin = origin;
+        lexicon.set_output_rows(inferred.changed);
+        let revision = Revision { entry: inferred.entry, replaces: Vec::new() };
+        self.keep(lexicon, revision, Vec::new(), &passages)
     }
 
-    /// Adds sentences to the word with these spellings, which takes no context from the lexicon.
+    /// Adds sentences to the word with these spellings, in whatever forms the lexicon has it. So
+    /// that the order of learning cannot matter, its context is the space's words alone.
     pub(crate) fn refine_in(
         &self,
         lexicon: &mut Lexicon,
@@ -54,25 +72,13 @@ impl Learner {
         let families = families(&self.space, lexicon, &arrivals);
         let refined = families.into_iter().flat_map(|family| family.entries).collect();
         let passages = self.read_lesson(&NoLexicon, &spellings, sentences)?;
-        let learned = self.add_up(lexicon, spellings, passages, refined)?;
-        self.as_taught(lexicon, learned)
-    }
-
-    fn as_taught(&self, lexicon: &mut Lexicon, mut learned: Learned) -> Result<Learned> {
-        lexicon.honour_teaching(&self.space)?;
-        lexicon.report_teaching(&self.space, &mut learned)?;
-        Ok(learned)
+        self.add_up(lexicon, spellings, passages, refined)
     }
 
     /// `word` as this learner would bring it to a lexicon.
     pub(crate) fn arrival<'a>(&self, word: &'a str) -> Arrival<'a> {
         let method = self.options.method;
         Arrival { word, forms: &[], method, inflects: self.inflects(), has_sentences: true }
-    }
-
-    /// Whether the vectors lie in the space that [`Learner::new`] was given.
-    pub(crate) fn learns_in_given_space(&self) -> bool {
-        !matches!(self.handling, Handling::LanguageModel { model: Model::Contexts, .. })
     }
 
     fn read_lesson(
@@ -85,7 +91,7 @@ impl Learner {
         let word = &spellings[0];
         let mut passages = Vec::new();
         for (number, sentence) in (1..).zip(sentences) {
-            let passage = context_for(&self.space, context, spellings, sentence)
+            let passage = Passage::in_any_form(&self.space, context, spellings, sentence)
                 .map_err(|cause| Error::OverLimit(format!("sentence {number}: {cause}")))?;
             require!(
                 passage.has_slot(),
@@ -103,66 +109,49 @@ impl Learner {
         Ok(passages)
     }
 
-    /// An origin for `word` that keeps as many texts as the entries that it replaces did.
-    fn origin_after(&self, lexicon: &Lexicon, word: &str, refined: &[u32]) -> Origin {
-        let replaced = refined.iter().copied().chain(lexicon.named(word));
-        self.new_origin(vec![word.into()], replaced.map(|position| lexicon.entry(position)))
-    }
-
-    /// Adds the passages to the sentences of the entries at `refined`, and replaces those.
+    /// Adds the passages to the sentences of some entries, which it then `replaces`.
     fn add_up(
         &self,
         lexicon: &mut Lexicon,
         spellings: Vec<String>,
         mut passages: Vec<Passage>,
-        mut refined: Vec<u32>,
+        mut replaces: Vec<u32>,
     ) -> Result<Learned> {
         let word = spellings[0].clone();
         // Whatever method learned it, its sentences go on.
-        refined.extend(lexicon.named(&word).filter(|own| !refined.contains(own)));
-        let mut origin = self.origin_after(lexicon, &word, &refined);
-        origin.forms = spellings;
+        replaces.extend(lexicon.named(&word).filter(|own| !replaces.contains(own)));
+        let mut earlier = replaces.iter().map(|&position| lexicon.entry(position));
+        let mut origin = self.new_origin(spellings, earlier.clone());
+        let most_texts = origin.sentences.most_texts;
         let contributions = self.contributions(lexicon, &word, &mut passages)?;
-        for (passage, contribution) in passages.iter().zip(contributions) {
-            // A sentence with no known word says nothing, and does not count.
-            if contribution.is_some() {
-                let text = passage.text.trim();
-                origin.sentences.hear(sentence_hash(&word, text), text, contribution);
-            }
+        // A sentence with no known word says nothing, and does not count.
+        for (passage, found) in passages.iter().zip(contributions).filter(|it| it.1.is_some()) {
+            let text = passage.text.trim();
+            origin.sentences.hear(sentence_hash(&word, text), text, found);
         }
-
-        let earlier = refined.iter().map(|&position| lexicon.entry(position));
-        let Made { entry, guesses } = self.refine(origin, earlier, GUESSES)?;
-        let learned = Learned::new(&entry, guesses, &self.space, lexicon, &passages);
-        lexicon.revise([Revision { entry, replaces: refined }]);
-        Ok(learned)
+        earlier.try_for_each(|entry| self.add_entry(&mut origin, entry))?;
+        origin.sentences.most_texts = most_texts;
+        let (entry, guesses) = self.entry_and_guesses(origin, GUESSES)?;
+        self.keep(lexicon, Revision { entry, replaces }, guesses, &passages)
     }
 
-    fn learn_at_once(
+    /// Stores a word, and reports it with the `guesses` of its sentences, unless it was taught.
+    fn keep(
         &self,
         lexicon: &mut Lexicon,
-        word: String,
-        mut passages: Vec<Passage>,
+        revision: Revision,
+        mut guesses: Vec<Guess>,
+        passages: &[Passage],
     ) -> Result<Learned> {
-        let mut inferred =
-            self.infer(&word, &mut passages, lexicon, &mut Random::new(self.seed))?;
-
-        let mut origin = self.origin_after(lexicon, &word, &[]);
-        origin.forms.clear();
-        for text in passages.iter().map(|passage| passage.text.trim()) {
-            origin.sentences.hear(sentence_hash(&word, text), text, None);
+        let report = |passage| SentenceReport::new(&self.space, lexicon, passage);
+        let sentences = passages.iter().map(report).collect();
+        let mut entry = revision.entry.clone();
+        lexicon.revise([revision]);
+        lexicon.honour_teaching(&self.space)?;
+        if let Some(taught) = lexicon.get(&entry.word).filter(|stored| stored.is_taught()) {
+            guesses = lexicon.taught_conclusion(&self.space, taught)?.guesses;
+            entry = taught.clone();
         }
-        if let Some(earlier) = lexicon.named(&word).map(|position| lexicon.entry(position)) {
-            let most_texts = origin.sentences.most_texts();
-            origin.sentences.merge(earlier.to_read_again("method")?.sentences);
-            origin.sentences.set_most_texts(most_texts);
-        }
-        origin.sentences.trim();
-        inferred.entry.sentences = origin.count();
-        inferred.entry.origin = origin;
-
-        let learned = Learned::new(&inferred.entry, Vec::new(), &self.space, lexicon, &passages);
-        inferred.store(lexicon);
-        Ok(learned)
+        Ok(Learned { guesses, ..Learned::reported(entry, sentences) })
     }
 }

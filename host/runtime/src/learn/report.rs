@@ -4,8 +4,7 @@ use serde::{Serialize, Serializer};
 use wug_core::Method;
 
 use crate::language_model::SUBSTITUTES;
-use crate::passage::Passage;
-use crate::{Entry, Lexicon, Space};
+use crate::{Entry, Lexicon, Passage, Space};
 
 /// A learned word, and how each sentence was used.
 #[derive(Clone, Debug, Serialize)]
@@ -43,7 +42,7 @@ pub struct Guess {
 }
 
 /// How one sentence was used.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct SentenceReport {
     /// The sentence, with its accents composed.
@@ -89,35 +88,13 @@ fn method_name<S: Serializer>(method: &Method, serializer: S) -> Result<S::Ok, S
 }
 
 impl Learned {
-    /// A word that a device learned.
+    /// A word with no guess but its meaning, such as one that a device learned.
     pub fn reported(entry: Entry, sentences: Vec<SentenceReport>) -> Self {
         let meaning = entry.meaning().map(String::from);
         let ruled_out = entry.ruled_out().map(String::from).collect();
         let guesses = Vec::from_iter(meaning.clone().map(|meaning| Guess::new(meaning, 1.0)));
         let Entry { word, method, vector, confidence, .. } = entry;
         Self { word, method, guesses, vector, confidence, sentences, meaning, ruled_out }
-    }
-
-    pub(super) fn new(
-        entry: &Entry,
-        guesses: Vec<Guess>,
-        space: &Space,
-        lexicon: &Lexicon,
-        passages: &[Passage],
-    ) -> Self {
-        Self {
-            word: entry.word.clone(),
-            method: entry.method,
-            guesses,
-            vector: entry.vector.clone(),
-            confidence: entry.confidence,
-            sentences: passages
-                .iter()
-                .map(|passage| SentenceReport::new(space, lexicon, passage))
-                .collect(),
-            meaning: None,
-            ruled_out: Vec::new(),
-        }
     }
 }
 
@@ -138,28 +115,20 @@ impl ContextWord {
 impl SentenceReport {
     /// The start of a report that a device sends piece by piece.
     pub fn with_ci(ci: Option<f32>) -> Self {
-        Self {
-            text: String::new(),
-            ci,
-            context: Vec::new(),
-            unknown: Vec::new(),
-            substitutes: Vec::new(),
-        }
+        Self { ci, ..Self::default() }
     }
 
     /// The report on a sentence that has been learned from.
     pub fn new(space: &Space, lexicon: &Lexicon, passage: &Passage) -> Self {
-        let mut substitutes = Vec::new();
+        let view = space.view();
+        let mut report = Self { text: passage.text.clone(), ..Self::with_ci(passage.ci) };
         if let Some(guess) = &passage.guess {
-            let known =
-                guess.substitutes.iter().map(|&(row, share)| (space.view().word(row), share));
+            let known = guess.substitutes.iter().map(|&(row, share)| (view.word(row), share));
             let predicted =
-                guess.predictions.iter().map(|one| (&*one.word, one.log_probability.exp()));
-            let all = known.chain(predicted).take(SUBSTITUTES);
-            substitutes.extend(all.map(|(word, weight)| Substitute { word: word.into(), weight }));
+                guess.predictions.iter().map(|it| (&*it.word, it.log_probability.exp()));
+            let named = |(word, weight): (&str, f32)| Substitute { word: word.into(), weight };
+            report.substitutes = known.chain(predicted).take(SUBSTITUTES).map(named).collect();
         }
-        let text = passage.text.clone();
-        let mut report = Self { text, substitutes, ..Self::with_ci(passage.ci) };
 
         let mut bytes = 0;
         let mut characters = 0;
@@ -168,9 +137,8 @@ impl SentenceReport {
             characters
         };
         for token in passage.tokens.iter().filter(|token| !token.is_slot()) {
-            let learned =
-                token.learned().map(|index| lexicon.entries()[index as usize].word.as_str());
-            match learned.or(token.row().map(|row| space.view().word(row))) {
+            let learned = token.learned().map(|index| lexicon.entry(index).word.as_str());
+            match learned.or(token.row().map(|row| view.word(row))) {
                 Some(word) => report.context.push(ContextWord {
                     word: word.into(),
                     cwi: passage.ci.map(|_| token.cwi()),

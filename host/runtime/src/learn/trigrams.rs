@@ -1,9 +1,32 @@
 //! Finds a word's lookalikes without comparing it with every word.
 
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use foldhash::HashMap;
 use wug_core::network::{Spelled, for_each_trigram};
 
 use crate::Space;
+
+/// Words whose lookalikes are found by a scan before an index is worth building.
+const SCANS: usize = 4;
+
+#[derive(Debug, Default)]
+pub(super) struct Lookalikes {
+    scans: AtomicUsize,
+    index: OnceLock<TrigramIndex>,
+}
+
+impl Lookalikes {
+    /// Rows, among which are all that are spelled like `word`.
+    pub fn of(&self, space: &Space, word: Option<&str>) -> Box<dyn Iterator<Item = u32>> {
+        let Some(word) = word.filter(|_| self.scans.fetch_add(1, Relaxed) >= SCANS) else {
+            return Box::new(0..space.view().words() as u32);
+        };
+        let index = self.index.get_or_init(|| TrigramIndex::new(space));
+        Box::new(index.shortlist(&Spelled::new(word)).into_iter())
+    }
+}
 
 /// The words of a space, by their trigrams.
 #[derive(Debug)]
@@ -63,10 +86,7 @@ mod tests {
             let alike = |&row: &u32| spelled.compare(view, row).is_some();
             let scanned: Vec<u32> = (0..view.words() as u32).filter(alike).collect();
             assert!(!scanned.is_empty());
-            assert_eq!(
-                index.shortlist(&spelled).into_iter().filter(alike).collect::<Vec<_>>(),
-                scanned
-            );
+            assert!(index.shortlist(&spelled).into_iter().filter(alike).eq(scanned), "{word}");
         }
     }
 }

@@ -37,13 +37,14 @@ impl<'a> Arrival<'a> {
         std::iter::once(self.word).chain(self.forms.iter().map(String::as_str))
     }
 
-    fn joins_inflection(self, other: Self) -> bool {
-        self.inflects && other.inflects && (self.has_sentences || other.has_sentences)
+    /// Whether it is one word with `other`, which has one of its spellings or a relative of one.
+    fn joins(self, other: Self, is_relative: bool) -> bool {
+        let inflects = other.inflects && (self.has_sentences || other.has_sentences);
+        self.method == other.method && (inflects || !is_relative)
     }
 }
 
 /// Arrivals and entries, all of one method, that are one word.
-#[derive(Default)]
 pub(crate) struct Family {
     /// Indexes of arrivals.
     pub arrivals: Vec<usize>,
@@ -60,82 +61,47 @@ pub(crate) fn relatives<'a>(space: &'a Space, word: &'a str) -> impl Iterator<It
 
 /// Sorts `arrivals` into families, in the order of each one's first.
 pub(crate) fn families(space: &Space, lexicon: &Lexicon, arrivals: &[Arrival<'_>]) -> Vec<Family> {
-    let numbered = arrivals.iter().enumerate();
-    let spellings =
-        numbered.flat_map(|(index, one)| one.spellings().map(move |word| (word, index)));
-    let mut search = Search {
-        lexicon,
-        arrivals,
-        by_spelling: spellings.collect(),
-        placed_arrivals: vec![false; arrivals.len()],
-        placed_entries: HashSet::default(),
-        family: Family::default(),
-        pending: Vec::new(),
-    };
-
+    let mut by_spelling = HashMap::default();
+    for (index, arrival) in arrivals.iter().enumerate() {
+        by_spelling.extend(arrival.spellings().map(|spelling| (spelling, index)));
+    }
+    let mut placed_arrivals = HashSet::default();
+    let mut placed_entries = HashSet::default();
     let mut families = Vec::new();
     for first in 0..arrivals.len() {
-        if !search.placed_arrivals[first] {
-            families.push(search.family_of(space, first));
+        if !placed_arrivals.insert(first) {
+            continue;
         }
-    }
-    families
-}
-
-struct Search<'a> {
-    lexicon: &'a Lexicon,
-    arrivals: &'a [Arrival<'a>],
-    by_spelling: HashMap<&'a str, usize>,
-    placed_arrivals: Vec<bool>,
-    placed_entries: HashSet<u32>,
-    family: Family,
-    /// Members whose own relatives have not been looked for.
-    pending: Vec<Member<'a>>,
-}
-
-struct Member<'a> {
-    word: Arrival<'a>,
-    is_entry: bool,
-}
-
-impl<'a> Search<'a> {
-    fn family_of(&mut self, space: &Space, first: usize) -> Family {
-        self.place_arrival(first);
-        while let Some(member) = self.pending.pop() {
-            for spelling in member.word.spellings() {
-                self.take(&member, spelling, |_| true);
-                if member.word.inflects {
-                    for relative in relatives(space, spelling) {
-                        self.take(&member, &relative, |other| member.word.joins_inflection(other));
-                    }
+        let mut family = Family { arrivals: vec![first], entries: Vec::new() };
+        // The members whose own relatives have not been looked for, and whether each is an entry.
+        let mut pending = vec![(arrivals[first], false)];
+        while let Some((member, is_entry)) = pending.pop() {
+            let mut take = |spelling: &str, is_relative: bool| {
+                if let Some(&index) = by_spelling.get(spelling)
+                    && member.joins(arrivals[index], is_relative)
+                    && placed_arrivals.insert(index)
+                {
+                    family.arrivals.push(index);
+                    pending.push((arrivals[index], false));
+                }
+                // Entries that the lexicon has apart are joined only through an arrival.
+                if let Some(position) = lexicon.spelled(spelling).filter(|_| !is_entry)
+                    && let entry = Arrival::of(lexicon.entry(position))
+                    && member.joins(entry, is_relative)
+                    && placed_entries.insert(position)
+                {
+                    family.entries.push(position);
+                    pending.push((entry, true));
+                }
+            };
+            for spelling in member.spellings() {
+                take(spelling, false);
+                if member.inflects {
+                    relatives(space, spelling).for_each(|relative| take(&relative, true));
                 }
             }
         }
-        std::mem::take(&mut self.family)
+        families.push(family);
     }
-
-    /// Adds to the family of `member` whatever has this spelling, if it `joins`.
-    fn take(&mut self, member: &Member<'a>, spelling: &str, joins: impl Fn(Arrival<'a>) -> bool) {
-        let joins = |other: Arrival<'a>| other.method == member.word.method && joins(other);
-        if let Some(&index) = self.by_spelling.get(spelling)
-            && !self.placed_arrivals[index]
-            && joins(self.arrivals[index])
-        {
-            self.place_arrival(index);
-        }
-        // Entries that the lexicon has apart are joined only through an arrival.
-        if let Some(position) = self.lexicon.spelled(spelling).filter(|_| !member.is_entry) {
-            let word = Arrival::of(self.lexicon.entry(position));
-            if joins(word) && self.placed_entries.insert(position) {
-                self.family.entries.push(position);
-                self.pending.push(Member { word, is_entry: true });
-            }
-        }
-    }
-
-    fn place_arrival(&mut self, index: usize) {
-        self.placed_arrivals[index] = true;
-        self.family.arrivals.push(index);
-        self.pending.push(Member { word: self.arrivals[index], is_entry: false });
-    }
+    families
 }

@@ -1,40 +1,36 @@
 //! The words that have been learned in one space, and their file.
 //!
-//! Nothing here learns. What needs a learner, such as merging, is in `editing`.
+//! Nothing here learns. What needs a learner, such as merging, is in `editing`. The types that
+//! derive `Serialize` are stored as they are declared: a change needs a new version of the file.
 
-mod carry;
 mod entry;
 mod family;
 mod file;
 mod from_text;
-mod lock;
 mod notes;
 mod origin;
 mod records;
 mod sentences;
 mod summary;
-mod taught;
-mod version_1;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 use wug_core::neighbours::learned_similarity;
-use wug_core::{Casing, Meaning, OutputRow, Overlay, cosine};
+use wug_core::{Casing, Meaning, OutputRow, Tombstone, cosine};
 
-pub(crate) use self::carry::CarryMap;
 pub use self::entry::Entry;
+use self::entry::Taught;
+pub(crate) use self::entry::needs_lexicon;
 pub(crate) use self::family::{Arrival, Family, families, relatives};
 pub use self::file::LockedLexicon;
 pub(crate) use self::from_text::{FromText, Induced};
 pub(crate) use self::notes::{Change, Notes, Tombstones};
-pub(crate) use self::origin::{Former, Inherited, Origin, Pooled, Sum};
+pub(crate) use self::origin::{Former, Inherited, Origin, Sum};
 pub(crate) use self::records::Records;
 pub(crate) use self::sentences::{Contribution, Sentences};
 pub use self::summary::Summary;
-pub(crate) use self::taught::{Taught, needs_lexicon};
-use crate::error::require;
-use crate::{Result, Space, text};
+use crate::{Result, Space, require, text};
 
 /// Learned words with their sentences, and the output rows that Nonce2Vec changed in learning them.
 ///
@@ -53,18 +49,19 @@ use crate::{Result, Space, text};
 /// assert_eq!(Lexicon::open_for(path("words.lex"), &space)?.entries()[0].sentences, 2);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Lexicon {
     fingerprint: u64,
     dimensions: usize,
-    entries: Vec<Entry>,
-    overlay: BTreeMap<OutputRow, Vec<f32>>,
+    /// The indexes follow a change of word, form or teaching only through [`Lexicon::revise`].
+    pub(crate) entries: Vec<Entry>,
+    /// Those of the space's own words. A learned word's is in its entry.
+    pub(crate) output_rows: BTreeMap<u32, Vec<f32>>,
+    pub(crate) notes: Notes,
     /// The position of each entry by its word, and by each of its other forms.
     words: HashMap<String, u32>,
     forms: HashMap<String, u32>,
-    /// The words that have been taught.
-    taught: BTreeSet<String>,
-    pub(crate) notes: Notes,
+    ever_taught: BTreeSet<String>,
 }
 
 /// Two lexicons are equal if they hold the same, whatever has been taken back from them.
@@ -72,7 +69,7 @@ impl PartialEq for Lexicon {
     fn eq(&self, other: &Self) -> bool {
         self.fingerprint == other.fingerprint
             && self.entries == other.entries
-            && self.overlay == other.overlay
+            && self.output_rows == other.output_rows
     }
 }
 
@@ -90,16 +87,7 @@ impl Lexicon {
 
     /// An empty lexicon for a space that is not at hand, such as a device's.
     pub fn for_coordinates(fingerprint: u64, dimensions: usize) -> Self {
-        Self {
-            fingerprint,
-            dimensions,
-            entries: Vec::new(),
-            overlay: BTreeMap::new(),
-            words: HashMap::default(),
-            forms: HashMap::default(),
-            taught: BTreeSet::new(),
-            notes: Notes::default(),
-        }
+        Self { fingerprint, dimensions, ..Self::default() }
     }
 
     /// The fingerprint of the space that the words were learned in.
@@ -123,6 +111,12 @@ impl Lexicon {
         Some(self.entry(self.position(word)?))
     }
 
+    /// The index among [`Lexicon::entries`] of the entry that [`Lexicon::get`] gives.
+    pub fn position(&self, word: &str) -> Option<u32> {
+        let find = |casing| self.spelled(&text::spelled(word, casing)?);
+        find(Casing::Cased).or_else(|| find(Casing::Lower))
+    }
+
     pub(crate) fn entry(&self, position: u32) -> &Entry {
         &self.entries[position as usize]
     }
@@ -138,13 +132,8 @@ impl Lexicon {
     }
 
     pub(crate) fn taught_positions(&self) -> impl Iterator<Item = u32> {
-        self.taught.iter().filter_map(|word| self.named(word))
-    }
-
-    /// The index among [`Lexicon::entries`] of the entry that [`Lexicon::get`] gives.
-    pub fn position(&self, word: &str) -> Option<u32> {
-        let find = |casing| self.spelled(&text::spelled(word, casing)?);
-        find(Casing::Cased).or_else(|| find(Casing::Lower))
+        let positions = self.ever_taught.iter().filter_map(|word| self.named(word));
+        positions.filter(|&position| self.entry(position).is_taught())
     }
 
     /// How many texts each word keeps when it next changes, if that was ever said.
@@ -157,6 +146,21 @@ impl Lexicon {
         self.notes.sentences_kept = most;
     }
 
+    /// What has been taken back from the word of `entry`, which this lexicon need not have.
+    pub fn tombstones(&self, entry: &Entry) -> Vec<Tombstone> {
+        self.notes.tombstones(entry).0
+    }
+
+    /// Adds what a device has taken back from the word whose [`wug_core::tombstone_name`] is `name`.
+    pub fn add_tombstones(&mut self, name: &str, tombstones: &[Tombstone]) {
+        self.notes.join(name, tombstones);
+    }
+
+    /// Whether the vector of `entry` has yet to follow from a change that was made without the space.
+    pub fn is_stale(&self, entry: &Entry) -> bool {
+        self.notes.stale.contains_key(&entry.word)
+    }
+
     /// Keeps only the entries that `keep` accepts. Unlike forgotten ones, the others may come back in
     /// a merge.
     pub fn retain(&mut self, mut keep: impl FnMut(&Entry) -> bool) {
@@ -164,10 +168,9 @@ impl Lexicon {
         self.remove(&refused.map(|(position, _)| position).collect());
     }
 
-    /// Adds `entry`, in place of any of the same word. Its output row starts at zero.
+    /// Adds `entry`, in place of any of the same word.
     pub fn insert(&mut self, entry: Entry) {
-        let replaces = Vec::from_iter(self.named(&entry.word));
-        self.revise([Revision { entry, replaces }]);
+        self.revise([Revision { entry, replaces: Vec::new() }]);
     }
 
     /// Puts each entry where the first that it replaces was, or else at the end. One that was
@@ -177,68 +180,33 @@ impl Lexicon {
         for Revision { mut entry, mut replaces } in revisions {
             // No two entries may have one word.
             replaces.extend(self.named(&entry.word));
-            if !entry.is_taught() {
-                replaces.iter().for_each(|&position| entry.inherit_teaching(self.entry(position)));
+            let inherits = !entry.is_taught();
+            for &position in &replaces {
+                let old = &self.entries[position as usize];
+                if inherits {
+                    entry.inherit_teaching(old);
+                }
+                self.words.remove(&old.word);
+                for form in old.forms() {
+                    if self.forms.get(form) == Some(&position) {
+                        self.forms.remove(form);
+                    }
+                }
             }
-            replaces.iter().for_each(|&position| self.unlist(position));
 
-            let end = self.entries.len() as u32;
-            let position = replaces.iter().copied().min().unwrap_or(end);
+            let position = replaces.iter().copied().min().unwrap_or(self.entries.len() as u32);
             absorbed.extend(replaces);
             absorbed.remove(&position);
-
             self.notes.affirm(&entry);
             self.words.insert(entry.word.clone(), position);
             self.forms.extend(entry.forms().iter().map(|form| (form.clone(), position)));
-            self.taught.extend(entry.is_taught().then(|| entry.word.clone()));
+            self.ever_taught.extend(entry.is_taught().then(|| entry.word.clone()));
             match self.entries.get_mut(position as usize) {
                 Some(old) => *old = entry,
                 None => self.entries.push(entry),
             }
         }
         self.remove(&absorbed);
-    }
-
-    /// Adds an entry, or puts it in place of an earlier state of itself, whose output row it keeps.
-    pub(crate) fn amend(&mut self, position: Option<u32>, entry: Entry) {
-        let row = position.and_then(|at| self.overlay.remove_entry(&OutputRow::Learned(at)));
-        self.revise([Revision { entry, replaces: Vec::from_iter(position) }]);
-        self.amend_overlay(row);
-    }
-
-    /// Has the word's vector follow from its teaching again, when that is next honoured.
-    pub(crate) fn retake_teaching(&mut self, position: u32) {
-        self.entries[position as usize].taught.iter_mut().for_each(|taught| taught.stale = true);
-    }
-
-    /// Gives a taught word the vector and the confidence that follow from its teaching.
-    pub(crate) fn conclude_taught(
-        &mut self,
-        position: u32,
-        vector: Vec<f32>,
-        confidence: Option<f32>,
-    ) {
-        let entry = &mut self.entries[position as usize];
-        entry.vector = vector;
-        entry.confidence = confidence;
-        entry.taught.iter_mut().for_each(|taught| taught.stale = false);
-        if entry.teaching().is_empty() {
-            entry.taught = None;
-            self.taught.remove(&entry.word);
-        }
-    }
-
-    /// Takes an entry that is about to be replaced out of the indexes and the overlay.
-    fn unlist(&mut self, position: u32) {
-        let entry = &self.entries[position as usize];
-        self.words.remove(&entry.word);
-        self.taught.remove(&entry.word);
-        for form in entry.forms() {
-            if self.forms.get(form) == Some(&position) {
-                self.forms.remove(form);
-            }
-        }
-        self.overlay.remove(&OutputRow::Learned(position));
     }
 
     pub(crate) fn remove(&mut self, gone: &HashSet<u32>) {
@@ -253,19 +221,9 @@ impl Lexicon {
         let mut stays = moved.iter().map(Option::is_some);
         self.entries.retain(|_| stays.next().unwrap_or(false));
         for index in [&mut self.words, &mut self.forms] {
-            index.retain(|_, position| {
-                moved[*position as usize].map(|new| *position = new).is_some()
-            });
+            index.retain(|_, at| moved[*at as usize].map(|new| *at = new).is_some());
         }
-        self.taught.retain(|word| self.words.contains_key(word));
         self.notes.stale.retain(|word, _| self.words.contains_key(word));
-        for (row, values) in self.overlay.split_off(&OutputRow::Learned(0)) {
-            if let OutputRow::Learned(old) = row
-                && let Some(&Some(new)) = moved.get(old as usize)
-            {
-                self.overlay.insert(OutputRow::Learned(new), values);
-            }
-        }
     }
 
     /// Whether the words lie among those of `space`.
@@ -287,6 +245,12 @@ impl Lexicon {
         Ok(())
     }
 
+    /// Whether every vector has the lexicon's length, which a file need not ensure.
+    fn is_sound(&self) -> bool {
+        self.entries.iter().all(|entry| entry.has_dimensions(self.dimensions))
+            && self.output_rows.values().all(|row| row.len() == self.dimensions)
+    }
+
     /// Each word, and how near it is to `vector`.
     pub(crate) fn similarities(&self, vector: &[f32]) -> impl Iterator<Item = (&str, f32)> {
         self.entries.iter().filter(|entry| entry.has_vector()).map(|entry| {
@@ -295,35 +259,23 @@ impl Lexicon {
     }
 
     pub(crate) fn output_row(&self, row: OutputRow) -> Option<&Vec<f32>> {
-        self.overlay.get(&row)
+        match row {
+            OutputRow::Space(row) => self.output_rows.get(&row),
+            OutputRow::Learned(index) => self.entries.get(index as usize)?.output_row.as_ref(),
+        }
     }
 
-    /// The changed output rows of the space's own words.
-    pub(crate) fn space_output_rows(&self) -> impl Iterator<Item = (u32, &Vec<f32>)> {
-        self.overlay.iter().map_while(|(row, values)| match row {
-            OutputRow::Space(row) => Some((*row, values)),
-            _ => None,
-        })
-    }
-
-    /// The overlay, for a learner to change without touching the lexicon.
-    pub(crate) fn draft_overlay(&self) -> DraftOverlay<'_> {
-        DraftOverlay { lexicon: self, changed: HashMap::default() }
-    }
-
-    pub(crate) fn amend_overlay(&mut self, rows: impl IntoIterator<Item = (OutputRow, Vec<f32>)>) {
-        self.overlay.extend(rows);
-    }
-
-    /// Whether every vector has the lexicon's length, which a file need not ensure.
-    fn is_sound(&self) -> bool {
-        let vectors = self.entries.iter().map(|entry| &entry.vector);
-        let evidence = self.entries.iter().flat_map(|entry| entry.origin.all_evidence());
-        let mut all = vectors.chain(evidence).chain(self.overlay.values());
-        let mut inductions = self.entries.iter().filter_map(|entry| entry.origin.induced());
-        all.all(|values| values.len() == self.dimensions)
-            && inductions.all(|induced| induced.dimensions() == self.dimensions)
-            && self.entries.iter().all(|entry| entry.untaught_vector().len() == self.dimensions)
+    pub(crate) fn set_output_rows(&mut self, rows: BTreeMap<OutputRow, Vec<f32>>) {
+        for (row, values) in rows {
+            match row {
+                OutputRow::Space(row) => _ = self.output_rows.insert(row, values),
+                OutputRow::Learned(index) => {
+                    if let Some(entry) = self.entries.get_mut(index as usize) {
+                        entry.output_row = Some(values);
+                    }
+                }
+            }
+        }
     }
 }
 
@@ -339,22 +291,5 @@ impl wug_core::Lexicon for Lexicon {
     fn read(&self, index: u32, vector: &mut [f32]) {
         let stored = self.entries.get(index as usize).map_or(&[][..], |entry| &entry.vector);
         vector.iter_mut().zip(stored).for_each(|(value, stored)| *value = *stored);
-    }
-}
-
-pub(crate) type ChangedRows = HashMap<OutputRow, Vec<f32>>;
-
-pub(crate) struct DraftOverlay<'a> {
-    lexicon: &'a Lexicon,
-    pub changed: ChangedRows,
-}
-
-impl Overlay for DraftOverlay<'_> {
-    fn get(&self, row: OutputRow) -> Option<&[f32]> {
-        self.changed.get(&row).or_else(|| self.lexicon.output_row(row)).map(Vec::as_slice)
-    }
-
-    fn put(&mut self, row: OutputRow, values: &[f32]) {
-        self.changed.insert(row, values.to_vec());
     }
 }

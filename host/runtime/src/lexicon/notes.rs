@@ -1,6 +1,4 @@
 //! What a lexicon holds beside its words.
-//!
-//! These types are stored as they are declared: a change needs a new version of the file.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +13,7 @@ pub(crate) type Tombstones = wug_core::Tombstones<Vec<Tombstone>>;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Notes {
     /// By the [`tombstone_name`] of each spelling.
-    tombstones: BTreeMap<String, Vec<u8>>,
+    pub tombstones: BTreeMap<String, Vec<u8>>,
     /// How many texts a word keeps, if that was ever said.
     pub sentences_kept: Option<usize>,
     /// The words that changed when their space was not at hand.
@@ -30,10 +28,6 @@ pub(crate) enum Change {
 }
 
 impl Notes {
-    pub fn has_tombstones(&self) -> bool {
-        !self.tombstones.is_empty()
-    }
-
     /// Those of the word in any of its forms, since copies may keep it under different ones.
     pub fn tombstones(&self, entry: &Entry) -> Tombstones {
         let mut all = Tombstones::default();
@@ -41,7 +35,7 @@ impl Notes {
             let stored = self.tombstones.get(tombstone_name(word).as_str());
             all.join(stored.map_or(&[], |bytes| as_tombstones(bytes)));
         };
-        for word in entry.spellings().filter(|_| self.has_tombstones()) {
+        for word in entry.spellings().filter(|_| !self.tombstones.is_empty()) {
             add(word);
             let relatives = bases(word).chain(inflections(word));
             relatives.filter(|_| entry.origin.spelling).for_each(|relative| add(&relative));

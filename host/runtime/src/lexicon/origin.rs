@@ -1,21 +1,35 @@
 //! What a word was learned from. Its vector follows from this and the space.
-//!
-//! These types are stored as they are declared: a change needs a new version of the file.
 
 use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
-use wug_core::kernel::add_scaled;
+use wug_core::kernel::{add_scaled, scale};
 use wug_core::{ModelId, SentenceHash};
 
-use super::{FromText, Sentences};
-use crate::passage::Prediction;
+use super::{FromText, Induced, Sentences};
 
 /// Evidence, added up over some sentences.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Sum {
     pub sentences: u64,
     pub evidence: Vec<f32>,
+}
+
+impl Sum {
+    pub fn zero(dimensions: usize) -> Self {
+        Self { sentences: 0, evidence: vec![0.0; dimensions] }
+    }
+
+    pub fn add(&mut self, sentences: u64, evidence: &[f32]) {
+        add_scaled(&mut self.evidence, 1.0, evidence);
+        self.sentences = self.sentences.saturating_add(sentences);
+    }
+
+    /// Keeps the equal shares of so many of its sentences.
+    pub fn keep(&mut self, sentences: u64) {
+        scale(&mut self.evidence, sentences as f32 / self.sentences.max(1) as f32);
+        self.sentences = sentences;
+    }
 }
 
 /// A sum that came without all of its sentences: from a version 1 file, or from a device.
@@ -33,15 +47,10 @@ impl Inherited {
     pub fn unnamed(&self) -> u64 {
         self.sum.sentences.saturating_sub(self.covers.len() as u64)
     }
-}
 
-/// What a word's inherited sums come to.
-pub(crate) struct Pooled {
-    pub sum: Sum,
-    /// The sentences with hashes that it stands for.
-    pub covers: Vec<SentenceHash>,
-    /// Whether each sum had any part in it.
-    are_needed: Vec<bool>,
+    pub fn has(&self, hash: SentenceHash) -> bool {
+        self.covers.iter().any(|one| one.is_same(hash))
+    }
 }
 
 /// A word as it was before a move that could not be undone from its sentences.
@@ -56,7 +65,7 @@ pub(crate) struct Former {
     pub evidence: Option<Vec<f32>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Origin {
     /// The method, the space and its network, which made all the evidence here.
     pub model: ModelId,
@@ -79,24 +88,6 @@ pub(crate) struct Origin {
     pub from_text: Option<FromText>,
 }
 
-impl Default for Origin {
-    fn default() -> Self {
-        Self {
-            model: ModelId::UNRECORDED,
-            masked_model: None,
-            spelling: false,
-            center: false,
-            forms: Vec::new(),
-            sentences: Sentences::default(),
-            inherited: Vec::new(),
-            total: None,
-            carried_over: false,
-            former: Vec::new(),
-            from_text: None,
-        }
-    }
-}
-
 impl Origin {
     /// The distinct sentences, with those of the inherited sums.
     pub fn count(&self) -> u64 {
@@ -108,9 +99,29 @@ impl Origin {
         self.inherited.iter().map(Inherited::unnamed).fold(0, u64::saturating_add)
     }
 
-    /// Whether an inherited sum holds this sentence's evidence.
-    pub fn covers(&self, hash: SentenceHash) -> bool {
-        self.inherited.iter().flat_map(|inherited| &inherited.covers).any(|one| one.is_same(hash))
+    pub fn sum(&self) -> Option<&Sum> {
+        self.total.as_ref().or(self.inherited.first().map(|inherited| &inherited.sum))
+    }
+
+    pub fn induced(&self) -> Option<&Induced> {
+        self.from_text.as_ref()?.induced.as_ref()
+    }
+
+    /// Whether it was read, and neither given by a person nor read thoroughly.
+    pub fn is_only_read(&self) -> bool {
+        self.from_text.as_ref().is_some_and(|from_text| !from_text.thorough)
+    }
+
+    /// Whether all the evidence could be made again from text.
+    pub fn has_all_texts(&self) -> bool {
+        self.inherited.is_empty() && self.sentences.used().iter().all(|held| held.text.is_some())
+    }
+
+    /// Whether it has evidence that its kept texts and the network would not give again.
+    pub fn keeps_evidence(&self) -> bool {
+        self.masked_model.is_some()
+            || !self.has_all_texts()
+            || self.sentences.most_texts < self.sentences.used().len()
     }
 
     /// Adds sums, each once.
@@ -120,42 +131,27 @@ impl Origin {
         self.inherited.dedup_by_key(|one| one.identity);
     }
 
-    /// Adds up the inherited sums, so that no sentence counts twice or after it was forgotten.
+    /// The inherited sums as one, in which no sentence counts twice or after it was forgotten.
     ///
     /// A sum is taken whole if it can be. Else it gives an equal share to each of its sentences
-    /// that neither an earlier sum has, nor `stands_alone` with evidence of its own.
-    pub fn sum_of_inherited(
-        &self,
-        dimensions: usize,
-        stands_alone: impl Fn(SentenceHash) -> bool,
-    ) -> Pooled {
-        let sum = Sum { sentences: 0, evidence: vec![0.0; dimensions] };
-        let mut pooled = Pooled { sum, covers: Vec::new(), are_needed: Vec::new() };
-        for inherited in &self.inherited {
+    /// that neither an earlier sum has, nor is held with evidence of its own. One with no part goes.
+    pub fn pool(&mut self, dimensions: usize) -> Inherited {
+        let mut pooled = Inherited { identity: 0, sum: Sum::zero(dimensions), covers: Vec::new() };
+        let is_held = |hash| self.sentences.get(hash).is_some();
+        self.inherited.retain(|inherited| {
             let mut own = inherited.covers.clone();
-            own.retain(|&hash| {
-                self.sentences.has(hash) && !pooled.covers.iter().any(|one| one.is_same(hash))
-            });
-            let is_needed = inherited.unnamed() > 0 || !own.iter().all(|&hash| stands_alone(hash));
+            own.retain(|&hash| self.sentences.has(hash) && !pooled.has(hash));
+            let is_needed = inherited.unnamed() > 0 || !own.iter().all(|&hash| is_held(hash));
             if !is_needed || own.len() < inherited.covers.len() {
-                own.retain(|&hash| !stands_alone(hash));
+                own.retain(|&hash| !is_held(hash));
             }
 
             let mut share = inherited.sum.clone();
             share.keep(inherited.unnamed() + own.len() as u64);
-            add_scaled(&mut pooled.sum.evidence, 1.0, &share.evidence);
-            pooled.sum.sentences = pooled.sum.sentences.saturating_add(share.sentences);
+            pooled.sum.add(share.sentences, &share.evidence);
             pooled.covers.extend(own);
-            pooled.are_needed.push(is_needed);
-        }
-        pooled
-    }
-
-    /// [`Origin::sum_of_inherited`] beside the sentences that are held. Sums with no part are dropped.
-    pub fn pool(&mut self, dimensions: usize) -> Pooled {
-        let pooled = self.sum_of_inherited(dimensions, |hash| self.sentences.get(hash).is_some());
-        let mut are_needed = pooled.are_needed.iter();
-        self.inherited.retain(|_| are_needed.next().is_some_and(|&is_needed| is_needed));
+            is_needed
+        });
         pooled
     }
 
@@ -174,44 +170,27 @@ impl Origin {
         self.inherited.iter_mut().for_each(|one| one.sum.keep(one.covers.len() as u64));
     }
 
-    pub fn sum(&self) -> Option<&Sum> {
-        self.total.as_ref().or(self.inherited.first().map(|inherited| &inherited.sum))
-    }
-
-    /// Whether all the evidence could be made again from text.
-    pub fn has_all_texts(&self) -> bool {
-        self.inherited.is_empty() && self.sentences.used().iter().all(|held| held.text.is_some())
-    }
-
     /// Adds another record of the word, which the same models made.
     pub fn merge(&mut self, other: Self) {
-        self.from_text = self.merged_from_text(&other);
+        // Sentences that a person gave are always read by the network.
+        let thorough = [&*self, &other].into_iter().any(|origin| match &origin.from_text {
+            Some(from_text) => from_text.thorough,
+            None => !origin.sentences.is_empty() || !origin.inherited.is_empty(),
+        });
+        if let Some(theirs) = &other.from_text {
+            let own = self.from_text.get_or_insert_with(|| theirs.clone());
+            theirs.documents.iter().for_each(|(hash, name)| own.note_document(*hash, name));
+        }
+        self.from_text.iter_mut().for_each(|own| own.thorough = thorough);
+
         self.forms.extend(other.forms);
         self.sentences.merge(other.sentences);
         self.add_inherited(other.inherited);
-
         self.carried_over |= other.carried_over;
         for former in other.former {
             if !self.former.contains(&former) {
                 self.former.push(former);
             }
         }
-    }
-
-    /// What a masked model predicted, or nothing, for each sentence that has a contribution.
-    pub fn predictions(&self) -> impl Iterator<Item = &Vec<Prediction>> {
-        self.sentences
-            .held()
-            .iter()
-            .filter_map(|held| Some(&held.contribution.as_ref()?.predictions))
-    }
-
-    /// Every list of evidence, each of which must be as long as the word's vector.
-    pub fn all_evidence(&self) -> impl Iterator<Item = &Vec<f32>> {
-        let sums = self.inherited.iter().map(|inherited| &inherited.sum).chain(&self.total);
-        let contributions =
-            self.sentences.held().iter().filter_map(|held| held.contribution.as_ref());
-        sums.map(|sum| &sum.evidence)
-            .chain(contributions.map(|contribution| &contribution.evidence))
     }
 }

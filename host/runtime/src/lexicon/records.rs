@@ -1,4 +1,4 @@
-//! Versions 2 and 3 of the file: a header, then records, of which a later one replaces an earlier.
+//! The bytes of a lexicon's file: a header, then records, of which a later one replaces an earlier.
 //!
 //! The header says where the records end. A writer appends first and moves that end afterwards, so
 //! what a killed writer leaves lies beyond it, while a file that was cut short is found out.
@@ -8,14 +8,15 @@ use std::collections::BTreeMap;
 
 use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
+use postcard::{from_bytes, take_from_bytes};
 use serde::{Deserialize, Serialize};
 use wug_core::neighbours::learned_similarity;
-use wug_core::{Method, OutputRow, cosine};
+use wug_core::{Method, SentenceHash, cosine};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Entry, FromText, Lexicon, Notes, Origin, Taught};
+use super::{Entry, FromText, Induced, Lexicon, Notes, Origin, Taught, needs_lexicon};
 use crate::passage::Prediction;
-use crate::{Error, Result};
+use crate::{Error, Result, Space};
 
 pub(super) const MAGIC: [u8; 8] = *b"\x89WUGLEX\n";
 pub(super) const VERSION: u32 = 3;
@@ -37,11 +38,9 @@ pub(super) struct Header {
 }
 
 impl Header {
-    const CHECKED_FROM: usize = std::mem::offset_of!(Self, fingerprint);
-
     /// The header of `lexicon`, when its records take so many bytes.
-    pub fn of(lexicon: &Lexicon, record_bytes: usize) -> Self {
-        let mut header = Self {
+    pub fn bytes_of(lexicon: &Lexicon, record_bytes: usize) -> Vec<u8> {
+        let header = Self {
             magic: MAGIC,
             version: VERSION,
             checksum: 0,
@@ -49,119 +48,125 @@ impl Header {
             dimensions: lexicon.dimensions as u64,
             length: (size_of::<Self>() + record_bytes) as u64,
         };
-        header.checksum = xxh3_64(&header.bytes()[Self::CHECKED_FROM..]);
-        header
+        bytemuck::bytes_of(&Self { checksum: header.hash(), ..header }).to_vec()
     }
 
     pub fn parse(file: &[u8]) -> Option<Self> {
         let header: Self = bytemuck::pod_read_unaligned(file.get(..size_of::<Self>())?);
-        (header.checksum == xxh3_64(&header.bytes()[Self::CHECKED_FROM..])).then_some(header)
+        (header.checksum == header.hash()).then_some(header)
     }
 
-    pub fn bytes(&self) -> &[u8] {
-        bytemuck::bytes_of(self)
+    fn hash(&self) -> u64 {
+        xxh3_64(&bytemuck::bytes_of(self)[std::mem::offset_of!(Self, fingerprint)..])
     }
 }
 
 /// The start of a record, in postcard: what is needed of every word to learn another.
 #[derive(Serialize, Deserialize)]
 enum Head<'a> {
-    /// A [`Tail`] follows.
+    /// A [`Tail`] follows, and any [`Extra`]s.
     Word { word: &'a str, forms: Vec<&'a str>, vector: &'a [u8] },
     /// The changed output row of one of the space's words.
     OutputRow { row: u32, values: &'a [u8] },
-    /// A word that was taught, and the text of its teaching. A [`Tail`] follows, and then the
-    /// rest of its [`Taught`].
+    /// A word that was taught. The rest of its [`Taught`] comes between the tail and the extras.
     Taught { word: &'a str, forms: Vec<&'a str>, vector: &'a [u8], teaching: &'a str },
-    /// The lexicon's [`Notes`] follow. Version 2 has none.
-    Notes,
+    /// Version 2 has none.
+    Notes(Cow<'a, Notes>),
 }
 
+/// An entry's method, sentences, confidence, origin and output row.
+type Tail = (Method, u64, Option<f32>, Origin, Option<Vec<f32>>);
+
+/// A part at the end of some records, which takes no bytes in the others. It may only gain variants.
 #[derive(Serialize, Deserialize)]
-struct Tail<'a> {
-    method: Method,
-    sentences: u64,
-    confidence: Option<f32>,
-    origin: Cow<'a, Origin>,
-    output_row: Option<Cow<'a, [f32]>>,
+enum Extra {
+    Read(Option<Induced>),
+    ReadThoroughly(Option<Induced>),
+    /// A masked model's, for each sentence that has a contribution.
+    Predictions(Vec<Vec<Prediction>>),
+    ReadInDocuments(bool, Option<Induced>, Vec<(SentenceHash, String)>),
 }
 
-/// Marks a masked model's predictions, which end a record. A [`FromText`] starts with 0 or 1.
-const PREDICTIONS: u8 = 2;
-
-/// A part at the end of some records, which takes no bytes in the others.
-struct Extra<T>(Option<T>);
-
-impl<T: Serialize> Serialize for Extra<T> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match &self.0 {
-            Some(part) => part.serialize(serializer),
-            None => serializer.serialize_unit(),
-        }
+impl Extra {
+    fn all_of(entry: &Entry) -> impl Iterator<Item = Self> {
+        let read = entry.origin.from_text.clone().map(|read| {
+            let named = read.documents.iter().map(|(hash, name)| (*hash, name.to_string()));
+            match (read.documents.is_empty(), read.thorough) {
+                (true, false) => Self::Read(read.induced),
+                (true, true) => Self::ReadThoroughly(read.induced),
+                (false, thorough) => Self::ReadInDocuments(thorough, read.induced, named.collect()),
+            }
+        });
+        let lists = entry.origin.sentences.contributions().map(|one| one.predictions.clone());
+        read.into_iter().chain(entry.is_predicted().then(|| Self::Predictions(lists.collect())))
     }
-}
 
-/// Gives `origin` the parts that `rest` holds.
-fn decode_extras(mut rest: &[u8], origin: &mut Origin) -> Option<()> {
-    if rest.first().is_some_and(|&mark| mark != PREDICTIONS) {
-        let from_text: FromText;
-        (from_text, rest) = postcard::take_from_bytes(rest).ok()?;
-        origin.from_text = Some(from_text);
+    /// `None` if it is not sound.
+    fn add_to(self, origin: &mut Origin) -> Option<()> {
+        let (thorough, induced, documents) = match self {
+            Self::Read(induced) => (false, induced, Vec::new()),
+            Self::ReadThoroughly(induced) => (true, induced, Vec::new()),
+            Self::ReadInDocuments(thorough, induced, documents) => (thorough, induced, documents),
+            Self::Predictions(lists) => {
+                let is_sound = lists.len() == origin.sentences.contributions().count()
+                    && lists.iter().flatten().all(|one| one.log_probability.abs() < 1e3);
+                let held = origin.sentences.held.iter_mut();
+                let contributions = held.filter_map(|held| held.contribution.as_mut());
+                contributions.zip(lists).for_each(|(one, list)| one.predictions = list);
+                return is_sound.then_some(());
+            }
+        };
+        let documents = documents.into_iter().map(|(hash, name)| (hash, name.into())).collect();
+        origin.from_text = Some(FromText { thorough, induced, pending: false, documents });
+        Some(())
     }
-    let Some(rest) = rest.strip_prefix(&[PREDICTIONS]) else { return Some(()) };
-    let lists: Vec<Vec<Prediction>> = postcard::from_bytes(rest).ok()?;
-    let is_sound = lists.len() == origin.predictions().count()
-        && lists.iter().flatten().all(|one| one.log_probability.abs() < 1e3);
-    let contributions =
-        origin.sentences.held_mut().iter_mut().filter_map(|held| held.contribution.as_mut());
-    contributions.zip(lists).for_each(|(contribution, list)| contribution.predictions = list);
-    is_sound.then_some(())
 }
 
 /// The latest record of one word, checked but not decoded.
-pub(crate) struct WordRecord<'a> {
-    pub word: &'a str,
-    pub teaching: Option<&'a str>,
+struct WordRecord<'a> {
+    word: &'a str,
+    teaching: Option<&'a str>,
     vector: &'a [u8],
     tail: &'a [u8],
-    pub(super) whole: &'a [u8],
-}
-
-pub(super) struct Decoded {
-    pub entry: Entry,
-    output_row: Option<Vec<f32>>,
-    /// How often its meaning had changed, in version 2.
-    changes: u32,
+    whole: &'a [u8],
 }
 
 impl WordRecord<'_> {
-    /// Reads only the fields that a [`Tail`] starts with.
-    fn confidence(&self) -> Option<f32> {
-        let (_, _, confidence): (Method, u64, _) = postcard::from_bytes(self.tail).ok()?;
-        confidence
+    /// As [`Entry::has_vector`].
+    fn has_vector(&self) -> bool {
+        self.teaching.is_none() || floats(self.vector).any(|value| value != 0.0)
     }
 
-    pub(super) fn decode(&self) -> Option<Decoded> {
-        let (tail, mut rest) = postcard::take_from_bytes::<Tail<'_>>(self.tail).ok()?;
+    /// The entry, and how often its meaning had changed in version 2.
+    fn decode(&self) -> Option<(Entry, u32)> {
+        let (tail, mut rest) = take_from_bytes::<Tail>(self.tail).ok()?;
+        let (method, sentences, confidence, mut origin, output_row) = tail;
         let mut taught = None;
         let mut changes = 0;
         if let Some(text) = self.teaching {
             let untaught;
-            ((changes, untaught), rest) = postcard::take_from_bytes(rest).ok()?;
+            ((changes, untaught), rest) = take_from_bytes(rest).ok()?;
             taught = Some(Box::new(Taught { text: text.into(), untaught, stale: false }));
         }
-        let mut origin = tail.origin.into_owned();
-        decode_extras(rest, &mut origin)?;
-        let entry = Entry {
-            word: self.word.into(),
-            method: tail.method,
-            sentences: tail.sentences,
-            vector: floats(self.vector).collect(),
-            confidence: tail.confidence,
-            origin,
-            taught,
-        };
-        Some(Decoded { entry, output_row: tail.output_row.map(Cow::into_owned), changes })
+        while !rest.is_empty() {
+            let extra: Extra;
+            (extra, rest) = take_from_bytes(rest).ok()?;
+            extra.add_to(&mut origin)?;
+        }
+        let word = self.word.into();
+        let vector = floats(self.vector).collect();
+        let entry =
+            Entry { word, method, sentences, vector, confidence, origin, taught, output_row };
+        Some((entry, changes))
+    }
+
+    /// Whether this record would give away nothing that `entry`, which replaces it, has lost.
+    fn is_within(&self, entry: &Entry) -> bool {
+        let stays = |text: &str| entry.kept_sentences().any(|kept| kept == text);
+        self.word == entry.word
+            && self.decode().is_some_and(|(old, _)| {
+                old.kept_sentences().all(stays) && entry.has_heard_all_of(&old)
+            })
     }
 }
 
@@ -174,16 +179,21 @@ pub(crate) struct Records<'a> {
     words: Vec<WordRecord<'a>>,
     positions: HashMap<&'a str, u32>,
     forms: HashMap<&'a str, u32>,
-    output_rows: BTreeMap<u32, &'a [u8]>,
-    /// The latest record of notes.
-    pub(super) notes: &'a [u8],
-    /// The bytes of all the records, and of those that later ones have replaced.
+    /// The latest record of each output row and, under `None`, of the notes.
+    others: BTreeMap<Option<u32>, &'a [u8]>,
+    /// Of all the records, with those that later ones have replaced.
     pub(super) bytes: usize,
-    pub(super) stale_bytes: usize,
+}
+
+/// All the records that a file is to hold. Those that it has already are borrowed.
+pub(super) struct Update<'a> {
+    pub records: Vec<Cow<'a, [u8]>>,
+    /// Whether a word, a sentence or its text has gone, which an old record would still hold.
+    pub erases: bool,
 }
 
 impl<'a> Records<'a> {
-    /// Checks every record of a file, and decodes none.
+    /// Checks every record of a file of version 2 or 3, and decodes no word.
     pub(super) fn parse(file: &'a [u8]) -> Option<Self> {
         let header = Header::parse(file)?;
         let mut rest = file.get(size_of::<Header>()..header.length.try_into().ok()?)?;
@@ -197,10 +207,8 @@ impl<'a> Records<'a> {
         let likely_words = rest.len() / records.dimensions.saturating_mul(8).saturating_add(64);
         records.words.reserve(likely_words);
         records.positions.reserve(likely_words);
-
         while !rest.is_empty() {
-            let length = u32::from_le_bytes(*rest.first_chunk()?) as usize;
-            records.add(rest.split_off(..length.checked_add(FRAME_BYTES)?)?)?;
+            records.add(rest.split_off(..record_length(rest)?)?)?;
         }
         Some(records)
     }
@@ -210,101 +218,130 @@ impl<'a> Records<'a> {
         if frame[size_of::<u32>()..] != xxh3_64(body).to_le_bytes() {
             return None;
         }
-        let (head, tail) = postcard::take_from_bytes(body).ok()?;
-        let (Head::Word { vector: values, .. }
-        | Head::Taught { vector: values, .. }
-        | Head::OutputRow { values, .. }) = head
-        else {
-            self.stale_bytes += std::mem::replace(&mut self.notes, whole).len();
-            return Some(());
-        };
-        if Some(values.len()) != self.dimensions.checked_mul(size_of::<f32>()) {
-            return None;
-        }
-
+        let length = self.dimensions.checked_mul(size_of::<f32>())?;
+        let (head, tail) = take_from_bytes(body).ok()?;
         let teaching = if let Head::Taught { teaching, .. } = head { Some(teaching) } else { None };
         match head {
-            Head::Word { word, forms, vector } | Head::Taught { word, forms, vector, .. } => {
+            Head::Word { word, forms, vector } | Head::Taught { word, forms, vector, .. }
+                if vector.len() == length =>
+            {
                 let position = *self.positions.entry(word).or_insert(self.words.len() as u32);
                 self.forms.extend(forms.into_iter().map(|form| (form, position)));
                 let record = WordRecord { word, teaching, vector, tail, whole };
                 match self.words.get_mut(position as usize) {
-                    Some(old) => self.stale_bytes += std::mem::replace(old, record).whole.len(),
+                    Some(old) => *old = record,
                     None => self.words.push(record),
                 }
             }
-            Head::OutputRow { row, values } => {
-                if self.output_rows.insert(row, values).is_some() {
-                    self.stale_bytes += whole.len();
-                }
+            Head::OutputRow { row, values } if values.len() == length => {
+                self.others.insert(Some(row), whole);
             }
-            Head::Notes => {}
+            Head::Notes(_) => _ = self.others.insert(None, whole),
+            _ => return None,
         }
         Some(())
     }
 
-    pub fn words(&self) -> &[WordRecord<'a>] {
-        &self.words
+    pub(super) fn every_position(&self) -> Vec<u32> {
+        (0..self.words.len() as u32).collect()
     }
 
-    /// The position of the record whose own word is spelled just so.
+    /// As [`Lexicon::named`].
     pub fn named(&self, word: &str) -> Option<u32> {
         self.positions.get(word).copied()
     }
 
-    pub fn has_coordinates_of(&self, lexicon: &Lexicon) -> bool {
-        self.fingerprint == lexicon.fingerprint && self.dimensions == lexicon.dimensions
+    /// As [`Lexicon::spelled`].
+    pub fn spelled(&self, word: &str) -> Option<u32> {
+        self.named(word).or_else(|| self.forms.get(word).copied())
     }
 
-    pub(super) fn output_rows(&self) -> &BTreeMap<u32, &'a [u8]> {
-        &self.output_rows
+    /// Whether some words can change in `space` while the others stay as they are. A meaning that
+    /// is a learned word would have to follow that word.
+    pub fn are_independent(&self, space: &Space) -> bool {
+        let mut teachings = self.words.iter().filter_map(|record| record.teaching);
+        Lexicon::for_coordinates(self.fingerprint, self.dimensions).is_of(space)
+            && !teachings.any(|teaching| needs_lexicon(space, teaching))
     }
 
-    /// How near each word is to `query`, unless it has no vector.
-    pub fn similarities(&self, query: &[f32]) -> impl Iterator<Item = Option<f32>> {
-        let mut vector: Vec<f32> = Vec::new();
-        self.words.iter().map(move |record| {
+    /// As [`Lexicon::similarities`], without the words at some positions, in ascending order.
+    pub fn similarities(&self, query: &[f32], but: &[u32]) -> impl Iterator<Item = (&str, f32)> {
+        let mut vector = vec![0.0_f32; query.len()];
+        let others = (0..).zip(&self.words).filter(|(at, _)| but.binary_search(at).is_err());
+        others.filter(|(_, record)| record.has_vector()).map(move |(_, record)| {
             // The bytes are not aligned for floats.
-            vector.resize(self.dimensions, 0.0);
             bytemuck::cast_slice_mut(&mut vector).copy_from_slice(record.vector);
-            let has_vector = record.teaching.is_none() || vector.iter().any(|&value| value != 0.0);
-            has_vector.then(|| learned_similarity(cosine(query, &vector), record.confidence()))
+            let start: Option<(Method, u64, Option<f32>)> = from_bytes(record.tail).ok();
+            let confidence = start.and_then(|(.., confidence)| confidence);
+            (record.word, learned_similarity(cosine(query, &vector), confidence))
         })
-    }
-
-    pub fn notes(&self) -> Option<Notes> {
-        let Some(body) = self.notes.get(FRAME_BYTES..) else { return Some(Notes::default()) };
-        postcard::from_bytes(body).ok().map(|(_, notes): (Head<'_>, Notes)| notes)
     }
 
     /// A lexicon of the words at `positions` alone, unless one is damaged.
     pub(super) fn excerpt(&self, positions: &[u32]) -> Option<Lexicon> {
         let mut lexicon = Lexicon::for_coordinates(self.fingerprint, self.dimensions);
+        let mut notes = Notes::default();
+        for whole in self.others.values() {
+            match from_bytes(&whole[FRAME_BYTES..]).ok()? {
+                Head::OutputRow { row, values } => {
+                    lexicon.output_rows.insert(row, floats(values).collect());
+                }
+                Head::Notes(stored) => notes = stored.into_owned(),
+                _ => return None,
+            }
+        }
         lexicon.entries.reserve(positions.len());
         lexicon.words.reserve(positions.len());
-        let mut notes = self.notes()?;
-        for (new, &old) in (0..).zip(positions) {
-            let Decoded { entry, output_row, changes } = self.words[old as usize].decode()?;
+        for &position in positions {
+            let (entry, changes) = self.words[position as usize].decode()?;
             notes.rank(&entry, changes);
             lexicon.insert(entry);
-            lexicon.amend_overlay(output_row.map(|values| (OutputRow::Learned(new), values)));
         }
-        for (&row, values) in &self.output_rows {
-            lexicon.amend_overlay([(OutputRow::Space(row), floats(values).collect())]);
+        Some(Lexicon { notes, ..lexicon }).filter(Lexicon::is_sound)
+    }
+
+    /// The file once `excerpt` has replaced the words at `positions`, and all that is no word.
+    pub(super) fn updated(&self, positions: &[u32], excerpt: &Lexicon) -> Result<Update<'a>> {
+        let mut records = Vec::from_iter(self.words.iter().map(|old| Cow::from(old.whole)));
+        let mut erases =
+            (self.fingerprint, self.dimensions) != (excerpt.fingerprint, excerpt.dimensions);
+        let mut positions = positions.iter().map(|&position| position as usize);
+        for entry in &excerpt.entries {
+            let record = word_record(entry)?;
+            match positions.next() {
+                Some(at) if records[at] == record => {}
+                Some(at) => {
+                    erases = erases || !self.words[at].is_within(entry);
+                    records[at] = record.into();
+                }
+                None => records.push(record.into()),
+            }
         }
-        lexicon.notes = notes;
-        lexicon.is_sound().then_some(lexicon)
+        erases |= positions.len() > 0;
+        positions.for_each(|gone| records[gone] = Cow::default());
+
+        let rows = excerpt.output_rows.iter().map(|(&row, values)| {
+            (Some(row), Head::OutputRow { row, values: bytemuck::cast_slice(values) })
+        });
+        let notes = Some(&excerpt.notes).filter(|&notes| *notes != Notes::default());
+        let mut others = self.others.clone();
+        for (key, head) in rows.chain(notes.map(|it| (None, Head::Notes(Cow::Borrowed(it))))) {
+            let record = framed(&head, [].into_iter())?;
+            let same = others.remove(&key).filter(|&old| old == record);
+            records.push(same.map_or(record.into(), Cow::from));
+        }
+        Ok(Update { records, erases: erases || !others.is_empty() })
     }
 }
 
 impl wug_core::Lexicon for Records<'_> {
     fn find(&self, word: &str) -> Option<u32> {
-        self.named(word).or_else(|| self.forms.get(word).copied())
+        self.spelled(word).filter(|&position| self.words[position as usize].has_vector())
     }
 
     fn read(&self, index: u32, vector: &mut [f32]) {
-        let stored = self.words.get(index as usize).map_or(&[][..], |record| record.vector);
-        vector.iter_mut().zip(floats(stored)).for_each(|(value, stored)| *value = stored);
+        let stored = floats(self.words[index as usize].vector);
+        vector.iter_mut().zip(stored).for_each(|(value, stored)| *value = stored);
     }
 }
 
@@ -312,48 +349,41 @@ fn floats(bytes: &[u8]) -> impl Iterator<Item = f32> {
     bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes))
 }
 
-/// The record of the entry at `position`.
-pub(super) fn word_record(lexicon: &Lexicon, position: u32) -> Result<Vec<u8>> {
-    let entry = lexicon.entry(position);
-    let word = &entry.word;
+fn record_length(record: &[u8]) -> Option<usize> {
+    (u32::from_le_bytes(*record.first_chunk()?) as usize).checked_add(FRAME_BYTES)
+}
+
+/// The words in as much of a file as was written.
+pub(super) fn words_so_far(file: &[u8]) -> impl Iterator<Item = &str> {
+    let first = file.get(size_of::<Header>()..);
+    let starts = std::iter::successors(first, |rest| rest.get(record_length(rest)?..));
+    starts.filter_map(|record| match from_bytes(record.get(FRAME_BYTES..)?).ok()? {
+        Head::Word { word, .. } | Head::Taught { word, .. } => Some(word),
+        _ => None,
+    })
+}
+
+fn word_record(entry: &Entry) -> Result<Vec<u8>> {
+    let Entry { word, method, sentences, confidence, origin, output_row, .. } = entry;
     let forms = entry.forms().iter().map(String::as_str).collect();
     let vector = bytemuck::cast_slice(&entry.vector);
-    let tail = Tail {
-        method: entry.method,
-        sentences: entry.sentences,
-        confidence: entry.confidence,
-        origin: Cow::Borrowed(&entry.origin),
-        output_row: lexicon.output_row(OutputRow::Learned(position)).map(Cow::from),
-    };
-    let predictions = || (PREDICTIONS, Vec::from_iter(entry.origin.predictions()));
-    let last =
-        (Extra(entry.origin.from_text.as_ref()), Extra(entry.is_predicted().then(predictions)));
-    match &entry.taught {
-        Some(taught) => {
-            let head = Head::Taught { word, forms, vector, teaching: &taught.text };
-            framed(&(head, tail, 0_u32, &taught.untaught, last))
+    let tail = (method, sentences, confidence, origin, output_row);
+    match entry.taught.as_deref() {
+        Some(Taught { text, untaught, .. }) => {
+            let head = Head::Taught { word, forms, vector, teaching: text };
+            framed(&(head, tail, 0_u32, untaught), Extra::all_of(entry))
         }
-        None => framed(&(Head::Word { word, forms, vector }, tail, last)),
+        None => framed(&(Head::Word { word, forms, vector }, tail), Extra::all_of(entry)),
     }
 }
 
-/// The record of the notes, which is empty if they are.
-pub(super) fn notes_record(notes: &Notes) -> Result<Vec<u8>> {
-    if *notes == Notes::default() { Ok(Vec::new()) } else { framed(&(Head::Notes, notes)) }
-}
-
-pub(super) fn output_row_record(row: u32, values: &[f32]) -> Result<Vec<u8>> {
-    framed(&Head::OutputRow { row, values: bytemuck::cast_slice(values) })
-}
-
-fn framed(body: &impl Serialize) -> Result<Vec<u8>> {
-    let mut record = postcard::to_extend(body, vec![0; FRAME_BYTES]).map_err(Error::request)?;
+fn framed(start: &impl Serialize, mut extras: impl Iterator<Item = Extra>) -> Result<Vec<u8>> {
+    let mut record = postcard::to_extend(start, vec![0; FRAME_BYTES])
+        .and_then(|start| extras.try_fold(start, |all, extra| postcard::to_extend(&extra, all)))
+        .map_err(Error::request)?;
     let (frame, body) = record.split_at_mut(FRAME_BYTES);
     let length = u32::try_from(body.len())
         .map_err(|_| Error::OverLimit("a word's sentences are over the limit of 4 GiB".into()))?;
-
-    let (length_bytes, checksum_bytes) = frame.split_at_mut(size_of::<u32>());
-    length_bytes.copy_from_slice(&length.to_le_bytes());
-    checksum_bytes.copy_from_slice(&xxh3_64(body).to_le_bytes());
+    frame.copy_from_slice(&[&length.to_le_bytes()[..], &xxh3_64(body).to_le_bytes()].concat());
     Ok(record)
 }

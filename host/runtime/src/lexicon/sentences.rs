@@ -1,6 +1,4 @@
 //! A bounded choice of a word's sentences, which ignores their order and their repeats.
-//!
-//! These types are stored as they are declared: a change needs a new version of the file.
 
 use serde::{Deserialize, Serialize};
 use wug_core::{Place, SentenceHash};
@@ -33,13 +31,13 @@ pub(crate) struct Contribution {
 /// The sentences of one word. Of all that it has heard, those with the smallest hashes stay.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Sentences {
-    /// How many keep their text.
-    most_texts: usize,
+    /// How many keep their text, from the next [`Sentences::trim`] on.
+    pub most_texts: usize,
     /// In ascending order, as `held` is.
-    hashes: Vec<SentenceHash>,
+    pub hashes: Vec<SentenceHash>,
     /// The smallest hash that there was no room for.
-    ceiling: Option<SentenceHash>,
-    held: Vec<Held>,
+    pub ceiling: Option<SentenceHash>,
+    pub held: Vec<Held>,
 }
 
 impl Default for Sentences {
@@ -57,7 +55,6 @@ impl Sentences {
         self.most_texts
     }
 
-    /// Takes effect at the next [`Sentences::trim`].
     pub fn set_most_texts(&mut self, most: usize) {
         self.most_texts = most;
     }
@@ -66,21 +63,13 @@ impl Sentences {
         self.hashes.is_empty()
     }
 
-    pub fn hashes(&self) -> &[SentenceHash] {
-        &self.hashes
-    }
-
     pub fn has(&self, hash: SentenceHash) -> bool {
         matches!(hash.place_among(&self.hashes, usize::MAX, |&hash| hash), Place::Repeat(_))
     }
 
-    /// Whether it has the sentence, or has had no room to count it.
-    pub fn may_have(&self, hash: SentenceHash) -> bool {
-        self.has(hash) || self.ceiling.is_some_and(|ceiling| hash >= ceiling)
-    }
-
-    pub fn ceiling(&self) -> Option<SentenceHash> {
-        self.ceiling
+    /// Whether it has had no room to count such a sentence.
+    pub fn is_uncounted(&self, hash: SentenceHash) -> bool {
+        self.ceiling.is_some_and(|ceiling| hash >= ceiling)
     }
 
     pub fn get(&self, hash: SentenceHash) -> Option<&Held> {
@@ -104,18 +93,13 @@ impl Sentences {
         &self.held
     }
 
-    pub fn held_mut(&mut self) -> &mut [Held] {
-        &mut self.held
-    }
-
     /// Those that the word's evidence is made of.
     pub fn used(&self) -> &[Held] {
         &self.held[..self.held.len().min(EVIDENCE_SENTENCES)]
     }
 
-    pub fn used_mut(&mut self) -> &mut [Held] {
-        let used = self.used().len();
-        &mut self.held[..used]
+    pub fn contributions(&self) -> impl Iterator<Item = &Contribution> {
+        self.held.iter().filter_map(|held| held.contribution.as_ref())
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &str> {
@@ -132,7 +116,7 @@ impl Sentences {
 
     /// Counts a sentence of which only the hash is known.
     pub fn count_in(&mut self, hash: SentenceHash) {
-        if self.ceiling.is_some_and(|ceiling| hash >= ceiling) {
+        if self.is_uncounted(hash) {
             return;
         }
         match hash.place_among(&self.hashes, usize::MAX, |&hash| hash) {

@@ -1,14 +1,14 @@
 //! A word as a device or a version 1 file has it, and merging with such words, which needs no space.
 
-use wug_core::kernel::scale;
-use wug_core::{Method, ModelId, SentenceHash, Tombstone};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use serde::Deserialize;
+use wug_core::{Method, ModelId, SentenceHash};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::taught::Untaught;
 use super::{Entry, Former, Inherited, Lexicon, Origin, Sum, Taught};
+use crate::limits::EVIDENCE_SENTENCES;
 
 /// A word whose evidence is one sum, with as much as is known of its sentences.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Summary {
     /// The word.
     pub word: String,
@@ -37,19 +37,7 @@ pub struct Summary {
 impl Summary {
     /// A word with no vector, no sentence and no teaching.
     pub fn new(word: String, method: Method) -> Self {
-        Self {
-            word,
-            method,
-            model: ModelId::UNRECORDED,
-            sentences: 0,
-            vector: Vec::new(),
-            confidence: None,
-            evidence: None,
-            spelling: false,
-            center: false,
-            heard: Vec::new(),
-            teaching: String::new(),
-        }
+        Self { word, method, ..Self::default() }
     }
 
     /// What its sentences gave, under a method that adds up.
@@ -84,10 +72,9 @@ impl Entry {
         }
 
         let Summary { word, vector, confidence, evidence, teaching: text, .. } = summary;
-        let untaught = evidence.filter(|_| method != Method::Wug);
-        let untaught = untaught.map(|vector| Untaught { vector, confidence: None });
+        let untaught = evidence.filter(|_| method != Method::Wug).map(|vector| (vector, None));
         let taught = (!text.is_empty()).then(|| Taught { text, untaught, stale: false }.into());
-        Self { word, method, sentences, vector, confidence, origin, taught }
+        Self { word, method, sentences, vector, confidence, origin, taught, output_row: None }
     }
 
     /// The record that a device would have of the word, with the sentences that its sum is of.
@@ -95,10 +82,11 @@ impl Entry {
         let origin = &self.origin;
         let sum = origin.sum().filter(|_| self.method == Method::Wug);
         let untaught = self.taught.as_ref().filter(|_| self.method != Method::Wug);
-        let untaught = untaught.map(|_| self.untaught_vector().to_vec());
-        let hashes = origin.sentences.hashes().iter().take(crate::limits::EVIDENCE_SENTENCES);
+        let untaught = untaught.map(|_| self.untaught_vector().0.clone());
+        let hashes = origin.sentences.hashes.iter().take(EVIDENCE_SENTENCES);
         let counts = |&&hash: &&SentenceHash| {
-            !self.method.adds_up() || origin.sentences.get(hash).is_some() || origin.covers(hash)
+            let is_inherited = origin.inherited.iter().any(|sum| sum.has(hash));
+            !self.method.adds_up() || origin.sentences.get(hash).is_some() || is_inherited
         };
         let with_text = |&hash| (hash, origin.sentences.text(hash).map(String::from));
         let in_sum = self.sentences.min(origin.unnamed() + hashes.len() as u64);
@@ -121,10 +109,10 @@ impl Entry {
         }
     }
 
-    /// The record to keep of the word as it leaves the space with this fingerprint.
-    pub(crate) fn as_former(&self, space: u64) -> Former {
+    /// The record to keep of the word as it leaves the space of `lexicon`.
+    pub(crate) fn as_former(&self, lexicon: &Lexicon) -> Former {
         let Summary { model, sentences, vector, confidence, evidence, .. } = self.summary();
-        Former { space, model, vector, confidence, sentences, evidence }
+        Former { space: lexicon.fingerprint, model, vector, confidence, sentences, evidence }
     }
 
     /// The word as `former` has it.
@@ -140,7 +128,7 @@ impl Entry {
             let pool = self.summary().pool().filter(|_| self.origin.unnamed() == 0);
             self.origin.add_inherited(pool);
         }
-        self.origin.sentences.set_most_texts(most);
+        self.origin.sentences.most_texts = most;
         self.origin.sentences.trim();
     }
 
@@ -160,15 +148,16 @@ impl Entry {
 
         let mut entry = self.untaught();
         let origin = &mut entry.origin;
-        let most_texts = origin.sentences.most_texts();
         origin.model = models[0].max(models[1]);
         origin.sentences.merge(other.origin.sentences.clone());
-        origin.sentences.set_most_texts(most_texts);
+        origin.sentences.most_texts = self.origin.sentences.most_texts;
         origin.sentences.trim();
 
-        let mut pools = Origin { sentences: origin.sentences.clone(), ..Origin::default() };
-        pools.add_inherited(self.summary().pool().into_iter().chain([theirs.clone()]));
-        let total = pools.sum_of_inherited(self.vector.len(), |_| false).sum;
+        // Without the space, only the two sums have evidence to give.
+        let mut sums = Origin::default();
+        sums.sentences.hashes.clone_from(&origin.sentences.hashes);
+        sums.add_inherited(self.summary().pool().into_iter().chain([theirs.clone()]));
+        let total = sums.pool(self.vector.len()).sum;
         origin.add_inherited([theirs]);
         entry.sentences = origin.count();
         match self.method {
@@ -179,27 +168,33 @@ impl Entry {
     }
 }
 
-impl Sum {
-    /// Keeps the equal shares of so many of its sentences.
-    pub fn keep(&mut self, sentences: u64) {
-        scale(&mut self.evidence, sentences as f32 / self.sentences.max(1) as f32);
-        self.sentences = sentences;
-    }
+/// A word of version 1, which kept no sentences.
+#[derive(Deserialize)]
+struct OldWord {
+    word: String,
+    method: Method,
+    sentences: u64,
+    vector: Vec<f32>,
+    confidence: Option<f32>,
+    /// With whether its spelling was used.
+    evidence: Option<(Vec<f32>, bool)>,
 }
 
-impl Lexicon {
-    /// Adds what a device has taken back from the word whose [`wug_core::tombstone_name`] is `name`.
-    pub fn add_tombstones(&mut self, name: &str, tombstones: &[Tombstone]) {
-        self.notes.join(name, tombstones);
+/// Version 1 has a checksum after its version, and then the whole lexicon in postcard.
+pub(super) fn decode_version_1(after_version: &[u8]) -> Option<Lexicon> {
+    let (checksum, body) = after_version.split_first_chunk()?;
+    if u64::from_le_bytes(*checksum) != xxh3_64(body) {
+        return None;
     }
-
-    /// What has been taken back from the word of `entry`, which this lexicon need not have.
-    pub fn tombstones(&self, entry: &Entry) -> Vec<Tombstone> {
-        self.notes.tombstones(entry).0
+    let (fingerprint, dimensions, words, rows): (_, _, Vec<OldWord>, _) =
+        postcard::from_bytes(body).ok()?;
+    let mut lexicon = Lexicon::for_coordinates(fingerprint, dimensions);
+    for OldWord { word, method, sentences, vector, confidence, evidence } in words {
+        let (evidence, spelling) = evidence.map_or((None, false), |(sum, used)| (Some(sum), used));
+        let new = Summary::new(word, method);
+        let summary = Summary { sentences, vector, confidence, evidence, spelling, ..new };
+        lexicon.insert(Entry::from_summary(summary));
     }
-
-    /// Whether the vector of `entry` has yet to follow from a change that was made without the space.
-    pub fn is_stale(&self, entry: &Entry) -> bool {
-        self.notes.stale.contains_key(&entry.word)
-    }
+    lexicon.set_output_rows(rows);
+    Some(lexicon).filter(Lexicon::is_sound)
 }

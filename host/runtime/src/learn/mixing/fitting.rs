@@ -6,14 +6,11 @@
 use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
-use foldhash::HashMap;
 use wug_core::kernel::add_scaled;
-use wug_core::text::inflection::share_base;
 use wug_core::{NoLexicon, Random};
 
 use super::*;
-use crate::passage::Passage;
-use crate::{MaskedModel, Method, Options, Space, files, text};
+use crate::{MaskedModel, Method, Options, Passage, Space, files, text};
 
 const MODELS: [&str; 2] = ["FacebookAI/roberta-base", "answerdotai/ModernBERT-base"];
 
@@ -102,10 +99,9 @@ fn candidates_of<'a>(
         Vec::from_iter(items.iter().map(|item| Vec::from_iter(item.sentences.iter().map(read))));
     learner.guess_together(all.iter_mut().map(|passages| (WORD, &mut passages[..]))).unwrap();
     let judge = |(item, mut passages): (&'a Item, Vec<Passage>)| {
-        learner.prepare(WORD, &mut passages).unwrap();
-        let summed = &learner.summed_of(WORD, &passages).unwrap();
-        let sentences = Some(summed.predictions.len()).filter(|&count| count > 0)?;
-        Some((item, learner.put_forward(&Question::untaught(summed)).unwrap().0, sentences))
+        let evidence = learner.evidence_of(WORD, &mut passages).ok()?;
+        let sentences = Some(evidence.predictions.len()).filter(|&count| count > 0)?;
+        Some((item, learner.put_forward(&evidence).unwrap().0, sentences))
     };
     items.iter().zip(all).filter_map(judge).collect()
 }
@@ -173,11 +169,8 @@ fn the_weights_are_those_that_fit_best() {
     let choosing = found.iter().map(|(item, candidates, sentences)| {
         let mut are_right: Vec<bool> = candidates.iter().map(|one| item.accepts(one)).collect();
         are_right.push(!are_right.contains(&true));
-        (
-            choices(candidates, *sentences),
-            are_right,
-            if item.is_written { WRITTEN_WEIGHT } else { 1.0 },
-        )
+        let weight = if item.is_written { WRITTEN_WEIGHT } else { 1.0 };
+        (choices(candidates, *sentences), are_right, weight)
     });
     let (score, score_gain) = fit("SCORE", &Vec::from_iter(choosing), &SCORE, &HELD);
 
