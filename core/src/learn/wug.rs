@@ -132,8 +132,8 @@ impl<'a> Learner<'a> {
     ) -> Result<Conclusion<'g>, Error> {
         let Self { space, lexicon, .. } = *self;
         let teaching = heard.teaching;
-        let is_taught = !teaching.is_empty();
-        if is_taught && !TEACHING {
+        let is_taught = TEACHING && !teaching.is_empty();
+        if !TEACHING && !teaching.is_empty() {
             return Err(Error::BadOption("wug-core was built without teaching"));
         } else if is_taught && (teaching.meaning().is_some() || heard.sentences == 0) {
             match space.find(heard.word) {
@@ -151,9 +151,10 @@ impl<'a> Learner<'a> {
         let wanted = guesses.len();
         let spare = &mut [Guess::default()];
         let room = if is_taught && wanted == 0 { spare } else { &mut *guesses };
-        let ruled_out = TEACHING.then(|| RuledOut::new(space, teaching));
-        let allow =
-            &|row| (among.guesses)(row) && ruled_out.as_ref().is_none_or(|it| !it.contains(row));
+        let ruled_out = is_taught.then(|| RuledOut::new(space, teaching));
+        let is_wrong = |row| ruled_out.as_ref().is_some_and(|wrong| wrong.contains(row));
+        let is_left = |row| (among.guesses)(row) && !is_wrong(row);
+        let allow = if TEACHING && is_taught { &is_left } else { among.guesses };
         let among = Among { lookalikes: among.lookalikes.map(|rows| rows as _), guesses: allow };
         let Conclusion { guesses: found, confidence } =
             self.guess_from_evidence(heard, among, scratch, vector, room)?;
