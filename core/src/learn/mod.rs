@@ -124,21 +124,14 @@ impl<'a> Learner<'a> {
         vector: &mut [f32],
     ) -> Result<(), Error> {
         let method = self.options.method;
-        if vector.len() != self.space.dimensions() {
-            return Err(Error::Dimensions);
-        } else if sentences.iter().any(|sentence| sentence.tokens.len() > limits::SENTENCE_WORDS) {
-            return Err(Error::SentenceTooLong);
-        } else if method.needs_slot() && !sentences.iter().any(Sentence::has_slot) {
-            return Err(Error::NoSlot);
-        } else if !tokens(sentences).any(Token::is_known) {
-            return Err(Error::NoContext);
-        } else if NONCE2VEC && method.uses_cwi() {
+        self.check(sentences, vector)?;
+        if NONCE2VEC && method.uses_cwi() {
             sentences.iter_mut().try_for_each(|one| self.measure(one, workspace.scratch))?;
         }
 
         vector.fill(0.0);
         if network::IS_BUILT && method == Method::Wug {
-            self.encode(sentences, workspace.scratch, vector)?;
+            self.encode(sentences, workspace, vector)?;
         } else if NONCE2VEC && method.takes_steps() {
             self.take_steps(sentences, workspace, vector)?;
         } else {
@@ -161,6 +154,22 @@ impl<'a> Learner<'a> {
             Ok(()) => state.add(self.model(), sentence.tokens, spare),
             Err(Error::NoSlot | Error::NoContext) => Ok(false),
             Err(error) => Err(error),
+        }
+    }
+
+    // Its frame would else stay on a chip's stack while the network runs.
+    #[inline(never)]
+    fn check(&self, sentences: &[Sentence<'_>], vector: &[f32]) -> Result<(), Error> {
+        if vector.len() != self.space.dimensions() {
+            Err(Error::Dimensions)
+        } else if sentences.iter().any(|sentence| sentence.tokens.len() > limits::SENTENCE_WORDS) {
+            Err(Error::SentenceTooLong)
+        } else if self.options.method.needs_slot() && !sentences.iter().any(Sentence::has_slot) {
+            Err(Error::NoSlot)
+        } else if !tokens(sentences).any(Token::is_known) {
+            Err(Error::NoContext)
+        } else {
+            Ok(())
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The `wug` method's two halves: sentences add evidence, and evidence becomes a vector.
 
+use super::Workspace;
 use crate::kernel::scale;
 use crate::network::forms::KnownBase;
 use crate::network::guesses::{GUESSES, Guesser, Restraints};
@@ -97,7 +98,7 @@ impl<'a> Learner<'a> {
     pub(super) fn encode(
         &self,
         sentences: &mut [Sentence<'_>],
-        scratch: &mut [f32],
+        Workspace { scratch, .. }: &mut Workspace<'_>,
         evidence: &mut [f32],
     ) -> Result<(), Error> {
         // Borrowed where it lies, since a copy would take a third of a kilobyte of a chip's stack.
