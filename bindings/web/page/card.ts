@@ -6,8 +6,6 @@ import type { Card } from "./view.js";
 import type { Step } from "./worker.js";
 
 const GUESSES = 5;
-const DENIAL = /(?:^\s*no|(?:^|\s)(?:not|nor|neither|isn['’]?t))\s/i;
-const FILLER = /^(?:(?:no|it|it['’]?s|is|an?|the)(?:\s+|$))*/i;
 
 /** Takes some steps for `word`. A refusal goes in `faults`, and `done` is said with an undo. */
 type Correct = (word: string, steps: Step[], faults: HTMLElement, done?: string) => void;
@@ -46,7 +44,7 @@ export function cardView({ learned, draft, kept, unusable }: Card, correct: Corr
   part("label").prepend(`Say what ${word} means`);
   part("form").onsubmit = (event) => {
     event.preventDefault();
-    act([...keep, ...lesson(word, part("input").value)])();
+    act([...keep, ["teach", word, part("input").value]])();
   };
 
   const list = (sentence: Sentence, action: Node) =>
@@ -61,20 +59,6 @@ export function cardView({ learned, draft, kept, unusable }: Card, correct: Corr
   const forget = act([["forget", word, ""]], `Forgot ${word}.`);
   part("div").append(kept ? button("Forget this word", forget, `Forget this word, ${word}`) : "");
   return card;
-}
-
-/** "not a lamp" rules out lamp, and "a heater, not a lamp" also teaches heater. */
-function lesson(word: string, typed: string): Step[] {
-  if (!DENIAL.test(typed)) {
-    return [["teach", word, typed]];
-  }
-  return typed.split(/[,;.!]|\sbut\s/i).flatMap((clause) => {
-    const [meant = "", ...denied] = clause.split(DENIAL);
-    const meanings = [meant, ...denied.flatMap((text) => text.split(/\sor\s/i))];
-    const bare = meanings.map((text) => text.trim().replace(FILLER, ""));
-    const steps = bare.map((text, index): Step => [index === 0 ? "teach" : "ruleOut", word, text]);
-    return steps.filter(([, , text]) => text !== "");
-  });
 }
 
 function weighed({ text, context }: Sentence): HTMLElement {

@@ -104,24 +104,14 @@ export class Reader {
 
   /** The word that was named, or else the sentence's kept phrases and its other new words. */
   private hear({ sentence, word }: Query): Learned[] {
-    const learn = (word: string) => this.wug.learn(word, sentence, { dryRun: true });
     if (word.trim() !== "") {
-      return [learn(word)];
+      return [this.wug.learn(word, sentence, { dryRun: true })];
     }
-    const text = sentence.normalize().toLowerCase();
-    const phrases = this.shelf.words
-      .filter(({ word }) => /[ -]/.test(word) && mayHold(text, word))
-      .map(({ word }) => attempt(() => learn(word)))
-      .filter((phrase): phrase is Learned => !(phrase instanceof Error));
-    const parts = phrases.flatMap(({ word }) => [word, ...word.split(/[ -]/)]);
-    const isPart = (word: string) => parts.some((part) => word === part || word === `${part}s`);
-
     const { words, unlearned } = this.wug.listen(sentence, { dryRun: true });
-    const heard = [...phrases, ...words.filter(({ word }) => !isPart(word))];
-    if (heard.length === 0) {
+    if (words.length === 0) {
       const advice = "It knows all of these words. Make one up, or name one to be learned afresh.";
       throw new Error(unlearned.length > 0 ? `Say more about ${unlearned.join(", ")}.` : advice);
     }
-    return heard;
+    return words;
   }
 }

@@ -89,7 +89,16 @@ impl Device {
 
     /// Says what `word` means or does not, or takes that back: everything, if `meaning` is empty.
     pub fn teach(&mut self, word: &str, how: Correction, meaning: &str) -> Result<Answer> {
-        self.ask(&Request::Teach(&checked_word(word)?, &text::composed(meaning), how))
+        let word = &checked_word(word)?;
+        let mut said = match how {
+            Correction::Means => wug_runtime::corrections(meaning),
+            _ => vec![(how, meaning.into())],
+        };
+        let mut tell = |(how, meaning): (_, String)| {
+            self.ask(&Request::Teach(word, &text::composed(&meaning), how))
+        };
+        let first = tell(said.remove(0))?;
+        said.into_iter().try_fold(first, |_, next| tell(next))
     }
 
     /// The label of `word`, from all that the device knows of it and from `texts`.

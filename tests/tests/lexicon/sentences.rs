@@ -57,12 +57,11 @@ fn learning_one_by_one_in_any_order_and_with_repeats_is_reading_once() {
             let word = sentence.split(' ').nth(1).unwrap();
             learner.learn_into(&mut stepwise, word, &[sentence]).unwrap();
         }
-        // They differ only in that one word is marked as read.
-        assert!(
-            zorp(&stepwise).summary() == zorp(&whole).summary(),
-            "{} sentences",
-            sentences.len()
-        );
+        // They differ only in that one word is marked as read, and so is no surer.
+        let mut expected = zorp(&stepwise).summary();
+        assert!(zorp(&whole).confidence.unwrap() <= expected.confidence.unwrap());
+        expected.confidence = zorp(&whole).confidence;
+        assert!(zorp(&whole).summary() == expected, "{} sentences", sentences.len());
         assert!(zorp(&stepwise).kept_sentences().eq(zorp(&whole).kept_sentences()));
         assert_eq!(zorp(&stepwise).sentences, zorp(&whole).sentences);
     });

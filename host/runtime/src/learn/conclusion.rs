@@ -10,6 +10,7 @@ use wug_core::{Heard, Method, NoLexicon, Options, OwnWords, Teaching, Token};
 use super::{Guess, Learner};
 use crate::lexicon::{Contribution, Induced, Origin, Sum, needs_lexicon};
 use crate::passage::Prediction;
+use crate::terms::confidence;
 use crate::{Entry, Error, Lexicon, Passage, Result, Space};
 
 /// How many guesses a user is shown.
@@ -33,6 +34,8 @@ pub(crate) struct Evidence<'a> {
     spelling: bool,
     /// Whether the word is taken for the known one that it is an inflection of.
     inflects: bool,
+    /// Whether it was read in running text, whose guesses deserve less confidence.
+    is_read: bool,
     pub teaching: Teaching<'a>,
     /// It may have words of the teaching's meanings.
     pub lexicon: &'a dyn wug_core::Lexicon,
@@ -48,6 +51,7 @@ impl<'a> Evidence<'a> {
             predictions: Vec::new(),
             spelling,
             inflects: false,
+            is_read: false,
             teaching: Teaching::NONE,
             lexicon: &NoLexicon,
         }
@@ -56,6 +60,7 @@ impl<'a> Evidence<'a> {
     /// That of a word with this `origin`, whose sentences add up to `sum`.
     pub fn of(space: &Space, word: &'a str, origin: &Origin, sum: Sum) -> Result<Self> {
         let mut evidence = Self::new(word, sum, origin.spelling);
+        evidence.is_read = origin.from_text.is_some();
         let spellings = Vec::from_iter(once(word).chain(origin.forms.iter().map(String::as_str)));
         for held in origin.sentences.used() {
             if let Some(contribution) = &held.contribution {
@@ -103,7 +108,13 @@ impl Learner {
         }
 
         let evidence = &Evidence { inflects, ..evidence.clone() };
-        let found = self.ask_core(evidence, guesses, &|_| true)?;
+        let mut found = self.ask_core(evidence, guesses.max(evidence.is_read.into()), &|_| true)?;
+        if let Some(first) = found.guesses.first().filter(|_| evidence.is_read) {
+            let guess = view.word(first.row);
+            let lowered =
+                |sure| confidence::alone(evidence.word, guess, evidence.sum.sentences, sure);
+            found.confidence = found.confidence.map(lowered);
+        }
         let named = |one: &wug_core::Guess| Guess::new(view.word(one.row).into(), one.probability);
         let guesses = found.guesses.iter().map(named).collect();
         Ok(Conclusion { vector: found.vector, confidence: found.confidence, guesses })

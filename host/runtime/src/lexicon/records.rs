@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
 use postcard::{from_bytes, take_from_bytes};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use wug_core::neighbours::learned_similarity;
 use wug_core::{Method, SentenceHash, cosine};
@@ -306,8 +307,8 @@ impl<'a> Records<'a> {
         let mut erases =
             (self.fingerprint, self.dimensions) != (excerpt.fingerprint, excerpt.dimensions);
         let mut positions = positions.iter().map(|&position| position as usize);
-        for entry in &excerpt.entries {
-            let record = word_record(entry)?;
+        let fresh: Vec<_> = excerpt.entries.par_iter().map(word_record).collect::<Result<_>>()?;
+        for (entry, record) in excerpt.entries.iter().zip(fresh) {
             match positions.next() {
                 Some(at) if records[at] == record => {}
                 Some(at) => {

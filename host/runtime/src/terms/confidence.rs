@@ -1,6 +1,6 @@
 //! The chance that the first guess of a word that was read is the word or a synonym.
 //!
-//! `bench/reading/confidence.py --fit` prints the weights: what each feature adds to the log-odds.
+//! `bench/reading.py fit` prints the weights: what each feature adds to the log-odds.
 
 use std::sync::LazyLock;
 
