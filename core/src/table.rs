@@ -1,5 +1,7 @@
 //! A table of rows in one of four encodings, read in place.
 
+use half::f16;
+
 use crate::limits;
 
 /// Bytes before the rows, so that they start on a cache line.
@@ -39,24 +41,14 @@ impl Encoding {
     /// Every encoding, widest first.
     pub const ALL: &[Self] = &[Self::F32, Self::F16, Self::I8, Self::I4];
 
-    /// Bits for each value.
+    /// Bits for each value: each encoding has half of the one before.
     pub const fn bits(self) -> usize {
-        match self {
-            Self::F32 => 32,
-            Self::F16 => 16,
-            Self::I8 => 8,
-            Self::I4 => 4,
-        }
+        32 >> self as u32
     }
 
     /// The name that reports show.
     pub const fn name(self) -> &'static str {
-        match self {
-            Self::F32 => "f32",
-            Self::F16 => "f16",
-            Self::I8 => "i8",
-            Self::I4 => "i4",
-        }
+        ["f32", "f16", "i8", "i4"][self as usize]
     }
 
     pub(crate) const fn is_scaled(self) -> bool {
@@ -100,11 +92,9 @@ impl Encoding {
         match self {
             Self::F32 => codes.copy_from_slice(bytemuck::cast_slice(values)),
             Self::F16 => {
-                let limit = half::f16::MAX.to_f32();
+                let limit = f16::MAX.to_f32();
                 for (code, value) in codes.chunks_exact_mut(2).zip(values) {
-                    code.copy_from_slice(
-                        &half::f16::from_f32(value.clamp(-limit, limit)).to_le_bytes(),
-                    );
+                    code.copy_from_slice(&f16::from_f32(value.clamp(-limit, limit)).to_le_bytes());
                 }
             }
             Self::I8 => {
@@ -161,12 +151,9 @@ impl<'a> Table<'a> {
     /// Checks a table's shape against its bytes.
     pub fn parse(bytes: &'a [u8]) -> Option<Self> {
         let (header, codes) = bytes.split_at_checked(HEADER_BYTES)?;
-        let &[bits, rows, dimensions, ..] = bytemuck::try_cast_slice::<u8, u32>(header).ok()?
-        else {
-            return None;
-        };
-        let rows = rows as usize;
-        let dimensions = dimensions as usize;
+        let header: &[u32] = bytemuck::try_cast_slice(header).ok()?;
+        let &[bits, rows, dimensions] = header.first_chunk()?;
+        let (rows, dimensions) = (rows as usize, dimensions as usize);
         let encoding = *Encoding::ALL.iter().find(|encoding| encoding.bits() == bits as usize)?;
         let fits = (1..=limits::DIMENSIONS).contains(&dimensions)
             && rows > 0

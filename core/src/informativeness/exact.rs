@@ -5,9 +5,9 @@
 
 use core::ops::Range;
 
-use super::moments::Moments;
-use super::{Predictor, context_informativeness, word_informativeness};
-use crate::kernel::{BLOCK_ROWS, Queries, add_scaled, scaled_difference};
+use super::{Moments, Predictor, context_informativeness, word_informativeness};
+use crate::kernel::{BLOCK_ROWS, CHIP, LINE, Queries};
+use crate::kernel::{add_scaled, blend, exponentials_without, on_a_line, scale};
 use crate::{Arithmetic, Error, Sentence, Space, Token};
 
 /// One sentence's pass over some blocks of the output table. Passes over other blocks merge.
@@ -17,8 +17,8 @@ pub struct ExactPass<'a> {
     whole: Moments,
     /// For each word, of the context without it.
     without: &'a mut [Moments],
-    word_logits: &'a mut [f32],
-    total_logits: &'a mut [f32],
+    /// A block for each word, and then one for their sum.
+    logits: &'a mut [[f32; BLOCK_ROWS]],
 }
 
 impl<'a> ExactPass<'a> {
@@ -27,7 +27,7 @@ impl<'a> ExactPass<'a> {
         Predictor::of(space).map_or(0, |Predictor { output, .. }| {
             Queries::storage_len(&output, words, arithmetic)
                 .saturating_add(words.saturating_mul(Moments::FLOATS + BLOCK_ROWS))
-                .saturating_add(BLOCK_ROWS.max(output.dimensions()))
+                .saturating_add(BLOCK_ROWS.max(output.dimensions()) + (LINE - 1))
         })
     }
 
@@ -47,15 +47,15 @@ impl<'a> ExactPass<'a> {
     ) -> Result<Self, Error> {
         let predictor = Predictor::of(space)?;
         let words = predictor.rows(tokens).count();
-        let word_logits = scratch.split_off_mut(..words * BLOCK_ROWS).ok_or(Error::Scratch)?;
         let mut queries = Queries::new(predictor.output, words, arithmetic, &mut scratch)?;
         let without = scratch.split_off_mut(..words * Moments::FLOATS).ok_or(Error::Scratch)?;
         let without = bytemuck::try_cast_slice_mut(without).map_err(|_| Error::Scratch)?;
         without.fill(Moments::EMPTY);
         let vector = scratch.get_mut(..predictor.input.dimensions()).ok_or(Error::Scratch)?;
         queries.set_rows(&predictor.input, predictor.rows(tokens), vector);
-        let total_logits = scratch.get_mut(..BLOCK_ROWS).ok_or(Error::Scratch)?;
-        Ok(Self { predictor, queries, whole: Moments::EMPTY, without, word_logits, total_logits })
+        let logits =
+            on_a_line(scratch).as_chunks_mut().0.get_mut(..words + 1).ok_or(Error::Scratch)?;
+        Ok(Self { predictor, queries, whole: Moments::EMPTY, without, logits })
     }
 
     /// The blocks that a whole pass covers.
@@ -65,26 +65,28 @@ impl<'a> ExactPass<'a> {
 
     /// Takes in a range of blocks.
     pub fn scan(&mut self, blocks: Range<usize>) {
-        let words = self.without.len();
+        let Some((total, words)) = self.logits.split_last_mut() else { return };
+        let count = words.len() as f32;
+        let share = (count - 1.0).recip();
+        // A lone word leaves no context.
+        let without = if words.len() > 1 { &mut *self.without } else { &mut [] };
         for block in blocks {
-            let rows = self.queries.score(block * BLOCK_ROWS, self.word_logits);
-            let total = &mut self.total_logits[..rows];
+            let rows = self.queries.score(block * BLOCK_ROWS, words.as_flattened_mut());
             total.fill(0.0);
-            for own in self.word_logits.chunks_exact(BLOCK_ROWS) {
-                add_scaled(total, 1.0, own);
-            }
-            if words > 1 {
-                let share = ((words - 1) as f32).recip();
-                for (own, moments) in
-                    self.word_logits.chunks_exact_mut(BLOCK_ROWS).zip(&mut *self.without)
+            words.iter().for_each(|own| add_scaled(total, 1.0, &own[..rows]));
+            for (own, moments) in words.iter_mut().zip(&mut *without) {
+                if !CHIP
+                    && rows == BLOCK_ROWS
+                    && let Some(sums) = exponentials_without(own, total, share, moments.shift)
                 {
-                    scaled_difference(total, own, share);
+                    moments.add(sums);
+                } else {
+                    blend(own, -share, share, total);
                     moments.absorb(&mut own[..rows]);
                 }
             }
-            let share = (words as f32).recip();
-            total.iter_mut().for_each(|logit| *logit *= share);
-            self.whole.absorb(total);
+            scale(total, count.recip());
+            self.whole.absorb(&mut total[..rows]);
         }
     }
 

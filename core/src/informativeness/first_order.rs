@@ -3,9 +3,7 @@
 //! Leaving out word `i` moves the context mean `h` by `(h - e_i) / (n - 1)`. With `p` the softmax
 //! of the logits `x` and `u` the output rows, CI's gradient at `h` is `Σ p (x - E x) u / ln |V|`.
 
-use super::moments::Moments;
-use super::wide::Wide;
-use super::{Predictor, context_informativeness, word_informativeness};
+use super::{Moments, Predictor, Wide, context_informativeness, word_informativeness};
 use crate::kernel::{BLOCK_ROWS, Queries, add_rows_in, add_scaled, dot, exp, scale};
 use crate::{Arithmetic, Error, Sentence};
 

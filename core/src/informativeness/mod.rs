@@ -5,13 +5,22 @@
 
 mod exact;
 mod first_order;
-mod moments;
-mod wide;
 
+use bytemuck::{Pod, Zeroable};
 pub use exact::ExactPass;
+use libm::Libm;
 
-use self::wide::Wide;
+use crate::kernel::{Exponentials, exp, exponentiate};
 use crate::{Arithmetic, Error, Sentence, Space, Table, TableKind, Token};
+
+/// Entropies are summed in this, since CWI is a small difference of two.
+#[cfg(not(target_os = "none"))]
+type Wide = f64;
+
+/// No chip has `f64` hardware, and the routines take 3 KiB of its flash. Its tables are short, so
+/// `f32` leaves CWI within 1e-6 of a host's.
+#[cfg(target_os = "none")]
+type Wide = f32;
 
 /// How CWI is computed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,13 +38,60 @@ pub enum Cwi {
 /// Equation 1, for a prediction among so many `words`: one minus the entropy of the predicted word,
 /// as a share of the most that it can be.
 fn context_informativeness(words: usize) -> impl Fn(Wide) -> Wide {
-    let per_most = wide::ln(words as Wide).recip();
+    let per_most = Libm::<Wide>::log(words as Wide).recip();
     move |entropy| if words < 2 { 0.0 } else { 1.0 - entropy * per_most }
 }
 
 /// Equation 2: how much informativeness a context loses without one of its words.
 fn word_informativeness(with_word: Wide, without_word: Wide) -> f32 {
     (with_word - without_word) as f32
+}
+
+/// The entropy of a softmax whose logits arrive a block at a time: running sums of `e^x` and `x e^x`,
+/// with `x` counted from about the largest logit so far. It is packed, to live in `f32` scratch.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, packed(4))]
+struct Moments {
+    shift: f32,
+    mass: Wide,
+    energy: Wide,
+}
+
+impl Moments {
+    const FLOATS: usize = size_of::<Self>() / size_of::<f32>();
+    const EMPTY: Self = Self { shift: -1e30, mass: 0.0, energy: 0.0 };
+
+    /// Takes in more logits, and leaves `e^(logit - shift)` in their place.
+    fn absorb(&mut self, logits: &mut [f32]) {
+        self.add(exponentiate(logits, self.shift));
+    }
+
+    fn add(&mut self, sums: Exponentials) {
+        self.merge(Self { shift: sums.shift, mass: sums.mass.into(), energy: sums.energy.into() });
+    }
+
+    fn merge(&mut self, mut other: Self) {
+        if other.shift > self.shift {
+            core::mem::swap(self, &mut other);
+        }
+        if other.shift < self.shift {
+            let drop = other.shift - self.shift;
+            let factor = Wide::from(exp(drop));
+            other.energy = (other.energy + Wide::from(drop) * other.mass) * factor;
+            other.mass *= factor;
+        }
+        self.mass += other.mass;
+        self.energy += other.energy;
+    }
+
+    /// The expected logit, counted from the shift.
+    fn mean(&self) -> Wide {
+        self.energy / self.mass
+    }
+
+    fn entropy(&self) -> Wide {
+        Libm::<Wide>::log(self.mass) - self.mean()
+    }
 }
 
 /// The pair of tables that predicts a word from its context.
@@ -72,11 +128,9 @@ pub(crate) fn scratch_len(
     cwi: Cwi,
     arithmetic: Arithmetic,
 ) -> usize {
-    match cwi {
-        Cwi::Exact => ExactPass::scratch_len(space, words, arithmetic),
-        Cwi::Fast => {
-            Predictor::of(space).map_or(0, |pair| first_order::scratch_len(&pair, arithmetic))
-        }
+    match (cwi, Predictor::of(space)) {
+        (Cwi::Fast, Ok(pair)) => first_order::scratch_len(&pair, arithmetic),
+        _ => ExactPass::scratch_len(space, words, arithmetic),
     }
 }
 
@@ -94,13 +148,11 @@ pub(crate) fn measure(
     arithmetic: Arithmetic,
     scratch: &mut [f32],
 ) -> Result<(), Error> {
-    match cwi {
-        Cwi::Exact => {
-            let mut pass = ExactPass::new(space, sentence.tokens, arithmetic, scratch)?;
-            pass.scan(0..pass.blocks());
-            pass.finish(sentence);
-            Ok(())
-        }
-        Cwi::Fast => first_order::measure(Predictor::of(space)?, sentence, arithmetic, scratch),
+    if cwi == Cwi::Fast {
+        return first_order::measure(Predictor::of(space)?, sentence, arithmetic, scratch);
     }
+    let mut pass = ExactPass::new(space, sentence.tokens, arithmetic, scratch)?;
+    pass.scan(0..pass.blocks());
+    pass.finish(sentence);
+    Ok(())
 }

@@ -1,8 +1,8 @@
 //! The public kernels against plain `f64` arithmetic. A host runs these on each of its instruction
 //! sets, and `firmware/boards/kernel-check` on a Cortex-M, so they need no allocator.
 
-use super::{Arithmetic, BLOCK_ROWS, Encoding, Queries, Random, Table};
-use super::{add_rows_in, add_scaled, dot, scale, softmax};
+use crate::kernel::{BLOCK_ROWS, Queries, add_rows_in, add_scaled, dot, scale, softmax};
+use crate::{Arithmetic, Encoding, Random, Table};
 
 pub const ALL: [fn(); 6] = [
     encodings_keep_values_to_their_precision,
@@ -147,10 +147,8 @@ fn slice_kernels_match_f64() {
         let mut sum = a;
         scale(&mut sum[..length], 0.5);
         add_scaled(&mut sum, -2.0, &b[..length]);
-        assert!(
-            (0..160)
-                .all(|at| sum[at] == if at < length { 0.5 * a[at] - 2.0 * b[at] } else { a[at] })
-        );
+        let expected = |at: usize| if at < length { 0.5 * a[at] - 2.0 * b[at] } else { a[at] };
+        assert!((0..160).all(|at| sum[at] == expected(at)));
     }
 }
 
@@ -168,49 +166,42 @@ fn the_softmax_matches_f64() {
     }
 }
 
-/// Scores every row against `vectors`, and gives each query, the first row of each block, and its scores.
+/// Scores every row against `count` queries that `set` makes, and visits each query, row and score.
 pub fn scan(
     table: Table<'_>,
     arithmetic: Arithmetic,
-    vectors: &[[f32; LONGEST]],
-    mut visit: impl FnMut(usize, usize, &[f32]),
+    count: usize,
+    set: impl Fn(&mut Queries<'_>),
+    mut visit: impl FnMut(usize, usize, f32),
 ) {
     let storage = &mut [f32::NAN; (MOST_QUERIES + 4) * LONGEST];
-    let scores = &mut [f32::NAN; MOST_QUERIES * BLOCK_ROWS][..vectors.len() * BLOCK_ROWS];
-    let mut queries =
-        Queries::new(table, vectors.len(), arithmetic, &mut &mut storage[..]).unwrap();
-    vectors.iter().enumerate().for_each(|(index, vector)| queries.set(index, vector));
+    let scores = &mut [f32::NAN; 2 * MOST_QUERIES * BLOCK_ROWS][..count * BLOCK_ROWS];
+    let mut queries = Queries::new(table, count, arithmetic, &mut &mut storage[..]).unwrap();
+    set(&mut queries);
     for first in (0..table.rows()).step_by(BLOCK_ROWS) {
         let rows = queries.score(first, scores);
         assert_eq!(rows, BLOCK_ROWS.min(table.rows() - first));
-        scores
-            .chunks(BLOCK_ROWS)
-            .enumerate()
-            .for_each(|(query, all)| visit(query, first, &all[..rows]));
+        for (query, scores) in scores.chunks(BLOCK_ROWS).enumerate() {
+            (0..rows).for_each(|at| visit(query, first + at, scores[at]));
+        }
     }
 }
 
 fn scans_match_f64_for_any_number_of_queries() {
     for_each_sample(|sample, vector, tolerance| {
         let vectors: [_; MOST_QUERIES] = core::array::from_fn(vector);
+        let set =
+            |all: &mut Queries<'_>| (0..MOST_QUERIES).for_each(|at| all.set(at, &vectors[at]));
         let expected: [[f64; ROWS]; _] =
             vectors.map(|vector| core::array::from_fn(|row| sample.product(row, &vector)));
         for arithmetic in ARITHMETICS {
-            let mut alone = [0.0; ROWS];
+            // Integers give a query the same scores in any company.
+            let is_exact = arithmetic == Arithmetic::Integer && sample.encoding.bits() <= 8;
+            let mut alone = [None; ROWS];
             for count in (1..MOST_QUERIES.min(14)).chain([MOST_QUERIES]) {
-                scan(sample.table(), arithmetic, &vectors[..count], |query, first, scores| {
-                    for (row, &score) in (first..).zip(scores) {
-                        assert_near(score, expected[query][row], 3.0 * tolerance);
-                        // Integers give a query the same scores in any company.
-                        if count == 1 {
-                            alone[row] = score;
-                        } else if query == 0
-                            && arithmetic == Arithmetic::Integer
-                            && sample.encoding.bits() <= 8
-                        {
-                            assert_eq!(score, alone[row]);
-                        }
-                    }
+                scan(sample.table(), arithmetic, count, set, |query, row, score| {
+                    assert_near(score, expected[query][row], 3.0 * tolerance);
+                    assert!(!is_exact || query > 0 || score == *alone[row].get_or_insert(score));
                 });
             }
         }
@@ -220,24 +211,24 @@ fn scans_match_f64_for_any_number_of_queries() {
 fn row_sums_match_f64_and_stop_at_the_table_end() {
     for_each_sample(|sample, vector, tolerance| {
         let start = vector(0);
-        for (first, count) in [(3, 0), (3, 1), (1, 4), (0, 21), (3, 64), (ROWS - 37, 45), (3, ROWS)]
-        {
+        let parts = [(3, 0), (3, 1), (1, 4), (0, 21), (3, 64), (ROWS - 37, 45), (3, ROWS)];
+        for (first, count) in parts {
             // It is a weight times its row's scale that is rounded.
             let rows = first..ROWS.min(first + count);
             let mut weights = vector(1);
-            rows.clone()
-                .for_each(|row| weights[row - first] *= sample.scale(0) / sample.scale(row));
-            let sums = ARITHMETICS.map(|arithmetic| {
-                let mut sum = start;
-                add_rows_in(arithmetic, &sample.table(), first, &weights[..count], &mut sum);
-                sum
-            });
+            for (weight, row) in weights.iter_mut().zip(rows.clone()) {
+                *weight *= sample.scale(0) / sample.scale(row);
+            }
+            let mut sums = [start; 3];
+            for (sum, arithmetic) in sums.iter_mut().zip(ARITHMETICS) {
+                add_rows_in(arithmetic, &sample.table(), first, &weights[..count], sum);
+            }
             for at in 0..sample.dimensions + 4 {
                 let term = |row| sample.value(row, at) * f64::from(weights[row - first]);
                 let added = if at < sample.dimensions { rows.clone().map(term).sum() } else { 0.0 };
+                let expected = f64::from(start[at]) + added;
                 let tolerance = tolerance * (1 + count / 64) as f64;
-                sums.iter()
-                    .for_each(|sum| assert_near(sum[at], f64::from(start[at]) + added, tolerance));
+                sums.iter().for_each(|sum| assert_near(sum[at], expected, tolerance));
             }
         }
     });

@@ -1,11 +1,10 @@
 //! The exponential, and the softmax and logistic function that are made of it.
 
-// A Cortex-M has its own pass over logits.
-#![cfg_attr(cortex_m_dsp, allow(dead_code, unused_imports))]
-
 use core::f32::consts::LOG2_E;
 
-use super::{Portable, Simd};
+#[cfg(cortex_m_dsp)]
+pub(crate) use super::cortex_m::exp::exponentiate;
+use super::{BLOCK_ROWS, Portable, Simd};
 use crate::with_simd;
 
 /// Arguments are held within this of zero, which keeps results and their products normal.
@@ -106,38 +105,50 @@ pub(crate) struct Exponentials {
 }
 
 /// Replaces each logit `x` with `e^(x - shift)`, for a shift of at least `floor`.
+#[cfg(not(cortex_m_dsp))]
 pub(crate) fn exponentiate(logits: &mut [f32], floor: f32) -> Exponentials {
-    #[cfg(cortex_m_dsp)]
-    return super::cortex_m::exp::exponentiate(logits, floor);
-    #[cfg(not(cortex_m_dsp))]
     with_simd!(|s: S| {
-        let (whole, tail) = logits.split_at_mut(logits.len() / S::LANES * S::LANES);
-        let mut largest = s.max(s.splat(floor), s.read_or(tail, f32::MIN));
-        for lanes in whole.chunks_exact(S::LANES) {
-            largest = s.max(largest, s.read(lanes));
+        let mut largest = s.splat(floor);
+        for lanes in logits.chunks(S::LANES) {
+            largest = s.max(largest, s.read_or(lanes, f32::MIN));
         }
         let shift = s.largest(largest);
-        let mut sums = [s.splat(0.0); 2];
-        for lanes in whole.chunks_exact_mut(S::LANES) {
-            exponentiate_lanes(s, lanes, shift, &mut sums);
+        let [mut mass, mut energy] = [s.splat(0.0); 2];
+        for lanes in logits.chunks_mut(S::LANES) {
+            let x = s.max(s.sub(s.read_or(lanes, f32::MIN), s.splat(shift)), s.splat(-RANGE));
+            let weights = exp_lanes(s, x);
+            mass = s.add(mass, weights);
+            energy = s.mul_add(weights, x, energy);
+            s.write(lanes, weights);
         }
-        if !tail.is_empty() {
-            exponentiate_lanes(s, tail, shift, &mut sums);
-        }
-        Exponentials { shift, mass: s.sum(sums[0]), energy: s.sum(sums[1]) }
+        Exponentials { shift, mass: s.sum(mass), energy: s.sum(energy) }
     })
+}
+
+/// The sums over the logits `(total - own) * share`, from a `shift` that need not be the largest.
+/// There are none if it is too far below that. It saves a host two passes and their stores.
+pub(crate) fn exponentials_without(
+    own: &[f32; BLOCK_ROWS],
+    total: &[f32; BLOCK_ROWS],
+    share: f32,
+    shift: f32,
+) -> Option<Exponentials> {
+    let sums = with_simd!(|s: S| {
+        let [mut mass, mut energy] = [s.splat(0.0); 2];
+        for (own, total) in own.chunks_exact(S::LANES).zip(total.chunks_exact(S::LANES)) {
+            let rest = s.sub(s.read(total), s.read(own));
+            let x = clamped(s, s.mul_add(rest, s.splat(share), s.splat(-shift)));
+            let weights = exp_lanes(s, x);
+            mass = s.add(mass, weights);
+            energy = s.mul_add(weights, x, energy);
+        }
+        Exponentials { shift, mass: s.sum(mass), energy: s.sum(energy) }
+    });
+    (sums.mass <= BLOCK_ROWS as f32).then_some(sums)
 }
 
 /// Replaces logits with their softmax.
 pub fn softmax(logits: &mut [f32]) {
     let mass = exponentiate(logits, f32::MIN).mass;
     super::scale(logits, mass.recip());
-}
-
-#[inline(always)]
-fn exponentiate_lanes<S: Simd>(s: S, lanes: &mut [f32], shift: f32, sums: &mut [S::V; 2]) {
-    let shifted = s.max(s.sub(s.read_or(lanes, f32::MIN), s.splat(shift)), s.splat(-RANGE));
-    let weights = exp_lanes(s, shifted);
-    *sums = [s.add(sums[0], weights), s.mul_add(weights, shifted, sums[1])];
-    s.write(lanes, weights);
 }

@@ -4,7 +4,6 @@
 //! vector never holds. Here a value stays [`Unpacked`] from the first factor to the last sum.
 
 use super::integer::{TWICE_MIDDLE, code};
-use crate::Encoding;
 
 const FRACTION_BITS: u32 = f32::MANTISSA_DIGITS - 1;
 const IMPLIED_BIT: u32 = 1 << FRACTION_BITS;
@@ -124,13 +123,7 @@ impl Unpacked {
         } else {
             self.mantissa.signum().wrapping_shl(most_bits)
         };
-        if units > most {
-            most
-        } else if units < -most {
-            -most
-        } else {
-            units
-        }
+        units.max(-most).min(most)
     }
 }
 
@@ -187,15 +180,12 @@ pub(super) fn blend(target: &mut [f32], own: f32, weight: f32, values: &[f32]) {
 ///
 /// # Safety
 /// `row` must have a code for each value of `sum`.
-pub(super) unsafe fn add_codes(encoding: Encoding, row: *const u8, weight: f32, sum: &mut [f32]) {
+pub(super) unsafe fn add_codes(bits: usize, row: *const u8, weight: f32, sum: &mut [f32]) {
     let weight = Unpacked::of(weight);
     for (at, sum) in sum.iter_mut().enumerate() {
         // SAFETY: passed on from the caller.
         let twice = unsafe {
-            match encoding {
-                Encoding::I4 => 2 * code::<4>(row, at) - TWICE_MIDDLE,
-                _ => 2 * code::<8>(row, at),
-            }
+            if bits == 4 { 2 * code::<4>(row, at) - TWICE_MIDDLE } else { 2 * code::<8>(row, at) }
         };
         let mantissa = (weight.mantissa >> 2) * twice;
         *sum = Unpacked { mantissa, exponent: weight.exponent + 1 }.added_to(*sum);

@@ -1,9 +1,9 @@
 //! Vectors laid out for a scan over a table, and the choice between floats and integers.
 
-#[cfg(target_arch = "x86_64")]
-use super::bytes::ByteKernel;
-use super::{BLOCK_ROWS, CHIP, Isa, integer, rows, tile};
-use crate::{Encoding, Error, Table};
+use super::integer::{self, RoundedQuery};
+use super::tile::{self, Block};
+use super::{BLOCK_ROWS, CHIP, Isa, on_a_line, rows, with_bits};
+use crate::{Encoding, Error, Table, with_simd};
 
 /// How a scan multiplies an i8 or four-bit table. Other encodings always use floats.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,15 +40,14 @@ pub fn add_rows_in(
     weights: &[f32],
     sum: &mut [f32],
 ) {
-    if arithmetic.rounds(table, table.encoding() == Encoding::I8) {
-        integer::add_rows(table, first, weights, sum);
-    } else {
-        rows::add_rows(table, first, weights, sum);
+    match arithmetic.rounds(table, table.encoding() == Encoding::I8) {
+        true => integer::add_rows(table, first, weights, sum),
+        false => rows::add_rows(table, first, weights, sum),
     }
 }
 
 /// How the queries lie in their storage.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Layout {
     /// End to end.
     Floats,
@@ -58,17 +57,18 @@ enum Layout {
     Tiles,
     /// Interleaved, as the codes of quantised rows.
     #[cfg(target_arch = "x86_64")]
-    Bytes(ByteKernel),
+    Bytes,
 }
 
 impl Layout {
-    fn of(table: &Table<'_>, count: usize, arithmetic: Arithmetic) -> Self {
+    /// The layout of `count` queries, and the floats that it takes.
+    fn of(table: &Table<'_>, count: usize, arithmetic: Arithmetic) -> (Self, usize) {
         if arithmetic.rounds(table, count == 1 && table.encoding() == Encoding::I4) {
-            Self::Levels
+            (Self::Levels, count.saturating_mul(integer::query_len(table)))
         } else if tile::suits(table, count) {
-            Self::Tiles
+            (Self::Tiles, tile::storage_len(table, count))
         } else {
-            Self::Floats
+            (Self::Floats, count.saturating_mul(table.dimensions()))
         }
     }
 }
@@ -84,11 +84,7 @@ pub struct Queries<'a> {
 impl<'a> Queries<'a> {
     /// The floats of storage that `count` queries need.
     pub fn storage_len(table: &Table<'_>, count: usize, arithmetic: Arithmetic) -> usize {
-        match Layout::of(table, count, arithmetic) {
-            Layout::Levels => count.saturating_mul(integer::query_len(table)),
-            Layout::Tiles => tile::storage_len(table, count),
-            _ => count.saturating_mul(table.dimensions()),
-        }
+        Layout::of(table, count, arithmetic).1
     }
 
     /// Takes room for `count` queries from the front of `scratch`.
@@ -98,11 +94,11 @@ impl<'a> Queries<'a> {
         arithmetic: Arithmetic,
         scratch: &mut &'s mut [f32],
     ) -> Result<Self, Error> {
-        let layout = Layout::of(&table, count, arithmetic);
-        let length = Self::storage_len(&table, count, arithmetic);
+        let (layout, length) = Layout::of(&table, count, arithmetic);
         let mut storage = scratch.split_off_mut(..length).ok_or(Error::Scratch)?;
-        if !CHIP && matches!(layout, Layout::Tiles) {
-            storage = tile::cleared(storage);
+        if !CHIP && layout == Layout::Tiles {
+            storage = on_a_line(storage);
+            storage.fill(0.0);
         }
         Ok(Self { table, count, layout, storage })
     }
@@ -119,13 +115,13 @@ impl<'a> Queries<'a> {
         for (index, row) in (0..self.count).zip(rows) {
             source.read(row, vector);
             #[cfg(target_arch = "x86_64")]
-            if matches!(self.layout, Layout::Tiles | Layout::Bytes(_))
-                && let Some(kernel) = ByteKernel::of(&self.table, source)
+            if let (Layout::Tiles | Layout::Bytes, encoding) = (self.layout, source.encoding())
+                && encoding.is_scaled()
+                && encoding == self.table.encoding()
             {
-                let values = &vector[..vector.len().min(self.table.dimensions())];
                 let scale = source.scale(row as usize);
-                kernel.set(self.storage, [index, self.count], source.encoding(), scale, values);
-                self.layout = Layout::Bytes(kernel);
+                super::x86::set_bytes(self.storage, [index, self.count], encoding, scale, vector);
+                self.layout = Layout::Bytes;
                 continue;
             }
             self.set(index, vector);
@@ -138,13 +134,7 @@ impl<'a> Queries<'a> {
         let vector = &vector[..vector.len().min(table.dimensions())];
         match layout {
             _ if index >= *count => {}
-            Layout::Levels => {
-                integer::set_query(
-                    table,
-                    vector,
-                    &mut storage[index * integer::query_len(table)..],
-                );
-            }
+            Layout::Levels => RoundedQuery::write(table, storage, index, vector),
             Layout::Tiles if !CHIP => {
                 tile::set(storage, [index, *count], [0.0, 1.0], vector.iter().copied());
             }
@@ -158,30 +148,32 @@ impl<'a> Queries<'a> {
     pub fn score(&self, first: usize, scores: &mut [f32]) -> usize {
         let (table, count, queries) = (&self.table, self.count, &*self.storage);
         let rows = table.rows().saturating_sub(first).min(BLOCK_ROWS);
-        let block = tile::Block { table, first, queries, count, scores };
         match self.layout {
-            // SAFETY: the layout was chosen for this table, and the storage made for it.
-            Layout::Tiles if !CHIP => unsafe { block.multiply_floats() },
+            Layout::Tiles if !CHIP => with_bits!(table.encoding(), BITS => {
+                let block = Block::<BITS, 1> { table: *table, first, queries, count, scores };
+                // SAFETY: the layout was chosen for this table, and the storage made for it.
+                with_simd!(|s: S| unsafe { block.multiply(s) })
+            }),
             #[cfg(target_arch = "x86_64")]
-            // SAFETY: as above.
-            Layout::Bytes(kernel) => unsafe { kernel.multiply(block) },
+            Layout::Bytes => with_bits!(table.encoding(), BITS => {
+                let block = Block::<BITS, 4> { table: *table, first, queries, count, scores };
+                // SAFETY: as above.
+                with_simd!(|s: S| unsafe { block.multiply(s) })
+            }, I8 I4),
             #[cfg(all(cortex_m_dsp, not(helium), feature = "nonce2vec"))]
             // SAFETY: the table suits, and has the rows.
             Layout::Levels if super::cortex_m::queries::suits(table, count) => unsafe {
                 super::cortex_m::queries::dots(table, first, rows, queries, scores)
             },
             layout => {
-                let is_rounded = matches!(layout, Layout::Levels);
-                let length =
-                    if is_rounded { integer::query_len(table) } else { table.dimensions() };
                 for index in 0..count {
-                    let query = &queries[index * length..][..length];
                     let scores = scores.get_mut(index * BLOCK_ROWS..).unwrap_or_default();
                     let room = scores.len().min(rows);
                     let scores = &mut scores[..room];
-                    match is_rounded {
-                        true => integer::dots(table, first, query, scores),
-                        false => rows::dots(table, first, query, scores),
+                    if layout == Layout::Floats {
+                        rows::dots(table, first, &queries[index * table.dimensions()..], scores);
+                    } else if let Some(query) = RoundedQuery::read(table, queries, index) {
+                        query.dots(first, scores);
                     }
                 }
             }
@@ -192,8 +184,8 @@ impl<'a> Queries<'a> {
     /// The quickest way to score chosen rows for the first query, if it is in integers and the table
     /// has four bits.
     #[inline(always)]
-    pub(crate) fn row_scorer(&self) -> Option<integer::RowScorer<'_>> {
-        let is_rounded = matches!(self.layout, Layout::Levels);
-        integer::RowScorer::new(self.table, self.storage).filter(|_| is_rounded)
+    pub(crate) fn row_scorer(&self) -> Option<RoundedQuery<'_>> {
+        let suits = self.layout == Layout::Levels && self.table.encoding() == Encoding::I4;
+        RoundedQuery::read(&self.table, self.storage, 0).filter(|_| suits)
     }
 }

@@ -1,18 +1,10 @@
 //! Kernels between a table's rows and one vector, in floats.
 
-use super::simd::{MAX_LANES, QUAD, load_row};
-use super::{CHIP, NO_FPU, Portable, Simd, no_fpu, with_bits};
+use super::{CHIP, LINE, NO_FPU, Portable, QUAD, Simd, no_fpu, with_bits};
 use crate::{Table, with_simd};
-
-/// Parts of a block that are read side by side. That hides the latency of sums and of memory, if
-/// they lie far enough apart for the CPU to prefetch each.
-const STREAMS: usize = QUAD;
 
 /// How far ahead a scan asks for memory, in bytes.
 const PREFETCH_DISTANCE: usize = 1536;
-
-/// Rows that are added while their sum stays in registers.
-const BAND: usize = 32;
 
 impl Table<'_> {
     /// Copies a row into `vector`. A row past the end reads as zero.
@@ -34,13 +26,16 @@ impl Table<'_> {
 
 /// `sum += Σ weights[i] * table[first + i]`. Rows past the table's end count as zero.
 pub(super) fn add_rows(table: &Table<'_>, first: usize, weights: &[f32], sum: &mut [f32]) {
+    /// Rows that are added while their sum stays in registers.
+    const BAND: usize = 32;
     let weights = &weights[..weights.len().min(table.rows().saturating_sub(first))];
     let length = sum.len().min(table.dimensions());
     let sum = &mut sum[..length];
     if CHIP {
         for (row, weight) in (first..).zip(weights) {
+            let (start, weight) = (table.row_start(row), weight * table.scale(row));
             // SAFETY: both slices were cut to the table.
-            unsafe { add_row_on_a_chip(table, row, weight * table.scale(row), sum) };
+            with_bits!(table.encoding(), BITS => unsafe { add_row::<BITS>(start, weight, sum) });
         }
         return;
     }
@@ -64,7 +59,7 @@ pub(super) fn add_rows(table: &Table<'_>, first: usize, weights: &[f32], sum: &m
 /// Adds `N` registers of each weighted row, from element `at`, and returns the elements passed.
 ///
 /// # Safety
-/// The table must have the rows, and each register be one that [`load_row`] may load.
+/// The table must have the rows, and each register start within one.
 #[inline(always)]
 unsafe fn add_columns<S: Simd, const BITS: usize, const N: usize>(
     s: S,
@@ -82,8 +77,7 @@ unsafe fn add_columns<S: Simd, const BITS: usize, const N: usize>(
         let weight = s.splat(weight * table.scale(row));
         for (step, total) in totals.iter_mut().enumerate() {
             // SAFETY: passed on from the caller.
-            let values =
-                unsafe { load_row::<S, BITS>(s, table.row_start(row), at + step * S::LANES) };
+            let values = unsafe { s.load::<BITS>(table.row_start(row), at + step * S::LANES) };
             *total = s.mul_add(values, weight, *total);
         }
     }
@@ -93,76 +87,73 @@ unsafe fn add_columns<S: Simd, const BITS: usize, const N: usize>(
     N * S::LANES
 }
 
-/// `sum += weight * table[row]`, without the row's scale.
+/// `sum += weight * row`, on a chip.
 ///
 /// # Safety
-/// The table must have the row, and be no narrower than `sum`.
+/// `row` must have a value for each of `sum`.
 #[inline(always)]
-unsafe fn add_row_on_a_chip(table: &Table<'_>, row: usize, weight: f32, sum: &mut [f32]) {
-    let encoding = table.encoding();
-    // SAFETY: passed on from the caller.
-    unsafe {
-        if NO_FPU && encoding.is_scaled() {
-            return no_fpu::add_codes(encoding, table.row_start(row), weight, sum);
-        }
-        #[cfg(cortex_m_dsp)]
-        if encoding.is_scaled()
-            && let (sum, []) = sum.as_chunks_mut()
-        {
-            return super::cortex_m::float::add_codes(encoding, table.row_start(row), weight, sum);
-        }
-        for (at, sum) in sum.iter_mut().enumerate() {
-            *sum += weight * value(table, row, at);
-        }
+#[allow(clippy::needless_range_loop, reason = "a build for size keeps an index in a register")]
+unsafe fn add_row<const BITS: usize>(row: *const u8, weight: f32, sum: &mut [f32]) {
+    if NO_FPU && BITS <= 8 {
+        // SAFETY: passed on from the caller.
+        return unsafe { no_fpu::add_codes(BITS, row, weight, sum) };
+    }
+    #[cfg(cortex_m_dsp)]
+    if let (4, (sum, [])) = (BITS, sum.as_chunks_mut()) {
+        // SAFETY: as above.
+        return unsafe { super::cortex_m::float::add_nibbles(row, weight, sum) };
+    }
+    for at in 0..sum.len() {
+        // SAFETY: as above.
+        sum[at] += weight * unsafe { Portable.load::<BITS>(row, at) };
     }
 }
 
-/// One value of a table, without its row's scale. All encodings in one function save a chip's flash.
-///
-/// # Safety
-/// The table must have it.
-#[inline(never)]
-unsafe fn value(table: &Table<'_>, row: usize, at: usize) -> f32 {
-    let row = table.row_start(row);
-    // SAFETY: passed on from the caller.
-    unsafe { with_bits!(table.encoding(), BITS => load_row::<_, BITS>(Portable, row, at)) }
-}
-
-/// `scores[i] = table[first + i] · query`, for the rows that the table has.
+/// `scores[i] = table[first + i] · query`. The table must have the rows.
 pub(super) fn dots(table: &Table<'_>, first: usize, query: &[f32], scores: &mut [f32]) {
+    assert!(scores.len() <= table.rows().saturating_sub(first));
+    let query = &query[..table.dimensions()];
     #[cfg(cortex_m_dsp)]
     if !table.encoding().is_scaled() {
-        return super::cortex_m::float::dots(table, first, query, scores);
+        // SAFETY: the table has the rows, which are as long as the query.
+        return unsafe { super::cortex_m::float::dots(table, first, query, scores) };
     }
     if !CHIP {
         return with_simd!(|s: S| with_bits!(table.encoding(), BITS => {
-            dots_in_streams::<S, BITS>(s, table, first, query, scores)
+            // SAFETY: as above.
+            unsafe { dots_in_streams::<S, BITS>(s, table, first, query, scores) }
         }));
     }
-    for (row, score) in (first..table.rows()).zip(scores) {
+    for (row, score) in (first..).zip(scores) {
         let mut sum = 0.0;
-        for (at, factor) in (0..table.dimensions()).zip(query) {
-            // SAFETY: the row is in the table, and the position below its dimensions.
-            sum += factor * unsafe { value(table, row, at) };
+        for (at, factor) in query.iter().enumerate() {
+            with_bits!(table.encoding(), BITS => {
+                // SAFETY: as above.
+                sum += factor * unsafe { Portable.load::<BITS>(table.row_start(row), at) }
+            });
         }
         *score = sum * table.scale(row);
     }
 }
 
+/// Reads four parts of the block side by side. That hides the latency of sums and of memory, if they
+/// lie far enough apart for the CPU to prefetch each.
+///
+/// # Safety
+/// The table must have the rows, and they be as long as the query.
 #[inline(always)]
-fn dots_in_streams<S: Simd, const BITS: usize>(
+unsafe fn dots_in_streams<S: Simd, const BITS: usize>(
     s: S,
     table: &Table<'_>,
     first: usize,
     query: &[f32],
     scores: &mut [f32],
 ) {
-    let query = &query[..query.len().min(table.dimensions())];
-    let count = scores.len().min(table.rows().saturating_sub(first));
+    let count = scores.len();
     let whole = query.len() / S::LANES * S::LANES;
     // Zeros in the tail cancel whatever a load takes from past the row's end.
     let tail = s.read(&query[whole..]);
-    let gap = count.div_ceil(STREAMS);
+    let gap = count.div_ceil(QUAD);
     for step in 0..gap {
         // The last row stands in for those that a stream lacks.
         let indices = [0, 1, 2, 3].map(|stream| (step + stream * gap).min(count - 1));
@@ -170,19 +161,18 @@ fn dots_in_streams<S: Simd, const BITS: usize>(
         // Near its end, each stream asks for its part of the next block.
         let ending = (gap - step - 1) * table.stride() < PREFETCH_DISTANCE;
         let ahead = PREFETCH_DISTANCE + if ending { (count - gap) * table.stride() } else { 0 };
-        let mut sums = [s.splat(0.0); STREAMS];
+        let mut sums = [s.splat(0.0); QUAD];
         let mut at = 0;
         while at < query.len() {
             // SAFETY: the query has a register from any `at` below `whole`.
-            let values = if at < whole { unsafe { s.load(query.as_ptr().add(at)) } } else { tail };
+            let values =
+                if at < whole { unsafe { s.load::<32>(query.as_ptr().cast(), at) } } else { tail };
             if (at * BITS).is_multiple_of(512) {
-                for row in rows {
-                    s.prefetch(row.wrapping_add(ahead + at * BITS / 8));
-                }
+                rows.iter().for_each(|row| s.prefetch(row.wrapping_add(ahead + at * BITS / 8)));
             }
             for (sum, row) in sums.iter_mut().zip(rows) {
                 // SAFETY: the row is in the table, and `at` below its dimensions.
-                *sum = s.mul_add(unsafe { load_row::<S, BITS>(s, row, at) }, values, *sum);
+                *sum = s.mul_add(unsafe { s.load::<BITS>(row, at) }, values, *sum);
             }
             at += S::LANES;
         }
@@ -198,7 +188,7 @@ fn totals<S: Simd>(s: S, sums: [S::V; QUAD]) -> [f32; QUAD] {
     if S::LANES < QUAD {
         return sums.map(|sum| s.sum(sum));
     }
-    let mut quads = [[0.0; QUAD]; MAX_LANES / QUAD];
+    let mut quads = [[0.0; QUAD]; LINE.div_ceil(QUAD)];
     s.write(quads.as_flattened_mut(), s.sum_quads(sums));
     let add = |a: [f32; QUAD], b: &[f32; QUAD]| core::array::from_fn(|lane| a[lane] + b[lane]);
     quads[1..S::LANES / QUAD].iter().fold(quads[0], add)

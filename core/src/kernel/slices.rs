@@ -1,19 +1,17 @@
 //! Kernels over plain `f32` slices. Where lengths differ, the shorter one counts.
 
-// A Cortex-M has its own.
-#![cfg_attr(cortex_m_dsp, allow(unused_imports))]
-
-use super::{NO_FPU, Simd, no_fpu};
-use crate::with_simd;
+#[cfg(cortex_m_dsp)]
+pub use super::cortex_m::float::{blend, dot, sqrt};
+use super::{LINE, NO_FPU, no_fpu};
+#[cfg(not(cortex_m_dsp))]
+use crate::{kernel::Simd, with_simd};
 
 /// The dot product of `a` and `b`.
+#[cfg(not(cortex_m_dsp))]
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     if NO_FPU {
         return no_fpu::dot(a, b);
     }
-    #[cfg(cortex_m_dsp)]
-    return super::cortex_m::float::dot(a, b);
-    #[cfg(not(cortex_m_dsp))]
     with_simd!(|s: S| {
         let length = a.len().min(b.len());
         let (a, a_tail) = a[..length].as_chunks::<{ 4 * S::LANES }>();
@@ -34,19 +32,16 @@ pub fn dot(a: &[f32], b: &[f32]) -> f32 {
 }
 
 /// `target = own * target + weight * values`.
-fn blend(target: &mut [f32], own: f32, weight: f32, values: &[f32]) {
+#[cfg(not(cortex_m_dsp))]
+pub fn blend(target: &mut [f32], own: f32, weight: f32, values: &[f32]) {
     if NO_FPU {
         return no_fpu::blend(target, own, weight, values);
     }
-    #[cfg(cortex_m_dsp)]
-    super::cortex_m::float::blend(target, own, weight, values);
-    #[cfg(not(cortex_m_dsp))]
     with_simd!(|s: S| {
         let length = target.len().min(values.len());
         let (target, target_tail) = target[..length].as_chunks_mut::<{ S::LANES }>();
         let (values, values_tail) = values[..length].as_chunks::<{ S::LANES }>();
-        let own = s.splat(own);
-        let weight = s.splat(weight);
+        let (own, weight) = (s.splat(own), s.splat(weight));
         for (target, values) in target.iter_mut().zip(values) {
             let kept = s.mul(own, s.read(target));
             s.write(target, s.mul_add(weight, s.read(values), kept));
@@ -59,21 +54,14 @@ fn blend(target: &mut [f32], own: f32, weight: f32, values: &[f32]) {
 }
 
 /// The square root, which every target rounds alike.
+#[cfg(not(cortex_m_dsp))]
 pub fn sqrt(value: f32) -> f32 {
-    #[cfg(cortex_m_dsp)]
-    return super::cortex_m::float::sqrt(value);
-    #[cfg(not(cortex_m_dsp))]
     libm::sqrtf(value)
 }
 
 /// `sum += weight * values`.
 pub fn add_scaled(sum: &mut [f32], weight: f32, values: &[f32]) {
     blend(sum, 1.0, weight, values);
-}
-
-/// `part = (whole - part) * scale`.
-pub(crate) fn scaled_difference(whole: &[f32], part: &mut [f32], scale: f32) {
-    blend(part, -scale, scale, whole);
 }
 
 /// `vector *= factor`.
@@ -95,4 +83,11 @@ pub fn normalise(vector: &mut [f32]) -> f32 {
         scale(vector, length.recip());
     }
     length
+}
+
+/// `floats` from their first cache line on. A register that straddles two is much slower to store.
+#[inline(always)]
+pub fn on_a_line(floats: &mut [f32]) -> &mut [f32] {
+    let start = floats.as_ptr().align_offset(LINE * size_of::<f32>());
+    floats.get_mut(start..).unwrap_or_default()
 }

@@ -5,6 +5,7 @@ use std::vec::Vec;
 
 use super::checks::{DIMENSIONS, ROWS, Sample, assert_near, scan, values};
 use super::*;
+use crate::{Encoding, Random};
 
 fn on_each_isa(check: impl Fn()) {
     for isa in Isa::available() {
@@ -22,50 +23,33 @@ fn the_public_kernels_match_f64() {
 #[test]
 fn long_rows_match_f64_in_tiles_and_out_of_them() {
     let vectors: Vec<_> = (100..125).map(values).collect();
+    let set = |all: &mut Queries<'_>| (0..25).for_each(|at| all.set(at, &vectors[at]));
     for (&encoding, dimensions) in Encoding::ALL.iter().flat_map(|one| [(one, 1024), (one, 1025)]) {
         let sample = Sample::new(encoding, 7, dimensions);
-        on_each_isa(|| {
-            scan(sample.table(), Arithmetic::Float, &vectors, |query, _, scores| {
-                for (row, &score) in scores.iter().enumerate() {
-                    assert_near(score, sample.product(row, &vectors[query]), 1e-4);
-                }
-            });
-        });
+        let expected = |at: usize, row| sample.product(row, &vectors[at]);
+        let check = |at, row, score| assert_near(score, expected(at, row), 1e-4);
+        on_each_isa(|| scan(sample.table(), Arithmetic::Float, 25, set, check));
     }
 }
 
 #[test]
 fn scans_with_rows_as_queries_match_f64() {
-    for (encoding, dimensions) in
-        DIMENSIONS.into_iter().flat_map(|one| [(Encoding::I8, one), (Encoding::I4, one)])
-    {
+    let encodings = [Encoding::I8, Encoding::I4].into_iter();
+    for (encoding, dimensions) in encodings.flat_map(|one| DIMENSIONS.map(|width| (one, width))) {
         let sample = Sample::new(encoding, ROWS, dimensions);
         let table = sample.table();
-        let products = |query| {
-            let vector: Vec<f32> =
-                (0..dimensions).map(|at| sample.value(query, at) as f32).collect();
-            (0..ROWS).map(|row| sample.product(row, &vector)).collect()
-        };
-        let expected: Vec<Vec<f64>> = (0..49).map(products).collect();
+        let term = |a, b, at| sample.value(a, at) * sample.value(b, at);
+        let product = |a, b| (0..dimensions).map(|at| term(a, b, at)).sum();
+        let expected = Vec::from_iter((0..49 * ROWS).map(|at| product(at / ROWS, at % ROWS)));
+        let set = |all: &mut Queries<'_>| all.set_rows(&table, 0..49, &mut vec![0.0; dimensions]);
         for count in (1..=13).chain([25, 49]) {
             on_each_isa(|| {
-                let storage =
-                    &mut vec![f32::NAN; Queries::storage_len(&table, count, Arithmetic::Float)];
-                let mut queries =
-                    Queries::new(table, count, Arithmetic::Float, &mut &mut storage[..]).unwrap();
-                queries.set_rows(&table, 0..count as u32, &mut vec![0.0; dimensions]);
                 // Only x86's tiles multiply the codes exactly. Floats round at each step.
                 let is_exact = count > 1 && !matches!(Isa::best(), Isa::Baseline(_));
                 let tolerance = if is_exact { 3e-5 } else { 2e-4 };
-                for first in [0, BLOCK_ROWS] {
-                    let mut scores = vec![f32::NAN; count * BLOCK_ROWS];
-                    queries.score(first, &mut scores);
-                    for (expected, scores) in expected.iter().zip(scores.chunks(BLOCK_ROWS)) {
-                        for (&exact, &score) in expected[first..].iter().zip(scores) {
-                            assert_near(score, exact, tolerance);
-                        }
-                    }
-                }
+                scan(table, Arithmetic::Float, count, set, |query, row, score| {
+                    assert_near(score, expected[query * ROWS + row], tolerance);
+                });
             });
         }
     }

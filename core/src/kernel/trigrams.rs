@@ -8,7 +8,6 @@
 pub(crate) struct Places([u16; 256]);
 
 /// Words end to end, and where each ends.
-#[derive(Clone, Copy)]
 pub(crate) struct Words<'a> {
     pub text: &'a [u8],
     /// Little-endian numbers of `width` bytes.
@@ -38,40 +37,6 @@ impl Places {
         self.0[usize::from(byte)].into()
     }
 
-    /// The first row from `row` whose word may have `least` of the trigrams, which is two or more,
-    /// and `is_enough`. It also stops at the first row, at the last few and at any damage.
-    #[inline(always)]
-    pub fn next_sharing(
-        &self,
-        words: &Words<'_>,
-        row: usize,
-        least: usize,
-        is_enough: impl Fn(&[u8]) -> bool,
-    ) -> usize {
-        let Words { text, ends, width } = *words;
-        // Each end is read as four bytes, and a word's start is the end before it.
-        let Some(readable) = ends.len().checked_sub(3) else { return row };
-        if row == 0 || !(1..=4).contains(&width) || row * width >= readable {
-            return row;
-        }
-        let mut walk = Walk {
-            text: text.as_ptr(),
-            length: text.len(),
-            next_end: ends.as_ptr().wrapping_add(row * width),
-            stop: ends.as_ptr().wrapping_add(readable),
-            width,
-            mask: u32::MAX >> (32 - 8 * width),
-            late_bytes: least.max(2) - 1,
-        };
-        // SAFETY: the walk was made from the slices, and starts after the first word.
-        while let Some(word) = unsafe { walk.skip(self) }.and_then(|word| text.get(word))
-            && !is_enough(word)
-        {
-            walk.next_end = walk.next_end.wrapping_add(width);
-        }
-        (walk.next_end.addr() - ends.as_ptr().addr()) / width
-    }
-
     /// How many of a word's trigrams may be among these.
     #[inline(never)]
     pub fn count(&self, word: &[u8]) -> usize {
@@ -87,105 +52,60 @@ impl Places {
         }
         count + usize::from(two << 1 & self.of(b' ') != 0)
     }
-}
 
-/// A place among the [`Words`].
-struct Walk {
-    text: *const u8,
-    length: usize,
-    /// The end of the word at hand, and where four bytes of an end can no longer be read.
-    next_end: *const u8,
-    stop: *const u8,
-    width: usize,
-    mask: u32,
-    /// The bytes at the end of a word at which no pair need start.
-    late_bytes: usize,
-}
-
-impl Walk {
-    /// # Safety
-    /// `at` must be an end before `stop`.
+    /// The first row from `row` whose word may have `least` of the trigrams, which is two or more,
+    /// and `is_enough`. It also stops at the first row, at the last few and at any damage.
     #[inline(always)]
-    unsafe fn end_at(&self, at: *const u8) -> usize {
-        // SAFETY: passed on from the caller.
-        (unsafe { at.cast::<u32>().read_unaligned() } & self.mask) as usize
+    pub fn next_sharing(
+        &self,
+        words: &Words<'_>,
+        mut row: usize,
+        least: usize,
+        is_enough: impl Fn(&[u8]) -> bool,
+    ) -> usize {
+        while self.skip(words, &mut row, least.max(2) - 1).is_some_and(|word| !is_enough(word)) {
+            row += 1;
+        }
+        row
     }
 
-    /// Moves to the next word that may have an early trigram, and gives its bytes. It gives none for
-    /// a word that it cannot read, or that the text ends with.
-    ///
-    /// # Safety
-    /// The pointers must be as their fields say, and an end must come before `next_end`.
-    #[inline(always)]
-    unsafe fn skip(&mut self, places: &Places) -> Option<core::ops::Range<usize>> {
-        if self.next_end >= self.stop {
+    /// Moves `row` on to the next word that may have a trigram before its last `late` bytes, and gives
+    /// its bytes. It gives none for a word that it cannot read, or that the text ends with.
+    #[inline(never)]
+    fn skip<'a>(&self, words: &Words<'a>, row: &mut usize, late: usize) -> Option<&'a [u8]> {
+        let Words { text, ends, width } = *words;
+        // Each end is read as four bytes, and a word's start is the end before it.
+        let mask = u32::MAX.checked_shr(32_u32.checked_sub(8 * width as u32)?)?;
+        let stop = ends.as_ptr().wrapping_add(ends.len().checked_sub(3)?);
+        let mut at = ends.as_ptr().wrapping_add(*row * width);
+        // A Cortex-M takes `late` from the text's address, which must not wrap.
+        if *row == 0 || at >= stop || text.as_ptr().addr() < late {
             return None;
         }
-        // SAFETY: ends are read before `stop`, and a word only if the text goes on after it.
+        // SAFETY: ends are read before `stop`. A word is read only if the text goes on after it, and no
+        // further than that byte. `r6`, which cannot be an operand, is put back.
         unsafe {
-            let start = self.end_at(self.next_end.sub(self.width));
-            if start >= self.length {
-                return None;
-            }
-            #[cfg(cortex_m_dsp)]
-            self.skip_in_assembly(places, start);
+            let end_at = |at: *const u8| (at.cast::<u32>().read_unaligned() & mask) as usize;
+            let start_at = |at: *const u8| end_at(at.sub(width));
             #[cfg(not(cortex_m_dsp))]
-            self.skip_from(places, start);
-            if self.next_end >= self.stop {
-                return None;
-            }
-            let end = self.end_at(self.next_end);
-            (end < self.length).then_some(self.end_at(self.next_end.sub(self.width))..end)
-        }
-    }
-
-    /// # Safety
-    /// `next_end` must be before `stop`, and `start` before `length`.
-    #[cfg(not(cortex_m_dsp))]
-    #[inline(never)]
-    unsafe fn skip_from(&mut self, places: &Places, mut start: usize) {
-        let Self { text, length, mut next_end, stop, width, late_bytes, .. } = *self;
-        // SAFETY: ends are read before `stop`, and the text up to an end that lies in it.
-        unsafe {
-            let of = |at: usize| places.of(*text.add(at));
-            'words: while next_end < stop {
-                let end = self.end_at(next_end);
-                if end >= length {
-                    break;
-                }
-                let late = end.saturating_sub(late_bytes);
+            'words: while at < stop && end_at(at) < text.len() {
+                let of = |at: usize| self.of(*text.get_unchecked(at));
+                let (start, end) = (start_at(at), end_at(at).saturating_sub(late));
                 let mut pair = start;
-                while pair < late {
+                while pair < end {
                     let second = of(pair) << 1 & of(pair + 1);
                     if second != 0 {
-                        let before = if pair == start { places.of(b' ') } else { of(pair - 1) };
+                        let before = if pair == start { self.of(b' ') } else { of(pair - 1) };
                         if second & (before << 2 | of(pair + 2) >> 1) != 0 {
                             break 'words;
                         }
                     }
                     pair += 2;
                 }
-                start = end;
-                next_end = next_end.add(width);
+                at = at.add(width);
             }
-        }
-        self.next_end = next_end;
-    }
-
-    /// The same on a Cortex-M, where the compiler would run out of registers.
-    ///
-    /// # Safety
-    /// `next_end` must be before `stop`, and `start` before `length`.
-    #[cfg(cortex_m_dsp)]
-    #[inline(always)]
-    unsafe fn skip_in_assembly(&mut self, places: &Places, start: usize) {
-        // The address in `r2` would wrap. Skipping nothing is always right.
-        if self.text.addr() < self.late_bytes {
-            return;
-        }
-        // SAFETY: ends are read before `stop`, and the text up to an end that lies in it. `r6`,
-        // which cannot be an operand, is put back.
-        unsafe {
+            // The same, where the compiler would run out of registers.
+            #[cfg(cortex_m_dsp)]
             core::arch::asm!(
                 "push {{r6}}",
                 "mov r6, r3",
@@ -235,20 +155,20 @@ impl Walk {
                 "6:",
                 "pop {{r6}}",
                 space = const b' ',
-                in("r1") places.0.as_ptr(),
-                in("r2") self.text.wrapping_sub(self.late_bytes),
-                inout("r3") self.mask => _,
-                in("r10") self.length,
-                in("r8") self.stop,
-                in("r9") self.width,
-                in("r11") self.late_bytes,
-                inout("r12") self.text.add(start) => _,
-                inout("lr") self.next_end,
-                out("r0") _,
-                out("r4") _,
-                out("r5") _,
+                in("r1") self.0.as_ptr(),
+                in("r2") text.as_ptr().wrapping_sub(late),
+                inout("r3") mask => _,
+                in("r8") stop,
+                in("r9") width,
+                in("r10") text.len(),
+                in("r11") late,
+                inout("r12") text.get(start_at(at)..)?.as_ptr() => _,
+                inout("lr") at,
+                out("r0") _, out("r4") _, out("r5") _,
                 options(readonly),
             );
+            *row = (at.addr() - ends.as_ptr().addr()) / width;
+            (at < stop && end_at(at) < text.len()).then(|| text.get(start_at(at)..end_at(at)))?
         }
     }
 }

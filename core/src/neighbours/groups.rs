@@ -1,6 +1,6 @@
 //! A quicker search for a chip: only the groups of words that lie towards the query are scanned.
 
-use super::best::{Best, inverse_length};
+use super::{Best, inverse_length};
 use crate::kernel::{BLOCK_ROWS, Queries};
 use crate::space::format;
 use crate::{Arithmetic, Encoding, Error, Space, Table};
@@ -14,7 +14,7 @@ const SIXTEENTHS: usize = 3;
 /// Halvings in the search for how near a group must be.
 const HALVINGS: usize = 10;
 
-pub(crate) struct Groups<'a> {
+pub(super) struct Groups<'a> {
     centres: Table<'a>,
     sizes: &'a [u32; GROUPS],
     of_word: &'a [u8],

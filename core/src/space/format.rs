@@ -113,9 +113,9 @@ pub fn probes(word: &str, slots: usize) -> impl Iterator<Item = usize> + use<> {
 /// Unsigned integers of one to eight bytes each, after a byte that gives that width.
 #[derive(Clone, Copy)]
 pub struct Packed<'a> {
-    width: usize,
-    len: usize,
-    bytes: &'a [u8],
+    pub(super) width: usize,
+    pub(super) len: usize,
+    pub(super) bytes: &'a [u8],
 }
 
 impl<'a> Packed<'a> {
@@ -127,20 +127,8 @@ impl<'a> Packed<'a> {
     pub(super) fn parse(section: &'a [u8]) -> Option<Self> {
         let (&width, bytes) = section.split_first()?;
         let width = usize::from(width);
-        ((1..=8).contains(&width) && bytes.len() % width == 0).then(|| Self {
-            width,
-            len: bytes.len() / width,
-            bytes,
-        })
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.len
-    }
-
-    /// The bytes of each value, and of them all.
-    pub(super) fn parts(&self) -> (usize, &'a [u8]) {
-        (self.width, self.bytes)
+        let is_sound = (1..=8).contains(&width) && bytes.len() % width == 0;
+        is_sound.then(|| Self { width, len: bytes.len() / width, bytes })
     }
 
     /// The value at `index`, or zero past the end.

@@ -1,11 +1,10 @@
 //! A checked view of a `.wug` file.
 
 pub mod carry;
-mod container;
 pub mod format;
 
-use self::container::Container;
-use self::format::{Meta, Packed, Tag};
+use self::format::{ALIGNMENT, Entry, HEAD, Header, Meta, Packed, Tag};
+use crate::Error::{Damaged, Truncated};
 use crate::kernel::Words;
 use crate::{Error, Random, Table, TableKind};
 
@@ -34,7 +33,8 @@ pub fn bag_weight(frequency: f32) -> f32 {
 /// Words by falling frequency, with their counts and tables. A word's position is its row.
 #[derive(Clone, Copy)]
 pub struct Space<'a> {
-    container: Container<'a>,
+    bytes: &'a [u8],
+    directory: &'a [Entry],
     meta: &'a Meta,
     text: &'a [u8],
     ends: Packed<'a>,
@@ -51,63 +51,59 @@ impl<'a> Space<'a> {
     /// `bytes` must be aligned to four. Damage inside a section gives wrong answers but no panic;
     /// [`Space::verify`] finds it.
     pub fn open(bytes: &'a [u8]) -> Result<Self, Error> {
-        let container = Container::open(bytes)?;
-        // A section that is absent reads as empty, which none may be.
-        let section = |tag| container.section(tag).unwrap_or_default();
+        let (bytes, directory) = checked_head(bytes)?;
+        // A section that is absent reads as empty, which only the text may be.
+        let section = |tag| section(bytes, directory, tag).unwrap_or_default();
         let tag = TableKind::Meaning.tag();
-        let meaning = Table::parse(section(tag)).ok_or(Error::Damaged(tag))?;
+        let meaning = Table::parse(section(tag)).ok_or(Damaged(tag))?;
         let words = meaning.rows();
-        let packed = |tag| Packed::parse(section(tag)).filter(|values| values.len() >= words);
+        let packed = |tag| Packed::parse(section(tag)).filter(|values| values.len >= words);
         let floats = |tag, count| {
             bytemuck::try_cast_slice::<u8, f32>(section(tag)).ok().filter(|all| all.len() == count)
         };
-        let damaged = Error::Damaged;
         let space = Self {
-            container,
-            meta: bytemuck::try_from_bytes(section(format::META)).or(Err(damaged(format::META)))?,
-            text: container.section(format::TEXT).ok_or(damaged(format::TEXT))?,
-            ends: packed(format::ENDS).ok_or(damaged(format::ENDS))?,
-            index: packed(format::INDEX).ok_or(damaged(format::INDEX))?,
-            counts: packed(format::COUNTS).ok_or(damaged(format::COUNTS))?,
+            bytes,
+            directory,
+            meta: bytemuck::try_from_bytes(section(format::META)).or(Err(Damaged(format::META)))?,
+            text: self::section(bytes, directory, format::TEXT).ok_or(Damaged(format::TEXT))?,
+            ends: packed(format::ENDS).ok_or(Damaged(format::ENDS))?,
+            index: packed(format::INDEX).ok_or(Damaged(format::INDEX))?,
+            counts: packed(format::COUNTS).ok_or(Damaged(format::COUNTS))?,
             meaning,
             inverse_norms: floats(format::INVERSE_NORMS, words)
-                .ok_or(damaged(format::INVERSE_NORMS))?,
-            mean: floats(format::MEAN, meaning.dimensions()).ok_or(damaged(format::MEAN))?,
+                .ok_or(Damaged(format::INVERSE_NORMS))?,
+            mean: floats(format::MEAN, meaning.dimensions()).ok_or(Damaged(format::MEAN))?,
         };
-        space.check_optional_tables()?;
-        Ok(space)
-    }
-
-    fn check_optional_tables(&self) -> Result<(), Error> {
         for &kind in TableKind::ALL {
             let partner = match kind {
-                TableKind::Meaning | TableKind::SkipGramOutput => Some(self.meaning),
-                TableKind::CbowInput => self.table(TableKind::CbowOutput),
-                TableKind::CbowOutput => self.table(TableKind::CbowInput),
+                TableKind::Meaning | TableKind::SkipGramOutput => Some(meaning),
+                TableKind::CbowInput => space.table(TableKind::CbowOutput),
+                TableKind::CbowOutput => space.table(TableKind::CbowInput),
             };
-            let sound = self.table(kind).zip(partner).is_some_and(|(table, partner)| {
-                table.rows() <= self.words() && table.dimensions() == partner.dimensions()
+            let sound = space.table(kind).zip(partner).is_some_and(|(table, partner)| {
+                table.rows() <= words && table.dimensions() == partner.dimensions()
             });
-            if !sound && self.section(kind.tag()).is_some() {
-                return Err(Error::Damaged(kind.tag()));
+            if !sound && space.section(kind.tag()).is_some() {
+                return Err(Damaged(kind.tag()));
             }
         }
-        Ok(())
+        Ok(space)
     }
 
     /// Checks every section against its checksum, which reads the whole space.
     pub fn verify(&self) -> Result<(), Error> {
-        self.directory().iter().try_for_each(|entry| self.verify_section(entry))
+        self.directory.iter().try_for_each(|entry| self.verify_section(entry))
     }
 
     /// Checks one section of the [directory](Space::directory), so that threads can share the work.
-    pub fn verify_section(&self, entry: &format::Entry) -> Result<(), Error> {
-        self.container.verify(entry)
+    pub fn verify_section(&self, entry: &Entry) -> Result<(), Error> {
+        let is_sound = padded(self.bytes, entry).map(format::checksum) == Some(entry.checksum);
+        if is_sound { Ok(()) } else { Err(Damaged(entry.tag)) }
     }
 
     /// The whole space, as it is stored.
     pub fn bytes(&self) -> &'a [u8] {
-        self.container.bytes
+        self.bytes
     }
 
     /// The number of words.
@@ -133,13 +129,12 @@ impl<'a> Space<'a> {
 
     /// Every word's bytes.
     pub(crate) fn text(&self) -> Words<'a> {
-        let (width, ends) = self.ends.parts();
-        Words { text: self.text, ends, width }
+        Words { text: self.text, ends: self.ends.bytes, width: self.ends.width }
     }
 
     /// The row of the word with exactly this spelling.
     pub fn find(&self, word: &str) -> Option<u32> {
-        format::probes(word, self.index.len())
+        format::probes(word, self.index.len)
             .map_while(|slot| (self.index.get(slot) as usize).checked_sub(1))
             .find(|&row| row < self.words() && self.word_bytes(row) == word.as_bytes())
             .map(|row| row as u32)
@@ -158,15 +153,13 @@ impl<'a> Space<'a> {
     /// The share of the corpus's sentences that hold the word at `row`.
     pub(crate) fn sentence_share(&self, row: u32) -> f32 {
         let sentences = self.meta.sentences.max(1) as f32;
-        match self.packed(format::SENTENCES) {
-            Some(counts) => counts.get(row as usize).max(1) as f32 / sentences,
-            None => {
-                // As if occurrences fell at random. This is 1 - e^-x, accurate for small x too.
-                let expected = self.count(row).max(1) as f32 / sentences;
-                let grown = expected * (1.0 + expected * (0.5 + expected / 6.0));
-                grown / (1.0 + grown)
-            }
+        if let Some(count) = self.stored_sentence_count(row) {
+            return count.max(1) as f32 / sentences;
         }
+        // As if occurrences fell at random. This is 1 - e^-x, accurate for small x too.
+        let expected = self.count(row).max(1) as f32 / sentences;
+        let grown = expected * (1.0 + expected * (0.5 + expected / 6.0));
+        grown / (1.0 + grown)
     }
 
     /// How the corpus was cased.
@@ -212,9 +205,9 @@ impl<'a> Space<'a> {
 
     /// Draws a row of the skip-gram output table by [`negative_weight`].
     pub(crate) fn draw_negative(&self, random: &mut Random) -> Option<u32> {
-        let totals = self.packed(format::DRAWS)?;
+        let totals = Packed::parse(self.section(format::DRAWS)?)?;
         let mut low = 0;
-        let mut high = totals.len().checked_sub(1)?;
+        let mut high = totals.len.checked_sub(1)?;
         let point = u64::from(random.below(totals.get(high) as u32));
         while low < high {
             let middle = low.midpoint(high);
@@ -224,17 +217,10 @@ impl<'a> Space<'a> {
     }
 
     /// The directory, whose checksums stand for the sections without their being read.
-    pub fn directory(&self) -> &'a [format::Entry] {
-        self.container.directory
+    pub fn directory(&self) -> &'a [Entry] {
+        self.directory
     }
 
-    fn packed(&self, tag: Tag) -> Option<Packed<'a>> {
-        Packed::parse(self.section(tag)?)
-    }
-}
-
-/// The file's parts, as docs/formats.md names them.
-impl<'a> Space<'a> {
     /// The `META` section.
     pub fn meta(&self) -> Meta {
         *self.meta
@@ -242,12 +228,12 @@ impl<'a> Space<'a> {
 
     /// The tag of each section.
     pub fn tags(&self) -> impl Iterator<Item = Tag> + use<'a> {
-        self.container.directory.iter().map(|entry| entry.tag)
+        self.directory.iter().map(|entry| entry.tag)
     }
 
     /// The bytes of a section.
     pub fn section(&self, tag: Tag) -> Option<&'a [u8]> {
-        self.container.section(tag)
+        section(self.bytes, self.directory, tag)
     }
 
     /// A section that is a table.
@@ -262,6 +248,44 @@ impl<'a> Space<'a> {
 
     /// In how many of the corpus's sentences a word stood, if that was stored.
     pub fn stored_sentence_count(&self, row: u32) -> Option<u64> {
-        self.packed(format::SENTENCES).map(|counts| counts.get(row as usize))
+        Some(Packed::parse(self.section(format::SENTENCES)?)?.get(row as usize))
     }
+}
+
+/// The space that `bytes` start with, and its directory, whose sections all lie within it.
+fn checked_head(bytes: &[u8]) -> Result<(&[u8], &[Entry]), Error> {
+    if bytes.is_empty() || bytes.iter().zip(format::MAGIC).any(|(byte, magic)| *byte != magic) {
+        return Err(Error::NotASpace);
+    }
+    let (header, rest) = bytes.split_at_checked(size_of::<Header>()).ok_or(Truncated)?;
+    let header: Header = bytemuck::pod_read_unaligned(header);
+    if header.version != format::VERSION {
+        return Err(Error::Version(header.version));
+    }
+    let directory = (header.sections as usize).checked_mul(size_of::<Entry>());
+    let directory = directory.and_then(|length| rest.get(..length)).ok_or(Truncated)?;
+    let end = (size_of::<Header>() + directory.len()).next_multiple_of(ALIGNMENT);
+    if format::checksum(bytes.get(format::CHECKED_FROM..end).ok_or(Truncated)?) != header.checksum {
+        return Err(Damaged(HEAD));
+    }
+    // A flash partition may be longer than the space in it.
+    let length = usize::try_from(header.length).map_err(|_| Truncated)?;
+    let bytes = bytes.get(..length).ok_or(Truncated)?;
+    if !bytes.as_ptr().cast::<u32>().is_aligned() {
+        return Err(Error::Misaligned);
+    }
+    let directory: &[Entry] = bytemuck::try_cast_slice(directory).map_err(|_| Damaged(HEAD))?;
+    let astray = directory.iter().find(|entry| padded(bytes, entry).is_none());
+    astray.map_or(Ok((bytes, directory)), |entry| Err(Damaged(entry.tag)))
+}
+
+fn section<'a>(bytes: &'a [u8], directory: &[Entry], tag: Tag) -> Option<&'a [u8]> {
+    let entry = directory.iter().find(|entry| entry.tag == tag)?;
+    padded(bytes, entry)?.get(..entry.length as usize)
+}
+
+fn padded<'a>(bytes: &'a [u8], entry: &Entry) -> Option<&'a [u8]> {
+    let offset = usize::try_from(entry.offset).ok().filter(|offset| offset % ALIGNMENT == 0)?;
+    let length = usize::try_from(entry.length).ok()?.checked_next_multiple_of(ALIGNMENT)?;
+    bytes.get(offset..)?.get(..length)
 }

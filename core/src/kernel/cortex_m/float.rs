@@ -110,45 +110,75 @@ pub fn blend(target: &mut [f32], own: f32, weight: f32, values: &[f32]) {
     (length / 8 * 8..length).for_each(|at| target[at] = own * target[at] + weight * values[at]);
 }
 
-/// Widens a half-precision float in the FPU.
+/// `sum += weight * row`, for a row of a four-bit table without its scale.
+///
+/// # Safety
+/// `row` must have a code for each value of `sum`.
 #[inline(always)]
-pub fn widen(half: u16) -> f32 {
-    let wide: f32;
-    // SAFETY: only the named registers change.
+pub unsafe fn add_nibbles(row: *const u8, weight: f32, sum: &mut [[f32; 4]]) {
+    // SAFETY: each turn reads four codes, and changes four values of `sum`.
     unsafe {
-        asm!(
-            "vmov s0, {0}",
-            "vcvtb.f32.f16 s0, s0",
-            "vmov {1}, s0",
-            in(reg) u32::from(half),
-            lateout(reg) wide,
-            out("s0") _,
-            options(pure, nomem, nostack),
+        float_loop!(
+            sum.len(),
+            ["vmov s8, s9, {a}, {b}"],
+            [
+                "ldrb {b}, [{row}], #1", "and {a}, {b}, #15", "lsr {b}, #4", "vmov s0, s1, {a}, {b}",
+                "ldrb {b}, [{row}], #1", "and {a}, {b}, #15", "lsr {b}, #4", "vmov s2, s3, {a}, {b}",
+                "vldm {sum}, {{s4-s7}}",
+                "vcvt.f32.s32 s0, s0", "vsub.f32 s0, s0, s9", "vfma.f32 s4, s0, s8",
+                "vcvt.f32.s32 s1, s1", "vsub.f32 s1, s1, s9", "vfma.f32 s5, s1, s8",
+                "vcvt.f32.s32 s2, s2", "vsub.f32 s2, s2, s9", "vfma.f32 s6, s2, s8",
+                "vcvt.f32.s32 s3, s3", "vsub.f32 s3, s3, s9", "vfma.f32 s7, s3, s8",
+                "vstm {sum}!, {{s4-s7}}"
+            ],
+            [],
+            row = inout(reg) row => _,
+            sum = inout(reg) sum.as_mut_ptr() => _,
+            a = inout(reg) weight => _,
+            b = inout(reg) crate::table::I4_MIDDLE => _
         );
     }
-    wide
 }
 
-/// `scores[i] = table[first + i] · query`, for the rows that a table of floats has.
-pub fn dots(table: &Table<'_>, first: usize, query: &[f32], scores: &mut [f32]) {
-    let query = &query[..query.len().min(table.dimensions())];
-    let rows = scores.len().min(table.rows().saturating_sub(first));
-    let scores = &mut scores[..rows];
-    let stride = table.stride();
+/// Applies one instruction of the FPU to `$value`.
+macro_rules! in_the_fpu {
+    ($instruction:literal, $value:expr) => {{
+        let result: f32;
+        // SAFETY: only the named registers change.
+        unsafe {
+            asm!("vmov s0, {0}", $instruction, "vmov {1}, s0", in(reg) $value,
+                lateout(reg) result, out("s0") _, options(pure, nomem, nostack));
+        }
+        result
+    }};
+}
+
+/// Widens a half-precision float.
+#[inline(always)]
+pub fn widen(half: u16) -> f32 {
+    in_the_fpu!("vcvtb.f32.f16 s0, s0", u32::from(half))
+}
+
+/// The square root, which every target rounds alike.
+pub fn sqrt(value: f32) -> f32 {
+    in_the_fpu!("vsqrt.f32 s0, s0", value)
+}
+
+/// `scores[i] = table[first + i] · query`.
+///
+/// # Safety
+/// The table must be of floats and have the rows, and they be as long as the query.
+pub unsafe fn dots(table: &Table<'_>, first: usize, query: &[f32], scores: &mut [f32]) {
     let mut row = table.row_start(first);
-    // A loop for each encoding, since a build for size would choose again at every row.
-    if table.encoding() == Encoding::F16 {
-        for score in scores {
-            // SAFETY: the row is aligned to four, and has an element for each of the query's.
-            *score = unsafe { dot_f16(row.cast(), query) };
-            row = row.wrapping_add(stride);
-        }
-    } else if table.encoding() == Encoding::F32 {
-        for score in scores {
-            // SAFETY: as above.
-            *score = dot(unsafe { core::slice::from_raw_parts(row.cast(), query.len()) }, query);
-            row = row.wrapping_add(stride);
-        }
+    for score in scores {
+        // SAFETY: passed on from the caller. Rows are aligned to four.
+        *score = unsafe {
+            match table.encoding() {
+                Encoding::F16 => dot_f16(row.cast(), query),
+                _ => dot(core::slice::from_raw_parts(row.cast(), query.len()), query),
+            }
+        };
+        row = row.wrapping_add(table.stride());
     }
 }
 
@@ -181,89 +211,4 @@ unsafe fn dot_f16(mut codes: *const u16, query: &[f32]) -> f32 {
         );
         (0..tail.len()).fold(sum, |sum, at| sum + widen(*codes.add(at)) * tail[at])
     }
-}
-
-/// Runs `$codes`, which puts a row's next four codes into `s0` to `s3`, for each four of `$sum`.
-macro_rules! add_codes_loop {
-    ($row:ident, $weight:ident, $middle:expr, $sum:ident, [$($codes:literal),*]) => {
-        float_loop!(
-            $sum.len(),
-            ["vmov s8, s9, {a}, {b}"],
-            [
-                $($codes,)*
-                "vldm {sum}, {{s4-s7}}",
-                "vcvt.f32.s32 s0, s0", "vsub.f32 s0, s0, s9", "vfma.f32 s4, s0, s8",
-                "vcvt.f32.s32 s1, s1", "vsub.f32 s1, s1, s9", "vfma.f32 s5, s1, s8",
-                "vcvt.f32.s32 s2, s2", "vsub.f32 s2, s2, s9", "vfma.f32 s6, s2, s8",
-                "vcvt.f32.s32 s3, s3", "vsub.f32 s3, s3, s9", "vfma.f32 s7, s3, s8",
-                "vstm {sum}!, {{s4-s7}}"
-            ],
-            [],
-            row = inout(reg) $row => _,
-            sum = inout(reg) $sum.as_mut_ptr() => _,
-            a = inout(reg) $weight => _,
-            b = inout(reg) $middle => _
-        )
-    };
-}
-
-/// `sum += weight * row`, for a row of an i8 or four-bit table without its scale.
-///
-/// # Safety
-/// `row` must have a code for each value of `sum`.
-#[inline(always)]
-pub unsafe fn add_codes(encoding: Encoding, row: *const u8, weight: f32, sum: &mut [[f32; 4]]) {
-    // SAFETY: each turn reads four codes, and changes four values of `sum`.
-    unsafe {
-        if encoding == Encoding::I4 {
-            add_codes_loop!(
-                row,
-                weight,
-                crate::table::I4_MIDDLE,
-                sum,
-                [
-                    "ldrb {b}, [{row}], #1",
-                    "and {a}, {b}, #15",
-                    "lsr {b}, #4",
-                    "vmov s0, s1, {a}, {b}",
-                    "ldrb {b}, [{row}], #1",
-                    "and {a}, {b}, #15",
-                    "lsr {b}, #4",
-                    "vmov s2, s3, {a}, {b}"
-                ]
-            );
-        } else {
-            add_codes_loop!(
-                row,
-                weight,
-                0.0f32,
-                sum,
-                [
-                    "ldrsb {a}, [{row}], #1",
-                    "ldrsb {b}, [{row}], #1",
-                    "vmov s0, s1, {a}, {b}",
-                    "ldrsb {a}, [{row}], #1",
-                    "ldrsb {b}, [{row}], #1",
-                    "vmov s2, s3, {a}, {b}"
-                ]
-            );
-        }
-    }
-}
-
-/// The square root, in the FPU.
-#[inline(always)]
-pub fn sqrt(mut value: f32) -> f32 {
-    // SAFETY: only the named registers change.
-    unsafe {
-        asm!(
-            "vmov s0, {0}",
-            "vsqrt.f32 s0, s0",
-            "vmov {0}, s0",
-            inout(reg) value,
-            out("s0") _,
-            options(pure, nomem, nostack),
-        );
-    }
-    value
 }

@@ -1,5 +1,7 @@
 use super::{Simd, intrinsics};
-use crate::kernel::{I4_MIDDLE, NO_FPU, no_fpu};
+use crate::kernel::integer::code;
+use crate::kernel::{NO_FPU, no_fpu};
+use crate::table::I4_MIDDLE;
 
 /// One value at a time, on any CPU.
 #[derive(Clone, Copy, Debug)]
@@ -10,12 +12,12 @@ impl super::IntegerKernels for Portable {}
 
 impl Simd for Portable {
     type V = f32;
-    const LANES: usize = 1;
     // A tile needs a whole quad.
     const TILE_REGISTERS: usize = 0;
 
     intrinsics! {
         fn splat(value: f32) -> f32 { value }
+        fn splat_quad(values: &[f32; 4]) -> f32 { values[0] }
         fn add(a: f32, b: f32) -> f32 { a + b }
         fn sub(a: f32, b: f32) -> f32 { a - b }
         fn mul(a: f32, b: f32) -> f32 { a * b }
@@ -31,22 +33,22 @@ impl Simd for Portable {
         fn low_bits_to_exponent(a: f32) -> f32 { f32::from_bits(a.to_bits() << 23) }
         fn zip(a: f32, b: f32) -> (f32, f32) { (a, b) }
         fn sum_quads(registers: [f32; 4]) -> f32 { registers[0] }
+        fn write(values: &mut [f32], a: f32) -> () { if let [first, ..] = values { *first = a } }
     }
 
-    intrinsics! {
-        unsafe:
-        fn load_quad(from: *const f32) -> f32 { *from }
-        fn load(from: *const f32) -> f32 { *from }
-        fn store(to: *mut f32, a: f32) -> () { *to = a }
-        fn load_f16(from: *const u16) -> f32 {
-            #[cfg(cortex_m_dsp)]
-            return crate::kernel::cortex_m::float::widen(*from);
-            #[cfg(not(cortex_m_dsp))]
-            half::f16::from_bits(*from).to_f32()
-        }
-        fn load_i8(from: *const i8) -> f32 { f32::from(*from) }
-        fn load_i4(row: *const u8, at: usize) -> f32 {
-            f32::from((*row.add(at / 2) >> (at % 2 * 4)) & 15) - I4_MIDDLE
+    #[inline(always)]
+    unsafe fn load<const BITS: usize>(self, row: *const u8, at: usize) -> f32 {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            match BITS {
+                32 => *row.cast::<f32>().add(at),
+                #[cfg(cortex_m_dsp)]
+                16 => crate::kernel::cortex_m::float::widen(*row.cast::<u16>().add(at)),
+                #[cfg(not(cortex_m_dsp))]
+                16 => (*row.cast::<half::f16>().add(at)).to_f32(),
+                8 => code::<8>(row, at) as f32,
+                _ => code::<4>(row, at) as f32 - I4_MIDDLE,
+            }
         }
     }
 }

@@ -17,12 +17,12 @@ fn add_pairs(a: v128, b: v128) -> v128 {
 
 impl Simd for Baseline {
     type V = v128;
-    const LANES: usize = 4;
     // The engine may have as few as sixteen registers to give.
     const TILE_REGISTERS: usize = 2;
 
     intrinsics! {
         fn splat(value: f32) -> v128 { f32x4_splat(value) }
+        fn splat_quad(values: &[f32; 4]) -> v128 { v128_load(values.as_ptr().cast()) }
         fn add(a: v128, b: v128) -> v128 { f32x4_add(a, b) }
         fn sub(a: v128, b: v128) -> v128 { f32x4_sub(a, b) }
         fn mul(a: v128, b: v128) -> v128 { f32x4_mul(a, b) }
@@ -42,32 +42,31 @@ impl Simd for Baseline {
         fn zip(a: v128, b: v128) -> (v128, v128) {
             (i32x4_shuffle::<0, 4, 1, 5>(a, b), i32x4_shuffle::<2, 6, 3, 7>(a, b))
         }
-        fn sum_quads(registers: [v128; 4]) -> v128 {
-            let [a, b, c, d] = registers;
-            add_pairs(add_pairs(a, b), add_pairs(c, d))
-        }
+        fn sum_quads(r: [v128; 4]) -> v128 { add_pairs(add_pairs(r[0], r[1]), add_pairs(r[2], r[3])) }
     }
 
-    intrinsics! {
-        unsafe:
-        fn load_quad(from: *const f32) -> v128 { v128_load(from.cast()) }
-        fn load(from: *const f32) -> v128 { v128_load(from.cast()) }
-        fn store(to: *mut f32, a: v128) -> () { v128_store(to.cast(), a) }
-        fn load_f16(from: *const u16) -> v128 {
-            let halves = from.cast::<[u16; 4]>().read_unaligned();
-            let [a, b, c, d] = halves.map(|bits| half::f16::from_bits(bits).to_f32());
-            f32x4(a, b, c, d)
-        }
-        fn load_i8(from: *const i8) -> v128 {
-            let shorts = i16x8_extend_low_i8x16(v128_load32_zero(from.cast()));
-            f32x4_convert_i32x4(i32x4_extend_low_i16x8(shorts))
-        }
-        fn load_i4(row: *const u8, at: usize) -> v128 {
-            // Lanes cannot shift by different amounts, so each level is scaled down from its place.
-            let word = u32x4_splat(row.add(at / 2).cast::<u16>().read_unaligned().into());
-            let placed = f32x4_convert_i32x4(v128_and(word, u32x4(0xF, 0xF0, 0xF00, 0xF000)));
-            let levels = f32x4_mul(placed, f32x4(1.0, 1.0 / 16.0, 1.0 / 256.0, 1.0 / 4096.0));
-            f32x4_sub(levels, f32x4_splat(I4_MIDDLE))
+    #[inline(always)]
+    unsafe fn load<const BITS: usize>(self, row: *const u8, at: usize) -> v128 {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            let from = row.add(at * BITS / 8);
+            match BITS {
+                32 => v128_load(from.cast()),
+                16 => self.splat_quad(&(*from.cast::<[half::f16; 4]>()).map(f32::from)),
+                8 => {
+                    let shorts = i16x8_extend_low_i8x16(v128_load32_zero(from.cast()));
+                    f32x4_convert_i32x4(i32x4_extend_low_i16x8(shorts))
+                }
+                _ => {
+                    // Lanes cannot shift by different amounts, so each is scaled down from its place.
+                    let word = u32x4_splat((*from.cast::<u16>()).into());
+                    let placed =
+                        f32x4_convert_i32x4(v128_and(word, u32x4(0xF, 0xF0, 0xF00, 0xF000)));
+                    let levels =
+                        f32x4_mul(placed, f32x4(1.0, 1.0 / 16.0, 1.0 / 256.0, 1.0 / 4096.0));
+                    f32x4_sub(levels, f32x4_splat(I4_MIDDLE))
+                }
+            }
         }
     }
 }

@@ -9,8 +9,7 @@ mod checks;
 mod spelling;
 
 use cortex_m::peripheral::syst::SystClkSource;
-use wug_core::kernel::*;
-use wug_core::{Encoding, Random, Table};
+use wug_core::{Arithmetic, Encoding, Random, Table, kernel};
 use wug_emulated as _;
 
 #[cortex_m_rt::entry]
