@@ -54,9 +54,8 @@ impl Space {
     ) -> Result<Vec<Neighbour>> {
         let lexicon = lexicon.in_space(self)?;
         let query = Query { vector, except, count, among };
-        self.nearest_beside(&query, lexicon.similarities(vector), &|word| {
-            lexicon.named(word).is_some()
-        })
+        let is_learned = |word: &str| lexicon.named(word).is_some();
+        self.nearest_beside(&query, lexicon.similarities(vector), &is_learned)
     }
 
     /// The vector of `word` and its `count` neighbours. A regular inflection that is not known

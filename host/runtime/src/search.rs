@@ -72,19 +72,16 @@ impl Space {
         allow: &(dyn Fn(u32) -> bool + Sync),
     ) -> Result<Vec<Vec<Row>>> {
         let view = self.view();
-        let words = view.words();
-        let dimensions = view.dimensions();
+        let (words, dimensions) = (view.words(), view.dimensions());
         if !vectors.len().is_multiple_of(dimensions) {
             return Err(wug_core::Error::Dimensions.into());
         }
         let scan = |vectors: &[f32], rows: Range<usize>| -> Result<Vec<Vec<Row>>> {
-            let mut found =
-                vec![vec![Row::default(); count.min(words)]; vectors.len() / dimensions];
+            let room = vec![Row::default(); count.min(words)];
+            let mut found = vec![room; vectors.len() / dimensions];
             let mut best: Vec<_> = found.iter_mut().map(|found| Best::new(found)).collect();
             let mut scratch = vec![0.0; scan_scratch_len(view, best.len(), Arithmetic::Float)];
-            let offer = &mut |query: usize, first, cosines: &[f32]| {
-                best[query].offer(first, cosines, allow);
-            };
+            let offer = &mut |at: usize, first, all: &[f32]| best[at].offer(first, all, allow);
             scan_cosines(view, vectors, rows, Arithmetic::Float, &mut scratch, offer)?;
             Ok(best.into_iter().map(|best| best.finish().to_vec()).collect())
         };
@@ -92,23 +89,19 @@ impl Space {
             0 | 1 => return scan(vectors, 0..words),
             wanted => wanted.min(rayon::current_num_threads()),
         };
-
-        let queries = vectors.len() / dimensions;
-        if queries >= threads * BATCH / 4 {
-            let batch = queries.div_ceil(queries.div_ceil(BATCH).next_multiple_of(threads));
-            let batches = vectors.par_chunks(batch * dimensions).map(|batch| scan(batch, 0..words));
-            return Ok(batches.collect::<Result<Vec<_>>>()?.concat());
-        }
-        // Too few vectors to share out, so the rows are.
-        let share = words.div_ceil(threads).next_multiple_of(BLOCK_ROWS);
-        let part = |first: usize| scan(vectors, first..words.min(first + share));
-        let parts: Vec<_> =
-            (0..words).into_par_iter().step_by(share).map(part).collect::<Result<_>>()?;
-        let merged = |query: usize| {
-            let rows = parts.iter().flat_map(|part| part[query].iter().copied());
-            nearest_of(rows.collect(), count, |row| row.similarity)
-        };
-        Ok((0..queries).map(merged).collect())
+        // Where there are too few batches to keep the threads busy, their rows are shared out too.
+        let batches = vectors.par_chunks(BATCH * dimensions);
+        let parts = (4 * threads).div_ceil(batches.len()).min(threads);
+        let share = words.div_ceil(parts).next_multiple_of(BLOCK_ROWS);
+        let found = batches.map(|batch| {
+            let part = |first: usize| scan(batch, first..words.min(first + share));
+            let firsts = (0..words).into_par_iter().step_by(share);
+            let parts = firsts.map(part).collect::<Result<Vec<_>>>()?;
+            let rows = |query: usize| parts.iter().flat_map(|part| part[query].clone()).collect();
+            let merged = |query| nearest_of(rows(query), count, |row: &Row| row.similarity);
+            Ok((0..batch.len() / dimensions).map(merged).collect())
+        });
+        Ok(found.collect::<Result<Vec<Vec<_>>>>()?.concat())
     }
 
     /// The words nearest to a query, given each learned word's cosine with it.

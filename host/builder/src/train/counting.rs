@@ -95,13 +95,9 @@ pub(super) fn count_words(paths: &[PathBuf], options: &TrainOptions) -> Result<V
     kept.sort_unstable_by(|a, b| (Reverse(a.1.count), &a.0).cmp(&(Reverse(b.1.count), &b.0)));
     let counts: Vec<u64> = kept.iter().map(|(_, tally)| tally.count).collect();
     let flags = if options.cased { CASED } else { 0 };
+    let (tokens, sentences) = (counts.iter().sum(), all.sentences);
     Ok(Vocabulary {
-        meta: Meta {
-            tokens: counts.iter().sum(),
-            sentences: all.sentences,
-            flags,
-            ..Meta::default()
-        },
+        meta: Meta { tokens, sentences, flags, ..Meta::default() },
         counts,
         sentence_counts: Some(kept.iter().map(|(_, tally)| tally.sentences).collect()),
         words: kept.into_iter().map(|(word, _)| word.into()).collect(),

@@ -27,7 +27,8 @@ pub(super) const LINE: usize = 16;
 pub(super) struct SharedRows {
     memory: MmapRaw,
     rows: usize,
-    width: usize,
+    /// The floats in a row, with its padding: a whole number of registers.
+    pub width: usize,
 }
 
 impl SharedRows {
@@ -41,12 +42,6 @@ impl SharedRows {
             row[..dimensions].fill_with(&mut value);
         }
         Ok(Self { memory: memory.into(), rows, width })
-    }
-
-    /// The floats in a row, with its padding: a whole number of registers.
-    #[inline(always)]
-    pub fn width(&self) -> usize {
-        self.width
     }
 
     #[inline(always)]
@@ -81,17 +76,17 @@ impl<'a> Row<'a> {
     /// # Safety
     /// The row must hold a whole register from `column`.
     #[inline(always)]
-    pub unsafe fn load<S: Simd>(self, s: S, column: usize) -> S::V {
+    pub unsafe fn load<S: Simd>(self, _: S, column: usize) -> S::V {
         // SAFETY: the caller keeps it within the row. For the race, see the top of this file.
-        unsafe { s.load(self.start.add(column)) }
+        unsafe { self.start.add(column).cast::<S::V>().read_unaligned() }
     }
 
     /// # Safety
     /// The row must hold a whole register from `column`.
     #[inline(always)]
-    pub unsafe fn store<S: Simd>(self, s: S, column: usize, values: S::V) {
+    pub unsafe fn store<S: Simd>(self, _: S, column: usize, values: S::V) {
         // SAFETY: the caller keeps it within the row. For the race, see the top of this file.
-        unsafe { s.store(self.start.add(column), values) }
+        unsafe { self.start.add(column).cast::<S::V>().write_unaligned(values) }
     }
 
     #[inline(always)]

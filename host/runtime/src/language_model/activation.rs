@@ -1,12 +1,10 @@
-//! Activation functions, a register at a time.
+//! Activation functions over slices.
 
-use wug_core::kernel::Simd;
-pub(super) use wug_core::kernel::{sigmoid_lanes, tanh_lanes};
+use wug_core::kernel::{Simd, sigmoid_lanes};
 
 /// Replaces each value with its logistic function.
 pub fn sigmoid(values: &mut [f32]) {
     wug_core::with_simd!(|s: S| for lanes in values.chunks_mut(S::LANES) {
-        let found = sigmoid_lanes(s, s.read(lanes));
-        s.write(lanes, found);
+        s.write(lanes, sigmoid_lanes(s, s.read(lanes)));
     });
 }

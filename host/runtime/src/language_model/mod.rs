@@ -2,12 +2,11 @@
 
 pub mod activation;
 pub mod context2vec;
-pub mod linear;
-#[cfg_attr(not(feature = "mlm"), path = "masked/absent.rs")]
+#[cfg(feature = "mlm")]
 mod masked;
-mod masked_model;
 
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::HashSet;
@@ -16,7 +15,6 @@ use wug_core::{Method, Neighbour, Token};
 use xxhash_rust::xxh3::xxh3_64;
 
 use self::context2vec::{Context2vec, Stored};
-pub use self::masked_model::MaskedModel;
 use crate::passage::{Guess, Passage, Source};
 use crate::progress::ProgressBar;
 use crate::{Error, Result, Space, text};
@@ -26,6 +24,12 @@ pub(crate) const SUBSTITUTES: usize = 20;
 
 /// Sentences that go through a model together.
 const BATCH_SENTENCES: usize = 32;
+
+/// A model's way from slots to its guess for each.
+type Guessing = Box<dyn Fn(&[Slot<'_>]) -> Result<Vec<Guess>> + Send + Sync>;
+
+/// Makes a model ready for a space and a method.
+type Preparing = dyn Fn(&Space, Method) -> Guessing + Send + Sync;
 
 /// A sentence's first slot.
 struct Slot<'a> {
@@ -38,12 +42,6 @@ struct Slot<'a> {
 }
 
 impl Slot<'_> {
-    /// The text up to the slot.
-    #[cfg(feature = "mlm")]
-    fn before(&self) -> &str {
-        &self.passage.text[..self.passage.tokens[self.position].span().start]
-    }
-
     /// Whether the word at `row` may be a substitute.
     fn allows(&self, row: u32) -> bool {
         !self.hidden.rows.contains(&row) && self.space.view().word(row).to_lowercase() != self.word
@@ -76,19 +74,55 @@ impl HiddenRows {
     }
 }
 
-enum Kind {
-    Contexts(Context2vec),
-    Substitutes(Context2vec),
-    /// As Liu et al.'s code chooses and weights them, which is not quite as their paper says.
-    LiuCode(Context2vec),
-    Masked(MaskedModel, masked::Candidates),
-    /// A masked model's own guesses, for the method `wug`.
-    Predictions(MaskedModel),
+/// BERT, DistilBERT, RoBERTa or ModernBERT, for
+/// [`Learner::with_masked_model`](crate::Learner::with_masked_model). Cloning one is cheap.
+///
+/// ```no_run
+/// use wug_runtime::{Learner, MaskedModel, Method, Options, Space};
+///
+/// let model = MaskedModel::open("FacebookAI/roberta-base")?;
+/// let learner = Learner::new(&Space::built_in()?, Options::new(Method::Wug))?;
+/// let learned = learner.with_masked_model(&model).learn("zorp", &["She played the zorp."])?;
+/// # Ok::<(), wug_runtime::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct MaskedModel {
+    guessing: Arc<Preparing>,
+    name: Arc<Path>,
+    identity: u64,
+}
+
+impl MaskedModel {
+    /// Loads a model from its folder, or by its Hugging Face name, which downloads it once.
+    ///
+    /// It fails unless the crate was built with the `mlm` feature.
+    pub fn open(model: impl AsRef<Path>) -> Result<Self> {
+        let _name = model.as_ref();
+        #[cfg(feature = "mlm")]
+        return masked::open(_name);
+        #[cfg(not(feature = "mlm"))]
+        Err(Error::request(
+            "this wug was built without masked language models: build it again with its feature `mlm`",
+        ))
+    }
+
+    /// A hash of the weights, the same wherever they were loaded from.
+    pub(crate) fn identity(&self) -> u64 {
+        self.identity
+    }
+}
+
+impl std::fmt::Debug for MaskedModel {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "MaskedModel({})", self.name.display())
+    }
 }
 
 /// A language model, ready to guess in one space.
 pub struct Guesser {
-    kind: Kind,
+    /// Tells its guesses from other models': one of its constants, or a hash of a masked model.
+    model: u64,
+    guessing: Guessing,
     /// The space that its vectors lie in.
     pub space: Space,
 }
@@ -100,40 +134,52 @@ impl std::fmt::Debug for Guesser {
 }
 
 impl Guesser {
+    const CONTEXTS: u64 = 0;
+    const SUBSTITUTES: u64 = 1;
+    const LIU_CODE: u64 = 2;
+
     /// Whether `space` holds the model of `method`, found without loading it.
     pub fn is_stored(space: &Space, method: Method) -> bool {
-        method != Method::MlmSubstitutes && Stored::of(space).is_ok()
+        method != Method::MlmSubstitutes && Stored::of(space.view()).is_ok()
     }
 
     /// The model of `method`, if it is one that spaces hold.
     pub fn stored(space: &Space, method: Method) -> Result<Option<Self>> {
-        Ok(match method {
-            Method::Context2vec => {
-                let model = Context2vec::new(space)?;
-                Some(Self { space: model.target_space()?, kind: Kind::Contexts(model) })
-            }
-            Method::Substitutes | Method::SubstitutesIsf => {
-                let kind = Kind::Substitutes(Context2vec::new(space)?);
-                Some(Self { space: space.clone(), kind })
-            }
-            _ => None,
-        })
+        if matches!(method, Method::Substitutes | Method::SubstitutesIsf) {
+            let model = Context2vec::new(space)?;
+            let guessing: Guessing =
+                Box::new(move |slots| Ok(centroids(slots, model.substitutes(slots, |_| true)?)));
+            return Ok(Some(Self { model: Self::SUBSTITUTES, guessing, space: space.clone() }));
+        }
+        let Method::Context2vec = method else { return Ok(None) };
+        let model = Context2vec::new(space)?;
+        let space = model.target_space()?;
+        let guess = |vector| Guess { vector, ..Guess::default() };
+        let guessing: Guessing =
+            Box::new(move |slots| Ok(model.contexts(slots)?.into_iter().map(guess).collect()));
+        Ok(Some(Self { model: Self::CONTEXTS, guessing, space }))
     }
 
-    /// This guesser as Liu et al.'s code has it, if it gives context2vec's substitutes.
+    /// This guesser as Liu et al.'s code has it, if it gives context2vec's substitutes. That chooses
+    /// and weights them not quite as their paper says.
     pub fn as_in_liu_code(&self) -> Result<Option<Self>> {
-        let Kind::Substitutes(_) = self.kind else { return Ok(None) };
-        let kind = Kind::LiuCode(Context2vec::new(&self.space)?);
-        Ok(Some(Self { space: self.space.clone(), kind }))
+        let Self::SUBSTITUTES = self.model else { return Ok(None) };
+        let model = Context2vec::new(&self.space)?;
+        let guessing: Guessing = Box::new(move |slots| {
+            let mut found = model.substitutes(slots, |word| !text::is_stop_word(word))?;
+            found
+                .iter_mut()
+                .flatten()
+                .for_each(|one| one.similarity = (one.similarity + 1.0) / 2.0);
+            Ok(centroids(slots, found))
+        });
+        Ok(Some(Self { model: Self::LIU_CODE, guessing, space: self.space.clone() }))
     }
 
     /// A masked model's own guesses for the method `wug`, and its substitutes for any other.
-    pub fn masked(space: &Space, model: &MaskedModel, method: Method) -> Self {
-        let kind = match method {
-            Method::Wug => Kind::Predictions(model.clone()),
-            _ => Kind::Masked(model.clone(), model.model.candidates_in(space)),
-        };
-        Self { kind, space: space.clone() }
+    pub fn masked(space: &Space, masked: &MaskedModel, method: Method) -> Self {
+        let model = if method == Method::Wug { !masked.identity } else { masked.identity };
+        Self { model, guessing: (masked.guessing)(space, method), space: space.clone() }
     }
 
     /// The error for `mlm-substitutes` without a model.
@@ -153,14 +199,7 @@ impl Guesser {
         hidden: &HiddenRows,
         bar: Option<&ProgressBar>,
     ) -> Result<()> {
-        let model = match &self.kind {
-            Kind::Contexts(_) => 0,
-            Kind::Substitutes(_) => 1,
-            Kind::LiuCode(_) => 2,
-            Kind::Masked(model, _) => model.identity(),
-            Kind::Predictions(model) => !model.identity(),
-        };
-        let source = (model, hidden.digest);
+        let source = (self.model, hidden.digest);
         let mut due = Vec::new();
         for (word, passage) in passages {
             if !recall(passage, source)
@@ -178,51 +217,30 @@ impl Guesser {
                 space: &self.space,
                 hidden,
             });
-            let guesses = self.guesses(source, &slots.collect::<Vec<_>>())?;
+            let guesses = (self.guessing)(&Vec::from_iter(slots))?;
             for ((.., passage), guess) in batch.iter_mut().zip(guesses) {
-                passage.other_guesses.extend(passage.guess.replace(Arc::new(guess)));
+                let earlier = passage.guess.replace(Arc::new(Guess { source, ..guess }));
+                passage.other_guesses.extend(earlier);
             }
             bar.inspect(|bar| bar.inc(batch.len() as u64));
             Ok(())
         })
     }
+}
 
-    fn guesses(&self, source: Source, slots: &[Slot<'_>]) -> Result<Vec<Guess>> {
-        let found = match &self.kind {
-            Kind::Contexts(model) => {
-                let guess = |vector| Guess { source, vector, ..Guess::default() };
-                return Ok(model.contexts(slots)?.into_iter().map(guess).collect());
-            }
-            Kind::Predictions(masked) => {
-                let guess = |predictions| Guess { source, predictions, ..Guess::default() };
-                return Ok(masked.model.predictions(slots)?.into_iter().map(guess).collect());
-            }
-            Kind::Substitutes(model) => model.substitutes(slots, |_| true)?,
-            Kind::LiuCode(model) => {
-                let mut found = model.substitutes(slots, |word| !text::is_stop_word(word))?;
-                for substitute in found.iter_mut().flatten() {
-                    substitute.similarity = (substitute.similarity + 1.0) / 2.0;
-                }
-                found
-            }
-            Kind::Masked(masked, candidates) => masked.model.substitutes(slots, candidates)?,
-        };
-        Ok(found.iter().map(|found| self.centroid(source, found)).collect())
-    }
-
-    /// Equations 1 and 2 of Liu et al.: the substitutes' vectors, weighted by normalised fitness.
-    fn centroid(&self, source: Source, found: &[Neighbour]) -> Guess {
-        // A cosine below zero would turn the weights inside out.
-        let fitness = |substitute: &Neighbour| substitute.similarity.max(f32::EPSILON);
+/// Equations 1 and 2 of Liu et al.: each slot's substitutes' vectors, weighted by normalised fitness.
+fn centroids(slots: &[Slot<'_>], found: Vec<Vec<Neighbour>>) -> Vec<Guess> {
+    // A cosine below zero would turn the weights inside out.
+    let fitness = |substitute: &Neighbour| substitute.similarity.max(f32::EPSILON);
+    let centroid = |(slot, found): (&Slot<'_>, Vec<Neighbour>)| {
+        let meaning = slot.space.view().meaning();
         let total: f32 = found.iter().map(fitness).sum();
-        let substitutes: Vec<_> =
-            found.iter().map(|substitute| (substitute.row, fitness(substitute) / total)).collect();
-        let mut vector = vec![0.0; self.space.view().dimensions()];
-        for &(row, weight) in &substitutes {
-            self.space.view().meaning().add(row, weight, &mut vector);
-        }
-        Guess { source, vector, substitutes, predictions: Vec::new() }
-    }
+        let substitutes = Vec::from_iter(found.iter().map(|one| (one.row, fitness(one) / total)));
+        let mut vector = vec![0.0; meaning.dimensions()];
+        substitutes.iter().for_each(|&(row, weight)| meaning.add(row, weight, &mut vector));
+        Guess { vector, substitutes, ..Guess::default() }
+    };
+    slots.iter().zip(found).map(centroid).collect()
 }
 
 /// Whether `passage` has had a guess from `source`, which then becomes its current one.

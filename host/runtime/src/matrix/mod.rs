@@ -4,6 +4,8 @@
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 pub(crate) mod tiles;
 
+use std::ops::Range;
+
 use wug_core::kernel::add_scaled;
 
 /// How far a rough product goes into its factors at a time, so that they stay in the cache.
@@ -128,6 +130,11 @@ pub fn row(values: &[f32], index: usize, width: usize) -> &[f32] {
 /// [`row`], to be changed.
 pub fn row_mut(values: &mut [f32], index: usize, width: usize) -> &mut [f32] {
     &mut values[index * width..][..width]
+}
+
+/// Where the values of some such rows lie.
+pub(crate) fn span(rows: Range<usize>, width: usize) -> Range<usize> {
+    rows.start * width..rows.end * width
 }
 
 /// Adds to `sum` each weight times its row of `rows`: a product too small to be worth a [`Matrix`].

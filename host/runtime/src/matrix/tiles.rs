@@ -45,7 +45,7 @@ impl Packed {
 }
 
 /// Whether the CPU has tiles. Linux lets a process use them once it has asked.
-pub(crate) static AVAILABLE: LazyLock<bool> = LazyLock::new(|| {
+static AVAILABLE: LazyLock<bool> = LazyLock::new(|| {
     const ARCH_PRCTL: isize = 158;
     const REQUEST_PERMISSION: usize = 0x1023;
     const TILE_DATA: usize = 18;
@@ -61,17 +61,17 @@ pub(crate) static AVAILABLE: LazyLock<bool> = LazyLock::new(|| {
     status == 0
 });
 
-/// Gives this thread eight whole tiles.
-///
-/// # Safety
-/// Tiles must be [`AVAILABLE`].
-pub(crate) unsafe fn lay_out() {
+/// Gives this thread eight whole tiles, if there are any.
+pub(crate) fn lay_out() -> bool {
     let mut layout = [0u8; 64];
     layout[0] = 1;
     layout[16..32].iter_mut().step_by(2).for_each(|row_bytes| *row_bytes = 64);
     layout[48..56].fill(SIDE as u8);
-    // SAFETY: the caller vouches for the tiles, and the layout is a valid one.
-    unsafe { asm!("ldtilecfg [{}]", in(reg) &layout, options(nostack)) };
+    if *AVAILABLE {
+        // SAFETY: the layout is a valid one.
+        unsafe { asm!("ldtilecfg [{}]", in(reg) &layout, options(nostack)) };
+    }
+    *AVAILABLE
 }
 
 /// # Safety
@@ -84,8 +84,7 @@ unsafe fn multiply(
     product: &mut [f32],
     accumulate: bool,
 ) {
-    // SAFETY: passed on from the caller.
-    unsafe { lay_out() };
+    lay_out();
     let depth = right.len() / columns.div_ceil(BLOCK);
     for (rows, left) in product.chunks_mut(BLOCK * columns).zip(left.chunks(depth)) {
         for (first, right) in (0..).step_by(BLOCK).zip(right.chunks(depth)) {
@@ -132,9 +131,19 @@ unsafe fn square(a: &[[Tile; 2]], b: &[[Tile; 2]], sums: &mut [f32], step: usize
                 "tdpbf16ps tmm3, tmm5, tmm7",
                 in(reg) a, in(reg) b, in(reg) 64usize, options(nostack));
         }
+        store_square(top, step);
+    }
+}
+
+/// # Safety
+/// The tiles must be laid out, and `top` have room for a square whose rows are `step` apart.
+#[inline(always)]
+pub(crate) unsafe fn store_square(top: *mut f32, step: usize) {
+    // SAFETY: passed on from the caller.
+    unsafe {
         asm!("tilestored [{0} + {2} * 4], tmm0", "tilestored [{0} + {2} * 4 + 64], tmm1",
             "tilestored [{1} + {2} * 4], tmm2", "tilestored [{1} + {2} * 4 + 64], tmm3",
-            in(reg) top, in(reg) bottom, in(reg) step, options(nostack));
+            in(reg) top, in(reg) top.add(SIDE * step), in(reg) step, options(nostack));
     }
 }
 

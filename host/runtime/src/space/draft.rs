@@ -5,13 +5,14 @@ use std::borrow::Cow;
 use bytemuck::bytes_of;
 use memmap2::MmapMut;
 use wug_core::kernel::dot;
-use wug_core::space::format::{self, ALIGNMENT, Entry, Header, Meta, Packed, Tag};
+use wug_core::space::format::{self, ALIGNMENT, Entry, Header, MAGIC, Meta, Packed, Tag, VERSION};
 use wug_core::space::{bag_weight, negative_weight};
 use wug_core::{Encoding, Table, TableKind};
 
-use super::{Held, Space};
+use super::Space;
 use crate::error::require;
-use crate::{Error, Result, limits};
+use crate::limits::SPACE_WORDS;
+use crate::{Error, Result};
 
 /// One tagged part of a space.
 pub struct Section<'a> {
@@ -29,30 +30,29 @@ impl<'a> Section<'a> {
 
     /// A table of the rows in `values`.
     pub fn table(tag: Tag, encoding: Encoding, values: &[f32], dimensions: usize) -> Self {
-        let mut bytes =
-            vec![0; encoding.table_bytes(values.len() / dimensions, dimensions) as usize];
+        let length = encoding.table_bytes(values.len() / dimensions, dimensions);
+        let mut bytes = vec![0; length as usize];
         encoding.write_table(values, dimensions, &mut bytes);
         Self::bytes(tag, bytes)
     }
 
     /// [`Section::table`] for values that are not needed again, which are freed as it is written.
-    pub(super) fn drained(
-        tag: Tag,
-        encoding: Encoding,
-        values: Vec<f32>,
-        dimensions: usize,
-    ) -> Self {
-        let shape = [values.len() / dimensions, dimensions];
-        let mut bytes = vec![0; encoding.table_bytes(shape[0], dimensions) as usize];
-        drain(values, dimensions, |start, values| {
-            encoding.write_rows(values, start / dimensions, shape, &mut bytes);
-        });
+    pub(super) fn drained(tag: Tag, encoding: Encoding, values: Vec<f32>, width: usize) -> Self {
+        let shape = [values.len() / width, width];
+        let mut bytes = vec![0; encoding.table_bytes(shape[0], width) as usize];
+        drain(values, width, |at, part| encoding.write_rows(part, at / width, shape, &mut bytes));
         Self::bytes(tag, bytes)
     }
 
     /// A section of plain floats.
     pub fn floats(tag: Tag, values: &[f32]) -> Self {
         Self::bytes(tag, bytemuck::cast_slice(values).to_vec())
+    }
+
+    fn running_totals(tag: Tag, values: impl Iterator<Item = u64>) -> Self {
+        let mut totals = Vec::from_iter(values);
+        (1..totals.len()).for_each(|at| totals[at] += totals[at - 1]);
+        Self::packed(tag, &totals)
     }
 
     fn packed(tag: Tag, values: &[u64]) -> Self {
@@ -112,37 +112,23 @@ impl Vocabulary {
                 index[free] = row;
             }
         }
-        let ends = running_totals(self.words.iter().map(|word| word.len() as u64));
         let mut sections = vec![
             Section::bytes(format::TEXT, self.words.concat().into_bytes()),
-            Section::packed(format::ENDS, &ends),
+            Section::running_totals(format::ENDS, self.words.iter().map(|word| word.len() as u64)),
             Section::packed(format::INDEX, &index),
             Section::packed(format::COUNTS, &self.counts),
         ];
-        sections.extend(
-            self.sentence_counts.iter().map(|counts| Section::packed(format::SENTENCES, counts)),
-        );
+        let sentences = self.sentence_counts.as_ref();
+        sections.extend(sentences.map(|counts| Section::packed(format::SENTENCES, counts)));
         sections
     }
 
     /// The running total of the first rows' negative weights, scaled to fit 32 bits.
     fn draws(&self, rows: usize) -> Section<'static> {
-        let weights: Vec<f64> =
-            self.counts.iter().take(rows).map(|&count| negative_weight(count.max(1))).collect();
-        let scale = f64::from(u32::MAX) / weights.iter().sum::<f64>();
-        Section::packed(
-            format::DRAWS,
-            &running_totals(weights.iter().map(|weight| (weight * scale) as u64)),
-        )
+        let weights = self.counts.iter().take(rows).map(|&count| negative_weight(count.max(1)));
+        let scale = f64::from(u32::MAX) / weights.clone().sum::<f64>();
+        Section::running_totals(format::DRAWS, weights.map(|weight| (weight * scale) as u64))
     }
-}
-
-fn running_totals(values: impl Iterator<Item = u64>) -> Vec<u64> {
-    let add = |total: &mut u64, value| {
-        *total += value;
-        Some(*total)
-    };
-    values.scan(0, add).collect()
 }
 
 /// A space before its derived sections (index, norms, fingerprint) are worked out.
@@ -162,12 +148,8 @@ impl Draft<'_> {
     pub fn build(self) -> Result<Space> {
         let Self { vocabulary, mut sections, mean, note } = self;
         let words = vocabulary.words.len();
-        require!(
-            words <= limits::SPACE_WORDS,
-            OverLimit,
-            "{words} words are over the limit of {}",
-            limits::SPACE_WORDS
-        );
+        let fits = words <= SPACE_WORDS;
+        require!(fits, OverLimit, "{words} words are over the limit of {SPACE_WORDS}");
         let section = |kind: TableKind| sections.iter().find(|section| section.tag == kind.tag());
         let table = |kind| Table::parse(&section(kind)?.bytes);
         let meaning = table(TableKind::Meaning).filter(|meaning| meaning.rows() == words);
@@ -184,8 +166,7 @@ impl Draft<'_> {
         derived.push(Section::floats(format::INVERSE_NORMS, &inverse_norms));
         derived.push(Section::floats(format::MEAN, &mean.unwrap_or(own_mean)));
         derived.push(Section::bytes(format::NOTE, note.into_bytes()));
-        derived
-            .extend(table(TableKind::SkipGramOutput).map(|output| vocabulary.draws(output.rows())));
+        derived.extend(table(TableKind::SkipGramOutput).map(|rows| vocabulary.draws(rows.rows())));
         sections.splice(0..0, derived);
         assemble(sections)
     }
@@ -238,16 +219,11 @@ pub(super) fn assemble(sections: Vec<Section<'_>>) -> Result<Space> {
         offset += place.len();
     }
 
-    let mut header = Header {
-        magic: format::MAGIC,
-        version: format::VERSION,
-        checksum: 0,
-        length: length as u64,
-        sections: directory.len() as u32,
-    };
+    let (length, sections) = (length as u64, directory.len() as u32);
+    let mut header = Header { magic: MAGIC, version: VERSION, checksum: 0, length, sections };
     let bytes = [bytes_of(&header), bytemuck::cast_slice(&directory)].concat();
     memory[..bytes.len()].copy_from_slice(&bytes);
     header.checksum = format::checksum(&memory[format::CHECKED_FROM..head]);
     memory[..size_of::<Header>()].copy_from_slice(bytes_of(&header));
-    Ok(Space { held: Held::new(memory)?, path: None })
+    Ok(Space::over(memory)?)
 }

@@ -1,20 +1,20 @@
 //! Spaces on a host: read from a file, built in, or just made.
 
 mod draft;
-mod held;
 pub mod vectors;
 
 use std::fs::File;
 use std::io::{Read, Write};
+use std::ops::Deref;
+use std::panic::RefUnwindSafe;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
-use wug_core::space::format;
+use wug_core::space::format::{MAGIC, NOTE, Tag};
 use wug_core::{Casing, Table};
 
 pub use self::draft::{Draft, Section, Vocabulary};
-use self::held::Held;
 use crate::{Error, Result, files, text};
 
 /// A smaller space is checked before threads could be started.
@@ -32,11 +32,24 @@ const THREADED_BYTES: usize = 16 << 20;
 /// ```
 #[derive(Clone)]
 pub struct Space {
-    held: Held,
+    view: wug_core::Space<'static>,
+    /// What keeps the view's bytes alive.
+    _memory: Arc<dyn Send + Sync + RefUnwindSafe>,
     path: Option<PathBuf>,
 }
 
 impl Space {
+    #[allow(unsafe_code)]
+    fn over<T: bytemuck::Pod>(
+        memory: impl Deref<Target = [T]> + Send + Sync + RefUnwindSafe + 'static,
+    ) -> Result<Self, wug_core::Error> {
+        let memory = Arc::new(memory);
+        let bytes: *const [u8] = bytemuck::cast_slice(&memory);
+        // SAFETY: nothing else can reach the bytes, so they never move or change. They live as long
+        // as the space, and `view` lends the view for no longer than that.
+        Ok(Self { view: wug_core::Space::open(unsafe { &*bytes })?, _memory: memory, path: None })
+    }
+
     /// Reads a `.wug` file into memory and verifies it. Nothing done to the file matters after that.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
@@ -46,16 +59,13 @@ impl Space {
         let file = File::open(path).map_err(Error::io(path))?;
         // Gigabytes of something else are refused unread.
         let mut start = Vec::new();
-        (&file)
-            .take(format::MAGIC.len() as u64)
-            .read_to_end(&mut start)
-            .map_err(Error::io(path))?;
-        if !format::MAGIC.starts_with(&start) {
+        (&file).take(MAGIC.len() as u64).read_to_end(&mut start).map_err(Error::io(path))?;
+        if !MAGIC.starts_with(&start) {
             return Err(Error::content(path, wug_core::Error::NotASpace));
         }
-        let held = Held::new(files::read_whole(&file).map_err(Error::io(path))?);
-        let held = held.map_err(|cause| Error::content(path, cause))?;
-        Self { held, path: Some(path.into()) }.verified()
+        let space = Self::over(files::read_whole(&file).map_err(Error::io(path))?);
+        let space = space.map_err(|cause| Error::content(path, cause))?;
+        Self { path: Some(path.into()), ..space }.verified()
     }
 
     /// The same as [`Space::open`].
@@ -68,16 +78,15 @@ impl Space {
         // Words are aligned as a space must be.
         let mut words = vec![0_u32; bytes.len().div_ceil(size_of::<u32>())];
         bytemuck::cast_slice_mut(&mut words)[..bytes.len()].copy_from_slice(bytes);
-        Self { held: Held::new(words)?, path: None }.verified()
+        Self::over(words)?.verified()
     }
 
     /// The English space that is built into wug. It is verified on the first call.
     pub fn built_in() -> Result<Self> {
-        static BUILT_IN: LazyLock<Result<Held, wug_core::Error>> = LazyLock::new(|| {
-            let held = Held::new(wug_english::SPACE)?;
-            held.view().verify().map(|()| held)
+        static BUILT_IN: LazyLock<Result<Space, wug_core::Error>> = LazyLock::new(|| {
+            Space::over(wug_english::SPACE).and_then(|space| space.view.verify().map(|()| space))
         });
-        Ok(Self { held: BUILT_IN.clone()?, path: None })
+        Ok(BUILT_IN.clone()?)
     }
 
     fn verified(self) -> Result<Self> {
@@ -86,12 +95,12 @@ impl Space {
 
     /// Writes the space, replacing any file at `path` atomically.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        files::replace(path.as_ref(), |file| file.write_all(self.view().bytes()))
+        files::replace(path.as_ref(), |file| file.write_all(self.view.bytes()))
     }
 
     /// The words and tables.
     pub fn view(&self) -> &wug_core::Space<'_> {
-        self.held.view()
+        &self.view
     }
 
     /// The file that the space was opened from.
@@ -101,7 +110,7 @@ impl Space {
 
     /// How the space was made, and whom to credit.
     pub fn note(&self) -> String {
-        String::from_utf8_lossy(self.view().section(format::NOTE).unwrap_or_default()).into()
+        String::from_utf8_lossy(self.view.section(NOTE).unwrap_or_default()).into()
     }
 
     /// Checks every section against its checksum, as opening the space did.
@@ -128,20 +137,14 @@ impl Space {
 
     /// The vector of the word at `row`.
     pub fn row_vector(&self, row: u32) -> Vec<f32> {
-        let mut vector = vec![0.0; self.view().dimensions()];
-        self.view().meaning().read(row, &mut vector);
-        vector
+        decoded_rows(&self.view.meaning(), [row].into_iter())
     }
 
     /// Names this space's file in an error that is about it.
     pub fn blame(&self, cause: wug_core::Error) -> Error {
         use wug_core::Error::{Damaged, MissingTable, NotFitted};
-        match (&self.path, cause) {
-            (Some(path), Damaged(_) | MissingTable(_) | NotFitted(_)) => {
-                Error::content(path, cause)
-            }
-            _ => cause.into(),
-        }
+        let is_its_own = matches!(cause, Damaged(_) | MissingTable(_) | NotFitted(_));
+        self.path().filter(|_| is_its_own).map_or(cause.into(), |path| Error::content(path, cause))
     }
 
     /// A copy with these sections added, in place of any with the same tags.
@@ -150,25 +153,17 @@ impl Space {
     }
 
     /// [`Space::with_sections`], also without any section whose tag `is_stale`.
-    pub fn replacing_sections(
-        &self,
-        is_stale: fn([u8; 4]) -> bool,
-        added: Vec<Section<'_>>,
-    ) -> Result<Self> {
-        let view = self.view();
-        let is_replaced = |tag| is_stale(tag) || added.iter().any(|section| section.tag == tag);
-        let kept = view.tags().filter(|&tag| !is_replaced(tag));
-        let mut sections: Vec<_> =
-            kept.filter_map(|tag| Some(Section::bytes(tag, view.section(tag)?))).collect();
-        sections.extend(added);
-        draft::assemble(sections)
+    pub fn replacing_sections(&self, is_stale: fn(Tag) -> bool, new: Vec<Section>) -> Result<Self> {
+        let is_replaced = |tag| is_stale(tag) || new.iter().any(|section| section.tag == tag);
+        let kept = Vec::from_iter(self.view.tags().filter(|&tag| !is_replaced(tag)));
+        let section = |tag| Some(Section::bytes(tag, self.view.section(tag)?));
+        draft::assemble(kept.into_iter().filter_map(section).chain(new).collect())
     }
 }
 
 impl std::fmt::Debug for Space {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let view = self.view();
-        write!(f, "Space({} words, {} dimensions)", view.words(), view.dimensions())
+        write!(f, "Space({} words, {} dimensions)", self.view.words(), self.view.dimensions())
     }
 }
 

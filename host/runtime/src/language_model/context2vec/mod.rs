@@ -1,22 +1,17 @@
 //! A trained context2vec model: how a space stores it, and what it makes of a slot.
 
-mod gates;
-mod lstm;
+mod layers;
 pub mod network;
-
-use std::sync::OnceLock;
 
 use bytemuck::cast_slice;
 use wug_core::Error::{Damaged, NotFitted, Version};
-use wug_core::kernel::normalise;
+use wug_core::kernel::{BLOCK_ROWS, Queries, normalise};
 use wug_core::neighbours::Best;
 use wug_core::space::format::Tag;
-use wug_core::{Encoding, Method, Neighbour, Table, TableKind, Token};
+use wug_core::{Arithmetic, Encoding, Method, Neighbour, Table, TableKind, Token};
 
 use self::network::{FIRST_WORD, LONGEST_SENTENCE, Network, OTHER_WORD, Place, WIDENING};
-use super::linear::row_span;
 use super::{SUBSTITUTES, Slot, window_around};
-use crate::matrix::Matrix;
 use crate::space::{Draft, Section, Vocabulary};
 use crate::{Result, Space};
 
@@ -34,9 +29,6 @@ pub const MOST_UNITS: usize = 1024;
 
 /// Substitutes come from so many of the commonest words, as the paper's have a minimum count.
 const CANDIDATES: usize = 30_000;
-
-/// Candidates that are scored in one product.
-const BLOCK_CANDIDATES: usize = 1024;
 
 /// The sections that hold a model.
 pub fn sections(
@@ -64,49 +56,43 @@ pub(super) struct Stored<'a> {
 }
 
 impl<'a> Stored<'a> {
-    pub fn of(space: &'a Space) -> Result<Self> {
-        let view = space.view();
-        let parse = || {
-            let network = view.section(NETWORK).ok_or(NotFitted(Method::Context2vec))?;
-            let (version, weights) = network.split_first_chunk().ok_or(Damaged(NETWORK))?;
-            if u32::from_le_bytes(*version) != VERSION {
-                return Err(Version(u32::from_le_bytes(*version)));
-            }
-            let weights = bytemuck::try_cast_slice(weights).map_err(|_| Damaged(NETWORK))?;
-            let inputs = view.tagged_table(INPUTS).filter(|table| table.dimensions() <= MOST_UNITS);
-            let inputs = inputs.ok_or(Damaged(INPUTS))?;
-            let targets = view.tagged_table(TARGETS).filter(|targets| {
-                targets.dimensions() == WIDENING * inputs.dimensions()
-                    && targets.rows() + FIRST_WORD as usize == inputs.rows()
-                    && targets.rows() <= view.words()
-            });
-            Ok(Self { weights, inputs, targets: targets.ok_or(Damaged(TARGETS))? })
-        };
-        parse().map_err(|cause| space.blame(cause))
+    pub fn of(view: &wug_core::Space<'a>) -> Result<Self, wug_core::Error> {
+        let network = view.section(NETWORK).ok_or(NotFitted(Method::Context2vec))?;
+        let (version, weights) = network.split_first_chunk().ok_or(Damaged(NETWORK))?;
+        if u32::from_le_bytes(*version) != VERSION {
+            return Err(Version(u32::from_le_bytes(*version)));
+        }
+        let weights = bytemuck::try_cast_slice(weights).map_err(|_| Damaged(NETWORK))?;
+        let inputs = view.tagged_table(INPUTS).filter(|table| table.dimensions() <= MOST_UNITS);
+        let inputs = inputs.ok_or(Damaged(INPUTS))?;
+        let targets = view.tagged_table(TARGETS).filter(|targets| {
+            targets.dimensions() == WIDENING * inputs.dimensions()
+                && targets.rows() + FIRST_WORD as usize == inputs.rows()
+                && targets.rows() <= view.words()
+        });
+        Ok(Self { weights, inputs, targets: targets.ok_or(Damaged(TARGETS))? })
     }
 }
 
 pub(super) struct Context2vec {
     space: Space,
     network: Network,
-    /// The first target vectors, decoded when they are first needed.
-    candidates: OnceLock<Vec<f32>>,
 }
 
 impl Context2vec {
     pub fn new(space: &Space) -> Result<Self> {
-        let Stored { weights, inputs, .. } = Stored::of(space)?;
-        let mut network = Network::zeros(inputs.dimensions());
+        let stored = Stored::of(space.view()).map_err(|cause| space.blame(cause))?;
+        let (weights, mut network) = (stored.weights, Network::zeros(stored.inputs.dimensions()));
         if network.parts().iter().map(|part| part.len()).sum::<usize>() != weights.len() {
             return Err(space.blame(Damaged(NETWORK)));
         }
         network.parts().into_iter().flatten().zip(weights).for_each(|(to, from)| *to = *from);
-        Ok(Self { space: space.clone(), network, candidates: OnceLock::new() })
+        Ok(Self { space: space.clone(), network })
     }
 
     /// The space that context vectors lie in: the same words in the same rows, as targets.
     pub fn target_space(&self) -> Result<Space> {
-        let rows = Stored::of(&self.space)?.targets.rows() as u32;
+        let rows = Stored::of(self.space.view())?.targets.rows() as u32;
         let table = self.space.view().section(TARGETS).unwrap_or_default();
         let mut vocabulary = Vocabulary::of(&self.space, 0..rows);
         vocabulary.meta.parent = 0;
@@ -116,7 +102,7 @@ impl Context2vec {
 
     /// The context vector of each slot, at unit length.
     pub fn contexts(&self, slots: &[Slot<'_>]) -> Result<Vec<Vec<f32>>> {
-        let Stored { inputs, targets, .. } = Stored::of(&self.space)?;
+        let Stored { inputs, targets, .. } = Stored::of(self.space.view())?;
         let input_row = |token: &Token| {
             let row = token.row().filter(|&row| (row as usize) < targets.rows());
             row.map_or(OTHER_WORD, |row| FIRST_WORD + row)
@@ -144,27 +130,22 @@ impl Context2vec {
         slots: &[Slot<'_>],
         is_candidate: impl Fn(&str) -> bool,
     ) -> Result<Vec<Vec<Neighbour>>> {
-        let width = self.network.width();
-        let targets = Stored::of(&self.space)?.targets;
-        let candidates = self.candidates.get_or_init(|| {
-            let mut values = vec![0.0; targets.rows().min(CANDIDATES) * width];
-            (0..).zip(values.chunks_exact_mut(width)).for_each(|(row, to)| targets.read(row, to));
-            values
-        });
-        let is_target = |row: u32| {
-            candidates[row_span(row as usize, width)].iter().any(|&value| value != 0.0)
-                && is_candidate(self.space.view().word(row))
-        };
-        let contexts = self.contexts(slots)?.concat();
+        let targets = Stored::of(self.space.view())?.targets;
+        let mut storage = vec![0.0; Queries::storage_len(&targets, slots.len(), Arithmetic::Float)];
+        let mut queries =
+            Queries::new(targets, slots.len(), Arithmetic::Float, &mut &mut *storage)?;
+        self.contexts(slots)?.iter().enumerate().for_each(|(at, vector)| queries.set(at, vector));
         let mut found = vec![[Neighbour::default(); SUBSTITUTES]; slots.len()];
         let mut best: Vec<Best<'_>> = found.iter_mut().map(|found| Best::new(found)).collect();
-        let firsts = (0..).step_by(BLOCK_CANDIDATES);
-        for (first, block) in firsts.zip(candidates.chunks(BLOCK_CANDIDATES * width)) {
-            let cosines =
-                Matrix::new(&contexts, width).times(Matrix::new(block, width).transposed());
-            let cosines = cosines.chunks_exact(block.len() / width);
-            for ((best, slot), cosines) in best.iter_mut().zip(slots).zip(cosines) {
-                best.offer(first, cosines, &|row| is_target(row) && slot.allows(row));
+        let mut cosines = vec![[0.0; BLOCK_ROWS]; slots.len()];
+        for first in (0..targets.rows().min(CANDIDATES)).step_by(BLOCK_ROWS) {
+            let rows = queries.score(first, cosines.as_flattened_mut()).min(CANDIDATES - first);
+            for ((best, slot), cosines) in best.iter_mut().zip(slots).zip(&cosines) {
+                // An excluded word's target is zero.
+                best.offer(first as u32, &cosines[..rows], &|row| {
+                    let is_target = cosines[row as usize - first] != 0.0;
+                    is_target && is_candidate(self.space.view().word(row)) && slot.allows(row)
+                });
             }
         }
         Ok(best.into_iter().map(|best| best.finish().to_vec()).collect())

@@ -1,17 +1,17 @@
 //! The network of Melamud et al. 2016: an LSTM from each end of the sentence, then an MLP.
 
-use super::lstm::{Lstm, Packing, Trace};
-use crate::language_model::linear::{Linear, row_span};
+use super::layers::{Linear, Lstm, Packing, Trace};
+use crate::matrix::{row, row_mut};
 
 /// The input row that both LSTMs start on.
-pub const BOUNDARY: u32 = 0;
+const BOUNDARY: u32 = 0;
 /// The input row of every word that has none of its own.
 pub const OTHER_WORD: u32 = 1;
 /// The input row of the space's first word.
 pub const FIRST_WORD: u32 = 2;
 
 /// As in context2vec's own code, states and targets are this much wider than input vectors.
-pub const WIDENING: usize = 2;
+pub(super) const WIDENING: usize = 2;
 
 /// The most words of a sentence that are read together.
 pub const LONGEST_SENTENCE: usize = 64;
@@ -36,17 +36,10 @@ pub struct Place {
     pub position: usize,
 }
 
-/// One direction's view of some places.
-struct Side {
-    packing: Packing,
-    /// For each place, the row of the last word read before it.
-    rows: Vec<usize>,
-    trace: Trace,
-}
-
 /// What the network computed on the way to some contexts.
 pub struct Activations {
-    sides: [Side; 2],
+    /// For each direction, also the row of the last word read before each place.
+    sides: [(Trace, Vec<usize>); 2],
     joined: Vec<f32>,
     hidden: Vec<f32>,
 }
@@ -99,45 +92,37 @@ impl Network {
         places: &[Place],
         embed: &(impl Fn(u32, &mut [f32]) + Sync),
     ) -> (Vec<f32>, Activations) {
-        let read = |side| self.read(side, sentences, places, embed);
-        let sides: [Side; 2] = rayon::join(|| read(0), || read(1)).into();
+        // Each LSTM runs over each sentence, as far as its last place needs.
+        let read = |side: usize| {
+            let from_side = |sentence: usize, at: usize| match side {
+                0 => at,
+                _ => sentences[sentence].len() - 1 - at,
+            };
+            let mut sequences = vec![vec![BOUNDARY]; sentences.len()];
+            for &Place { sentence, position } in places {
+                let unread = sequences[sentence].len() - 1..from_side(sentence, position);
+                let words = unread.map(|at| sentences[sentence][from_side(sentence, at)]);
+                sequences[sentence].extend(words);
+            }
+            let packing = Packing::new(&sequences);
+            let row = |at: &Place| packing.row(at.sentence, from_side(at.sentence, at.position));
+            let rows = Vec::from_iter(places.iter().map(row));
+            let mut inputs = vec![0.0; packing.words.len() * self.units()];
+            for (&word, input) in packing.words.iter().zip(inputs.chunks_exact_mut(self.units())) {
+                embed(word, input);
+            }
+            (self.sides[side].forward(packing, inputs), rows)
+        };
+        let sides: [_; 2] = rayon::join(|| read(0), || read(1)).into();
         let mut joined = Vec::with_capacity(places.len() * self.hidden.inputs());
         for place in 0..places.len() {
-            for Side { rows, trace, .. } in &sides {
-                joined.extend_from_slice(&trace.states[row_span(rows[place], self.width())]);
+            for (trace, rows) in &sides {
+                joined.extend_from_slice(row(&trace.states, rows[place], self.width()));
             }
         }
         let mut hidden = self.hidden.forward(&joined);
         hidden.iter_mut().for_each(|value| *value = value.max(0.0));
         (self.output.forward(&hidden), Activations { sides, joined, hidden })
-    }
-
-    /// Runs one LSTM over each sentence, as far as its last place needs.
-    fn read(
-        &self,
-        side: usize,
-        sentences: &[&[u32]],
-        places: &[Place],
-        embed: &impl Fn(u32, &mut [f32]),
-    ) -> Side {
-        let from_side = |sentence: usize, position: usize| match side {
-            0 => position,
-            _ => sentences[sentence].len() - 1 - position,
-        };
-        let mut sequences = vec![vec![BOUNDARY]; sentences.len()];
-        for &Place { sentence, position } in places {
-            let unread = sequences[sentence].len() - 1..from_side(sentence, position);
-            sequences[sentence]
-                .extend(unread.map(|at| sentences[sentence][from_side(sentence, at)]));
-        }
-        let packing = Packing::new(&sequences);
-        let row = |at: &Place| packing.row(at.sentence, from_side(at.sentence, at.position));
-        let rows = places.iter().map(row).collect();
-        let mut inputs = vec![0.0; packing.words.len() * self.units()];
-        for (&word, input) in packing.words.iter().zip(inputs.chunks_exact_mut(self.units())) {
-            embed(word, input);
-        }
-        Side { trace: self.sides[side].forward(&packing, inputs), packing, rows }
     }
 
     /// From the gradient of the contexts of distinct places, those of the network and its inputs.
@@ -148,13 +133,13 @@ impl Network {
         }
         let (hidden, joined) = self.hidden.backward(&seen.joined, &gradient);
         let width = self.width();
-        let unwind = |side: usize, Side { packing, rows, trace }| {
+        let unwind = |side: usize, (mut trace, rows): (Trace, Vec<usize>)| {
             let mut states = vec![0.0; trace.states.len()];
-            for (row, joined) in rows.into_iter().zip(joined.chunks_exact(2 * width)) {
-                states[row_span(row, width)].copy_from_slice(&joined[row_span(side, width)]);
+            for (at, joined) in rows.into_iter().zip(joined.chunks_exact(2 * width)) {
+                row_mut(&mut states, at, width).copy_from_slice(row(joined, side, width));
             }
-            let (lstm, values) = self.sides[side].backward(&packing, trace, states);
-            (lstm, InputGradient { rows: packing.words, values })
+            let (lstm, values) = self.sides[side].backward(&mut trace, states);
+            (lstm, InputGradient { rows: trace.packing.words, values })
         };
         let [left, right] = seen.sides;
         let (left, right) = rayon::join(|| unwind(0, left), || unwind(1, right));

@@ -1,12 +1,22 @@
-//! A model's `config.json`, in BERT's words, DistilBERT's or ModernBERT's.
+//! The files of a model's folder, and its `config.json` in each architecture's words.
 
 use std::collections::HashMap;
 use std::path::Path;
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
-use super::folder::{CONFIG, read_json};
-use crate::{Error, Result};
+use self::LayerType::{FullAttention, SlidingAttention};
+use crate::{Error, Result, files};
+
+pub(super) const CONFIG: &str = "config.json";
+pub(super) const WEIGHTS: &str = "model.safetensors";
+
+/// A tokeniser is either this one file, or BERT's vocabulary with its settings.
+pub(super) const TOKENISER: &str = "tokenizer.json";
+pub(super) const VOCABULARY: &str = "vocab.txt";
+pub(super) const TOKENISER_SETTINGS: &str = "tokenizer_config.json";
 
 /// The most pieces of a sentence that are read, with its two marks: attention costs their square.
 const LONGEST: usize = 128;
@@ -21,9 +31,9 @@ pub(super) enum Architecture {
     Modernbert,
 }
 
-#[derive(Deserialize)]
-struct Kind {
-    model_type: String,
+pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let text = files::decode(files::open(path)?);
+    serde_json::from_reader(text).map_err(|cause| Error::content(path, cause))
 }
 
 #[derive(Deserialize)]
@@ -76,46 +86,43 @@ struct Rotary {
 impl Config {
     pub fn read(folder: &Path) -> Result<Self> {
         let path = &folder.join(CONFIG);
-        let Kind { model_type } = read_json(path)?;
-        if Architecture::deserialize(serde_json::Value::from(&*model_type)).is_err() {
-            let cause = format!(
-                "the model is of the kind {model_type}, and wug runs bert, distilbert, \
-                 modernbert, roberta and xlm-roberta"
-            );
-            return Err(Error::content(path, cause));
+        if let kind @ Value::String(name) = &read_json::<Value>(path)?["model_type"]
+            && Architecture::deserialize(kind).is_err()
+        {
+            let known = "wug runs bert, distilbert, modernbert, roberta and xlm-roberta";
+            return Err(Error::content(
+                path,
+                format!("the model is of the kind {name}, and {known}"),
+            ));
         }
         let config: Self = read_json(path)?;
         let Self { vocabulary, width, inner_width, layers, heads, .. } = config;
-        let is_modern = config.architecture == Architecture::Modernbert;
+        let is_modern = config.is_modern();
         let is = |given: &Option<String>, usual| given.as_ref().is_none_or(|given| given == usual);
         let mut rotaries = config.rope_parameters.iter().flat_map(HashMap::values);
+        let is_gelu = config.hidden_act == "gelu" && is(&config.classifier_activation, "gelu");
+        let is_absolute = is(&config.position_embedding_type, "absolute");
         let rules = [
-            (
-                config.hidden_act == "gelu" && is(&config.classifier_activation, "gelu"),
-                "the activation must be gelu",
-            ),
-            (
-                is_modern || is(&config.position_embedding_type, "absolute"),
-                "the position embeddings must be absolute",
-            ),
+            (is_gelu, "the activation must be gelu"),
+            (is_modern || is_absolute, "the position embeddings must be absolute"),
             (rotaries.all(|one| is(&one.rope_type, "default")), "the rope_type must be default"),
             (![vocabulary, width, inner_width, layers].contains(&0), "a size is zero"),
             (width.checked_rem(heads) == Some(0), "the heads must divide the width evenly"),
             (!is_modern || width / heads.max(1) % 2 == 0, "a head's size must be even"),
             (config.longest() > 3, "there must be at least four positions"),
         ];
-        match rules.into_iter().find(|(holds, _)| !holds) {
-            Some((_, rule)) => Err(Error::content(path, rule)),
-            None => Ok(config),
-        }
+        let broken = rules.into_iter().find(|(holds, _)| !holds);
+        broken.map_or(Ok(config), |(_, rule)| Err(Error::content(path, rule)))
+    }
+
+    pub fn is_modern(&self) -> bool {
+        self.architecture == Architecture::Modernbert
     }
 
     /// The row of the first piece's position. RoBERTa's come after one for padding.
     pub fn first_position(&self) -> usize {
-        match self.architecture {
-            Architecture::Bert | Architecture::Distilbert | Architecture::Modernbert => 0,
-            Architecture::Roberta => self.pad_token_id.unwrap_or(1).saturating_add(1),
-        }
+        let is_roberta = self.architecture == Architecture::Roberta;
+        if is_roberta { self.pad_token_id.unwrap_or(1).saturating_add(1) } else { 0 }
     }
 
     /// The most pieces that go through the model as one sentence.
@@ -124,28 +131,35 @@ impl Config {
     }
 
     pub fn epsilon(&self) -> f32 {
-        match self.architecture {
-            Architecture::Modernbert => self.norm_eps.unwrap_or(1e-5),
-            _ => self.layer_norm_eps.unwrap_or(1e-12),
+        if self.is_modern() {
+            self.norm_eps.unwrap_or(1e-5)
+        } else {
+            self.layer_norm_eps.unwrap_or(1e-12)
         }
     }
 
-    /// How far a piece sees in a layer, and the base of its rotary positions if it has any.
-    pub fn attention_of(&self, layer: usize) -> (usize, Option<f32>) {
-        if self.architecture != Architecture::Modernbert {
-            return (usize::MAX, None);
+    /// How far a piece sees in a layer, and the [`turns`] of its rotary positions if it has any.
+    pub fn attention_of(&self, layer: usize) -> (usize, Vec<f32>) {
+        if !self.is_modern() {
+            return (usize::MAX, Vec::new());
         }
         let listed = self.layer_types.as_ref().and_then(|types| types.get(layer).copied());
         let is_full = layer.is_multiple_of(self.global_attn_every_n_layers.unwrap_or(3));
-        let counted = if is_full { LayerType::FullAttention } else { LayerType::SlidingAttention };
-        let kind = listed.unwrap_or(counted);
+        let kind = listed.unwrap_or(if is_full { FullAttention } else { SlidingAttention });
         let (reach, base) = match kind {
-            LayerType::FullAttention => (usize::MAX, self.global_rope_theta.unwrap_or(160_000.0)),
-            LayerType::SlidingAttention => {
-                (self.local_attention.unwrap_or(128) / 2, self.local_rope_theta.unwrap_or(10_000.0))
-            }
+            FullAttention => (usize::MAX, self.global_rope_theta.unwrap_or(160_000.0)),
+            _ => (self.local_attention.unwrap_or(128) / 2, self.local_rope_theta.unwrap_or(1e4)),
         };
         let rotary = self.rope_parameters.as_ref().and_then(|all| all.get(&kind));
-        (reach, Some(rotary.map_or(base, |rotary| rotary.rope_theta)))
+        let base = rotary.map_or(base, |rotary| rotary.rope_theta);
+        (reach, turns(base, self.width / self.heads, self.longest()))
     }
+}
+
+/// For each position, the cosines and then the sines of the angles that it turns a head of this
+/// `size` by (Su et al. 2021).
+fn turns(base: f32, size: usize, positions: usize) -> Vec<f32> {
+    let rates = (0..size / 2).map(|pair| base.powf(-2.0 * pair as f32 / size as f32));
+    let angles = |position: usize| rates.clone().map(move |rate| rate * position as f32);
+    (0..positions).flat_map(|at| angles(at).map(f32::cos).chain(angles(at).map(f32::sin))).collect()
 }

@@ -1,12 +1,12 @@
 //! Finds a model's folder: as named, in Hugging Face's cache, or by downloading it.
 
 use std::fmt::Display;
+use std::io::ErrorKind::NotFound;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs, io};
 
-use super::config::Config;
-use super::folder::{CONFIG, TOKENISER, TOKENISER_SETTINGS, VOCABULARY, WEIGHTS};
+use super::config::{CONFIG, Config, TOKENISER, TOKENISER_SETTINGS, VOCABULARY, WEIGHTS};
 use crate::error::require;
 use crate::http::Client;
 use crate::{Error, Result, files, progress};
@@ -83,9 +83,7 @@ fn download(name: &str, folder: &Path) -> Result<()> {
             ))
         };
         let body = match client.get(&url) {
-            Err(fault) if fault.kind() == io::ErrorKind::NotFound && !is_needed => {
-                return Ok(false);
-            }
+            Err(fault) if fault.kind() == NotFound && !is_needed => return Ok(false),
             reply => reply.map_err(|cause| failure(&cause))?,
         };
         fs::create_dir_all(folder).map_err(Error::io(folder))?;

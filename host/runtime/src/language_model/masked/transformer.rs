@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use wug_core::kernel::{Simd, add_scaled, dot, sigmoid_lanes};
+use wug_core::kernel::{Simd, add_scaled, dot, sigmoid_lanes, softmax};
 use wug_core::with_simd;
 
-use super::attention::Attention;
 use super::dense::Dense;
-use crate::language_model::linear::span;
+use crate::matrix::span;
 
 /// About so many pieces go through the layers together, so that their states stay in the cache.
 const PIECES_AT_ONCE: usize = 192;
@@ -32,7 +31,11 @@ pub(super) struct Layer {
     pub attention_norm: Norm,
     /// To queries, keys and values.
     pub project: Dense,
-    pub attention: Attention,
+    pub heads: usize,
+    /// How many pieces to either side a piece sees.
+    pub reach: usize,
+    /// The cosines and sines of rotary positions, or none.
+    pub turns: Vec<f32>,
     pub output: Dense,
     pub norm: Norm,
     /// In ModernBERT, the second half of its outputs multiplies the first.
@@ -75,23 +78,18 @@ impl Norm {
 }
 
 impl Layer {
-    /// The next states of the positions that `kept` gives of each sentence.
-    fn forward(
-        &self,
-        mut states: Vec<f32>,
-        batch: &[Masked],
-        kept: impl Fn(&Masked) -> Range<usize>,
-    ) -> Vec<f32> {
+    /// The next states. Of the last layer's, only those of the wanted positions are worked out.
+    fn forward(&self, mut states: Vec<f32>, batch: &[Masked], is_last: bool) -> Vec<f32> {
         let width = self.output.outputs;
         let mut projected = self.attention_norm.feed(&mut states, &self.project);
         let mut mixed = Vec::with_capacity(states.len());
         let mut first = 0;
         for sentence in batch {
             let rows = first..first + sentence.pieces.len();
-            let kept = kept(sentence);
+            let kept = if is_last { sentence.wanted.clone() } else { 0..rows.len() };
             states.copy_within(span(first + kept.start..first + kept.end, width), mixed.len());
             first = rows.end;
-            mixed.extend(self.attention.gather(&mut projected[span(rows, 3 * width)], width, kept));
+            mixed.extend(self.attend(&mut projected[span(rows, 3 * width)], kept));
         }
         states.truncate(mixed.len());
         add_scaled(&mut states, 1.0, &self.output.forward(&mixed));
@@ -101,14 +99,56 @@ impl Layer {
         add_scaled(&mut states, 1.0, &self.contract.forward(&activated));
         states
     }
+
+    /// What the `asking` pieces gather. `sentence` has each piece's queries, keys and values.
+    fn attend(&self, sentence: &mut [f32], asking: Range<usize>) -> Vec<f32> {
+        let width = self.output.outputs;
+        let size = width / self.heads;
+        let scale = (size as f32).sqrt().recip();
+        with_simd!(|s: S| {
+            for (piece, turn) in sentence.chunks_exact_mut(3 * width).zip(self.turns.chunks(size)) {
+                let (cosines, sines) = turn.split_at(size / 2);
+                for head in piece[..2 * width].chunks_exact_mut(size) {
+                    let (xs, ys) = head.split_at_mut(size / 2);
+                    for (((x, y), cos), sin) in xs.iter_mut().zip(ys).zip(cosines).zip(sines) {
+                        (*x, *y) = (*x * cos - *y * sin, *y * cos + *x * sin);
+                    }
+                }
+            }
+            let pieces: Vec<&[f32]> = sentence.chunks_exact(3 * width).collect();
+            let mut mixed = vec![0.0; asking.len() * width];
+            let mut shares = vec![0.0; pieces.len()];
+            for start in (0..width).step_by(size) {
+                for (own, mixed) in asking.clone().zip(mixed.chunks_exact_mut(width)) {
+                    let last = own.saturating_add(self.reach).min(pieces.len() - 1);
+                    let seen = &pieces[own.saturating_sub(self.reach)..=last];
+                    let shares = &mut shares[..seen.len()];
+                    // A head's product is too short to be worth a call of the core's.
+                    for (share, other) in shares.iter_mut().zip(seen) {
+                        let query = pieces[own][start..start + size].chunks(S::LANES);
+                        let mut sum = s.splat(0.0);
+                        for (query, key) in query.zip(other[width + start..].chunks(S::LANES)) {
+                            sum = s.mul_add(s.read(query), s.read(key), sum);
+                        }
+                        *share = scale * s.sum(sum);
+                    }
+                    softmax(shares);
+                    let lanes = mixed[start..start + size].chunks_mut(S::LANES);
+                    for (at, lanes) in (2 * width + start..).step_by(S::LANES).zip(lanes) {
+                        let mut sum = s.splat(0.0);
+                        for (&share, other) in shares.iter().zip(seen) {
+                            sum = s.mul_add(s.splat(share), s.read(&other[at..]), sum);
+                        }
+                        s.write(lanes, sum);
+                    }
+                }
+            }
+            mixed
+        })
+    }
 }
 
 impl Transformer {
-    /// How many pieces there are.
-    pub fn vocabulary(&self) -> usize {
-        self.pieces.outputs
-    }
-
     /// For each wanted position of each sentence, every piece's logit.
     pub fn logits(&self, batch: &[Masked]) -> Vec<f32> {
         let pieces: usize = batch.iter().map(|sentence| sentence.pieces.len()).sum();
@@ -130,11 +170,7 @@ impl Transformer {
             add_scaled(&mut states[start..], 1.0, &self.positions);
         }
         for (number, layer) in (1..).zip(&self.layers) {
-            // Nothing reads the last layer's other positions.
-            let is_last = number == self.layers.len();
-            let kept =
-                |one: &Masked| if is_last { one.wanted.clone() } else { 0..one.pieces.len() };
-            states = layer.forward(states, batch, kept);
+            states = layer.forward(states, batch, number == self.layers.len());
         }
         states
     }

@@ -1,7 +1,16 @@
 //! The product of a band of rows with a panel of weights. Every kernel gives the same exact sums.
 #![allow(unsafe_code)]
 
+#[cfg(target_arch = "aarch64")]
+use std::arch::aarch64::*;
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64::*;
+
 use bytemuck::{Pod, Zeroable};
+use wug_core::kernel::{Portable, Simd};
+
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+use crate::matrix::tiles;
 
 /// The rows in a band, the outputs in a panel, and the inputs in a block of either.
 pub(super) const BAND: usize = 32;
@@ -20,10 +29,6 @@ const QUADS: usize = DEPTH / 4;
 #[repr(C, align(64))]
 pub(super) struct Block(pub [i32; QUADS * PANEL]);
 
-impl Block {
-    pub const ZERO: Self = Self([0; QUADS * PANEL]);
-}
-
 #[repr(C, align(64))]
 pub(super) struct Sums(pub [[i32; PANEL]; BAND]);
 
@@ -39,77 +44,40 @@ pub(super) struct Tile<'a> {
 impl Tile<'_> {
     /// A function that has fetched all that is ahead once it is called for each block, `passes` times.
     #[inline(always)]
-    pub fn fetcher(&self, passes: usize) -> impl FnMut() {
+    fn fetcher(&self, passes: usize) -> impl FnMut() {
         let mut lines = self.ahead.as_chunks::<64>().0.iter();
         let pace = lines.len().div_ceil((passes * self.weights.len()).max(1));
-        move || {
-            for _line in lines.by_ref().take(pace) {
-                #[cfg(target_arch = "x86_64")]
-                super::x86::prefetch(_line);
-            }
-        }
+        move || lines.by_ref().take(pace).for_each(|line| Portable.prefetch(line.as_ptr()))
     }
 }
 
-/// A kernel that this CPU can run, on a thread that has just called `prepare`.
-#[derive(Clone, Copy)]
-pub(super) struct Kernel {
-    prepare: unsafe fn(),
-    multiply: unsafe fn(&Tile<'_>, &mut Sums),
-}
-
-impl Kernel {
-    /// Fastest first.
-    pub fn available() -> impl Iterator<Item = Self> {
-        let plain = |multiply| Some(Self { prepare: || (), multiply });
+/// The kernels that this CPU can run, fastest first, for one product on this thread.
+pub(super) fn available() -> impl Iterator<Item = impl Fn(&Tile<'_>, &mut Sums)> {
+    let kernels: [(unsafe fn(&Tile<'_>, &mut Sums), bool); _] = [
+        #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+        (amx, tiles::lay_out()),
         #[cfg(target_arch = "x86_64")]
-        let kernels = {
-            use super::x86;
-            let has_avx2 = is_x86_feature_detected!("avx2");
-            let has_vnni = is_x86_feature_detected!("avx512vnni");
-            [
-                #[cfg(target_os = "linux")]
-                (has_vnni && *crate::matrix::tiles::AVAILABLE).then_some(Self {
-                    prepare: crate::matrix::tiles::lay_out,
-                    multiply: super::amx::multiply,
-                }),
-                plain(x86::avx512_vnni).filter(|_| has_vnni),
-                plain(x86::avx_vnni).filter(|_| has_avx2 && is_x86_feature_detected!("avxvnni")),
-                plain(x86::avx2).filter(|_| has_avx2),
-            ]
-        };
+        (avx512_vnni, is_x86_feature_detected!("avx512vnni")),
+        #[cfg(target_arch = "x86_64")]
+        (avx_vnni, is_x86_feature_detected!("avxvnni")),
+        #[cfg(target_arch = "x86_64")]
+        (avx2, is_x86_feature_detected!("avx2")),
         #[cfg(target_arch = "aarch64")]
-        let kernels = [
-            plain(super::neon::dot_product)
-                .filter(|_| std::arch::is_aarch64_feature_detected!("dotprod")),
-            plain(super::neon::widening)
-                .filter(|_| std::arch::is_aarch64_feature_detected!("neon")),
-        ];
-        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-        let kernels = [];
-        kernels.into_iter().chain([plain(portable)]).flatten()
-    }
-
-    pub fn best() -> Self {
-        Self::available().next().expect("the portable one is always there")
-    }
-
-    /// The kernel as a function, for one product on this thread.
-    pub fn start(self) -> impl Fn(&Tile<'_>, &mut Sums) {
-        // SAFETY: `available` found the instructions.
-        unsafe { (self.prepare)() };
-        // SAFETY: as above, and the thread has been prepared.
-        move |tile, sums| unsafe { (self.multiply)(tile, sums) }
-    }
+        (neon_dot_product, std::arch::is_aarch64_feature_detected!("dotprod")),
+        #[cfg(target_arch = "aarch64")]
+        (neon_widening, std::arch::is_aarch64_feature_detected!("neon")),
+        (portable, true),
+    ];
+    kernels.into_iter().filter(|&(_, is_available)| is_available).map(|(kernel, _)| {
+        // SAFETY: the instructions were found, and any tile registers laid out.
+        move |tile: &Tile<'_>, sums: &mut Sums| unsafe { kernel(tile, sums) }
+    })
 }
 
 /// Multiplies with the sums of `ROWS` rows in `REGISTERS` registers each. `add_products` takes sums,
-/// a quad of codes in every lane, and weights.
-///
-/// # Safety
-/// `V` must be nothing but lanes of `i32`.
+/// a quad of codes in every lane, and weights. Each `V` in this file is nothing but lanes of `i32`.
 #[inline(always)]
-pub(super) unsafe fn in_registers<V: Copy, const ROWS: usize, const REGISTERS: usize>(
+fn in_registers<V: Copy, const ROWS: usize, const REGISTERS: usize>(
     tile: &Tile<'_>,
     sums: &mut Sums,
     splat: impl Fn(i32) -> V,
@@ -151,8 +119,85 @@ fn portable(tile: &Tile<'_>, sums: &mut Sums) {
         let products = pairs.map(|(code, weight)| i32::from(code) * i32::from(weight as i8));
         products.fold(sum, i32::wrapping_add)
     };
-    // SAFETY: a register is one `i32`.
-    unsafe { in_registers::<i32, 1, PANEL>(tile, sums, |quad| quad, add_products) }
+    in_registers::<i32, 1, PANEL>(tile, sums, |quad| quad, add_products);
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx512vnni")]
+fn avx512_vnni(tile: &Tile<'_>, sums: &mut Sums) {
+    let add_products = |sums, codes, weights| _mm512_dpbusd_epi32(sums, codes, weights);
+    in_registers::<_, 8, 2>(tile, sums, |quad| _mm512_set1_epi32(quad), add_products);
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avxvnni")]
+fn avx_vnni(tile: &Tile<'_>, sums: &mut Sums) {
+    let add_products = |sums, codes, weights| _mm256_dpbusd_avx_epi32(sums, codes, weights);
+    in_registers::<_, 4, 2>(tile, sums, |quad| _mm256_set1_epi32(quad), add_products);
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+fn avx2(tile: &Tile<'_>, sums: &mut Sums) {
+    let add_products = |sums, codes, weights| {
+        let pairs = _mm256_maddubs_epi16(codes, weights);
+        _mm256_add_epi32(sums, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)))
+    };
+    in_registers::<_, 4, 2>(tile, sums, |quad| _mm256_set1_epi32(quad), add_products);
+}
+
+#[cfg(target_arch = "aarch64")]
+#[target_feature(enable = "neon,dotprod")]
+fn neon_dot_product(tile: &Tile<'_>, sums: &mut Sums) {
+    let add_products = |mut sums: int32x4_t, codes: int32x4_t, weights: int32x4_t| {
+        // SAFETY: it touches only its registers. Stable Rust has no intrinsic for it.
+        unsafe {
+            std::arch::asm!("sdot {:v}.4s, {:v}.16b, {:v}.16b", inout(vreg) sums, in(vreg) codes,
+                in(vreg) weights, options(pure, nomem, nostack, preserves_flags));
+        }
+        sums
+    };
+    in_registers::<_, 4, 4>(tile, sums, |quad| vdupq_n_s32(quad), add_products);
+}
+
+#[cfg(target_arch = "aarch64")]
+#[target_feature(enable = "neon")]
+fn neon_widening(tile: &Tile<'_>, sums: &mut Sums) {
+    let add_products = |sums, codes, weights| {
+        let (codes, weights) = (vreinterpretq_s8_s32(codes), vreinterpretq_s8_s32(weights));
+        let low = vmull_s8(vget_low_s8(codes), vget_low_s8(weights));
+        vpadalq_s16(sums, vpaddq_s16(low, vmull_high_s8(codes, weights)))
+    };
+    in_registers::<_, 4, 4>(tile, sums, |quad| vdupq_n_s32(quad), add_products);
+}
+
+/// `tmm0` to `tmm3` hold the sums' quarters, `tmm4` and `tmm5` the halves of a band's block, and
+/// `tmm6` and `tmm7` those of a panel's.
+///
+/// # Safety
+/// The registers must be as [`tiles::lay_out`] left them.
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+unsafe fn amx(tile: &Tile<'_>, sums: &mut Sums) {
+    use std::arch::asm;
+    let mut fetch = tile.fetcher(1);
+    // SAFETY: two loads cover a block exactly, and the sums are a whole square. The compiler keeps
+    // nothing of its own in these registers.
+    unsafe {
+        asm!("tilezero tmm0", "tilezero tmm1", "tilezero tmm2", "tilezero tmm3", options(nostack));
+        for (codes, weights) in tile.codes.iter().zip(tile.weights) {
+            asm!("tileloadd tmm6, [{1} + {2} * 2]", "tileloadd tmm4, [{0} + {2}]",
+                "tdpbusd tmm0, tmm4, tmm6",
+                "tileloadd tmm7, [{1} + {2} * 2 + 64]", "tdpbusd tmm1, tmm4, tmm7",
+                in(reg) codes, in(reg) weights, in(reg) 64_usize, options(nostack, readonly));
+            if tile.rows > BAND / 2 {
+                asm!("tileloadd tmm5, [{0} + {1} + 1024]",
+                    "tdpbusd tmm2, tmm5, tmm6", "tdpbusd tmm3, tmm5, tmm7",
+                    in(reg) codes, in(reg) 64_usize, options(nostack, readonly));
+            }
+            fetch();
+        }
+        tiles::store_square(sums.0.as_mut_ptr().cast(), PANEL);
+    }
 }
 
 #[cfg(test)]
@@ -170,7 +215,7 @@ mod tests {
         ];
         for (code, weight) in cases {
             let [codes, weights] = [code, weight].map(|byte| {
-                let mut blocks = [Block::ZERO; 3];
+                let mut blocks = [Block::zeroed(); 3];
                 let bytes = bytemuck::bytes_of_mut(&mut blocks).iter_mut();
                 bytes.enumerate().for_each(|(at, own)| *own = byte(at));
                 blocks
@@ -184,11 +229,11 @@ mod tests {
             let plain: [[i32; PANEL]; BAND] =
                 std::array::from_fn(|row| std::array::from_fn(|output| sum(row, output)));
 
-            for kernel in Kernel::available() {
+            for kernel in available() {
                 for rows in 1..=BAND {
                     let tile = Tile { codes: &codes, rows, weights: &weights, ahead: &[0; 999] };
                     let mut sums = Sums([[7; PANEL]; BAND]);
-                    kernel.start()(&tile, &mut sums);
+                    kernel(&tile, &mut sums);
                     assert_eq!(sums.0[..rows], plain[..rows]);
                 }
             }
