@@ -164,9 +164,9 @@ unsafe fn dots_in_streams<S: Simd, const BITS: usize>(
         let mut sums = [s.splat(0.0); QUAD];
         let mut at = 0;
         while at < query.len() {
+            let from = query.as_ptr().cast();
             // SAFETY: the query has a register from any `at` below `whole`.
-            let values =
-                if at < whole { unsafe { s.load::<32>(query.as_ptr().cast(), at) } } else { tail };
+            let values = if at < whole { unsafe { s.load::<32>(from, at) } } else { tail };
             if (at * BITS).is_multiple_of(512) {
                 rows.iter().for_each(|row| s.prefetch(row.wrapping_add(ahead + at * BITS / 8)));
             }

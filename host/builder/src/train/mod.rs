@@ -6,7 +6,7 @@ mod options;
 mod shared_rows;
 
 use std::mem::take;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use foldhash::HashMap;
@@ -72,7 +72,11 @@ pub fn train_until(
     stop: &Stop,
 ) -> Result<(Space, Option<String>)> {
     options.check()?;
-    let paths = &files::rereadable(corpus)?;
+    run(&files::rereadable(corpus)?, options, stop)
+}
+
+/// Not generic, so that it is compiled here, and optimised even where its caller is not.
+fn run(paths: &[PathBuf], options: &TrainOptions, stop: &Stop) -> Result<(Space, Option<String>)> {
     let vocabulary = counting::count_words(paths, options)?;
     let rows: HashMap<&str, u32> = vocabulary.words.iter().map(|word| &**word).zip(0..).collect();
     let corpus = EncodedCorpus::new(paths, move |line, codes| {

@@ -53,7 +53,8 @@ impl Tile<'_> {
 
 /// The kernels that this CPU can run, fastest first, for one product on this thread.
 pub(super) fn available() -> impl Iterator<Item = impl Fn(&Tile<'_>, &mut Sums)> {
-    let kernels: [(unsafe fn(&Tile<'_>, &mut Sums), bool); _] = [
+    type Kernel = unsafe fn(&Tile<'_>, &mut Sums);
+    let kernels: [(Kernel, bool); _] = [
         #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
         (amx, tiles::lay_out()),
         #[cfg(target_arch = "x86_64")]
