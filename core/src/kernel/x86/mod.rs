@@ -155,15 +155,16 @@ impl<S: Pairs> IntegerKernels for S {
             return unsafe { Portable.dots::<BITS>(query, first, scores) };
         }
         let RoundedQuery { table, rounding, levels } = query;
-        for (top, scores) in (first..table.rows()).step_by(4).zip(scores.chunks_mut(4)) {
-            // The table's last row stands in for those past it.
-            let rows = [0, 1, 2, 3].map(|at| table.row_start((top + at).min(table.rows() - 1)));
+        let count = scores.len().min(table.rows().saturating_sub(first));
+        let (fours, rest) = scores[..count].as_chunks_mut::<4>();
+        for (number, four) in fours.iter_mut().enumerate() {
+            let rows = [0, 1, 2, 3].map(|at| table.row_start(first + 4 * number + at));
             // SAFETY: the rows are in the table.
-            let sums: [f32; 4] = bytemuck::cast(unsafe { products(self, rows, levels) });
-            match scores.first_chunk_mut() {
-                Some(four) => *four = sums,
-                None => scores.copy_from_slice(&sums[..scores.len()]),
-            }
+            *four = bytemuck::cast(unsafe { products(self, rows, levels) });
+        }
+        for (row, sum) in (first + count / 4 * 4..).zip(rest) {
+            // SAFETY: as above.
+            *sum = bytemuck::cast(unsafe { self.dot::<4>(table.row_start(row), levels, 0) });
         }
         // In a loop of its own, which vectorises.
         for (score, &scale) in scores.iter_mut().zip(table.scales_from(first)) {
