@@ -1,20 +1,128 @@
 //! Makes a space of other tools' vectors: orders their rows, and matches further tables to them.
 
-mod rows;
-
 use std::cmp::Reverse;
 
+use foldhash::HashMap;
+use wug_core::kernel::dot;
 use wug_core::space::format::{CASED, ESTIMATED_COUNTS, Meta};
 use wug_core::{Encoding, TableKind};
 
-pub use self::rows::Rows;
 use super::{Draft, Section, Vocabulary};
 use crate::error::require;
+use crate::limits::{DIMENSIONS, SPACE_WORDS, WORD_BYTES};
 use crate::text::{composed, quoted};
-use crate::{Error, Result, Space};
+use crate::{Error, Result, Space, matrix};
 
 /// The tokens in a usual sentence, since no foreign format counts sentences.
 const SENTENCE_TOKENS: u64 = 20;
+
+/// Rows in the order of their file.
+#[derive(Default)]
+pub struct Rows {
+    /// Each row's word, with composed accents.
+    pub words: Vec<String>,
+    /// The length of a row.
+    pub dimensions: usize,
+    /// The rows, end to end.
+    pub values: Vec<f32>,
+    /// Each word's count, if they are known.
+    pub counts: Option<Vec<u64>>,
+    /// What was odd about them, in sentences for the user.
+    pub remarks: Vec<String>,
+    /// The rows, in order, whose words are not text. Their spellings show their bytes.
+    pub undecodable: Vec<usize>,
+}
+
+impl Rows {
+    /// No rows yet, unless no space can have the shape that is `expected`.
+    pub fn new(expected: usize, dimensions: usize) -> Result<Self, String> {
+        if expected > SPACE_WORDS {
+            return Err(format!("{expected} words are over the limit of {SPACE_WORDS}"));
+        }
+        if !(1..=DIMENSIONS).contains(&dimensions) {
+            let limit = format!("the limit of 1 to {DIMENSIONS}");
+            return Err(format!("{dimensions} dimensions are outside {limit}"));
+        }
+        Ok(Self { dimensions, ..Self::default() })
+    }
+
+    /// Adds so many rows of zeros. Memory follows what has been read, never what a header claims.
+    pub fn grow(&mut self, rows: usize) -> Result<&mut [f32], String> {
+        let start = self.values.len();
+        let held = start / self.dimensions;
+        Self::new(held + rows, self.dimensions)?;
+        self.values.try_reserve(rows * self.dimensions).map_err(|_| {
+            format!("there is no memory for more than {held} rows: --limit takes only the first")
+        })?;
+        self.values.resize(start + rows * self.dimensions, 0.0);
+        Ok(&mut self.values[start..])
+    }
+
+    /// Refuses rows that no cosine can be taken of.
+    fn check_values(&self) -> Result<(), String> {
+        if self.words.is_empty() {
+            return Err("there are no vectors".into());
+        }
+        let mut vectors = self.values.chunks_exact(self.dimensions);
+        let Some(at) = vectors.position(|row| !dot(row, row).is_finite()) else { return Ok(()) };
+        let word = quoted(&self.words[at]);
+        Err(format!("row {}: the vector of {word} holds NaN, infinity or a huge value", at + 1))
+    }
+
+    /// The first row of each spelling.
+    fn index(&self) -> HashMap<&str, usize> {
+        self.words.iter().enumerate().rev().map(|(row, word)| (word.as_str(), row)).collect()
+    }
+
+    /// The rows that a space can hold. The others, and odd ones that stay, get one of `remarks`.
+    fn usable(&self, remarks: &mut Vec<String>) -> Vec<usize> {
+        const LEFT_OUT: bool = true;
+        const KEPT: bool = false;
+        let mut rows: Vec<usize> = (0..self.words.len()).collect();
+        let mut remark = |are_left_out: bool, what: &str, is_odd: &dyn Fn(usize, &str) -> bool| {
+            let odd: Vec<_> =
+                rows.iter().copied().filter(|&row| is_odd(row, &self.words[row])).collect();
+            if let Some(&first) = odd.first() {
+                let word = quoted(&self.words[first]);
+                remarks.push(format!("{what}: {}, first {word} in row {}.", odd.len(), first + 1));
+                rows.retain(|row| !are_left_out || odd.binary_search(row).is_err());
+            }
+        };
+        let index = self.index();
+        let is_zero = |at| matrix::row(&self.values, at, self.dimensions).iter().all(|&x| x == 0.0);
+        remark(LEFT_OUT, "Words left out as not UTF-8, or not in the --charset", &|row, _| {
+            self.undecodable.binary_search(&row).is_ok()
+        });
+        let unfit = format!("Words left out as empty or over the limit of {WORD_BYTES} bytes");
+        remark(LEFT_OUT, &unfit, &|_, word| !(1..=WORD_BYTES).contains(&word.len()));
+        let repeats = "Rows left out as duplicates of an earlier word";
+        remark(LEFT_OUT, repeats, &|row, word| index[word] != row);
+        let cut = "Words with a character that is cut short or not UTF-8, now U+FFFD";
+        remark(KEPT, cut, &|_, word| word.contains(char::REPLACEMENT_CHARACTER));
+        remark(KEPT, "Words that hold spaces", &|_, word| word.contains([' ', '\t']));
+        remark(KEPT, "All-zero vectors, which are near to nothing", &|row, _| is_zero(row));
+        rows
+    }
+
+    /// Keeps only these distinct rows, in this order, without a second copy of the values.
+    fn select(&mut self, rows: &[usize]) {
+        let width = self.dimensions;
+        let mut held: Vec<usize> = (0..self.words.len()).collect();
+        let mut place = held.clone();
+        for (to, &row) in rows.iter().enumerate() {
+            let from = place[row];
+            if from != to {
+                let (front, back) = self.values.split_at_mut(from * width);
+                matrix::row_mut(front, to, width).swap_with_slice(&mut back[..width]);
+                self.words.swap(to, from);
+                held.swap(to, from);
+                place[held[from]] = from;
+            }
+        }
+        self.words.truncate(rows.len());
+        self.values.truncate(rows.len() * width);
+    }
+}
 
 /// A vocabulary, and the tables that have been matched to it so far.
 pub struct Builder {
