@@ -165,6 +165,10 @@ fn the_command_teaches_listens_and_labels() {
     run(&["listen", "feed the zorp"]);
     assert_eq!(run(&["teach", "zorp", "cat", "--not"])["ruled_out"], json!(["cat"]));
     assert_eq!(
+        run(&["teach", "zorp", "not a dog or a pig"])["ruled_out"],
+        json!(["cat", "dog", "pig"])
+    );
+    assert_eq!(
         folder.text(&device(&image, &["teach", "zorp", "kitchen"])),
         "zorp means kitchen, as taught.\n"
     );
