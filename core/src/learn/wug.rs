@@ -193,7 +193,7 @@ impl<'a> Learner<'a> {
             return Ok(Conclusion::default());
         }
 
-        let (readout, prior, lean) = Readout::of(self.space)?;
+        let (readout, prior, mean_share) = Readout::of(self.space)?;
         let spelling = self.options.spelling;
         readout.combine(prior, sentences, vector);
         if spelling {
@@ -206,7 +206,7 @@ impl<'a> Learner<'a> {
         let mut room = [Neighbour::default(); GUESSES];
         let restraints = Restraints {
             own_words,
-            worth: readout.worth(sentences),
+            effective: readout.effective_sentences(sentences),
             own_row: self.space.find(word),
             allow: among.guesses,
         };
@@ -214,7 +214,7 @@ impl<'a> Learner<'a> {
         let confidence = if from_guesses {
             let judged = guesser.judge(vector, &restraints, scratch, &mut room)?;
             likeliest = judged.guesses;
-            guesser.lean(likeliest, &restraints, scratch, vector);
+            guesser.make_vector(likeliest, &restraints, scratch, vector);
             scale(vector, readout.length);
             guesser.confidence(&judged.features, spelling)
         } else {
@@ -222,7 +222,7 @@ impl<'a> Learner<'a> {
                 likeliest = guesser.likeliest(vector, &restraints, scratch, &mut room)?;
             }
             let features = Readout::confidence_features(self.space, evidence, sentences, vector);
-            readout.finish(self.space, lean, sentences, vector);
+            readout.finish(self.space, mean_share, sentences, vector);
             readout.confidence(&features, spelling)
         };
 

@@ -49,8 +49,8 @@ impl Readout {
         let parts = section.split_at_checked(size_of::<Self>()).and_then(|(readout, floats)| {
             let floats: &[f32] = bytemuck::try_cast_slice(floats).ok()?;
             let (prior, rest) = floats.split_at_checked(space.dimensions())?;
-            let lean = rest.first().copied().unwrap_or(FULL_LEAN);
-            Some((bytemuck::try_from_bytes(readout).ok()?, prior, lean))
+            let mean_share = rest.first().copied().unwrap_or(FULL_LEAN);
+            Some((bytemuck::try_from_bytes(readout).ok()?, prior, mean_share))
         });
         parts.ok_or(Error::Damaged(READOUT))
     }
@@ -66,14 +66,14 @@ impl Readout {
     }
 
     /// How many sentences' evidence that of so many comes to, once it is discounted.
-    pub fn worth(&self, sentences: u64) -> f32 {
+    pub fn effective_sentences(&self, sentences: u64) -> f32 {
         sentences as f32 * self.discount(sentences)
     }
 
     /// Discounts summed evidence. Every sentence's holds the `prior`, which must count only once.
     pub fn combine(&self, prior: &[f32], sentences: u64, evidence: &mut [f32]) {
         scale(evidence, self.discount(sentences));
-        add_scaled(evidence, 1.0 - self.worth(sentences), prior);
+        add_scaled(evidence, 1.0 - self.effective_sentences(sentences), prior);
     }
 
     /// A lookalike's weight under each head, against a weight of one for trusting none.
@@ -140,12 +140,12 @@ impl Readout {
     }
 
     /// Turns evidence into a vector that lies among the space's own.
-    pub fn finish(&self, space: &Space<'_>, lean: f32, sentences: u64, evidence: &mut [f32]) {
-        let lean = lean * sqrt(sentences.clamp(1, LEAN_SENTENCES) as u32 as f32);
+    pub fn finish(&self, space: &Space<'_>, mean_share: f32, sentences: u64, evidence: &mut [f32]) {
+        let mean_share = mean_share * sqrt(sentences.clamp(1, LEAN_SENTENCES) as u32 as f32);
         let mean_length = sqrt(dot(space.mean(), space.mean()));
         normalise(evidence);
         if mean_length > 0.0 {
-            add_scaled(evidence, lean / mean_length, space.mean());
+            add_scaled(evidence, mean_share / mean_length, space.mean());
         }
         normalise(evidence);
         scale(evidence, self.length);

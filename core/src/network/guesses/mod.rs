@@ -121,7 +121,7 @@ impl<'a> Guesser<'a> {
         self.priors.is_some()
     }
 
-    /// Fills `found` with the guesses for `evidence`, which is worth `restraints.worth` sentences,
+    /// Fills `found` with the guesses for `evidence`, which is worth `restraints.effective` sentences,
     /// and describes how well they agree. `evidence` keeps only its direction.
     pub fn judge<'n>(
         &self,
@@ -130,15 +130,16 @@ impl<'a> Guesser<'a> {
         scratch: &mut [f32],
         found: &'n mut [Neighbour],
     ) -> Result<Judged<'n>, Error> {
-        scale(evidence, restraints.worth.recip());
-        let restraints = &Restraints { worth: self.earned_worth(restraints), ..*restraints };
+        scale(evidence, restraints.effective.recip());
+        let restraints =
+            &Restraints { effective: self.earned_sentences(restraints), ..*restraints };
         // Sentences that each say little still add up to a favourite, which this sees through.
         let mut typical = None;
-        if restraints.worth > 1.0 {
-            let one_sentence = Restraints { worth: 1.0, ..*restraints };
+        if restraints.effective > 1.0 {
+            let one_sentence = Restraints { effective: 1.0, ..*restraints };
             let guesses = self.likeliest(evidence, &one_sentence, scratch, found)?;
             typical = Some(self.agreement(guesses, scratch)?);
-            scale(evidence, restraints.worth);
+            scale(evidence, restraints.effective);
         }
 
         let guesses = self.likeliest(evidence, restraints, scratch, found)?;
@@ -150,18 +151,18 @@ impl<'a> Guesser<'a> {
             typical.tightness,
             typical.mass,
             typical.with_first,
-            libm::logf(restraints.worth.clamp(1.0, 16.0)),
+            libm::logf(restraints.effective.clamp(1.0, 16.0)),
         ];
         Ok(Judged { guesses, features })
     }
 
     /// Sentences are worth no more than the distinct uncommon words that they hold, since those
     /// made of common words all give much the same evidence.
-    fn earned_worth(&self, Restraints { own_words, worth, .. }: &Restraints<'_>) -> f32 {
+    fn earned_sentences(&self, Restraints { own_words, effective, .. }: &Restraints<'_>) -> f32 {
         let rows = own_words.rows();
         let mut earned = 0.0;
         for (index, &row) in rows.iter().enumerate() {
-            if earned >= *worth {
+            if earned >= *effective {
                 break;
             }
             if !rows[..index].contains(&row) {
@@ -169,7 +170,7 @@ impl<'a> Guesser<'a> {
             }
         }
         // Without the sentences' words there is nothing to judge them by.
-        if rows.is_empty() || earned >= *worth { *worth } else { earned.max(1.0) }
+        if rows.is_empty() || earned >= *effective { *effective } else { earned.max(1.0) }
     }
 
     fn agreement(&self, guesses: &[Neighbour], scratch: &mut [f32]) -> Result<Agreement, Error> {

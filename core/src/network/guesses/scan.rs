@@ -18,8 +18,8 @@ const FUNCTION_WORDS_IN_A_THOUSAND: usize = 3;
 pub struct Restraints<'r> {
     /// The words of the sentences.
     pub own_words: &'r OwnWords<'r>,
-    /// The evidence that is weighed, in sentences' worth.
-    pub worth: f32,
+    /// The effective number of sentences: fewer than there are, since they repeat each other.
+    pub effective: f32,
     /// The word being learned, if the space has it.
     pub own_row: Option<u32>,
     /// Whether any other row may be a guess.
@@ -154,7 +154,7 @@ impl Guesser<'_> {
             shift: RULED_OUT,
             allow: &|row| Some(row) != restraints.own_row && (restraints.allow)(row),
             own_rows: restraints.own_words.rows(),
-            penalty: self.tuning.echo_penalty * restraints.worth
+            penalty: self.tuning.echo_penalty * restraints.effective
                 / restraints.own_words.sentences().max(1) as f32,
         };
         if CHIP {

@@ -11,7 +11,7 @@ const LEADING: usize = 5;
 impl Guesser<'_> {
     /// Turns `evidence` into a unit vector among the guesses'. The evidence tells apart words that
     /// are too rare to be guessed, so it keeps a share. `spare` is at least as long.
-    pub fn lean(
+    pub fn make_vector(
         &self,
         guesses: &[Neighbour],
         restraints: &Restraints<'_>,
@@ -21,7 +21,7 @@ impl Guesser<'_> {
         let Some(direction) = spare.get_mut(..evidence.len()) else { return };
         let vector = evidence;
         normalise(vector);
-        scale(vector, self.tuning.evidence_weight * sqrt(restraints.worth));
+        scale(vector, self.tuning.evidence_weight * sqrt(restraints.effective));
         // The last guess weighs nothing, so that a near tie for its place cannot move the vector.
         let floor = guesses.get(GUESSES - 1).map_or(0.0, |last| last.similarity);
         let mass = guesses.iter().fold(f32::EPSILON, |mass, guess| mass + guess.similarity - floor);

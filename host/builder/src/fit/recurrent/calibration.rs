@@ -198,7 +198,7 @@ impl Trial<'_> {
 
         let restraints = Restraints {
             own_words: &own_words,
-            worth: readout.worth(count),
+            effective: readout.effective_sentences(count),
             own_row: index.map(|_| self.spelled_as),
             allow: &|_| true,
         };
