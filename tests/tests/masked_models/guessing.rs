@@ -4,6 +4,8 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use wug::{Learner, Lexicon, MaskedModel, Method, Options, Space};
+use wug_core::network::guesses::TOPIC;
+use wug_runtime::space::Section;
 use wug_tests::{Folder, floats, relative_error, words};
 
 use super::tiny::{Architecture, Tiny};
@@ -131,6 +133,22 @@ fn a_chips_network_alone_makes_the_models_guess_from_what_it_is_sent() {
     assert!(!entry.is_predicted() && entry.summary().model == own_model);
     assert_eq!(entry.vector, lexicon.entries()[0].vector);
     assert_eq!(guess(&sent), "piano");
+}
+
+#[test]
+fn in_a_space_for_rare_words_the_vector_stays_near_the_networks() {
+    let folder = &folder();
+    let model = MaskedModel::open(folder.path("model")).unwrap();
+    let everyday = Space::load(folder.path("s.wug")).unwrap();
+    let rare = everyday.with_sections(vec![Section::floats(TOPIC, &[0.2])]).unwrap();
+    let [everyday, rare] = [everyday, rare].map(|space| {
+        let learner = Learner::new(&space, Options::new(Method::Wug)).unwrap();
+        let own = learner.learn("zorp", &TEXTS).unwrap();
+        let mixed = learner.with_masked_model(&model).learn("zorp", &TEXTS).unwrap();
+        assert_eq!(mixed.guesses[0].word, "harp");
+        wug_core::cosine(&own.vector, &mixed.vector)
+    });
+    assert!(rare > 0.85 && everyday < rare - 0.1, "{everyday} {rare}");
 }
 
 #[test]

@@ -9,7 +9,7 @@ mod fitting;
 use foldhash::HashMap;
 use wug_core::RuledOut;
 use wug_core::kernel::{dot, normalise, scale, sigmoid, softmax};
-use wug_core::network::guesses::GUESSES;
+use wug_core::network::guesses::{GUESSES, TOPIC};
 use wug_core::network::input::centred_direction;
 use wug_core::text::inflection::share_base;
 
@@ -31,6 +31,9 @@ type Signs = [f32; 6];
 /// The weight of the network's own vector beside the mean of the guesses' directions. It tells
 /// apart words that are too rare to be guessed, and was chosen on the training definitions.
 const NETWORK_SHARE: f32 = 0.25;
+
+/// The same in a space that is fitted for rare words, which the model seldom has a piece for.
+const RARE_NETWORK_SHARE: f32 = 2.0;
 
 /// The network's log probability for a word that it never guesses, and the least for any.
 const LEAST: f32 = -14.0;
@@ -111,8 +114,9 @@ impl Learner {
             self.signs(&ranked, sentences).map(|signs| sigmoid(dot(&CONFIDENCE, &signs)));
 
         let length = normalise(&mut vector);
-        scale(&mut vector, NETWORK_SHARE);
         let view = self.space.view();
+        let is_for_rare_words = view.section(TOPIC).is_some();
+        scale(&mut vector, if is_for_rare_words { RARE_NETWORK_SHARE } else { NETWORK_SHARE });
         let total = ranked.iter().fold(f32::MIN_POSITIVE, |total, (_, share)| total + share);
         for (candidate, probability) in &ranked {
             if let Some(row) = candidate.row {
