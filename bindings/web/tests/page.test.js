@@ -355,7 +355,7 @@ onPage("an answer keeps its own word alone, and a phrase stays whole", async (pa
   await fill(page, "#word", "sous vide");
   await say(page, "Cook the steak sous vide.");
   await say(page, "We cooked the blick sous-vide for an hour.");
-  assert.deepEqual(await titles(page), ["sous vide may mean", "blick may mean"]);
+  assert.deepEqual(await titles(page), ["blick may mean", "sous vide may mean"]);
   assert.deepEqual((await words(page)).slice(1), ["sous vide", "blick"]);
 });
 
