@@ -157,9 +157,8 @@ def print_confidence(bench: Bench, options: argparse.Namespace) -> None:
         print(f"area under the curve by {name}: {area:.3f}")
     for low, high in (0, 0.3), (0.3, 0.6), (0.6, DEFAULT_FOR_SYNONYMS), (DEFAULT_FOR_SYNONYMS, 1):
         some = (sure >= low) & (sure < high)
-        print(
-            f"from {low}: {right[some].sum()} of {some.sum()}, confidence {sure[some].mean():.2f}"
-        )
+        mean = f", confidence {sure[some].mean():.2f}" if some.any() else ""
+        print(f"from {low}: {right[some].sum()} of {some.sum()}{mean}")
 
 
 if __name__ == "__main__":
