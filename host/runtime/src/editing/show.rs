@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 use serde::Serialize;
+use wug_core::NoLexicon;
 use wug_core::kernel::{add_scaled, dot, normalise};
 use wug_core::network::input::centred_direction;
 use wug_core::space::bag_weight;
-use wug_core::{NoLexicon, Teaching};
 
 use super::Learners;
 use crate::learn::Evidence;
@@ -95,18 +95,11 @@ impl Lexicon {
         let mut passages = entry.kept_sentences().map(read).collect::<Result<Vec<_>>>()?;
         let learner = learners.maker_of(entry);
         shown.current = learner.is_some();
-        let learner = learner.filter(|_| entry.method.adds_up());
-        if let Some(learner) = learner {
+        if let Some(learner) = learner.filter(|_| entry.method.adds_up()) {
             // This also gives the sentences' words their weights.
             shown.senses = senses(learner, entry, &mut passages)?;
         }
-        if entry.is_taught() {
-            shown.learned.guesses = self.taught_conclusion(space, entry)?.guesses;
-        } else if let Some(learner) = learner {
-            let conclusion = learner.conclude_entry(entry, Teaching::NONE, self)?;
-            shown.learned.guesses =
-                conclusion.map_or_else(|| learner.induced_guesses(entry), |it| Ok(it.guesses))?;
-        }
+        shown.learned.guesses = self.stored_guesses(space, entry, learner)?;
         let report = |passage| SentenceReport::new(space, self, passage);
         shown.learned.sentences = passages.iter().map(report).collect();
         Ok(shown)

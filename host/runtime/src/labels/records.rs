@@ -65,7 +65,10 @@ impl Known<'_> {
         let is_settled = |entry: &&Entry| sentences.is_empty() || entry.meaning().is_some();
         let mut draft = Lexicon::new(space);
         let (entry, guesses) = match stored.filter(is_settled).filter(|entry| entry.has_vector()) {
-            Some(entry) => (entry, self.stored_guesses(entry)?),
+            Some(entry) => {
+                let maker = learner.made(entry).then_some(learner);
+                (entry, lexicon.stored_guesses(space, entry, maker)?)
+            }
             None if sentences.is_empty() => {
                 return Ok((self.term(word)?.ok_or_else(unknown)?, vec![]));
             }
@@ -97,17 +100,6 @@ impl Known<'_> {
             None => Sense::Vector(&entry.vector),
         };
         Ok((self.record(sense, &wording)?, guesses))
-    }
-
-    fn stored_guesses(self, entry: &Entry) -> Result<Vec<Guess>> {
-        let Self { learner, lexicon } = self;
-        if entry.is_taught() {
-            return Ok(lexicon.taught_conclusion(learner.space(), entry)?.guesses);
-        } else if !learner.made(entry) || !entry.method.adds_up() {
-            return Ok(Vec::new());
-        }
-        let conclusion = learner.conclude_entry(entry, Teaching::NONE, lexicon)?;
-        conclusion.map_or_else(|| learner.induced_guesses(entry), |found| Ok(found.guesses))
     }
 
     /// The record of a word or a term by itself, if all of it is known. The space's sense comes first.

@@ -164,12 +164,6 @@ impl Learner {
         self.conclude(&Evidence { teaching, lexicon, ..evidence }, GUESSES).map(Some)
     }
 
-    /// The guesses of a word that has an induced vector and no evidence.
-    pub(crate) fn induced_guesses(&self, entry: &Entry) -> Result<Vec<Guess>> {
-        let Some(induced) = entry.origin.induced() else { return Ok(Vec::new()) };
-        Ok(self.conclude_induced(&entry.word, induced)?.guesses)
-    }
-
     /// The guesses that an induced vector points at, and how well they agree.
     pub(crate) fn conclude_induced(&self, word: &str, induced: &Induced) -> Result<Conclusion> {
         let mut evidence = induced.meaning();
@@ -202,6 +196,24 @@ impl Lexicon {
             }
         }
         Ok(())
+    }
+
+    /// The guesses of a stored word. An untaught one has none without the `maker` of its evidence.
+    pub(crate) fn stored_guesses(
+        &self,
+        space: &Space,
+        entry: &Entry,
+        maker: Option<&Learner>,
+    ) -> Result<Vec<Guess>> {
+        if entry.is_taught() {
+            return Ok(self.taught_conclusion(space, entry)?.guesses);
+        }
+        let Some(maker) = maker.filter(|_| entry.method.adds_up()) else { return Ok(Vec::new()) };
+        if let Some(conclusion) = maker.conclude_entry(entry, Teaching::NONE, self)? {
+            return Ok(conclusion.guesses);
+        }
+        let Some(induced) = entry.origin.induced() else { return Ok(Vec::new()) };
+        Ok(maker.conclude_induced(&entry.word, induced)?.guesses)
     }
 
     pub(crate) fn taught_conclusion(&self, space: &Space, entry: &Entry) -> Result<Conclusion> {

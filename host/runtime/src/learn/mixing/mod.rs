@@ -17,6 +17,7 @@ use super::conclusion::Conclusion;
 use super::{Evidence, Guess, Learner};
 use crate::Result;
 use crate::passage::Prediction;
+use crate::terms::confidence::logit;
 
 /// What each of [`Features`] adds to a word's score. `fitting.rs` fits these and the next.
 const SCORE: Features = [0.813, 0.726, 0.17, 0.655, -3.071, -0.377, -2.675, 0.2, -3.005, -6.141];
@@ -194,8 +195,7 @@ impl Learner {
         };
         let own = direction(first);
         let alike = others.iter().map(|(other, share)| share * dot(&own, &direction(other)));
-        let probability = probability.clamp(0.001, 0.999);
-        let log_odds = (probability / (1.0 - probability)).ln();
+        let log_odds = logit(*probability);
         Some([1.0, log_odds, alike.sum(), first.model, first.network, (sentences as f32).ln()])
     }
 }
